@@ -14,11 +14,15 @@ function(pga_add_test name)
     target_compile_options(tst_${name} PRIVATE -O0)
     target_link_libraries(tst_${name} PRIVATE pga_test_support Qt6::Test ${ARGN})
     add_test(NAME ${name} COMMAND tst_${name})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+    # The pattern outranks the exit status, so it matches only where nothing failed and no sanitizer spoke afterwards.
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen
+                                            SKIP_REGULAR_EXPRESSION " 0 failed, [1-9][0-9]* skipped[^\n]*\n[^\n]*\n$")
 endfunction()
 
 add_subdirectory(core)
 add_subdirectory(app)
+add_subdirectory(golden)
+add_subdirectory(release)
 add_subdirectory(validation)
 add_subdirectory(fuzz)
 add_subdirectory(packaging)

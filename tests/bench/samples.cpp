@@ -9,30 +9,31 @@
 namespace pga::bench {
 namespace {
 
-constexpr auto realFiles = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"conv12", "cases/conv12.bir.json"},
-    {"mlp4", "cases/mlp4.bir.json"},
-    {"resnet50", "models/xla_resnet50_keras_jax_f32.hlo"},
-    {"gpt2", "models/neuron_gpt2_tp1.hlo"},
-});
+std::vector<std::pair<std::string, std::filesystem::path>> realFiles()
+{
+    return {{"conv12", test::sourcePath("tests/cases/conv12.bir.json.gz")},
+            {"mlp4", test::sourcePath("tests/cases/mlp4.bir.json.gz")},
+            {"resnet50", test::sharedPath("models/xla_resnet50_keras_jax_f32.hlo")},
+            {"gpt2", test::sharedPath("models/neuron_gpt2_tp1.hlo")}};
+}
 
 } // namespace
 
 std::vector<std::string> realSamples()
 {
     std::vector<std::string> names;
-    for (const auto& [name, file] : realFiles) {
-        if (std::filesystem::exists(test::sharedPath(file)))
-            names.emplace_back(name);
+    for (const auto& [name, file] : realFiles()) {
+        if (std::filesystem::exists(file))
+            names.push_back(name);
     }
     return names;
 }
 
 std::filesystem::path sampleFile(const std::string& name)
 {
-    for (const auto& [realName, file] : realFiles) {
+    for (const auto& [realName, file] : realFiles()) {
         if (name == realName)
-            return test::sharedPath(file);
+            return file;
     }
     static const QTemporaryDir folder;
     std::filesystem::path path = std::filesystem::path(folder.path().toStdString()) / name;

@@ -6,7 +6,8 @@
 
 namespace pga::bench {
 
-/// Those of "conv12", "mlp4", "resnet50" and "gpt2" that are there. They are outside material; see test::sharedPath.
+/// Those of "conv12", "mlp4", "resnet50" and "gpt2" that are there. The last two are outside material; see
+/// test::sharedPath.
 std::vector<std::string> realSamples();
 
 /// The file of a real sample, or of "20k", "200k" and so on: a generated module with that many instructions. Those are

@@ -1,34 +1,93 @@
+#include "tests/support/errors.h"
+#include "tests/support/paths.h"
 #include "tests/support/program.h"
 
+#include <QJsonArray>
 #include <QTest>
-#include <fmt/format.h>
+
+#include <fmt/core.h>
 
 using namespace pga;
+
+namespace {
+
+void runCMake(const QStringList& arguments)
+{
+    const test::Run run = test::runProgram(PGA_CMAKE, arguments);
+    QVERIFY2(run.status == 0, (run.out + run.err).c_str());
+}
+
+/// As a C++ stream prints it.
+std::string lineOf(const QJsonValue& score)
+{
+    const std::string knobs = score["level"].isUndefined()
+        ? ""
+        : fmt::format("{} {:g} ", score["level"].toInt(), score["threshold"].toDouble());
+    return fmt::format("{}{:g} {} {:g} {} {} \n", knobs, score["memeff"].toDouble(), score["cycles"].toInt(),
+                       score["time_us"].toDouble(), score["hbm_bytes"].toInt(), score["spill_bytes"].toInt());
+}
+
+} // namespace
 
 class InstallTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void initTestCase()
+    {
+        runCMake({"--install", PGA_BINARY_DIR, "--prefix", m_prefix});
+        QVERIFY(QFile::exists(m_prefix + "/share/man/man1/pga.1.gz"));
+    }
+
     void theInstalledExampleCompilesAndAgreesWithPga()
     {
-        const test::Workspace folder;
-        const QString prefix = folder.filePath("usr");
-        const QString build = folder.filePath("build");
-        const QString example = prefix + "/share/doc/pga-explorer/example";
-        for (const QStringList& step : {QStringList{"--install", PGA_BINARY_DIR, "--prefix", prefix},
-                                        {"-S", example, "-B", build, "-G", "Ninja", "-DCMAKE_PREFIX_PATH=" + prefix},
-                                        {"--build", build}}) {
-            const test::Run run = test::runProgram(PGA_CMAKE, step);
-            QVERIFY2(run.status == 0, (run.out + run.err).c_str());
-        }
-
-        const QString module = prefix + "/share/pga/examples/attention.hlo";
-        const QJsonValue best = test::runProgram(prefix + "/bin/pga", {"sweep", module, "--json"}).json().value("best");
+        const QString program = build(m_prefix + "/share/doc/pga-explorer/example", "best_cell");
+        const QString module = m_prefix + "/share/pga/examples/attention.hlo";
+        const QJsonValue best = runInstalledPga({"sweep", module, "--json"}).json().value("best");
         QCOMPARE(
-            test::runProgram(build + "/best_cell", {module}).out,
+            test::runProgram(program, {module}).out,
             fmt::format("{} {} {}\n", best["level"].toInt(), best["threshold"].toDouble(), best["cycles"].toInt()));
-        QVERIFY(QFile::exists(prefix + "/share/man/man1/pga.1.gz"));
     }
+
+    void aProgramForTheFirstReleaseCompilesAndAgreesWithPga()
+    {
+        const QString release = test::toQString(test::sourcePath("tests/release/0.1.0"));
+        const QString program = build(release + "/program", "program");
+        const QString model = m_folder.filePath("model.hlo");
+        QVERIFY(QFile::copy(release + "/model.hlo", model));
+        const test::Run run = test::runProgram(program, {model, m_folder.filePath("applied.json")});
+
+        const QStringList options =
+            QString("--target trn2 --dim N=1 --dtype bf16 --ops 0:6 --budget 40000 --skip hidden "
+                    "--schedule 1 --levels 1024,2048 --thresholds 1.05,1.3 --objective memeff")
+                .split(' ');
+        const QJsonObject sweep = runInstalledPga(QStringList{"sweep", model, "--json"} + options).json();
+        std::string expected = lineOf(sweep["baseline"]) + lineOf(sweep["baseline"]) + lineOf(sweep["stock"]);
+        for (const auto& cell : sweep["cells"].toArray())
+            expected += lineOf(cell);
+        QCOMPARE(run.out, expected);
+        QCOMPARE(m_folder.read("applied.json"), runInstalledPga(QStringList{"apply", model, "-o", "-"} + options).out);
+        VERIFY_CONTAINS(run.err, "--function does not apply");
+        QCOMPARE(test::runProgram(program, {m_folder.filePath("absent.hlo"), "-"}).status, 2);
+    }
+
+private:
+    /// Gives the program's path.
+    QString build(const QString& source, const QString& program) const
+    {
+        const QString folder = m_folder.filePath(program);
+        runCMake({"-S", source, "-B", folder, "-G", "Ninja", "-DCMAKE_PREFIX_PATH=" + m_prefix});
+        runCMake({"--build", folder});
+        return folder + "/" + program;
+    }
+
+    test::Run runInstalledPga(const QStringList& arguments) const
+    {
+        return test::runProgram(m_prefix + "/bin/pga", arguments);
+    }
+
+    test::Workspace m_folder;
+    QString m_prefix = m_folder.filePath("usr");
 };
 
 QTEST_GUILESS_MAIN(InstallTest)

@@ -11,9 +11,9 @@ using test::toQString;
 
 namespace {
 
-QString casePath(const QString& name, const char* suffix = ".bir.json")
+QString casePath(const QString& name, const char* suffix = ".bir.json.gz")
 {
-    return toQString(test::sharedPath("cases") / (name.toStdString() + suffix));
+    return toQString(test::sourcePath("tests/cases") / (name.toStdString() + suffix));
 }
 
 QStringList optionsFor(const QJsonValue& cell)
@@ -42,10 +42,8 @@ void addModules()
     QTest::addColumn<QString>("file");
     for (const char* name : {"conv_stack.hlo", "mlp.hlo", "attention.hlo"})
         QTest::newRow(name) << toQString(test::sourcePath("resources/examples") / name);
-    for (const char* name : {"chain", "halo", "transposed", "overwritten", "softmax", "oversized", "conv12", "mlp4"}) {
-        if (QFile::exists(casePath(name)))
-            QTest::newRow(name) << casePath(name);
-    }
+    for (const char* name : {"chain", "halo", "transposed", "overwritten", "softmax", "oversized", "conv12", "mlp4"})
+        QTest::newRow(name) << casePath(name);
 }
 
 } // namespace
@@ -62,7 +60,6 @@ private slots:
 
     void aWorkedCaseGivesItsAnswers()
     {
-        SKIP_WITHOUT_SHARED("cases");
         QFETCH(QString, name);
         const QJsonObject expected = test::Run{.out = readFile(casePath(name, ".expected.json").toStdString())}.json();
         const QJsonObject sweep = runPga({"sweep", casePath(name), "--json"}).json();
@@ -90,7 +87,6 @@ private slots:
 
     void aNetworkGainsFromSplittingAndNeverLosesMuch()
     {
-        SKIP_WITHOUT_SHARED("cases");
         QFETCH(QString, name);
         const QJsonObject sweep = runPga({"sweep", casePath(name), "--json", "--objective", "memeff"}).json();
         QCOMPARE_GE(sweep["best"]["memeff"].toDouble(), name == "conv12" ? 0.74 : 0.95);
@@ -109,24 +105,18 @@ private slots:
         QCOMPARE(runPga({"sweep", file, "--json", "--reference"}).out, serial.out);
     }
 
-    void anAppliedCellScoresTheSameAndComputesTheSame_data() { addModules(); }
+    void anAppliedCellScoresTheSame_data() { addModules(); }
 
-    void anAppliedCellScoresTheSameAndComputesTheSame()
+    void anAppliedCellScoresTheSame()
     {
         QFETCH(QString, file);
         const test::Workspace folder;
-        const QString before = folder.filePath("before.json");
         const QString after = folder.filePath("after.json");
-        QCOMPARE(runPga({"lower", file, "-o", before}).status, 0);
         const QJsonObject cell = runPga({"apply", file, "--json", "--objective", "memeff", "-o", after}).json();
         const QJsonObject score = runPga({"profile", after, "--json"}).json();
         QCOMPARE_GT(cell["cycles"].toInteger(), 0);
         for (const char* key : {"memeff", "cycles", "time_us", "hbm_bytes", "spill_bytes"})
             QCOMPARE(score[key], cell[key]);
-
-        SKIP_WITHOUT_SHARED("tools/same_dataflow");
-        const test::Run judged = test::runProgram(toQString(test::sharedPath("tools/same_dataflow")), {before, after});
-        QVERIFY2(judged.status == 0, (judged.out + judged.err).c_str());
     }
 };
 

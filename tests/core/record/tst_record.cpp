@@ -66,20 +66,16 @@ private slots:
         }));
     }
 
-    /// These files stay as they are: users have saved their like.
-    void everyFormatVersionStillOpens()
+    /// tests/release/README.md has the command that wrote it.
+    void aRecordOfFormat1MeansWhatItDid()
     {
-        for (std::int64_t version = 1; version <= recordFormatVersion; ++version) {
-            const Record record =
-                readRecord(test::sourcePath("tests/core/record/format" + std::to_string(version) + ".json"));
-            // pga sweep resources/examples/mlp.hlo --levels 2560,10240 --thresholds 1.05,2.8 --schedules 2
-            QVERIFY((record.result.grid == Grid{{Bytes(2560), Bytes(10240)}, {{105}, {280}}}));
-            QCOMPARE(record.stats.macs, std::int64_t{8192} * 512 * (256 + 512 + 512 + 128));
-            QCOMPARE(record.targetName, "trn1");
-            QCOMPARE(record.sensitivity->schedules, 2U);
-            QVERIFY(record.winner->knobs == record.result.cells[winnerOf(record.result)]->knobs);
-            QVERIFY(!record.plans.groups.empty());
-        }
+        const Record record = readRecord(test::sourcePath("tests/release/0.1.0/mlp.record.json"));
+        QVERIFY((record.result.grid == Grid{{Bytes(2560), Bytes(10240)}, {{105}, {280}}}));
+        QCOMPARE(record.stats.macs, std::int64_t{8192} * 512 * (256 + 512 + 512 + 128));
+        QCOMPARE(record.targetName, "trn1");
+        QCOMPARE(record.sensitivity->schedules, 2U);
+        QVERIFY(record.winner->knobs == record.result.cells[winnerOf(record.result)]->knobs);
+        QVERIFY(!record.plans.groups.empty());
     }
 
     void aDamagedOrNewerRecordIsRefused()

@@ -1,0 +1,1 @@
+pga_add_test(golden pga_test_program)
