@@ -9,6 +9,7 @@ option(PGA_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -16,14 +17,15 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${PGA_WARNINGS_AS_ERRORS})
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Wno-missing-field-initializers
                     -fno-semantic-interposition -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
-# GCC 12 reports overlaps that cannot happen in std::string concatenation (GCC bug 105329).
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# GCC 12 reports overlaps that cannot happen in std::string concatenation (GCC bug 105329). In a unity build it also
+# takes each source for a header, in which a member's type must not be private to the file.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-subobject-linkage>")
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    # Relative paths let every checkout share one cache.
+    # Relative paths let every checkout share one cache. The sloppiness is what ccache needs for precompiled headers.
     set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
-                                    ${CCACHE})
+                                    CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
 endif()
 
 add_subdirectory(core)

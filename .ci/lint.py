@@ -1,83 +1,42 @@
 #!/usr/bin/env python3
-"""Runs clang-format and clang-tidy on the given files, or on all code. Needs a finished release build.
-
-A clean clang-tidy result is remembered under a hash of all that decides it: the tool, its settings, the compile
-command, and the text of the file and of every header that it includes.
-"""
-import functools
-import hashlib
-import json
-import os
+"""Checks the given files, or all code: includes, joined files, clang-format, clang-tidy, flake8 and mypy."""
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-BUILD = ROOT / "build" / "release"
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "pga-lint"
-CLANG_FORMAT = "clang-format-19"
-CLANG_TIDY = "clang-tidy-19"
+from layers import Layers
+from sources import ROOT, commands_by_unit, sources_in, tracked
+from tidy import tidy_is_clean
+from unity import overloads_among
 
 
-def output_of(*command: str) -> str:
-    return subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stdout
+def is_clean(command: list[str], files: list[Path]) -> bool:
+    return not files or subprocess.run([*command, *files], cwd=ROOT, check=False).returncode == 0
 
 
-def all_code() -> list[Path]:
-    names = output_of("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "*.cpp", "*.h")
-    return [ROOT / name for name in names.split("\0") if name and (ROOT / name).exists()]
-
-
-def inputs_by_source() -> dict[Path, set[Path]]:
-    """What the compiler read for each source file, from Ninja's dependency log."""
-    inputs: dict[Path, set[Path]] = {}
-    for record in output_of("ninja", "-C", str(BUILD), "-t", "deps").split("\n\n"):
-        paths = [Path(os.path.normpath(BUILD / line.strip())) for line in record.splitlines() if line.startswith(" ")]
-        if paths:
-            inputs.setdefault(paths[0], set()).update(paths)
-    return inputs
-
-
-@functools.cache
-def digest_of(path: Path) -> str:
-    # moc writes the checkout's path into its output; leaving it out lets clones share results.
-    return hashlib.sha256(path.read_bytes().replace(bytes(ROOT), b"")).hexdigest()
-
-
-def tidy(source: Path, key: str) -> bool:
-    stamp = CACHE / hashlib.sha256(key.encode()).hexdigest()
-    if stamp.exists():
-        return True
-    result = subprocess.run([CLANG_TIDY, "-p", str(BUILD), "--quiet", "--extra-arg=-Wno-unknown-warning-option",
-                             "--extra-arg=-Wno-error", str(source)], capture_output=True, text=True, check=False)
-    if result.returncode == 0:
-        stamp.touch()
-    else:
-        print(result.stdout or result.stderr, flush=True)
-    return result.returncode == 0
+def has_none(faults: Iterable[str]) -> bool:
+    text = "".join(f"{fault}\n" for fault in faults)
+    print(text, end="", flush=True)
+    return not text
 
 
 def main() -> int:
-    files = [Path(name).resolve() for name in sys.argv[1:]] or all_code()
-    formatted = subprocess.run([CLANG_FORMAT, "--dry-run", "--Werror", *files], check=False).returncode == 0
-
-    commands = {Path(entry["file"]): entry["command"].replace(str(ROOT), "")
-                for entry in json.loads((BUILD / "compile_commands.json").read_text())}
-    inputs = inputs_by_source()
-    tool = output_of(CLANG_TIDY, "--version").splitlines()[0] + digest_of(ROOT / ".clang-tidy")
-    sources = [file for file in files if file.suffix == ".cpp"]
-    unbuilt = [source for source in sources if source not in commands or source not in inputs]
-    if unbuilt:
-        print("Not part of the release build, so not checked:", *unbuilt, sep="\n  ")
-        return 1
-
-    CACHE.mkdir(parents=True, exist_ok=True)
-    keys = [tool + commands[source] + "".join(sorted(map(digest_of, inputs[source]))) for source in sources]
-    with ThreadPoolExecutor(int(os.environ.get("PGA_LINT_JOBS", os.cpu_count() or 1))) as pool:
-        clean = list(pool.map(tidy, sources, keys))
-    print(f"clang-format: {'clean' if formatted else 'changes needed'}; clang-tidy: {sum(clean)} of {len(clean)} clean")
-    return 0 if formatted and all(clean) else 1
+    files = [Path(name).resolve() for name in sys.argv[1:]] or tracked(ROOT, "*.cpp", "*.h", "*.py")
+    scripts = [file for file in files if file.suffix == ".py"]
+    code = [file for file in files if file.suffix != ".py"]
+    results = {
+        "includes": has_none(Layers(ROOT).faults_in(code)),
+        "joined files": has_none(fault for unit in commands_by_unit() if unit.exists()
+                                 for fault in overloads_among(sources_in(unit))),
+        "clang-format": is_clean(["clang-format-19", "--dry-run", "--Werror"], code),
+        "flake8": is_clean(["flake8", "--max-line-length=120"], scripts),
+        "mypy": is_clean(["mypy", "--strict", "--no-error-summary", "--cache-dir=build/mypy"],
+                         [script for script in scripts if not script.is_relative_to(ROOT / "tests")]),
+        "clang-tidy": tidy_is_clean([file for file in code if file.suffix == ".cpp"]),
+    }
+    print("; ".join(f"{check}: {'clean' if passed else 'FAILED'}" for check, passed in results.items()))
+    return 0 if all(results.values()) else 1
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 #include "app/command_line.h"
 
-#include "core/support/error.h"
+#include "core/base/support/error.h"
 
 #include <CLI/CLI.hpp>
 

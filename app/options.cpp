@@ -1,8 +1,8 @@
 #include "app/options.h"
 
-#include "core/sensitivity/sensitivity.h"
-#include "core/support/error.h"
-#include "core/sweep/settings_text.h"
+#include "core/base/support/error.h"
+#include "core/explore/sensitivity/sensitivity.h"
+#include "core/explore/sweep/settings_text.h"
 
 #include <QThread>
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "app/command_line.h"
-#include "core/load/load.h"
-#include "core/sweep/sweep_result.h"
-#include "core/target/target.h"
+#include "core/base/target/target.h"
+#include "core/explore/sweep/sweep_result.h"
+#include "core/frontend/load/load.h"
 
 namespace pga {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sweep/grid.h"
+#include "core/explore/sweep/grid.h"
 
 #include <QScrollArea>
 

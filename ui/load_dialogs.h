@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/load/load.h"
+#include "core/frontend/load/load.h"
 
 #include <QDialog>
 

@@ -1,6 +1,6 @@
 #include "ui/log_panel.h"
 
-#include "core/sweep/summary.h"
+#include "core/explore/sweep/summary.h"
 #include "ui/text.h"
 
 #include <QFontDatabase>

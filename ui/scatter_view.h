@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sweep/sweep_result.h"
+#include "core/explore/sweep/sweep_result.h"
 
 #include <QWidget>
 

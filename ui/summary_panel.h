@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/profile/score.h"
+#include "core/passes/profile/score.h"
 
 #include <QTextBrowser>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/split/knobs.h"
-#include "core/support/units.h"
+#include "core/base/support/units.h"
+#include "core/passes/split/knobs.h"
 
 #include <QStringList>
 

@@ -1,9 +1,9 @@
 #include "app/cli/commands.h"
-#include "core/record/record_file.h"
-#include "core/record/replay.h"
-#include "core/report/json_report.h"
-#include "core/report/text_report.h"
-#include "core/sweep/summary.h"
+#include "core/explore/sweep/summary.h"
+#include "core/output/record/record_file.h"
+#include "core/output/record/replay.h"
+#include "core/output/report/json_report.h"
+#include "core/output/report/text_report.h"
 
 #include <set>
 

@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
-#include "core/record/record_file.h"
-#include "core/record/replay.h"
-#include "core/report/text_report.h"
+#include "core/output/record/record_file.h"
+#include "core/output/record/replay.h"
+#include "core/output/report/text_report.h"
 
 namespace pga::cli {
 namespace {

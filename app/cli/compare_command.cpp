@@ -1,9 +1,9 @@
 #include "app/cli/chosen_knobs.h"
 #include "app/cli/commands.h"
-#include "core/inspect/inspection_report.h"
-#include "core/report/text_report.h"
-#include "core/support/error.h"
-#include "core/sweep/settings_text.h"
+#include "core/base/support/error.h"
+#include "core/explore/sweep/settings_text.h"
+#include "core/output/report/inspection_report.h"
+#include "core/output/report/text_report.h"
 
 #include <fmt/core.h>
 
@@ -19,7 +19,7 @@ struct Pin {
     std::optional<Knobs> knobs{}; ///< None for the baseline.
 };
 
-struct Flags {
+struct CompareFlags {
     std::string otherFile;
     std::optional<Pin> pin;
     std::size_t measured = defaultMeasuredChanges;
@@ -73,7 +73,7 @@ std::string comparisonText(const Comparison& comparison, bool listsAll)
     return text;
 }
 
-std::shared_ptr<const Comparison> compareFiles(Invocation& invocation, const Flags& flags)
+std::shared_ptr<const Comparison> compareFiles(Invocation& invocation, const CompareFlags& flags)
 {
     if (flags.pin)
         throw Error(ErrorKind::BadSetting, "--pin", "two modules are compared as they are, so it needs a single file");
@@ -89,7 +89,7 @@ std::shared_ptr<const Comparison> compareFiles(Invocation& invocation, const Fla
 }
 
 /// Null if the winner is wanted and there is none.
-std::shared_ptr<const Comparison> compareWithPin(Invocation& invocation, const Flags& flags)
+std::shared_ptr<const Comparison> compareWithPin(Invocation& invocation, const CompareFlags& flags)
 {
     const Study study = invocation.open();
     const std::optional<Knobs> knobs = chosenKnobs(invocation, study);
@@ -108,7 +108,7 @@ std::shared_ptr<const Comparison> compareWithPin(Invocation& invocation, const F
     return measureChanges(*comparison, invocation.executor(), {}, flags.measured);
 }
 
-ExitStatus runCompare(Invocation& invocation, const Flags& flags)
+ExitStatus runCompare(Invocation& invocation, const CompareFlags& flags)
 {
     const std::shared_ptr<const Comparison> comparison =
         flags.otherFile.empty() ? compareWithPin(invocation, flags) : compareFiles(invocation, flags);
@@ -123,7 +123,7 @@ ExitStatus runCompare(Invocation& invocation, const Flags& flags)
 
 void addCompareCommand(Invocation& invocation)
 {
-    const auto flags = std::make_shared<Flags>();
+    const auto flags = std::make_shared<CompareFlags>();
     Arguments arguments =
         invocation.addSweepCommand("compare", "Show which tensors differ between two cells, or between two modules",
                                    [&invocation, flags] { return runCompare(invocation, *flags); });

@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
-#include "core/record/diff_report.h"
-#include "core/record/record_file.h"
+#include "core/output/record/diff_report.h"
+#include "core/output/record/record_file.h"
 
 namespace pga::cli {
 namespace {

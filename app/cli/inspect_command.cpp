@@ -1,11 +1,11 @@
 #include "app/cli/chosen_knobs.h"
 #include "app/cli/commands.h"
-#include "core/inspect/chrome_trace.h"
-#include "core/inspect/inspection_report.h"
-#include "core/report/json_report.h"
-#include "core/report/text_report.h"
-#include "core/support/error.h"
-#include "core/sweep/summary.h"
+#include "core/base/support/error.h"
+#include "core/explore/sweep/summary.h"
+#include "core/output/report/chrome_trace.h"
+#include "core/output/report/inspection_report.h"
+#include "core/output/report/json_report.h"
+#include "core/output/report/text_report.h"
 
 #include <fmt/core.h>
 
@@ -19,7 +19,7 @@ using Rows = std::vector<std::vector<std::string>>;
 /// How many entries of each long list `inspect` prints as text.
 constexpr std::size_t listedEntries = 8;
 
-struct Flags {
+struct InspectFlags {
     bool baseline = false;
     bool all = false;
 };
@@ -116,7 +116,7 @@ std::string breakpointsText(const std::vector<Breakpoint>& breakpoints, Bytes le
 }
 
 /// Null if the winner is wanted and there is none.
-std::shared_ptr<const Inspection> inspectChoice(Invocation& invocation, const Flags& flags)
+std::shared_ptr<const Inspection> inspectChoice(Invocation& invocation, const InspectFlags& flags)
 {
     if (flags.baseline && (invocation.level || invocation.threshold))
         throw Error(ErrorKind::BadSetting, "--baseline", "the baseline has no --level or --threshold");
@@ -132,7 +132,7 @@ std::string scoreText(const Inspection& inspection)
     return scoresText({{inspection.label(), inspection.score}});
 }
 
-ExitStatus runExplain(Invocation& invocation, const Flags& flags)
+ExitStatus runExplain(Invocation& invocation, const InspectFlags& flags)
 {
     const std::shared_ptr<const Inspection> inspection = inspectChoice(invocation, flags);
     if (!inspection)
@@ -160,7 +160,7 @@ ExitStatus runExplain(Invocation& invocation, const Flags& flags)
     return ExitStatus::Done;
 }
 
-ExitStatus runInspect(Invocation& invocation, const Flags& flags)
+ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
 {
     const std::shared_ptr<const Inspection> chosen = inspectChoice(invocation, flags);
     if (!chosen)
@@ -207,7 +207,7 @@ void writeTrace(const Inspection& inspection, const std::string& output)
         throw Error(ErrorKind::Unwritable, {}, "cannot be written", "standard output");
 }
 
-ExitStatus runTrace(Invocation& invocation, const Flags& flags)
+ExitStatus runTrace(Invocation& invocation, const InspectFlags& flags)
 {
     const std::shared_ptr<const Inspection> inspection = inspectChoice(invocation, flags);
     if (!inspection)
@@ -225,9 +225,9 @@ ExitStatus runTrace(Invocation& invocation, const Flags& flags)
 
 void addInspectCommands(Invocation& invocation)
 {
-    const auto flags = std::make_shared<Flags>();
+    const auto flags = std::make_shared<InspectFlags>();
     const auto add = [&](const std::string& name, const std::string& help,
-                         ExitStatus (*run)(Invocation&, const Flags&)) {
+                         ExitStatus (*run)(Invocation&, const InspectFlags&)) {
         Arguments arguments =
             invocation.addSweepCommand(name, help, [&invocation, flags, run] { return run(invocation, *flags); });
         invocation.addCellOptions(arguments);

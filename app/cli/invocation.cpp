@@ -1,13 +1,13 @@
 #include "app/cli/invocation.h"
 
 #include "app/pool_executor.h"
-#include "core/bir/bir_writer.h"
-#include "core/report/json_report.h"
-#include "core/report/text_report.h"
-#include "core/support/error.h"
-#include "core/sweep/settings_text.h"
-#include "core/sweep/summary.h"
-#include "core/sweep/sweep.h"
+#include "core/base/support/error.h"
+#include "core/explore/sweep/settings_text.h"
+#include "core/explore/sweep/summary.h"
+#include "core/explore/sweep/sweep.h"
+#include "core/frontend/bir/bir_writer.h"
+#include "core/output/report/json_report.h"
+#include "core/output/report/text_report.h"
 
 #include <QThreadPool>
 

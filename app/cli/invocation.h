@@ -1,9 +1,9 @@
 #pragma once
 
 #include "app/options.h"
-#include "core/support/json_writer.h"
-#include "core/sweep/executor.h"
-#include "core/sweep/study.h"
+#include "core/base/support/json_writer.h"
+#include "core/explore/sweep/executor.h"
+#include "core/explore/sweep/study.h"
 
 namespace pga::cli {
 

@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
-#include "core/report/json_report.h"
-#include "core/report/text_report.h"
-#include "core/sweep/summary.h"
+#include "core/explore/sweep/summary.h"
+#include "core/output/report/json_report.h"
+#include "core/output/report/text_report.h"
 
 namespace pga::cli {
 namespace {

@@ -1,10 +1,10 @@
 #include "app/cli/commands.h"
-#include "core/record/record_file.h"
-#include "core/report/json_report.h"
-#include "core/report/text_report.h"
-#include "core/sensitivity/sensitivity_report.h"
-#include "core/sweep/reference.h"
-#include "core/sweep/settings_text.h"
+#include "core/explore/sweep/reference.h"
+#include "core/explore/sweep/settings_text.h"
+#include "core/output/record/record_file.h"
+#include "core/output/report/json_report.h"
+#include "core/output/report/sensitivity_report.h"
+#include "core/output/report/text_report.h"
 
 namespace pga::cli {
 namespace {

@@ -1,10 +1,10 @@
 #include "app/cli/commands.h"
-#include "core/inspect/inspection_report.h"
-#include "core/report/json_report.h"
-#include "core/report/text_report.h"
-#include "core/sweep/settings_text.h"
-#include "core/sweep/summary.h"
-#include "core/tune/tune.h"
+#include "core/explore/sweep/settings_text.h"
+#include "core/explore/sweep/summary.h"
+#include "core/explore/tune/tune.h"
+#include "core/output/report/inspection_report.h"
+#include "core/output/report/json_report.h"
+#include "core/output/report/text_report.h"
 
 #include <fmt/core.h>
 

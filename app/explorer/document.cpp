@@ -1,7 +1,7 @@
 #include "app/explorer/document.h"
 
-#include "core/record/record_file.h"
-#include "core/record/sha256.h"
+#include "core/base/support/sha256.h"
+#include "core/output/record/record_file.h"
 #include "ui/text.h"
 
 #include <QDir>

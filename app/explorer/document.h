@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/options.h"
-#include "core/record/record.h"
+#include "core/output/record/record.h"
 
 #include <QString>
 

@@ -1,12 +1,12 @@
 #include "app/explorer/export_controller.h"
 
 #include "app/explorer/file_dialogs.h"
-#include "core/bir/bir_writer.h"
-#include "core/inspect/chrome_trace.h"
-#include "core/inspect/flags.h"
-#include "core/record/record_file.h"
-#include "core/report/json_report.h"
-#include "core/report/text_report.h"
+#include "core/explore/inspect/flags.h"
+#include "core/frontend/bir/bir_writer.h"
+#include "core/output/record/record_file.h"
+#include "core/output/report/chrome_trace.h"
+#include "core/output/report/json_report.h"
+#include "core/output/report/text_report.h"
 #include "ui/message_bar.h"
 #include "ui/text.h"
 

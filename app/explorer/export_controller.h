@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/explorer/workbench.h"
-#include "core/support/files.h"
+#include "core/base/support/files.h"
 #include "ui/heatmap/heatmap_panel.h"
 
 namespace pga::explorer {

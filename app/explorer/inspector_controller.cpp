@@ -1,6 +1,6 @@
 #include "app/explorer/inspector_controller.h"
 
-#include "core/inspect/comparison.h"
+#include "core/explore/inspect/comparison.h"
 #include "ui/inspector/changes_panel.h"
 #include "ui/inspector/memory_panel.h"
 #include "ui/inspector/tensors_panel.h"

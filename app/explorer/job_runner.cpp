@@ -2,8 +2,8 @@
 
 #include "app/hand_over.h"
 #include "app/pool_executor.h"
-#include "core/support/error.h"
-#include "core/support/stop.h"
+#include "core/base/support/error.h"
+#include "core/base/support/stop.h"
 #include "ui/text.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "app/explorer/main_window.h"
 #include "app/heap.h"
-#include "core/report/text_report.h"
-#include "core/support/files.h"
+#include "core/base/support/files.h"
+#include "core/output/report/text_report.h"
 #include "ui/text.h"
 
 #include <QApplication>

@@ -1,6 +1,6 @@
 #include "app/explorer/session.h"
 
-#include "core/sweep/sweep.h"
+#include "core/explore/sweep/sweep.h"
 #include "ui/heatmap/heatmap.h"
 #include "ui/text.h"
 

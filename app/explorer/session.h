@@ -2,7 +2,7 @@
 
 #include "app/explorer/document.h"
 #include "app/explorer/job_runner.h"
-#include "core/tune/tune.h"
+#include "core/explore/tune/tune.h"
 
 #include <QStringList>
 #include <QTimer>

@@ -1,7 +1,7 @@
 #include "app/explorer/settings_controller.h"
 
 #include "app/explorer/file_dialogs.h"
-#include "core/inspect/breakpoints.h"
+#include "core/explore/inspect/breakpoints.h"
 #include "ui/grid_panel.h"
 #include "ui/heatmap/heatmap_panel.h"
 #include "ui/text.h"

@@ -1,6 +1,6 @@
 #include "app/explorer/summary_content.h"
 
-#include "core/sweep/summary.h"
+#include "core/explore/sweep/summary.h"
 #include "ui/heatmap/heatmap.h"
 #include "ui/text.h"
 

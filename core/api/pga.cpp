@@ -1,10 +1,10 @@
 #include "core/api/pga/pga.h"
 
 #include "core/api/thread_executor.h"
-#include "core/bir/bir_writer.h"
-#include "core/load/load.h"
-#include "core/sweep/settings_text.h"
-#include "core/sweep/sweep.h"
+#include "core/explore/sweep/settings_text.h"
+#include "core/explore/sweep/sweep.h"
+#include "core/frontend/bir/bir_writer.h"
+#include "core/frontend/load/load.h"
 
 #include <fmt/format.h>
 

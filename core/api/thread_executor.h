@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sweep/executor.h"
+#include "core/explore/sweep/executor.h"
 
 #include <algorithm>
 #include <atomic>

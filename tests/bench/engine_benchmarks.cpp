@@ -1,10 +1,10 @@
 // The engine's stages, each on its own.
 
-#include "core/bir/bir_reader.h"
-#include "core/load/load.h"
-#include "core/profile/profile.h"
-#include "core/support/files.h"
-#include "core/sweep/sweep.h"
+#include "core/base/support/files.h"
+#include "core/explore/sweep/sweep.h"
+#include "core/frontend/bir/bir_reader.h"
+#include "core/frontend/load/load.h"
+#include "core/passes/profile/profile.h"
 #include "tests/bench/samples.h"
 
 #include <benchmark/benchmark.h>

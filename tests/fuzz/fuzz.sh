@@ -9,7 +9,7 @@ plant() {
     case $1 in
     bir) cp $seeds/*.json "$2" ;;
     hlo_text) cp $seeds/*.hlo "$2" ;;
-    hlo_proto) protoc --encode=pga.hlo.proto.Module core/hlo/hlo_module.proto <$seeds/hlo.textproto >"$2/seed" ;;
+    hlo_proto) protoc --encode=pga.hlo.proto.Module core/frontend/hlo/hlo_module.proto <$seeds/hlo.textproto >"$2/seed" ;;
     onnx)
         protoc -I/usr/include --encode=onnx.ModelProto onnx/onnx.proto <$seeds/onnx.textproto >"$2/seed"
         # ONNX's conformance cases add a model for nearly every operator.

@@ -1,4 +1,4 @@
-#include "core/record/record_file.h"
+#include "core/output/record/record_file.h"
 #include "tests/support/errors.h"
 #include "tests/support/paths.h"
 #include "tests/support/program.h"

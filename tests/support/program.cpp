@@ -1,6 +1,6 @@
 #include "tests/support/program.h"
 
-#include "core/support/files.h"
+#include "core/base/support/files.h"
 
 #include <QJsonDocument>
 #include <QProcess>

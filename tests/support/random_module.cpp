@@ -1,6 +1,6 @@
 #include "tests/support/random_module.h"
 
-#include "core/support/fingerprint.h"
+#include "core/base/support/fingerprint.h"
 #include "tests/support/sketch.h"
 
 namespace pga::test {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/ir/module.h"
-#include "core/split/knobs.h"
-#include "core/target/target.h"
+#include "core/base/ir/module.h"
+#include "core/base/target/target.h"
+#include "core/passes/split/knobs.h"
 
 #include <functional>
 

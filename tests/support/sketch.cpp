@@ -1,6 +1,6 @@
 #include "tests/support/sketch.h"
 
-#include "core/verify/verify_module.h"
+#include "core/base/ir/verify_module.h"
 
 namespace pga::test {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/lattice.h"
-#include "core/ir/module_builder.h"
+#include "core/base/analysis/lattice.h"
+#include "core/base/ir/module_builder.h"
 
 namespace pga::test {
 

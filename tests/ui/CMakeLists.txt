@@ -1,1 +1,1 @@
-pga_add_test(heatmap pga_ui)
+pga_add_test(heatmap WINDOW pga_ui)

@@ -1,6 +1,6 @@
 #include "tests/validation/fit.h"
 
-#include "core/support/json_reader.h"
+#include "core/base/support/json_reader.h"
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ir/module_builder.h"
+#include "core/base/ir/module_builder.h"
 
 #include <functional>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ir/module.h"
+#include "core/base/ir/module.h"
 
 #include <map>
 

@@ -1,8 +1,8 @@
 #include "tests/validation/measurements.h"
 
-#include "core/profile/profile.h"
-#include "core/support/enum_names.h"
-#include "core/support/files.h"
+#include "core/base/support/enum_names.h"
+#include "core/base/support/files.h"
+#include "core/passes/profile/profile.h"
 #include "tests/support/paths.h"
 #include "tests/validation/kernels.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/analysis/analysis.h"
-#include "core/profile/score.h"
-#include "core/target/target.h"
+#include "core/base/analysis/analysis.h"
+#include "core/base/target/target.h"
+#include "core/passes/profile/score.h"
 
 namespace pga::validation {
 

@@ -1,6 +1,6 @@
 // Prints the profiler's predictions against published hardware timings, as Markdown.
 
-#include "core/support/files.h"
+#include "core/base/support/files.h"
 #include "tests/validation/fit.h"
 
 #include <fmt/core.h>

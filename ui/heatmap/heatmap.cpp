@@ -1,7 +1,7 @@
 #include "ui/heatmap/heatmap.h"
 
-#include "core/sensitivity/sensitivity.h"
-#include "core/support/enum_names.h"
+#include "core/base/support/enum_names.h"
+#include "core/explore/sensitivity/sensitivity.h"
 #include "ui/text.h"
 
 #include <QStringList>

@@ -1,6 +1,6 @@
 #include "ui/inspector/changes_panel.h"
 
-#include "core/inspect/comparison.h"
+#include "core/explore/inspect/comparison.h"
 #include "ui/inspector/descriptions.h"
 #include "ui/inspector/line_label.h"
 #include "ui/inspector/tensor_view.h"

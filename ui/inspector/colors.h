@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/profile/events.h"
+#include "core/passes/profile/events.h"
 
 #include <QColor>
 #include <QPalette>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/inspect/inspection.h"
+#include "core/explore/inspect/inspection.h"
 
 #include <QString>
 

@@ -1,6 +1,6 @@
 #include "ui/inspector/panel.h"
 
-#include "core/inspect/inspection.h"
+#include "core/explore/inspect/inspection.h"
 #include "ui/inspector/descriptions.h"
 #include "ui/inspector/tensor_view.h"
 #include "ui/text.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ir/module.h"
+#include "core/base/ir/module.h"
 
 #include <QAbstractTableModel>
 #include <QTableView>
@@ -24,7 +24,7 @@ public:
         bool isFaint = false;
     };
 
-    enum Role : std::uint16_t { BarRole = Qt::UserRole, CostRole, FaintRole };
+    enum DataRole : std::uint16_t { BarRole = Qt::UserRole, CostRole, FaintRole };
 
     TensorModel(std::vector<Column> columns, QObject* parent);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/profile/events.h"
+#include "core/passes/profile/events.h"
 #include "ui/inspector/plot_panel.h"
 
 namespace pga {

@@ -24,7 +24,7 @@ INSTRUMENT = f"-fprofile-generate -fprofile-update=atomic -ftest-coverage {COUNT
 # What training did not reach is optimised as usual, rather than for size.
 USE = f"-fprofile-use -fprofile-partial-training -Wno-missing-profile {COUNTS_ONLY}"
 # The folders of core in which a large module's time goes.
-HOT_STAGES = ("analysis", "bir", "fuse", "hlo", "ir", "lower", "onnx", "profile", "split", "sweep", "verify")
+HOT_STAGES = ("analysis", "bir", "cost", "fuse", "hlo", "ir", "lower", "onnx", "profile", "split", "sweep")
 SOURCES = ("CMakeLists.txt", "app", "core", "resources")
 CONTROL_THREADS = 4
 
@@ -144,13 +144,13 @@ class Pipeline:
     def report_stages(self) -> None:
         gcov = os.environ.get("GCOV", COMPILER.replace("g++", "gcov") if "g++" in COMPILER else "gcov")
         for stage in HOT_STAGES:
-            notes = sorted(self.instrumented.glob(f"core/CMakeFiles/*/{stage}/*.gcno"))
+            notes = sorted(self.instrumented.glob(f"core/**/{stage}/*.gcno"))
             if not notes:
                 continue
             # gcov complains on standard error of each object that was never run.
             report = subprocess.run([gcov, "--no-output", *notes], cwd=self.instrumented, check=True, text=True,
                                     capture_output=True, env=os.environ | {"LC_ALL": "C"}).stdout
-            files = re.findall(rf"^File '.*core/{stage}/.*\.cpp'\nLines executed:([\d.]+)% of (\d+)", report, re.M)
+            files = re.findall(rf"^File '.*/{stage}/.*\.cpp'\nLines executed:([\d.]+)% of (\d+)", report, re.M)
             reached = sum(float(share) * int(lines) for share, lines in files)
             percent = reached / max(sum(int(lines) for _, lines in files), 1)
             if percent >= 1:  # Static initialisers reach a few lines in any program.

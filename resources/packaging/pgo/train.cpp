@@ -2,11 +2,11 @@
 // the files: it reads no clock and no entropy.
 
 #include "core/api/thread_executor.h"
-#include "core/bir/bir_writer.h"
-#include "core/record/record_file.h"
-#include "core/support/fingerprint.h"
-#include "core/sweep/settings_text.h"
-#include "core/sweep/sweep.h"
+#include "core/base/support/fingerprint.h"
+#include "core/explore/sweep/settings_text.h"
+#include "core/explore/sweep/sweep.h"
+#include "core/frontend/bir/bir_writer.h"
+#include "core/output/record/record_file.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "core/support/files.h"
+#include "core/base/support/files.h"
 #include "tests/support/paths.h"
 #include "tests/support/program.h"
 

@@ -1,4 +1,4 @@
-#include "core/bir/bir_writer.h"
+#include "core/frontend/bir/bir_writer.h"
 #include "tests/app/explorer/user.h"
 #include "tests/support/errors.h"
 #include "tests/support/sketch.h"

@@ -1,0 +1,80 @@
+#include "core/base/analysis/accesses.h"
+
+namespace pga {
+
+Accesses::Accesses(const Module& module)
+    : m_instructions(module.operands.size())
+    , m_writes(module.operands.size())
+{
+    m_byTensor = {module.tensors.size(), [&](const auto& add) {
+                      for (const Instruction& instruction : module.instructions) {
+                          for (const OperandId id : instruction.operandIds()) {
+                              if (module.operands[id].isAccess())
+                                  add(module.storageOf(module.operands[id].tensor), id);
+                          }
+                      }
+                  }};
+    for (const InstructionId id : module.instructions.ids()) {
+        const Instruction& instruction = module.instructions[id];
+        for (const OperandId operand : instruction.operandIds()) {
+            m_instructions[operand] = id;
+            if (operand >= instruction.firstOutput())
+                m_writes.insert(operand);
+        }
+    }
+}
+
+bool fillsTensor(const Module& module, const Operand& access)
+{
+    const Pattern& pattern = module.patternOf(access);
+    return pattern.size() == 2 && access.offset == 0 && !access.isDynamic && pattern[1].step == 1
+        && pattern[0].step == pattern[1].count
+        && Bytes(pattern.elements() * sizeOf(access.dtype)) == module.tensors[module.storageOf(access.tensor)].bytes();
+}
+
+bool isIndirect(const Module& module, const Instruction& instruction)
+{
+    const Operation& operation = module.operationOf(instruction);
+    return operation.isIndirect || instruction.indexCount > 0
+        || (operation.opClass == OpClass::Dma && instruction.inputCount > 1);
+}
+
+bool readsItsOutput(const Module& module, const Instruction& instruction)
+{
+    const Operation& operation = module.operationOf(instruction);
+    return operation.readsOutput || (operation.opClass == OpClass::Dma && instruction.readCount() > 1);
+}
+
+bool isPlainCopy(const Module& module, const Instruction& instruction)
+{
+    if (!module.operationOf(instruction).movesElements || instruction.inputCount != 1 || instruction.indexCount != 0
+        || instruction.outputCount != 1)
+        return false;
+    const Operand& from = module.operands[instruction.firstOperand];
+    const Operand& to = module.operands[instruction.firstOutput()];
+    return from.isAccess() && to.isAccess() && !from.isDynamic && !to.isDynamic
+        && module.patternOf(from).elements() == module.patternOf(to).elements();
+}
+
+bool isConstantMemset(const Module& module, const Instruction& instruction)
+{
+    const Operation& operation = module.operationOf(instruction);
+    return operation.opClass == OpClass::Memset && !operation.isRandom && instruction.readCount() == 0
+        && instruction.outputCount == 1 && !operation.usesAccumulator;
+}
+
+bool hasHiddenEffects(const Module& module, const Instruction& instruction)
+{
+    const Operation& operation = module.operationOf(instruction);
+    return operation.isRandom || operation.usesAccumulator || operation.opClass == OpClass::Collective
+        || operation.opClass == OpClass::Control || operation.opClass == OpClass::Opaque || instruction.outputCount == 0
+        || !std::ranges::all_of(module.outputsOf(instruction), &Operand::isAccess);
+}
+
+bool isRepeatable(const Module& module, const Instruction& instruction)
+{
+    return instruction.outputCount == 1 && !hasHiddenEffects(module, instruction)
+        && !readsItsOutput(module, instruction);
+}
+
+} // namespace pga

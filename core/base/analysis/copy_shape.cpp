@@ -1,0 +1,75 @@
+#include "core/base/analysis/copy_shape.h"
+
+namespace pga {
+namespace {
+
+/// Without counts of 1, and with free pairs joined where one continues another. Innermost first.
+Pattern simplified(const Pattern& pattern)
+{
+    Pattern result;
+    for (std::size_t index = pattern.size(); index-- > 0;) {
+        const Pair& pair = pattern[index];
+        Pair* inner = result.empty() ? nullptr : &result[result.size() - 1];
+        if (index > 0 && inner && pair.step == inner->step * inner->count)
+            inner->count *= pair.count;
+        else if (pair.count > 1)
+            result.append(pair);
+    }
+    return result;
+}
+
+Pattern reversed(const Pattern& pattern)
+{
+    Pattern result;
+    for (std::size_t index = pattern.size(); index-- > 0;)
+        result.append(pattern[index]);
+    return result;
+}
+
+/// Takes `count` off the innermost remaining pair, and steps on when that is used up.
+Pair take(Pattern& pattern, std::size_t& index, std::int64_t count)
+{
+    const Pair taken{pattern[index].step, count};
+    pattern[index] = {taken.step * count, pattern[index].count / count};
+    index += pattern[index].count == 1 ? 1 : 0;
+    return taken;
+}
+
+bool freePairsStayInRow(const Pattern& pattern, std::int64_t pitch)
+{
+    return std::ranges::all_of(pattern.freePairs(),
+                               [&](Pair pair) { return pair.count == 1 || std::abs(pair.step) < pitch; });
+}
+
+} // namespace
+
+std::optional<CopyShape> copyShapeOf(const Pattern& from, const Pattern& to)
+{
+    Pattern left = simplified(from);
+    Pattern right = simplified(to);
+    std::size_t leftIndex = 0;
+    std::size_t rightIndex = 0;
+    CopyShape shape;
+    while (leftIndex < left.size() && rightIndex < right.size()) {
+        const auto [smaller, larger] = std::minmax({left[leftIndex].count, right[rightIndex].count});
+        // One pair is held back for the partition pair that an on-chip side may need in front.
+        if (larger % smaller != 0 || shape.from.size() + 1 == Pattern::maxPairs)
+            return std::nullopt;
+        shape.from.append(take(left, leftIndex, smaller));
+        shape.to.append(take(right, rightIndex, smaller));
+    }
+    return CopyShape{reversed(shape.from), reversed(shape.to)};
+}
+
+bool staysInPartitions(const Module& module, const Operand& from, const Operand& to)
+{
+    const Pattern& source = module.patternOf(from);
+    const Pattern& destination = module.patternOf(to);
+    const std::int64_t fromPitch = pitchOf(module, from);
+    const std::int64_t toPitch = pitchOf(module, to);
+    return source[0].count == destination[0].count && from.offset / fromPitch == to.offset / toPitch
+        && (source[0].count == 1 || (source[0].step == fromPitch && destination[0].step == toPitch))
+        && freePairsStayInRow(source, fromPitch) && freePairsStayInRow(destination, toPitch);
+}
+
+} // namespace pga

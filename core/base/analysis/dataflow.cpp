@@ -1,0 +1,240 @@
+#include "core/base/analysis/dataflow.h"
+
+#include "core/base/analysis/owner_map.h"
+#include "core/base/support/stop.h"
+
+namespace pga {
+namespace {
+
+/// The rows in which an access is most compact. One that transposes has them in a later pair than the first.
+Bytes naturalPitchOf(const Module& module, const Operand& access)
+{
+    const Pattern& pattern = module.patternOf(access);
+    std::int64_t largest = 0;
+    bool firstIsFinest = true;
+    for (const Pair& pair : pattern.freePairs()) {
+        if (pair.count > 1 && pair.step != 0) {
+            largest = std::max(largest, std::abs(pair.step));
+            firstIsFinest = firstIsFinest && std::abs(pair.step) > std::abs(pattern[0].step);
+        }
+    }
+    return firstIsFinest && largest > 0 ? Bytes(largest * sizeOf(access.dtype)) : partitionStepOf(module, access);
+}
+
+/// Does not depend on the order of the accesses.
+Bytes choosePitch(const Module& module, const Accesses& accesses, TensorId id)
+{
+    const Tensor& tensor = module.tensors[id];
+    if (tensor.onChip())
+        return std::max(tensor.rowBytes, Bytes(1));
+    Bytes common;
+    Bytes ofWrites;
+    Bytes ofReads;
+    bool stepsAgree = true;
+    for (const OperandId access : accesses.of(id)) {
+        const Bytes step = partitionStepOf(module, module.operands[access]);
+        if (step == Bytes(0))
+            continue;
+        stepsAgree = stepsAgree && (common == Bytes(0) || common == step);
+        common = step;
+        Bytes& natural = accesses.isWrite(access) ? ofWrites : ofReads;
+        natural = std::max(natural, naturalPitchOf(module, module.operands[access]));
+    }
+    if (common == Bytes(0))
+        return std::max(tensor.bytes(), Bytes(1));
+    if (stepsAgree && tensor.kind == TensorKind::Internal)
+        return common;
+    return ofWrites > Bytes(0) ? ofWrites : ofReads;
+}
+
+} // namespace
+
+Bytes partitionStepOf(const Module& module, const Operand& access)
+{
+    const Pair first = module.patternOf(access)[0];
+    return Bytes(first.count == 1 ? 0 : std::abs(first.step) * sizeOf(access.dtype));
+}
+
+/// Follows the accesses of one tensor after another, forwards for sources and backwards for overwriters.
+class Dataflow::TensorWalk {
+public:
+    TensorWalk(const Module& module, const Accesses& accesses, Dataflow& result, const std::stop_token& stop)
+        : m_module(module)
+        , m_accesses(accesses)
+        , m_result(result)
+        , m_stop(stop)
+    {
+    }
+
+    void walk(TensorId tensor)
+    {
+        throwIfStopped(m_stop);
+        m_list = m_accesses.of(tensor);
+        m_pitch = m_result.m_pitches[tensor];
+        if (m_list.empty() || walkWithoutGeometry())
+            return;
+
+        m_owners.reset(m_pitch);
+        forEachWrite([&] { m_owners.cutRows(m_footprint); });
+        m_owners.finishRows();
+        forEachWrite([&] { m_owners.cutColumns(m_footprint); });
+        m_owners.finishColumns();
+        if (findSources())
+            findOverwriters();
+    }
+
+private:
+    Facts& facts(OperandId access) { return m_result.m_facts[access]; }
+
+    bool keepsOldData(OperandId write) const
+    {
+        return readsItsOutput(m_module, m_module.instructions[m_accesses.instructionOf(write)]);
+    }
+
+    /// Most tensors are never written, or are tiles whose every write fills them.
+    bool walkWithoutGeometry()
+    {
+        const bool isSimple = std::ranges::all_of(m_list, [&](OperandId access) {
+            return !m_accesses.isWrite(access) || fillsTensor(m_module, m_module.operands[access]);
+        });
+        if (!isSimple)
+            return false;
+        Slice latest;
+        std::size_t firstExposed = 0;
+        for (std::size_t index = 0; index < m_list.size(); ++index) {
+            const OperandId access = m_list[index];
+            const bool isWrite = m_accesses.isWrite(access);
+            if (!isWrite || keepsOldData(access)) {
+                facts(access).sources = latest;
+                facts(access).readsUnwritten = latest.count == 0;
+                if (latest.count > 0)
+                    facts(m_result.m_lists[latest.first]).isRead = true;
+            }
+            if (!isWrite)
+                continue;
+            latest = beginList();
+            addToList(latest, access);
+            for (; firstExposed < index; ++firstExposed)
+                setOverwriters(m_list[firstExposed], latest);
+        }
+        return true;
+    }
+
+    void trace(OperandId access)
+    {
+        throwIfStopped(m_stop);
+        m_footprint.assign(m_module, m_module.operands[access], m_pitch);
+    }
+
+    template <typename Visit>
+    void forEachWrite(const Visit& visit)
+    {
+        for (const OperandId access : m_list) {
+            if (m_accesses.isWrite(access)) {
+                trace(access);
+                visit();
+            }
+        }
+    }
+
+    /// Returns whether any write may have replaced what was read or written before.
+    bool findSources()
+    {
+        bool mayOverwrite = false;
+        for (const OperandId access : m_list) {
+            trace(access);
+            const bool isWrite = m_accesses.isWrite(access);
+            Facts& own = facts(access);
+            own.isBlurred = m_footprint.isBlurred();
+            if (!isWrite || own.isBlurred || keepsOldData(access)) {
+                own.sources = collectOwners(own.readsUnwritten);
+                mayOverwrite = mayOverwrite || own.readsUnwritten;
+                for (const OperandId source : m_result.listAt(own.sources))
+                    facts(source).isRead = true;
+            }
+            if (isWrite)
+                mayOverwrite = paint(access) || mayOverwrite;
+        }
+        return mayOverwrite;
+    }
+
+    void findOverwriters()
+    {
+        m_owners.clearOwners();
+        for (std::size_t index = m_list.size(); index-- > 0;) {
+            const OperandId access = m_list[index];
+            trace(access);
+            bool isPartlyFinal = false;
+            setOverwriters(access, collectOwners(isPartlyFinal));
+            if (m_accesses.isWrite(access))
+                paint(access);
+        }
+    }
+
+    bool paint(OperandId write)
+    {
+        bool replaced = false;
+        m_owners.forEachCell(m_footprint, [&](OperandId& owner, const auto&) {
+            replaced = replaced || owner.valid();
+            owner = write;
+        });
+        return replaced;
+    }
+
+    Slice collectOwners(bool& foundUnowned)
+    {
+        if (m_lastListed.empty())
+            m_lastListed.resize(m_module.operands.size());
+        ++m_listNumber;
+        Slice slice = beginList();
+        m_owners.forEachCell(m_footprint, [&](OperandId owner, const auto&) {
+            if (!owner.valid())
+                foundUnowned = true;
+            else if (std::exchange(m_lastListed[owner], m_listNumber) != m_listNumber)
+                addToList(slice, owner);
+        });
+        return slice;
+    }
+
+    Slice beginList() const { return {static_cast<std::uint32_t>(m_result.m_lists.size()), 0}; }
+
+    void addToList(Slice& slice, OperandId write)
+    {
+        m_result.m_lists.push_back(write);
+        ++slice.count;
+    }
+
+    void setOverwriters(OperandId access, Slice writes)
+    {
+        if (m_result.m_overwriters.empty())
+            m_result.m_overwriters.resize(m_module.operands.size());
+        m_result.m_overwriters[access] = writes;
+        for (const OperandId write : m_result.listAt(writes))
+            facts(write).overwrites = true;
+    }
+
+    const Module& m_module;
+    const Accesses& m_accesses;
+    Dataflow& m_result;
+    const std::stop_token& m_stop;
+    std::span<const OperandId> m_list;
+    Bytes m_pitch;
+    Footprint m_footprint;
+    OwnerMap m_owners;
+    IdVector<OperandId, std::uint32_t> m_lastListed; // Keeps a write from being listed twice.
+    std::uint32_t m_listNumber = 0;
+};
+
+Dataflow::Dataflow(const Module& module, const Accesses& accesses, const std::stop_token& stop)
+    : m_facts(module.operands.size())
+    , m_pitches(module.tensors.size())
+{
+    m_lists.reserve(module.instructions.size() * 2);
+    TensorWalk walk(module, accesses, *this, stop);
+    for (const TensorId tensor : module.tensors.ids()) {
+        m_pitches[tensor] = choosePitch(module, accesses, tensor);
+        walk.walk(tensor);
+    }
+}
+
+} // namespace pga

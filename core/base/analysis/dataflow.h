@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/base/analysis/accesses.h"
+#include "core/base/analysis/footprint.h"
+
+#include <stop_token>
+
+namespace pga {
+
+/// Which writes each read sees, and which writes destroy what an access read or wrote. It speaks of operands only,
+/// so it stays true when instructions are reordered within its constraints.
+class Dataflow {
+public:
+    Dataflow(const Module& module, const Accesses& accesses, const std::stop_token& stop = {});
+
+    /// The writes whose data an access sees. A write has some if it keeps part of what was there.
+    std::span<const OperandId> sourcesOf(OperandId access) const { return listAt(m_facts[access].sources); }
+    /// For each byte of the access, the next write to it.
+    std::span<const OperandId> overwritersOf(OperandId access) const
+    {
+        return m_overwriters.empty() ? std::span<const OperandId>() : listAt(m_overwriters[access]);
+    }
+
+    /// It reads some byte that no instruction has written.
+    bool readsUnwritten(OperandId access) const { return m_facts[access].readsUnwritten; }
+    /// Its bytes are not known exactly, so its sources may be too many.
+    bool isBlurred(OperandId access) const { return m_facts[access].isBlurred; }
+    bool isRead(OperandId write) const { return m_facts[write].isRead; }
+    /// It replaces some byte that an earlier instruction read or wrote.
+    bool overwrites(OperandId write) const { return m_facts[write].overwrites; }
+
+    /// The length of the rows that a tensor is cut into: on chip its own, in HBM the partition step of its accesses.
+    Bytes pitchOf(TensorId storage) const { return m_pitches[storage]; }
+
+private:
+    class TensorWalk;
+
+    struct Slice {
+        std::uint32_t first = 0;
+        std::uint32_t count = 0;
+    };
+
+    struct Facts {
+        Slice sources;
+        bool readsUnwritten = false;
+        bool isBlurred = false;
+        bool isRead = false;
+        bool overwrites = false;
+    };
+
+    std::span<const OperandId> listAt(Slice slice) const { return {m_lists.data() + slice.first, slice.count}; }
+
+    IdVector<OperandId, Facts> m_facts;
+    IdVector<OperandId, Slice> m_overwriters; // Empty until something is overwritten.
+    std::vector<OperandId> m_lists;
+    IdVector<TensorId, Bytes> m_pitches;
+};
+
+/// The step, in bytes, from one partition of an access to the next; zero if it has only one.
+Bytes partitionStepOf(const Module& module, const Operand& access);
+
+} // namespace pga

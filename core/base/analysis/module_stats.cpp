@@ -1,0 +1,150 @@
+#include "core/base/analysis/module_stats.h"
+
+#include "core/base/analysis/owner_map.h"
+
+#include <tuple>
+
+namespace pga {
+namespace {
+
+/// Measures the union of the accesses to one tensor.
+class UnionMeter {
+public:
+    UnionMeter(const Module& module, const Accesses& accesses)
+        : m_module(module)
+        , m_accesses(accesses)
+    {
+    }
+
+    Bytes measure(TensorId tensor, Bytes pitch)
+    {
+        m_pitch = pitch;
+        m_distinct.clear();
+        // Where addresses are unknown, each transfer is taken to touch new bytes.
+        Bytes total;
+        for (const OperandId id : m_accesses.of(tensor)) {
+            const Instruction& instruction = m_module.instructions[m_accesses.instructionOf(id)];
+            const Operand& access = m_module.operands[id];
+            const Bytes traffic = hbmTrafficOf(m_module, instruction, access);
+            if (access.isDynamic || traffic < Bytes(m_module.patternOf(access).elements() * sizeOf(access.dtype)))
+                total += traffic;
+            else
+                m_distinct.push_back(&access);
+        }
+        const auto place = [](const Operand* access) {
+            return std::tuple(access->offset, access->pattern, access->dtype);
+        };
+        std::ranges::sort(m_distinct, {}, place);
+        m_distinct.erase(std::ranges::unique(m_distinct, {}, place).begin(), m_distinct.end());
+
+        m_cells.reset(pitch);
+        forEachExact(nullptr, [&] { m_cells.cutRows(m_footprint); });
+        m_cells.finishRows();
+        forEachExact(nullptr, [&] { m_cells.cutColumns(m_footprint); });
+        m_cells.finishColumns();
+        forEachExact(&total, [&] {
+            m_cells.forEachCell(m_footprint, [&](OperandId& owner, const auto& area) {
+                if (!std::exchange(owner, OperandId(0)).valid())
+                    total += area();
+            });
+        });
+        return std::min(total, m_module.tensors[tensor].bytes());
+    }
+
+private:
+    /// Accesses too ragged to trace are skipped, and their sizes added to `untraced`.
+    template <typename Visit>
+    void forEachExact(Bytes* untraced, const Visit& visit)
+    {
+        constexpr std::int64_t maxRuns = 1 << 18;
+        for (const Operand* access : m_distinct) {
+            m_footprint.assign(m_module, *access, m_pitch, maxRuns);
+            if (!m_footprint.isBlurred())
+                visit();
+            else if (untraced)
+                *untraced += Bytes(m_module.patternOf(*access).elements() * sizeOf(access->dtype));
+        }
+    }
+
+    const Module& m_module;
+    const Accesses& m_accesses;
+    Bytes m_pitch;
+    std::vector<const Operand*> m_distinct;
+    Footprint m_footprint;
+    OwnerMap m_cells;
+};
+
+} // namespace
+
+ModuleStats statsOf(const Analysis& analysis)
+{
+    const Module& module = analysis.module;
+    return {.instructions = module.instructions.size(),
+            .tensors = module.tensors.size(),
+            .macs = module.tables->modelMacs ? *module.tables->modelMacs : matmulMacsOf(module),
+            .ioBytes = ioBytesOf(analysis)};
+}
+
+std::int64_t matmulMacsOf(const Module& module)
+{
+    std::int64_t macs = 0;
+    for (const Instruction& instruction : module.instructions) {
+        const Operation& operation = module.operationOf(instruction);
+        if (operation.opClass != OpClass::Matmul || operation.isTranspose || instruction.inputCount < 1
+            || instruction.outputCount < 1)
+            continue;
+        const Operand& moving = module.inputsOf(instruction)[0];
+        const Operand& result = module.outputsOf(instruction)[0];
+        if (moving.isAccess() && result.isAccess())
+            macs += std::min(partitionsOf(module, moving), partitionCount) * module.patternOf(result).elements();
+    }
+    return macs;
+}
+
+Bytes hbmTrafficOf(const Module& module, const Instruction& instruction, const Operand& operand)
+{
+    if (!operand.isAccess() || module.tensors[operand.tensor].onChip())
+        return {};
+    std::int64_t elements = module.patternOf(operand).elements();
+    if (module.operationOf(instruction).opClass == OpClass::Dma && isIndirect(module, instruction)
+        && instruction.inputCount > 0 && instruction.outputCount > 0) {
+        // The indexed side names all that it might touch. The other side says how much moves.
+        for (const Operand& side : {module.inputsOf(instruction)[0], module.outputsOf(instruction)[0]}) {
+            if (side.isAccess())
+                elements = std::min(elements, module.patternOf(side).elements());
+        }
+    }
+    return Bytes(elements * sizeOf(operand.dtype));
+}
+
+Bytes ioBytesOf(const Analysis& analysis)
+{
+    const auto& [module, accesses, dataflow] = analysis;
+    IdSet<TensorId> external(module.tensors.size());
+    for (const TensorId id : module.tensors.ids()) {
+        if (module.tensors[id].kind != TensorKind::Internal && !module.tensors[id].onChip())
+            external.insert(module.storageOf(id));
+    }
+    UnionMeter meter(module, accesses);
+    Bytes total;
+    for (const TensorId id : module.tensors.ids()) {
+        if (external.contains(id))
+            total += meter.measure(id, dataflow.pitchOf(id));
+    }
+    return total;
+}
+
+std::int64_t partitionsOf(const Module& module, const Operand& access)
+{
+    const std::int64_t pitch = module.tensors[access.tensor].rowBytes.value / sizeOf(access.dtype);
+    const Pattern& pattern = module.patternOf(access);
+    // A first pair of step 0 gives one partition's data to several.
+    std::int64_t partitions = pattern[0].step == 0 ? pattern[0].count : 1;
+    for (const Pair& pair : pattern) {
+        if (std::abs(pair.step) >= pitch && pair.step != 0)
+            partitions *= pair.count;
+    }
+    return partitions;
+}
+
+} // namespace pga

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/base/analysis/analysis.h"
+
+namespace pga {
+
+struct ModuleStats {
+    std::size_t instructions = 0;
+    std::size_t tensors = 0;
+    std::int64_t macs = 0;
+    Bytes ioBytes{};
+};
+
+/// `macs` is the graph's count if the module was lowered, and otherwise matmulMacsOf.
+ModuleStats statsOf(const Analysis& analysis);
+
+/// The multiply-accumulates of the Matmult instructions, other than transposes.
+std::int64_t matmulMacsOf(const Module& module);
+
+/// The bytes that an operand moves to or from HBM; zero on chip.
+Bytes hbmTrafficOf(const Module& module, const Instruction& instruction, const Operand& operand);
+
+/// The distinct bytes of inputs, constants and outputs that the module touches.
+Bytes ioBytesOf(const Analysis& analysis);
+
+/// How many partitions an on-chip access walks.
+std::int64_t partitionsOf(const Module& module, const Operand& access);
+
+} // namespace pga

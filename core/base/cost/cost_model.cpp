@@ -1,0 +1,259 @@
+#include "core/base/cost/cost_model.h"
+
+#include "core/base/analysis/module_stats.h"
+
+namespace pga {
+namespace {
+
+/// What the engines' costs depend on. Operands with one element to a partition are scalars, and do not count.
+struct Work {
+    std::int64_t elements = 1; ///< Per partition, of the widest operand.
+    bool touchesSbuf = false;
+    bool touchesPsum = false;
+    bool readsPsum = false;
+    bool isAllHalf = true;
+    bool isContiguous = true;
+};
+
+std::int64_t elementsPerPartition(const Module& module, const Operand& access)
+{
+    return module.patternOf(access).elements() / partitionsOf(module, access);
+}
+
+/// Elements in a row of the innermost pairs.
+std::int64_t contiguousRun(const Pattern& pattern)
+{
+    std::int64_t run = 1;
+    for (std::size_t index = pattern.size(); index-- > 0;) {
+        if (pattern[index].step != run && pattern[index].count != 1)
+            break;
+        run *= pattern[index].count;
+    }
+    return run;
+}
+
+Work workOf(const Module& module, const Instruction& instruction)
+{
+    Work work;
+    for (const OperandId id : instruction.operandIds()) {
+        const Operand& operand = module.operands[id];
+        if (!operand.isAccess())
+            continue;
+        const bool inPsum = module.tensors[operand.tensor].memory == Memory::Psum;
+        (inPsum ? work.touchesPsum : work.touchesSbuf) = true;
+        const std::int64_t elements = elementsPerPartition(module, operand);
+        if (elements == 1)
+            continue;
+        work.elements = std::max(work.elements, elements);
+        work.readsPsum = work.readsPsum || (inPsum && id < instruction.firstOutput());
+        work.isAllHalf = work.isAllHalf && isHalfFloat(operand.dtype);
+        work.isContiguous = work.isContiguous && contiguousRun(module.patternOf(operand)) > 1;
+    }
+    return work;
+}
+
+/// The next stationary tile loads while this moving one streams, so the slower of the two sets the pace.
+LaneCost matmulCost(const Module& module, const Instruction& instruction, const Target& target)
+{
+    const std::span<const Operand> inputs = module.inputsOf(instruction);
+    const std::span<const Operand> outputs = module.outputsOf(instruction);
+    const auto widthOf = [&](std::span<const Operand> operands, std::size_t index) {
+        return index < operands.size() && operands[index].isAccess() ? elementsPerPartition(module, operands[index])
+                                                                     : 1;
+    };
+    // Types of one byte may hold two rows of the contraction in a partition, and stream both at once.
+    const bool isPacked =
+        !inputs.empty() && sizeOf(inputs[0].dtype) == 1 && widthOf(inputs, 0) == 2 * widthOf(outputs, 0);
+    const std::int64_t packing = isPacked ? 2 : 1;
+    const std::int64_t passes = !inputs.empty() && inputs[0].dtype == DType::Float32 ? target.matmulFloat32Factor : 1;
+    const Cycles streaming =
+        target.tensorClock.timeOf(Ticks(ceilDiv(widthOf(inputs, 0) / packing * passes * 100, target.tensorEfficiency)));
+    const Cycles loading(scaled(target.stationaryLoad.value * passes, widthOf(inputs, 1), partitionCount * packing));
+    return {.lane = Lane::Tensor, .busy = std::max(streaming, loading), .latency = target.matmulLatency};
+}
+
+Ticks vectorTicks(const Operation& operation, const Work& work, const Target& target)
+{
+    const Ticks once(work.elements);
+    const bool isPackedHalf = work.isAllHalf && work.isContiguous;
+    switch (operation.opClass) {
+    case OpClass::Copy:
+    case OpClass::TensorScalar: {
+        const std::int64_t speedup =
+            isPackedHalf && !work.touchesPsum ? target.vectorHalfSpeedup : target.vectorHalfSpeedup / 2;
+        return work.isAllHalf ? once / std::max<std::int64_t>(speedup, 1) : once;
+    }
+    case OpClass::TensorTensor:
+        if (work.isAllHalf && !work.touchesPsum && target.vectorHalfSpeedup > 1)
+            return isPackedHalf ? once / 2 : once;
+        return work.readsPsum || isPackedHalf ? once : once * 2;
+    case OpClass::ScalarTensorTensor:
+    case OpClass::Select:
+        return work.readsPsum ? once : once * 2;
+    case OpClass::Scan:
+        return once * 2;
+    case OpClass::Reduce:
+    case OpClass::Memset:
+        return work.isAllHalf ? once / 2 : once;
+    case OpClass::Reciprocal:
+        return target.reciprocalCost * work.elements;
+    case OpClass::Aggregate:
+        return once * 13 / 3;
+    default:
+        return once;
+    }
+}
+
+LaneCost engineCost(Lane lane, const Operation& operation, const Work& work, const Target& target)
+{
+    LaneCost cost{.lane = lane,
+                  .usesSbufPort = target.enginesSharePorts && work.touchesSbuf && lane != Lane::Scalar,
+                  .usesPsumPort = target.enginesSharePorts && work.touchesPsum && lane != Lane::GpSimd};
+    if (lane == Lane::Vector) {
+        cost.busy = target.vectorClock.timeOf(
+            target.vectorStartup + std::max(target.shortestInstruction, vectorTicks(operation, work, target)));
+        cost.latency = target.vectorClock.timeOf(target.vectorLatency);
+    } else if (lane == Lane::Scalar) {
+        const bool isDoubled = work.isAllHalf && operation.opClass != OpClass::Activation;
+        const Ticks ticks = target.scalarStartup
+            + std::max(target.shortestInstruction, Ticks(work.elements / (isDoubled ? target.scalarHalfSpeedup : 1)));
+        cost.busy = target.scalarClock.timeOf(operation.usesAccumulator ? ticks + target.shortestInstruction : ticks);
+        cost.latency = target.scalarClock.timeOf(target.scalarLatency);
+    } else {
+        cost.busy = target.gpSimdClock.timeOf(target.gpSimdStartup + Ticks(work.elements));
+    }
+    return cost;
+}
+
+std::optional<Lane> assignedLane(Engine engine)
+{
+    if (engine == Engine::Scalar)
+        return Lane::Scalar;
+    if (engine == Engine::Vector)
+        return Lane::Vector;
+    return engine == Engine::GpSimd ? std::optional(Lane::GpSimd) : std::nullopt;
+}
+
+Cost computeCost(const Module& module, const Instruction& instruction, const Target& target, Operands operands)
+{
+    const Operation& operation = module.operationOf(instruction);
+    if (operation.opClass == OpClass::Matmul)
+        return {matmulCost(module, instruction, target)};
+    Work work = workOf(module, instruction);
+    if (operands == Operands::Cheapest) {
+        work.isContiguous = true;
+        work.isAllHalf = true;
+    }
+    const auto on = [&](Lane lane) { return engineCost(lane, operation, work, target); };
+    if (const std::optional<Lane> lane = assignedLane(instruction.engine))
+        return {on(*lane)};
+    switch (operation.opClass) {
+    case OpClass::Activation:
+        return {on(Lane::Scalar)};
+    case OpClass::Indexed:
+    case OpClass::Control:
+        return {on(Lane::GpSimd)};
+    case OpClass::Copy:
+    case OpClass::TensorScalar:
+        return work.readsPsum ? Cost{on(Lane::Scalar), on(Lane::Vector)} : Cost{on(Lane::Vector), on(Lane::Scalar)};
+    default:
+        return {on(Lane::Vector)};
+    }
+}
+
+/// The operand on chip that has the most partitions, if any.
+const Operand* widestOnChip(const Module& module, const Instruction& transfer)
+{
+    const Operand* widest = nullptr;
+    for (const Operand& operand : module.operandsOf(transfer)) {
+        if (operand.isAccess() && module.tensors[operand.tensor].onChip()
+            && (!widest || partitionsOf(module, operand) >= partitionsOf(module, *widest)))
+            widest = &operand;
+    }
+    return widest;
+}
+
+Cost dmaCost(const Module& module, const Instruction& instruction, const Target& target)
+{
+    const bool isTranspose = module.operationOf(instruction).isTranspose;
+    Cost cost;
+    Bytes inHbm;
+    Bytes onChip;
+    for (const Operand& operand : module.operandsOf(instruction)) {
+        if (!operand.isAccess())
+            continue;
+        const Pattern& pattern = module.patternOf(operand);
+        if (module.tensors[operand.tensor].onChip()) {
+            onChip = std::max(onChip, Bytes(pattern.elements() * sizeOf(operand.dtype)));
+            continue;
+        }
+        const Bytes traffic = hbmTrafficOf(module, instruction, operand);
+        // A transposing DMA reads rows, whatever its pattern says.
+        const Bytes run = isTranspose ? traffic : Bytes(contiguousRun(pattern) * sizeOf(operand.dtype));
+        cost.hbmBytes += traffic;
+        inHbm += run < target.dmaShortestRun ? Bytes(scaled(traffic.value, target.dmaShortestRun.value, run.value))
+                                             : traffic;
+    }
+    const bool touchesHbm = cost.hbmBytes > Bytes(0);
+    Bytes charged = touchesHbm ? inHbm : onChip;
+    if (isTranspose)
+        charged =
+            Bytes(scaled(charged.value, 100, touchesHbm ? target.dmaTransposeFromHbm : target.dmaTransposeOnChip));
+    const Operand* widest = widestOnChip(module, instruction);
+    cost.preferred = transferCost(charged, widest ? partitionsOf(module, *widest) : partitionCount, target);
+    return cost;
+}
+
+std::int64_t partitionsPerDmaEngine(const Target& target)
+{
+    return ceilDiv(partitionCount, target.dmaEngines);
+}
+
+} // namespace
+
+Cost costOf(const Module& module, const Instruction& instruction, const Target& target, Operands operands)
+{
+    const OpClass opClass = module.operationOf(instruction).opClass;
+    const bool touchesHbm = std::ranges::any_of(module.operandsOf(instruction), [&](const Operand& operand) {
+        return operand.isAccess() && !module.tensors[operand.tensor].onChip();
+    });
+    const bool isTransfer = touchesHbm || opClass == OpClass::Dma || opClass == OpClass::Collective;
+    Cost cost = isTransfer ? dmaCost(module, instruction, target) : computeCost(module, instruction, target, operands);
+    cost.approximated = opClass == OpClass::Collective || opClass == OpClass::Opaque
+        || (instruction.modelOperator.valid() && module.tables->modelOperators[instruction.modelOperator].approximated);
+    return cost;
+}
+
+LaneCost triggerCost(Engine engine, const Target& target)
+{
+    const Cycles busy = engine == Engine::GpSimd ? target.dmaTriggerOnGpSimd : target.dmaTrigger;
+    return {.lane = Lane::DmaTrigger, .busy = busy, .latency = std::max(target.dmaLatency - busy, Cycles(0))};
+}
+
+std::uint8_t firstPartitionOf(const Module& module, const Instruction& transfer)
+{
+    const Operand* widest = widestOnChip(module, transfer);
+    if (!widest)
+        return 0;
+    const std::int64_t lowest = std::max<std::int64_t>(widest->offset + module.patternOf(*widest).lowestReach(), 0);
+    return static_cast<std::uint8_t>(lowest * sizeOf(widest->dtype) / module.tensors[widest->tensor].rowBytes.value
+                                     % partitionCount);
+}
+
+Interval dmaEnginesOf(std::int64_t firstPartition, std::int64_t partitions, const Target& target)
+{
+    const std::int64_t first = std::min(firstPartition, partitionCount - partitions);
+    return {first / partitionsPerDmaEngine(target), ceilDiv(first + partitions, partitionsPerDmaEngine(target))};
+}
+
+LaneCost transferCost(Bytes bytes, std::int64_t partitions, const Target& target)
+{
+    // Each DMA engine serves a fixed group of partitions. A narrow transfer is slow, but leaves the others free.
+    const std::int64_t used = std::clamp<std::int64_t>(partitions, 1, partitionCount);
+    const std::int64_t onBusiestEngine = ceilDiv(bytes.value, used) * std::min(used, partitionsPerDmaEngine(target));
+    return {.lane = Lane::Dma,
+            .partitions = static_cast<std::uint8_t>(used),
+            .busy = Cycles(std::max<std::int64_t>(ceilDiv(onBusiestEngine, target.dmaEngineRate.value), 1))};
+}
+
+} // namespace pga

@@ -1,0 +1,46 @@
+#include "core/base/ir/module.h"
+
+#include "core/base/support/enum_names.h"
+
+namespace pga {
+
+std::string_view nameOf(Memory memory)
+{
+    return enumNames<Memory>("HBM", "SBUF", "PSUM")[memory];
+}
+
+TextId TextPool::add(std::string_view text)
+{
+    if (text.empty())
+        return {};
+    m_characters += text;
+    m_starts.push_back(m_characters.size());
+    return TextId(m_starts.size() - 2);
+}
+
+std::string_view TextPool::operator[](TextId id) const
+{
+    if (!id.valid())
+        return {};
+    return {m_characters.data() + m_starts[id.value], m_characters.data() + m_starts[id.value + 1]};
+}
+
+std::string Module::nameOf(TensorId id) const
+{
+    const Tensor& tensor = tensors[id];
+    std::string name(tables->texts[tensor.name]);
+    return tensor.piece == Tensor::whole ? name : name + "_VN_" + std::to_string(tensor.piece);
+}
+
+std::string Module::nameOf(InstructionId id) const
+{
+    const TextId name = instructions[id].name;
+    return name.valid() ? std::string(tables->texts[name]) : "I-" + std::to_string(id.value);
+}
+
+std::string_view Module::nameOf(ModelOperatorId id) const
+{
+    return id.valid() ? tables->modelOperators[id].name : std::string_view();
+}
+
+} // namespace pga

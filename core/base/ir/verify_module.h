@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/base/ir/module.h"
+
+namespace pga {
+
+/// Checks what every pass takes for granted: sizes are sane, and each access stays inside its tensor and, on chip,
+/// inside its partitions. Throws Error (Invalid or TooLarge) that names the instruction or tensor.
+void verifyModule(const Module& module);
+
+} // namespace pga

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "core/base/support/units.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pga {
+
+/// Ticks of one engine's own clock.
+using Ticks = Quantity<struct TicksTag>;
+
+struct Clock {
+    std::int64_t megahertz = 1000;
+
+    /// Rounded up.
+    Cycles timeOf(Ticks ticks) const { return Cycles(ceilDiv(ticks.value * 1000, megahertz)); }
+    bool operator==(const Clock&) const = default;
+};
+
+/// One NeuronCore. The files under resources/targets give each constant's unit and source.
+struct Target {
+    std::string name;
+    std::string arch; ///< As BIR spells it.
+    std::vector<std::string> otherNames;
+    std::string description; ///< As compact JSON with sorted keys: the same however the file was saved.
+
+    Bytes sbufBytes; ///< Usable, per partition.
+    std::int64_t psumBanks = 0;
+    Bytes psumBankBytes; ///< Per partition.
+
+    Clock tensorClock;
+    Clock scalarClock;
+    Clock vectorClock;
+    Clock gpSimdClock;
+    Ticks shortestInstruction;
+    std::int64_t tensorEfficiency = 100; ///< The percentage of its clock that a run of matmuls sustains.
+    Cycles stationaryLoad; ///< Of 128 columns. It overlaps the streaming of another tile.
+    std::int64_t matmulFloat32Factor = 1;
+    // Start-ups keep the engine busy.
+    Ticks scalarStartup;
+    Ticks vectorStartup;
+    Ticks gpSimdStartup;
+    // Latencies run from the end of an instruction's issue until its result can be used.
+    Cycles matmulLatency;
+    Ticks scalarLatency;
+    Ticks vectorLatency;
+    Ticks reciprocalCost; ///< Per element.
+    std::int64_t vectorHalfSpeedup = 1; ///< For contiguous 16-bit floats in SBUF.
+    std::int64_t scalarHalfSpeedup = 1;
+    /// Vector cannot use SBUF together with GpSimd, nor PSUM together with Scalar.
+    bool enginesSharePorts = false;
+
+    std::int64_t dmaEngines = 1;
+    Bytes dmaEngineRate; ///< Per cycle.
+    Cycles dmaTrigger; ///< The least time between the starts of two transfers.
+    Cycles dmaTriggerOnGpSimd; ///< The same for a transfer that is assigned to GpSimd.
+    Cycles dmaLatency; ///< From the start of a trigger until its transfer can start.
+    Bytes dmaShortestRun; ///< Shorter contiguous runs in HBM take as long as this.
+    // A transposing transfer's speed, as a percentage of a plain one's.
+    std::int64_t dmaTransposeFromHbm = 100;
+    std::int64_t dmaTransposeOnChip = 100;
+
+    Cycles launch;
+
+    /// Seeds a variation of DMA latency and arbitration; 0 is none. It is a setting, and no part of the file.
+    std::uint64_t scheduleSeed = 0;
+
+    bool operator==(const Target&) const = default;
+};
+
+/// "trn1", "trn2", "trn3".
+std::vector<std::string> builtinTargetNames();
+
+/// A built-in target by its name or a BIR `arch`, or else the target file at that path. Throws Error.
+Target loadTarget(const std::string& nameOrPath);
+
+/// The target for a module's `arch`: trn1 if that is empty. Throws Error (Unsupported) for an unknown one.
+Target targetForArch(std::string_view arch);
+
+/// From the text of a target file. Throws Error.
+Target parseTarget(std::string text);
+
+} // namespace pga

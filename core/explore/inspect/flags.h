@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/passes/split/knobs.h"
+
+#include <string_view>
+
+namespace pga {
+
+/// `word` as one argument of a POSIX shell.
+std::string shellWord(std::string_view word);
+
+struct CompilerFlags {
+    std::string text; ///< For `neuronx-cc compile`, quoted for a POSIX shell.
+    std::vector<std::string> notes; ///< To show with them: that they are internal and untested, and what is left out.
+};
+
+/// `lowered` says that the module came from a graph, so that the compiler will not have its tensors.
+CompilerFlags compilerFlagsOf(Knobs knobs, const SplitLimits& limits, bool lowered);
+
+/// The options that make `pga apply` and `pga explain` choose this cell, quoted likewise.
+std::string cellOptionsOf(Knobs knobs, const SplitLimits& limits);
+
+} // namespace pga

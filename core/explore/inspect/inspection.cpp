@@ -1,0 +1,252 @@
+#include "core/explore/inspect/inspection.h"
+
+#include "core/base/support/stop.h"
+#include "core/explore/inspect/breakpoints.h"
+#include "core/explore/sweep/summary.h"
+#include "core/passes/profile/profile.h"
+
+#include <fmt/core.h>
+
+namespace pga {
+namespace {
+
+/// Traffic through an alias counts for the tensor that owns the bytes.
+TensorId originOf(const Module& module, TensorId tensor)
+{
+    return module.tensors[module.storageOf(tensor)].origin;
+}
+
+bool dependsOnKnobs(Verdict verdict)
+{
+    return verdict == Verdict::TooMuchDuplication || verdict == Verdict::OverBudget;
+}
+
+void findAcceptingLevels(Inspection& inspection, std::vector<Bytes> levels, const std::stop_token& stop)
+{
+    const Knobs knobs = *inspection.knobs;
+    std::vector<TensorId> refused;
+    for (const TensorRow& row : inspection.tensors) {
+        if (dependsOnKnobs(row.decision.verdict))
+            refused.push_back(row.decision.tensor);
+    }
+    std::erase(levels, knobs.level);
+    std::ranges::sort(
+        levels, {}, [&](Bytes level) { return std::pair(level < knobs.level, std::abs((level - knobs.level).value)); });
+    for (auto level = levels.begin(); level != levels.end() && !refused.empty(); ++level) {
+        const Plan plan = inspection.study.splitter().plan({*level, knobs.threshold}, stop);
+        for (const TensorId id : refused) {
+            if (plan.groupings[id])
+                inspection.tensors[id].acceptingLevel = *level;
+        }
+        std::erase_if(refused, [&](TensorId id) { return plan.groupings[id] != nullptr; });
+    }
+}
+
+void addDecisions(Inspection& inspection, const std::vector<Bytes>& levels, const std::stop_token& stop)
+{
+    inspection.tensors.resize(inspection.study.module().tensors.size());
+    for (const TensorId id : inspection.tensors.ids())
+        inspection.tensors[id].decision.tensor = id;
+    if (!inspection.knobs)
+        return;
+    for (const Decision& decision : inspection.study.splitter().decisions(*inspection.knobs, stop))
+        inspection.tensors[decision.tensor].decision = decision;
+    findAcceptingLevels(inspection, levels, stop);
+}
+
+/// Calls visit(origin) once for each tensor of the untouched module that the event touches.
+template <typename Visit>
+void forEachOrigin(const Module& module, const Event& event, const Visit& visit)
+{
+    if (event.kind != EventKind::Instruction) {
+        visit(originOf(module, event.spilled));
+        return;
+    }
+    const std::span<const Operand> operands = module.operandsOf(module.instructions[event.instruction]);
+    const auto origin = [&](const Operand& operand) {
+        return operand.isAccess() ? originOf(module, operand.tensor) : TensorId();
+    };
+    for (auto operand = operands.begin(); operand != operands.end(); ++operand) {
+        if (operand->isAccess() && std::ranges::find(operands.begin(), operand, origin(*operand), origin) == operand)
+            visit(origin(*operand));
+    }
+}
+
+void addCosts(Inspection& inspection)
+{
+    const Module& module = *inspection.module;
+    const auto costsOf = [&](TensorId tensor) -> TensorCosts& {
+        return inspection.tensors[originOf(module, tensor)].costs;
+    };
+    for (const Instruction& instruction : module.instructions) {
+        for (const Operand& operand : module.operandsOf(instruction)) {
+            if (operand.isAccess())
+                costsOf(operand.tensor).hbmBytes += hbmTrafficOf(module, instruction, operand);
+        }
+    }
+    const Timeline& timeline = inspection.timeline;
+    for (const Event& event : timeline.events) {
+        if (event.kind != EventKind::Instruction) {
+            costsOf(event.spilled).hbmBytes += event.hbmBytes;
+            costsOf(event.spilled).spillBytes += event.hbmBytes;
+        }
+    }
+    for (const EventId id : timeline.criticalPath) {
+        forEachOrigin(module, timeline.events[id], [&](TensorId origin) {
+            inspection.tensors[origin].costs.criticalCycles += timeline.events[id].critical;
+        });
+    }
+}
+
+void linkTensors(Inspection& inspection)
+{
+    const Module& module = *inspection.module;
+    const auto& events = inspection.timeline.events;
+    const auto& stays = inspection.memory.stays();
+    const auto produceEvents = [&](const auto& add) {
+        for (const EventId id : events.ids())
+            forEachOrigin(module, events[id], [&](TensorId origin) { add(origin, id); });
+    };
+    const auto produceStays = [&](const auto& add) {
+        for (const StayId id : stays.ids())
+            add(originOf(module, stays[id].residency.tensor), id);
+    };
+    inspection.eventsOf = {inspection.tensors.size(), produceEvents};
+    inspection.staysOf = {inspection.tensors.size(), produceStays};
+}
+
+std::vector<OperatorTime> operatorTimesOf(const Module& module, const Timeline& timeline)
+{
+    // The last entry is for no operator.
+    const std::size_t count = module.tables->modelOperators.size();
+    std::vector<OperatorTime> times(count + 1);
+    for (const Event& event : timeline.events) {
+        const ModelOperatorId id = module.instructions[event.instruction].modelOperator;
+        OperatorTime& time = times[id.valid() ? id.value : count];
+        time.id = id;
+        time.cycles += event.critical;
+        time.approximatedCycles += event.approximated ? event.critical : Cycles();
+        time.isApproximated = time.isApproximated || event.approximated;
+    }
+    std::erase_if(times, [](const OperatorTime& time) { return time.cycles == Cycles() && !time.isApproximated; });
+    std::ranges::stable_sort(times, std::greater(), &OperatorTime::cycles);
+    return times;
+}
+
+Trace run(Inspection& inspection, const std::stop_token& stop)
+{
+    const Study& study = inspection.study;
+    Trace trace;
+    if (!inspection.knobs) {
+        inspection.plan.groupings.resize(study.module().tensors.size());
+        inspection.module = study.sharedModule();
+        inspection.score = profile(study.analysis(), study.target(), stop, &trace);
+        return trace;
+    }
+    inspection.plan = study.splitter().plan(*inspection.knobs, stop);
+    FusedModule fused = study.apply(inspection.plan, stop);
+    inspection.score = profile(*fused.analysis, study.target(), stop, &trace);
+    inspection.module = std::move(fused.module);
+    return trace;
+}
+
+std::string_view whyNotConsidered(const Tensor& tensor, bool isBaseline)
+{
+    if (tensor.kind != TensorKind::Internal) {
+        return enumNames<TensorKind>("", "an input, so never split", "an output, so never split",
+                                     "a constant, so never split")[tensor.kind];
+    }
+    if (tensor.memory == Memory::Psum)
+        return "in PSUM, so never split";
+    return isBaseline ? "the baseline splits nothing" : "in neither HBM nor SBUF, so never split";
+}
+
+} // namespace
+
+std::string Inspection::label() const
+{
+    return knobs ? labelOf(*knobs) : "the baseline";
+}
+
+std::string Inspection::reasonFor(TensorId tensor) const
+{
+    const TensorRow& row = tensors[tensor];
+    if (row.decision.verdict == Verdict::NotConsidered)
+        return std::string(whyNotConsidered(study.module().tensors[tensor], !knobs));
+    std::string reason = reasonOf(row.decision, study.module(), knobs->threshold, study.limits().budget);
+    if (row.acceptingLevel) {
+        reason += fmt::format("; accepted {} level {}", row.acceptingLevel > knobs->level ? "from" : "at",
+                              row.acceptingLevel->value);
+    } else if (row.decision.verdict == Verdict::TooMuchDuplication) {
+        reason += fmt::format("; accepted from threshold {:.2f}",
+                              row.decision.figures->duplication.neededThreshold().factor());
+    }
+    return reason;
+}
+
+std::string Inspection::lowerBoundText() const
+{
+    const LowerBound& lowerBound = study.lowerBound();
+    if (lowerBound.cycles() == Cycles())
+        return "The lower bound is 0 cycles: no work is certain to remain.";
+    return fmt::format("{:.2f} times the lower bound of {} cycles, set by {}.",
+                       ratio(score.cycles, lowerBound.cycles()), lowerBound.cycles().value, lowerBound.limit());
+}
+
+TensorId Inspection::subjectOf(const Event& event) const
+{
+    if (event.kind != EventKind::Instruction)
+        return originOf(*module, event.spilled);
+    TensorId subject;
+    for (const Operand& operand : module->operandsOf(module->instructions[event.instruction])) {
+        if (!operand.isAccess())
+            continue;
+        subject = originOf(*module, operand.tensor);
+        if (!module->tensors[operand.tensor].onChip())
+            break;
+    }
+    return subject;
+}
+
+std::string operatorLabelOf(const Module& module, ModelOperatorId id)
+{
+    if (!id.valid())
+        return {};
+    const ModelOperator& source = module.tables->modelOperators[id];
+    if (source.name.empty())
+        return source.type;
+    return source.name.find(source.type) == std::string::npos ? source.name + " (" + source.type + ")" : source.name;
+}
+
+std::shared_ptr<const Inspection> inspect(const Study& study, std::optional<Knobs> knobs, const std::stop_token& stop,
+                                          const std::vector<Bytes>& levels)
+{
+    Inspection inspection{.study = study, .knobs = knobs};
+    Trace trace = run(inspection, stop);
+    inspection.timeline = Timeline(std::move(trace.events), *inspection.module);
+    throwIfStopped(stop);
+    inspection.memory = MemoryMap(std::move(trace.stays), inspection.timeline, *inspection.module);
+    inspection.operators = operatorTimesOf(*inspection.module, inspection.timeline);
+    addDecisions(inspection, levels, stop);
+    addCosts(inspection);
+    throwIfStopped(stop);
+    linkTensors(inspection);
+    inspection.tensorIndex = TensorIndex(inspection, stop);
+    return std::make_shared<Inspection>(std::move(inspection));
+}
+
+std::vector<Breakpoint> breakpointsOf(const Study& study, Bytes level, const std::stop_token& stop)
+{
+    std::map<Threshold, std::vector<TensorId>> needing;
+    for (const Decision& decision : study.splitter().decisions({level, Threshold()}, stop)) {
+        if (decision.verdict == Verdict::TooMuchDuplication)
+            needing[decision.figures->duplication.neededThreshold()].push_back(decision.tensor);
+    }
+    std::vector<Breakpoint> breakpoints;
+    breakpoints.reserve(needing.size());
+    for (auto& [threshold, tensors] : needing)
+        breakpoints.push_back({threshold, std::move(tensors)});
+    return breakpoints;
+}
+
+} // namespace pga

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/base/support/lists.h"
+#include "core/explore/inspect/memory_map.h"
+#include "core/explore/inspect/tensor_table.h"
+#include "core/explore/inspect/timeline.h"
+#include "core/explore/sweep/study.h"
+
+namespace pga {
+
+/// A model operator's part of the critical path.
+struct OperatorTime {
+    ModelOperatorId id{}; ///< Not valid for the instructions that name no operator.
+    Cycles cycles{};
+    Cycles approximatedCycles{};
+    bool isApproximated = false; ///< Even if it is off the critical path.
+};
+
+/// All there is to see of one cell, or of the baseline. It keeps its study alive, and never changes.
+/// If the cell is infeasible, `score.reason` says why, and only the tensors are filled in.
+struct Inspection {
+    Study study;
+    std::optional<Knobs> knobs{}; ///< None for the baseline.
+    Plan plan{};
+    Score score{};
+
+    // These go by the ids of `study.module()`, as does every selection of a tensor.
+    TensorRows tensors{};
+    TensorIndex tensorIndex{};
+    Lists<TensorId, EventId> eventsOf{}; ///< Those that touch it or its pieces, in order of start.
+    Lists<TensorId, StayId> staysOf{};
+
+    /// After split and fuse. Events and stays go by its ids; Tensor::origin leads back.
+    std::shared_ptr<const Module> module{};
+    Timeline timeline{};
+    MemoryMap memory{};
+    std::vector<OperatorTime> operators{}; ///< Longest first.
+
+    /// "cell (5120, 1.3)" or "the baseline".
+    std::string label() const;
+    /// In plain words: "duplication 1.61 is over 1.55; accepted from level 7680".
+    std::string reasonFor(TensorId tensor) const;
+    /// "1.42 times the lower bound of 5000 cycles, set by Tensor."
+    std::string lowerBoundText() const;
+    /// "cell (5120, 1.3) is infeasible: ...".
+    std::string infeasibleText() const { return label() + " is infeasible: " + score.reason + "."; }
+    /// The part of the run, from 0 to 1.
+    double shareOf(Cycles cycles) const { return score.cycles > Cycles() ? ratio(cycles, score.cycles) : 0; }
+    /// The untouched module's tensor that an event is about: what it spills, or moves to or from HBM, or writes.
+    TensorId subjectOf(const Event& event) const;
+};
+
+/// "conv2/kernel (convolution)", without the type if the name has it. Empty for no operator.
+std::string operatorLabelOf(const Module& module, ModelOperatorId id);
+
+/// Runs one cell, or with no knobs the baseline, and indexes the result. It takes about twice as long as scoring it.
+/// `levels` are those of the sweep, ascending: reasons name the one that would accept a refused tensor.
+std::shared_ptr<const Inspection> inspect(const Study& study, std::optional<Knobs> knobs,
+                                          const std::stop_token& stop = {},
+                                          const std::vector<Bytes>& levels = Grid::standard().levels);
+
+} // namespace pga

@@ -1,0 +1,151 @@
+#include "core/explore/sensitivity/sensitivity.h"
+
+#include "core/base/support/error.h"
+#include "core/base/support/stop.h"
+#include "core/explore/sweep/summary.h"
+#include "core/passes/profile/profile.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+#include <mutex>
+
+namespace pga {
+namespace {
+
+/// One distinct plan's scores, the first under schedule 1.
+struct Trial {
+    const Cell* cell = nullptr;
+    std::vector<Score> scores{};
+    std::exception_ptr failure{};
+};
+
+using Trials = std::map<PlanKey, Trial>;
+
+Trials trialsOf(const SweepResult& result, std::size_t schedules)
+{
+    Trials trials;
+    const auto add = [&](const Cell& cell) {
+        // An infeasible plan keeps these scores, since no timing makes it fit.
+        if (!trials.contains(cell.plan))
+            trials[cell.plan] = {&cell, std::vector(schedules, cell.score)};
+    };
+    for (const std::optional<Cell>& cell : result.cells)
+        add(*cell);
+    add(*result.stock);
+    return trials;
+}
+
+void run(Trial& trial, const Study& study, const std::function<void()>& advance, const std::stop_token& stop)
+{
+    throwIfStopped(stop);
+    const FusedModule fused = study.apply(study.splitter().plan(trial.cell->knobs, stop), stop);
+    Target target = study.target();
+    target.scheduleSeed = 0;
+    for (Score& score : trial.scores) {
+        ++target.scheduleSeed;
+        score = profile(*fused.analysis, target, stop);
+        advance();
+    }
+}
+
+Spread spreadOf(std::vector<Score> scores)
+{
+    std::ranges::sort(scores, {}, &Score::cycles);
+    return {scores.front().cycles, scores[(scores.size() - 1) / 2].cycles, scores.back().cycles};
+}
+
+Sensitivity tally(const Trials& trials, const SweepResult& result, std::size_t schedules)
+{
+    Sensitivity sensitivity{.schedules = schedules};
+    for (const std::optional<Cell>& cell : result.cells)
+        sensitivity.cells.add(spreadOf(trials.at(cell->plan).scores));
+    const CellId winner = winnerOf(result);
+    if (!winner.valid())
+        return sensitivity;
+
+    SweepResult varied = result;
+    for (std::size_t schedule = 0; schedule < schedules; ++schedule) {
+        for (std::optional<Cell>& cell : varied.cells)
+            cell->score = trials.at(cell->plan).scores[schedule];
+        if (const CellId best = winnerOf(varied); best.valid())
+            ++sensitivity.cells[best].wins;
+        if (beats(varied.cells[winner]->score, trials.at(result.stock->plan).scores[schedule], result.objective))
+            ++sensitivity.winsOverStock;
+    }
+    return sensitivity;
+}
+
+} // namespace
+
+void requireFinished(const SweepResult& result)
+{
+    if (!result.baseline || !result.stock || !std::ranges::all_of(result.cells, &std::optional<Cell>::has_value))
+        throw Error(ErrorKind::BadSetting, {}, "the sweep is not finished");
+}
+
+Sensitivity testSensitivity(const Study& study, const SweepResult& result, std::size_t schedules, Executor& executor,
+                            const SensitivityProgress& progress, const std::stop_token& stop)
+{
+    requireFinished(result);
+    if (schedules < 1 || schedules > maxSchedules)
+        throw Error(ErrorKind::BadSetting, "schedules", fmt::format("there must be from 1 to {}", maxSchedules));
+
+    Trials trials = trialsOf(result, schedules);
+    std::vector<Trial*> feasible;
+    for (auto& [plan, trial] : trials) {
+        if (trial.cell->score.feasible())
+            feasible.push_back(&trial);
+    }
+
+    std::mutex mutex;
+    std::size_t done = 0;
+    const auto advance = [&] {
+        const std::scoped_lock lock(mutex);
+        if (progress)
+            progress(++done, feasible.size() * schedules);
+    };
+    std::atomic<bool> hasFailed = false;
+    executor.forEach(feasible.size(), [&](std::size_t index) {
+        try {
+            if (!hasFailed)
+                run(*feasible[index], study, advance, stop);
+        } catch (...) {
+            feasible[index]->failure = std::current_exception();
+            hasFailed = true;
+        }
+    });
+    for (const Trial* trial : feasible) {
+        if (trial->failure)
+            std::rethrow_exception(trial->failure);
+    }
+    return tally(trials, result, schedules);
+}
+
+std::vector<std::string> sensitivityNotes(const Sensitivity& sensitivity, const SweepResult& result)
+{
+    std::vector<std::string> notes;
+    if (const CellId winner = winnerOf(result); winner.valid()) {
+        const Spread& spread = sensitivity.cells[winner];
+        notes.push_back(fmt::format("The winner {} wins under {} of {} schedules, with {} to {} cycles.",
+                                    pairText(result.grid.knobsOf(winner)), spread.wins, sensitivity.schedules,
+                                    spread.least.value, spread.most.value));
+        const auto rival = std::ranges::max_element(sensitivity.cells, {}, &Spread::wins);
+        if (rival->wins > spread.wins) {
+            const CellId id(static_cast<std::size_t>(rival - sensitivity.cells.begin()));
+            notes.push_back(
+                fmt::format("Cell {} wins more often, under {}: the winner may owe its place to one timing.",
+                            pairText(result.grid.knobsOf(id)), rival->wins));
+        }
+        notes.push_back(result.stock && result.stock->plan == result.cells[winner]->plan
+                            ? "The stock cell has the winner's plan, so no schedule separates them."
+                            : fmt::format("The winner beats the stock cell under {} of {}.", sensitivity.winsOverStock,
+                                          sensitivity.schedules));
+    }
+    notes.emplace_back(sensitivityCaveat);
+    return notes;
+}
+
+} // namespace pga

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/base/analysis/module_stats.h"
+#include "core/base/target/target.h"
+#include "core/explore/sweep/sweep_result.h"
+#include "core/passes/fuse/fuse.h"
+#include "core/passes/profile/lower_bound.h"
+
+#include <memory>
+#include <stop_token>
+
+namespace pga {
+
+/// A module with the analysis that all its cells share. Any number of threads may use one at once.
+/// Functions that take a stop token throw Stopped soon after it is triggered.
+class Study {
+public:
+    /// `module` is as it was loaded: each tensor is its own origin.
+    /// Throws Error (BadSetting) if `limits` skips a tensor that the module does not have.
+    Study(std::shared_ptr<const Module> module, Target target, SplitLimits limits = {},
+          const std::stop_token& stop = {});
+
+    const Module& module() const { return *m_module; }
+    const std::shared_ptr<const Module>& sharedModule() const { return m_module; }
+    const Target& target() const { return m_target; }
+    const SplitLimits& limits() const { return m_limits; }
+    const Analysis& analysis() const { return *m_analysis; }
+    const Splitter& splitter() const { return *m_splitter; }
+    const ModuleStats& stats() const { return m_stats; }
+    const LowerBound& lowerBound() const { return m_lowerBound; }
+    /// Whether the tiling is this tool's own.
+    bool isLowered() const { return m_module->tables->modelMacs.has_value(); }
+
+    Score baseline(const std::stop_token& stop = {}) const;
+
+    /// The module of one plan or cell: split and fused.
+    FusedModule apply(const Plan& plan, const std::stop_token& stop = {}) const;
+    Module apply(Knobs knobs, const std::stop_token& stop = {}) const;
+
+    Score score(const Plan& plan, const std::stop_token& stop = {}) const;
+
+    Cell evaluate(Knobs knobs, const std::stop_token& stop = {}) const;
+
+private:
+    std::shared_ptr<const Module> m_module;
+    Target m_target;
+    SplitLimits m_limits;
+    std::shared_ptr<const Analysis> m_analysis;
+    std::shared_ptr<const Splitter> m_splitter;
+    ModuleStats m_stats;
+    LowerBound m_lowerBound;
+};
+
+Cell unscoredCell(const Module& module, Knobs knobs, const Plan& plan);
+
+} // namespace pga

@@ -1,0 +1,180 @@
+#include "core/explore/sweep/summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace pga {
+namespace {
+
+std::string percentText(double fraction)
+{
+    return fraction < 0.0005 ? "under 0.1%" : fmt::format("{:.1f}%", fraction * 100);
+}
+
+/// "3.1% fewer cycles than X".
+std::string comparison(const Score& winner, const Score& other, Objective objective, std::string_view otherName)
+{
+    if (!other.feasible())
+        return fmt::format("feasible, unlike {}", otherName);
+    if (objective == Objective::Memeff)
+        return fmt::format("memeff {:.3f} against {:.3f} for {}", winner.memeff(), other.memeff(), otherName);
+    if (objective == Objective::Spill)
+        return fmt::format("{} spilled bytes against {} for {}", winner.spillBytes.value, other.spillBytes.value,
+                           otherName);
+    if (winner.cycles == other.cycles)
+        return fmt::format("the same cycles as {}", otherName);
+    return fmt::format("{} {} cycles than {}", percentText(std::abs(1 - ratio(winner.cycles, other.cycles))),
+                       winner.cycles < other.cycles ? "fewer" : "more", otherName);
+}
+
+bool isComplete(const SweepResult& result)
+{
+    return std::ranges::all_of(result.cells, &std::optional<Cell>::has_value);
+}
+
+std::string headlineOf(const SweepResult& result, CellId winner)
+{
+    if (!winner.valid())
+        return isComplete(result) ? "No cell is feasible." : "No feasible cell so far.";
+    const Cell& best = *result.cells[winner];
+    std::string text = fmt::format("{} {}", isComplete(result) ? "Winner" : "Best so far", pairText(best.knobs));
+    if (result.stock && best.knobs == stockKnobs)
+        text += ": the stock cell itself";
+    else if (result.stock)
+        text += ": "
+            + comparison(best.score, result.stock->score, result.objective, "the stock cell " + pairText(stockKnobs));
+    return text + ".";
+}
+
+enum class Knob : std::uint8_t { Level, Threshold };
+
+/// Whether `same` holds for each cell and the one that has the knob at its lowest instead.
+template <typename Same>
+bool isIdle(const SweepResult& result, Knob knob, const Same& same)
+{
+    const Grid& grid = result.grid;
+    bool isAlike = true;
+    for (const CellId id : grid.cells()) {
+        const CellId lowest =
+            knob == Knob::Level ? grid.cellAt(0, grid.thresholdIndexOf(id)) : grid.cellAt(grid.levelIndexOf(id), 0);
+        isAlike = isAlike && same(*result.cells[id], *result.cells[lowest]);
+    }
+    return isAlike;
+}
+
+bool changesScores(const SweepResult& result, Knob knob)
+{
+    return !isIdle(result, knob, [](const Cell& a, const Cell& b) {
+        return a.score.cycles == b.score.cycles && a.score.memeff() == b.score.memeff();
+    });
+}
+
+std::string whyIdle(const SweepResult& result, Knob knob)
+{
+    if (!isIdle(result, knob, [](const Cell& a, const Cell& b) { return a.plan == b.plan; }))
+        return "it changes the pieces, but they all cost the same";
+    if (knob == Knob::Level)
+        return "each tensor that is split forms the same pieces at every level";
+    const double lowest = result.grid.thresholds.front().factor();
+    if (std::ranges::none_of(result.cells, [](const auto& cell) { return cell->refusedForDuplication > 0; }))
+        return fmt::format("no tensor's duplication is over {:g}", lowest);
+    return fmt::format("no tensor's duplication lies between {:g} and {:g}", lowest,
+                       result.grid.thresholds.back().factor());
+}
+
+void addKnobFindings(const SweepResult& result, CellId winner, std::vector<std::string>& findings)
+{
+    if (std::ranges::none_of(result.cells, [](const auto& cell) { return cell->splitTensors > 0; })) {
+        findings.emplace_back("Neither knob changes anything: no cell splits a tensor or moves one on chip.");
+        return;
+    }
+    const Grid& grid = result.grid;
+    std::string edges;
+    for (const Knob knob : {Knob::Level, Knob::Threshold}) {
+        const std::string_view name = knob == Knob::Level ? "level" : "threshold";
+        const std::size_t count = knob == Knob::Level ? grid.levels.size() : grid.thresholds.size();
+        const std::size_t index = knob == Knob::Level ? grid.levelIndexOf(winner) : grid.thresholdIndexOf(winner);
+        if (count == 1)
+            continue;
+        if (!changesScores(result, knob))
+            findings.push_back(fmt::format("The {} changes nothing: {}.", name, whyIdle(result, knob)));
+        else if (index == 0 || index + 1 == count)
+            edges += fmt::format("{}{} {}", edges.empty() ? "" : ", ", index == 0 ? "lowest" : "highest", name);
+    }
+    if (!edges.empty())
+        findings.push_back(
+            fmt::format("The winner is on the grid's edge ({}), so a better setting may lie beyond it.", edges));
+}
+
+std::vector<std::string> findingsOf(const SweepResult& result, CellId winner)
+{
+    std::vector<std::string> findings;
+    const auto isInfeasible = [](const std::optional<Cell>& cell) { return cell && !cell->score.feasible(); };
+    if (const auto count = std::ranges::count_if(result.cells, isInfeasible); count > 0) {
+        const Cell& first = **std::ranges::find_if(result.cells, isInfeasible);
+        findings.push_back(fmt::format("{} infeasible. In {}, {}.",
+                                       count == 1 ? "1 cell is" : fmt::format("{} cells are", count),
+                                       pairText(first.knobs), first.score.reason));
+    }
+    if (!winner.valid())
+        return findings;
+
+    const Score& best = result.cells[winner]->score;
+    if (result.baseline && beats(*result.baseline, best, result.objective))
+        findings.push_back("The baseline, with no splitting at all, beats the winner: "
+                           + comparison(*result.baseline, best, result.objective, "the winner") + ".");
+    if (const std::size_t ties = nearTiesOf(result).size(); ties > 0)
+        findings.push_back(ties == 1 ? "1 other cell is a near-tie, within 2% of the winner."
+                                     : fmt::format("{} other cells are near-ties, within 2% of the winner.", ties));
+    if (isComplete(result))
+        addKnobFindings(result, winner, findings);
+    if (best.approximatedCycles > Cycles(0))
+        findings.push_back(fmt::format("Approximated operators take {} of the winner's cycles.",
+                                       percentText(ratio(best.approximatedCycles, best.cycles))));
+    else
+        findings.emplace_back("None of the winner's cycles are approximated.");
+    return findings;
+}
+
+} // namespace
+
+std::string pairText(Knobs knobs)
+{
+    return fmt::format("({}, {:g})", knobs.level.value, knobs.threshold.factor());
+}
+
+std::string labelOf(Knobs knobs, std::string_view word)
+{
+    return fmt::format("{} {}", word, pairText(knobs));
+}
+
+std::string logLine(const Cell& cell)
+{
+    // {:g} is what a C++ stream prints, without the stream's locale.
+    return fmt::format("(PGA) memeff = {:g}, cycles = {} --> {}", cell.score.memeff(), cell.score.cycles.value,
+                       pairText(cell.knobs));
+}
+
+std::vector<std::string> caveatsFor(bool lowered)
+{
+    std::vector<std::string> caveats{"Cycles are simulated (1 = 1 ns), by an independent model of the compiler's pass.",
+                                     "memeff is this tool's definition, I/O bytes over HBM bytes: not SBUF "
+                                     "utilisation, nor the percentage in compiler logs."};
+    if (lowered) {
+        caveats.emplace_back("The tiling is this tool's own. The real compiler tiles differently, and in 157 of 158 "
+                             "public log entries its splitter split nothing. Choose flags for it from a BIR dump "
+                             "taken before vn_splitter.");
+    }
+    caveats.emplace_back("Written BIR is not known to load in the real compiler.");
+    return caveats;
+}
+
+Summary summarize(const SweepResult& result, bool lowered)
+{
+    const CellId winner = winnerOf(result);
+    return {headlineOf(result, winner), findingsOf(result, winner), caveatsFor(lowered)};
+}
+
+} // namespace pga

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/explore/sweep/sweep_result.h"
+
+#include <string>
+#include <vector>
+
+namespace pga {
+
+/// "(2560, 1.3)".
+std::string pairText(Knobs knobs);
+
+/// "cell (5120, 1.3)", with another word for "cell" if wanted.
+std::string labelOf(Knobs knobs, std::string_view word = "cell");
+
+/// The original's line for a cell: "(PGA) memeff = 0.335165, cycles = 175405 --> (2560, 1.3)".
+std::string logLine(const Cell& cell);
+
+/// A sweep in words, as plain text that both programs show.
+struct Summary {
+    std::string headline; ///< The winner, and its gain over the stock cell.
+    std::vector<std::string> findings; ///< About this sweep: near-ties, the grid's edge, idle knobs and so on.
+    std::vector<std::string> caveats; ///< What the numbers are and are not.
+};
+
+/// `lowered` says that the module came from a graph, so that its tiling is this tool's own.
+Summary summarize(const SweepResult& result, bool lowered);
+std::vector<std::string> caveatsFor(bool lowered);
+
+} // namespace pga

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/explore/sweep/executor.h"
+#include "core/explore/sweep/study.h"
+#include "core/explore/sweep/sweep_result.h"
+
+#include <functional>
+#include <stop_token>
+
+namespace pga {
+
+/// Called on the executor's threads, one call at a time. Any of them may be left empty.
+struct SweepListener {
+    std::function<void(const Score&)> baselineScored{};
+    std::function<void(const Cell&)> stockScored{};
+    std::function<void(CellId)> cellStarted{};
+    std::function<void(CellId, const Cell&)> cellScored{};
+};
+
+/// Scores what `result` still lacks: the baseline, the stock cell and the grid. After a stop it returns early. It
+/// rethrows a task's failure, such as std::bad_alloc. Either way `result` keeps all that was finished.
+void sweep(const Study& study, SweepResult& result, Executor& executor, const SweepListener& listener = {},
+           const std::stop_token& stop = {});
+
+} // namespace pga

@@ -1,0 +1,85 @@
+#include "core/explore/sweep/sweep_result.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace pga {
+namespace {
+
+/// The objective as a cost: less is better.
+double costOf(const Score& score, Objective objective)
+{
+    if (objective == Objective::Memeff)
+        return 1 / score.memeff();
+    return static_cast<double>(objective == Objective::Spill ? score.spillBytes.value : score.cycles.value);
+}
+
+} // namespace
+
+bool isBetter(const Cell& a, const Cell& b, Objective objective)
+{
+    const auto rank = [&](const Cell& cell) {
+        return std::tuple(objective == Objective::Memeff ? -cell.score.memeff() : 0.0,
+                          objective == Objective::Spill ? cell.score.spillBytes : Bytes(), cell.score.cycles,
+                          -cell.score.memeff(), cell.knobs.threshold, cell.knobs.level);
+    };
+    return rank(a) < rank(b);
+}
+
+bool beats(const Score& a, const Score& b, Objective objective)
+{
+    return a.feasible() && (!b.feasible() || costOf(a, objective) < costOf(b, objective));
+}
+
+std::optional<double> distanceFromBound(const Score& score, Cycles bound)
+{
+    return score.feasible() && bound > Cycles(0) ? std::optional(ratio(score.cycles - bound, bound)) : std::nullopt;
+}
+
+CellId winnerOf(const SweepResult& result)
+{
+    CellId winner;
+    for (const CellId id : result.cells.ids()) {
+        const std::optional<Cell>& cell = result.cells[id];
+        if (cell && cell->score.feasible()
+            && (!winner.valid() || isBetter(*cell, *result.cells[winner], result.objective)))
+            winner = id;
+    }
+    return winner;
+}
+
+std::vector<CellId> nearTiesOf(const SweepResult& result)
+{
+    const CellId winner = winnerOf(result);
+    std::vector<CellId> ties;
+    for (const CellId id : result.cells.ids()) {
+        const std::optional<Cell>& cell = result.cells[id];
+        if (cell && cell->score.feasible() && id != winner
+            && costOf(cell->score, result.objective) * 100
+                <= costOf(result.cells[winner]->score, result.objective) * 102)
+            ties.push_back(id);
+    }
+    return ties;
+}
+
+std::vector<CellId> paretoFrontOf(const SweepResult& result)
+{
+    std::vector<CellId> feasible;
+    for (const CellId cell : result.grid.cells()) {
+        if (result.cells[cell] && result.cells[cell]->score.feasible())
+            feasible.push_back(cell);
+    }
+    const auto pointOf = [&](CellId cell) {
+        return std::pair(result.cells[cell]->score.cycles, -result.cells[cell]->score.memeff());
+    };
+    std::ranges::stable_sort(feasible, {}, pointOf);
+    std::vector<CellId> front;
+    for (const CellId cell : feasible) {
+        if (front.empty() || pointOf(cell) == pointOf(front.back())
+            || pointOf(cell).second < pointOf(front.back()).second)
+            front.push_back(cell);
+    }
+    return front;
+}
+
+} // namespace pga

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "core/base/support/enum_names.h"
+#include "core/explore/sweep/grid.h"
+#include "core/passes/profile/score.h"
+
+#include <optional>
+
+namespace pga {
+
+/// What the winner has least of, or for Memeff most of, before the usual order breaks ties.
+enum class Objective : std::uint8_t { Time, Memeff, Spill };
+constexpr auto objectiveNames = enumNames<Objective>("cycles", "memeff", "spill");
+
+/// Equal for cells that made the same decisions about every tensor.
+using PlanKey = std::uint64_t;
+
+struct Cell {
+    Knobs knobs{};
+    Score score{};
+    PlanKey plan = 0;
+    std::size_t splitTensors = 0; ///< Tensors that left HBM or became several pieces.
+    std::size_t pieces = 0; ///< Of those tensors.
+    std::size_t refusedForDuplication = 0;
+
+    bool operator==(const Cell&) const = default;
+};
+
+/// A sweep as far as it has come. What is absent has not been scored.
+struct SweepResult {
+    explicit SweepResult(Grid sweptGrid = Grid::standard(), Objective chosenObjective = Objective::Time)
+        : grid(std::move(sweptGrid))
+        , objective(chosenObjective)
+        , cells(grid.size())
+    {
+    }
+
+    Grid grid;
+    Objective objective;
+    IdVector<CellId, std::optional<Cell>> cells;
+    std::optional<Score> baseline; ///< The module as it is.
+    std::optional<Cell> stock; ///< Scored even if the grid does not hold it.
+
+    bool operator==(const SweepResult&) const = default;
+};
+
+/// Whether `a` ranks before `b`. Both must be feasible.
+bool isBetter(const Cell& a, const Cell& b, Objective objective);
+
+/// Whether `a` is strictly better on the objective alone. Anything feasible beats what is not.
+bool beats(const Score& a, const Score& b, Objective objective);
+
+/// How far a score's cycles lie above a lower bound: 0.25 is a quarter more. Nothing if it is infeasible or the bound
+/// 0.
+std::optional<double> distanceFromBound(const Score& score, Cycles bound);
+
+/// The best feasible cell so far; no valid id if there is none.
+CellId winnerOf(const SweepResult& result);
+
+/// The other cells within 2% of the winner on the objective.
+std::vector<CellId> nearTiesOf(const SweepResult& result);
+
+/// The feasible cells that no other beats on one of memeff and cycles without losing on the other; fastest first.
+std::vector<CellId> paretoFrontOf(const SweepResult& result);
+
+} // namespace pga

@@ -1,0 +1,31 @@
+# Only ONNX's protobuf classes are used. Its own CMake file names libraries that Debian does not ship with it.
+find_library(ONNX_PROTO_LIBRARY onnx_proto REQUIRED)
+
+add_library(pga_frontend STATIC)
+target_link_libraries(pga_frontend PUBLIC pga_base PRIVATE pga_hlo_schema ${ONNX_PROTO_LIBRARY} ZLIB::ZLIB)
+target_compile_definitions(pga_frontend PRIVATE ONNX_ML=1)
+
+pga_stage(bir allocation_reader.cpp bir_reader.cpp bir_writer.cpp index_expression.cpp instruction_reader.cpp
+          operand_reader.cpp outline.cpp)
+pga_stage(graph graph.cpp graph_builder.cpp shape.cpp transforms.cpp)
+pga_stage(lower alu.cpp contraction.cpp emit_plan.cpp emitter.cpp evaluator.cpp evaluator_elementwise.cpp
+          evaluator_windows.cpp layer.cpp layer_builder.cpp layer_builder_cores.cpp layer_plan.cpp layout.cpp
+          loops.cpp lower.cpp node_facts.cpp partition.cpp tiling.cpp transfers.cpp)
+pga_stage(import arithmetic.cpp composer.cpp layers.cpp wire.cpp)
+pga_stage(hlo custom_calls.cpp import_program.cpp operators.cpp proto_parser.cpp reductions.cpp scanner.cpp site.cpp
+          syntax.cpp text_parser.cpp text_values.cpp)
+pga_stage(onnx approximated.cpp attention.cpp constants.cpp control_flow.cpp dimensions.cpp elementwise.cpp
+          import_model.cpp indexing.cpp matrices.cpp movement.cpp proto_parser.cpp quantized.cpp reductions.cpp site.cpp
+          sources.cpp syntax.cpp windows.cpp)
+pga_stage(load decode.cpp folder.cpp format.cpp input.cpp load.cpp)
+
+# The generated classes are a library of their own, so that they are spared the project's warnings.
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/hlo_module.pb)
+add_custom_command(OUTPUT ${generated}.cc ${generated}.h
+                   COMMAND protobuf::protoc --cpp_out=${CMAKE_CURRENT_BINARY_DIR} hlo_module.proto
+                   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/hlo
+                   DEPENDS hlo/hlo_module.proto)
+add_library(pga_hlo_schema STATIC ${generated}.cc)
+target_compile_options(pga_hlo_schema PRIVATE -w)
+target_include_directories(pga_hlo_schema SYSTEM PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
+target_link_libraries(pga_hlo_schema PUBLIC protobuf::libprotobuf)

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/base/ir/module_builder.h"
+#include "core/base/support/json_reader.h"
+#include "core/base/support/name_index.h"
+
+#include <map>
+
+namespace pga::bir {
+
+/// Reads a function's allocations into tensors, and then finds them for its operands.
+class AllocationReader {
+public:
+    struct Set {
+        TensorId firstLocation{};
+        std::size_t locationCount = 0;
+        std::int64_t partitionDimension = 0;
+    };
+
+    AllocationReader(ModuleBuilder& builder, JsonValue allocations);
+
+    /// These throw Error (Invalid) for a name that nothing has.
+    TensorId location(std::string_view name) const;
+    const Set& set(std::string_view name) const;
+
+    /// The `index`th location of a set. The front end may declare only the first of a loop's many.
+    TensorId locationIn(const Set& set, std::int64_t index);
+
+    /// The model operator that a `debug` object names.
+    ModelOperatorId modelOperator(JsonValue debug);
+
+private:
+    void readSet(JsonValue json);
+    void readLocation(JsonValue json, Tensor tensor);
+    void readAliases(JsonValue aliases, TensorId owner);
+    TensorId flattenedStorageOf(TensorId id);
+
+    ModuleBuilder& m_builder;
+    NameIndex<TensorId> m_locations;
+    NameIndex<TensorSetId> m_setsByName;
+    IdVector<TensorSetId, Set> m_sets;
+    std::vector<std::pair<TensorId, JsonValue>> m_aliases;
+    std::map<std::pair<TensorId, std::int64_t>, TensorId> m_impliedLocations;
+    std::unordered_map<std::string, ModelOperatorId> m_modelOperators;
+    std::string m_scratch;
+    std::string m_shapeKeys;
+};
+
+} // namespace pga::bir

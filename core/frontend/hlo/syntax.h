@@ -1,0 +1,108 @@
+#pragma once
+
+#include "core/base/ir/dtype.h"
+#include "core/base/support/ids.h"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// An HLO module as its file states it. The text reader and the binary reader both give this.
+namespace pga::hlo {
+
+using Numbers = std::vector<std::int64_t>;
+using InstructionId = Id<struct InstructionTag>;
+using ComputationId = Id<struct ComputationTag>;
+
+constexpr std::size_t maxInstructions = 500'000;
+/// For tuples within tuples, and for calls within calls.
+constexpr int maxNesting = 64;
+
+struct ElementType {
+    std::string_view name;
+    int protoNumber = 0;
+    DType modelledAs = DType::Float32;
+    bool sameSize = true; ///< Whether `modelledAs` takes as many bits.
+};
+
+/// These give null for a type that does not exist.
+const ElementType* elementTypeNamed(std::string_view name);
+const ElementType* elementTypeNumbered(int protoNumber);
+
+/// An array, or else a tuple. A token is a tuple of nothing.
+struct Type {
+    const ElementType* element = nullptr;
+    Numbers dims{};
+    Numbers minorToMajor{}; ///< Empty where no layout is given.
+    std::vector<Type> members{};
+
+    bool isArray() const { return element != nullptr; }
+};
+
+/// The attributes that are whole numbers, or lists of them.
+enum class Key : std::uint8_t {
+    ParameterNumber,
+    Index,
+    Dimensions,
+    FeatureIndex,
+    FeatureGroupCount,
+    BatchGroupCount,
+    LhsBatch,
+    RhsBatch,
+    LhsContracting,
+    RhsContracting,
+    WindowAxes, ///< This and the next five are those of a gather or a scatter: see op::Indexing.
+    CollapsedAxes,
+    IndexedAxes,
+    ArrayBatchAxes,
+    IndexVectorAxis,
+    SliceSizes,
+    Slice, ///< Start, limit and stride for each dimension.
+    Padding, ///< Low, high and interior for each dimension.
+    WindowSize,
+    WindowStride,
+    WindowPadding, ///< As Padding.
+    WindowBaseDilation,
+    WindowDilation,
+    InputLabels, ///< A convolution's batch, feature and spatial dimensions.
+    KernelLabels, ///< Output feature, input feature, spatial.
+    OutputLabels,
+};
+
+struct Instruction {
+    std::string name;
+    std::string opcode;
+    Type type;
+    std::vector<InstructionId> operands{}; ///< Each is earlier in the same computation.
+    /// Each is earlier in the module. A loop has its body, then its condition; a two-way branch has true, then false.
+    std::vector<ComputationId> callees{};
+    std::map<Key, Numbers> numbers{};
+    std::string modelOperator{}; ///< The framework's name for it.
+    std::string detail{}; ///< A comparison's direction, or a custom call's target.
+    std::string backendConfig{};
+    std::optional<double> uniformValue{}; ///< For a constant whose elements are all the same; a batch norm's epsilon.
+    std::size_t line = 0; ///< Zero in a binary file.
+
+    /// Empty if absent.
+    const Numbers& list(Key key) const;
+    std::int64_t number(Key key, std::int64_t absent) const;
+    /// "line 7, instruction add.3"
+    std::string place() const;
+};
+
+struct Computation {
+    std::string name;
+    IdVector<InstructionId, Instruction> instructions{};
+    InstructionId root{};
+};
+
+struct Program {
+    std::string name;
+    IdVector<ComputationId, Computation> computations{};
+    ComputationId entry{};
+    bool entryIsAssumed = false; ///< Several computations, and none marked ENTRY.
+};
+
+} // namespace pga::hlo

@@ -1,0 +1,288 @@
+#include "core/frontend/hlo/text_parser.h"
+
+#include "core/base/support/stop.h"
+#include "core/frontend/hlo/text_values.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+namespace pga::hlo {
+namespace {
+
+/// The attributes that name one computation, each with its place among the callees.
+using CalleeSlot = std::pair<std::string_view, std::size_t>;
+constexpr auto calleeSlots = std::to_array<CalleeSlot>({{"to_apply", 0},
+                                                        {"calls", 0},
+                                                        {"body", 0},
+                                                        {"condition", 1},
+                                                        {"select", 0},
+                                                        {"scatter", 1},
+                                                        {"true_computation", 0},
+                                                        {"false_computation", 1}});
+
+constexpr auto sourceTables =
+    std::to_array<std::string_view>({"FileNames", "FunctionNames", "FileLocations", "StackFrames"});
+
+bool sameDimensions(const Type& a, const Type& b)
+{
+    return a.dims == b.dims && std::ranges::equal(a.members, b.members, sameDimensions);
+}
+
+class Parser {
+public:
+    Parser(std::string_view text, std::stop_token stop)
+        : m_scanner(text)
+        , m_stop(std::move(stop))
+    {
+    }
+
+    Program parse()
+    {
+        if (m_scanner.acceptWord("HloModule")) {
+            m_program.name = m_scanner.rawValue();
+            skipAttributes();
+        }
+        do {
+            skipSourceTables();
+            parseComputation();
+            skipSourceTables();
+        } while (!m_scanner.atEnd());
+        if (!m_program.entry.valid())
+            chooseEntry();
+        return std::move(m_program);
+    }
+
+private:
+    struct Scope {
+        Computation computation;
+        std::unordered_map<std::string_view, InstructionId> names{};
+    };
+
+    /// XLA takes the last computation. But a dump that was cut between two computations looks the same, and its
+    /// header gives it away.
+    void chooseEntry()
+    {
+        if (m_headerPromisesEntry)
+            m_scanner.failExpecting("the ENTRY computation");
+        m_program.entry = ComputationId(m_program.computations.size() - 1);
+        m_program.entryIsAssumed = m_program.computations.size() > 1;
+    }
+
+    void skipAttributes()
+    {
+        while (m_scanner.accept(",")) {
+            const std::string_view name = m_scanner.name("an attribute");
+            m_headerPromisesEntry |= name == "entry_computation_layout" || name == "input_output_alias";
+            m_scanner.expect("=");
+            m_scanner.rawValue();
+        }
+    }
+
+    void skipSourceTables()
+    {
+        while (std::ranges::any_of(sourceTables, [&](std::string_view table) { return m_scanner.acceptWord(table); })) {
+            while (m_scanner.atInteger()) {
+                m_scanner.integer();
+                if (m_scanner.peek() == '"')
+                    m_scanner.quoted();
+                else
+                    m_scanner.bracketed();
+            }
+        }
+    }
+
+    void parseComputation()
+    {
+        const std::size_t start = m_scanner.offset();
+        if (m_scanner.acceptWord("HloModule"))
+            m_scanner.failAt(start, ErrorKind::Unsupported, "a second module starts here; give each its own file");
+        const bool isEntry = m_scanner.acceptWord("ENTRY");
+        if (isEntry && m_program.entry.valid())
+            m_scanner.failAt(start, ErrorKind::Invalid, "there is a second ENTRY computation");
+        const std::string_view name = m_scanner.name("a computation");
+        if (m_scanner.peek() == '(') {
+            m_scanner.bracketed();
+            m_scanner.expect("->");
+            parseType(m_scanner);
+        }
+        const ComputationId id = parseBody(name);
+        if (!m_computations.emplace(name, id).second)
+            m_scanner.failAt(start, ErrorKind::Invalid, fmt::format("computation {} is defined twice", name));
+        if (isEntry)
+            m_program.entry = id;
+        skipAttributes();
+    }
+
+    ComputationId parseBody(std::string_view name)
+    {
+        Scope scope{{std::string(name)}};
+        m_scanner.expect("{");
+        InstructionId last;
+        do {
+            const bool isRoot = m_scanner.acceptWord("ROOT");
+            last = parseNamedInstruction(scope);
+            if (isRoot)
+                scope.computation.root = last;
+        } while (!m_scanner.accept("}"));
+        if (!scope.computation.root.valid())
+            scope.computation.root = last;
+        return m_program.computations.add(std::move(scope.computation));
+    }
+
+    InstructionId parseNamedInstruction(Scope& scope)
+    {
+        const std::size_t start = m_scanner.offset();
+        const std::size_t line = m_scanner.line();
+        const std::string_view name = m_scanner.name("an instruction or '}'");
+        m_scanner.expect("=");
+        Type type = parseType(m_scanner);
+        Instruction instruction{std::string(name), std::string(m_scanner.name("an operator")), std::move(type)};
+        instruction.line = line;
+        parseArguments(scope, instruction);
+        while (m_scanner.accept(","))
+            parseAttribute(instruction);
+        if (std::ranges::count(instruction.callees, ComputationId()) != 0)
+            m_scanner.failAt(start, ErrorKind::Malformed,
+                             fmt::format("{} names only one of its two computations", name));
+
+        const InstructionId id = add(scope, std::move(instruction));
+        if (!scope.names.emplace(name, id).second)
+            m_scanner.failAt(start, ErrorKind::Invalid, fmt::format("instruction {} is defined twice", name));
+        return id;
+    }
+
+    InstructionId add(Scope& scope, Instruction instruction)
+    {
+        throwIfStopped(m_stop);
+        if (++m_instructionCount > maxInstructions)
+            m_scanner.failAt(m_scanner.offset(), ErrorKind::TooLarge,
+                             fmt::format("the module has more than {} instructions", maxInstructions));
+        return scope.computation.instructions.add(std::move(instruction));
+    }
+
+    void parseArguments(Scope& scope, Instruction& instruction)
+    {
+        if (instruction.opcode == "constant" && m_scanner.peek() == '(') {
+            const std::string_view literal = m_scanner.bracketed();
+            instruction.uniformValue = uniformValueOf(literal.substr(1, literal.size() - 2));
+            return;
+        }
+        m_scanner.expect("(");
+        if (instruction.opcode == "parameter") {
+            instruction.numbers[Key::ParameterNumber] = {m_scanner.integer()};
+        } else if (m_scanner.peek() != ')') {
+            do
+                instruction.operands.push_back(parseOperand(scope, instruction));
+            while (m_scanner.accept(","));
+        }
+        m_scanner.expect(")");
+    }
+
+    InstructionId parseOperand(Scope& scope, const Instruction& user)
+    {
+        std::optional<Type> stated;
+        if (atType(m_scanner))
+            stated = parseType(m_scanner);
+        const std::size_t start = m_scanner.offset();
+        const std::string_view name = m_scanner.name("an operand");
+        if (stated && m_scanner.touches('(')) {
+            // Hand-written modules nest instructions: add(x, f32[] constant(1)).
+            Instruction nested{user.name, std::string(name), std::move(*stated)};
+            nested.line = user.line;
+            descend([&] { parseArguments(scope, nested); });
+            return add(scope, std::move(nested));
+        }
+
+        const auto found = scope.names.find(name);
+        if (found == scope.names.end())
+            m_scanner.failAt(start, ErrorKind::Invalid,
+                             fmt::format("{} uses {}, which is not defined before it", user.name, name));
+        if (stated && !sameDimensions(*stated, scope.computation.instructions[found->second].type))
+            m_scanner.failAt(start, ErrorKind::Invalid,
+                             fmt::format("{} is given another shape here than where it is defined", name));
+        return found->second;
+    }
+
+    void parseAttribute(Instruction& instruction)
+    {
+        const std::string_view name = m_scanner.name("an attribute");
+        m_scanner.expect("=");
+        if (const auto* slot = std::ranges::find(calleeSlots, name, &CalleeSlot::first); slot != calleeSlots.end()) {
+            instruction.callees.resize(std::max(instruction.callees.size(), slot->second + 1));
+            instruction.callees[slot->second] = parseCallee(instruction);
+        } else if (name == "branch_computations") {
+            m_scanner.expect("{");
+            do
+                instruction.callees.push_back(parseCallee(instruction));
+            while (m_scanner.accept(","));
+            m_scanner.expect("}");
+        } else {
+            parseAttributeValue(m_scanner, name, instruction);
+        }
+    }
+
+    ComputationId parseCallee(const Instruction& caller)
+    {
+        if (m_scanner.peek() == '{') {
+            ComputationId written;
+            descend([&] { written = parseBody(caller.name); });
+            return written;
+        }
+        const std::size_t start = m_scanner.offset();
+        const std::string_view name = m_scanner.name("a computation");
+        const auto found = m_computations.find(name);
+        if (found == m_computations.end())
+            m_scanner.failAt(start, ErrorKind::Invalid,
+                             fmt::format("{} calls {}, which is not defined before it", caller.name, name));
+        return found->second;
+    }
+
+    template <typename Parse>
+    void descend(const Parse& parseInner)
+    {
+        if (++m_depth > maxNesting)
+            m_scanner.failAt(m_scanner.offset(), ErrorKind::TooLarge,
+                             fmt::format("instructions nest more than {} deep", maxNesting));
+        parseInner();
+        --m_depth;
+    }
+
+    Scanner m_scanner;
+    std::stop_token m_stop;
+    Program m_program;
+    std::unordered_map<std::string_view, ComputationId> m_computations;
+    std::size_t m_instructionCount = 0;
+    int m_depth = 0;
+    bool m_headerPromisesEntry = false;
+};
+
+} // namespace
+
+bool looksLikeText(std::string_view start)
+{
+    try {
+        Scanner scanner(start);
+        if (scanner.acceptWord("HloModule") || scanner.acceptWord("ENTRY"))
+            return true;
+        // The header is optional, so the text may open with any computation.
+        scanner.name({});
+        if (scanner.peek() == '(')
+            return !scanner.bracketed().empty() && scanner.accept("->") && atType(scanner);
+        scanner.expect("{");
+        scanner.acceptWord("ROOT");
+        scanner.name({});
+        return scanner.accept("=") && atType(scanner);
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+Program parseText(std::string_view text, const std::stop_token& stop)
+{
+    return Parser(text, stop).parse();
+}
+
+} // namespace pga::hlo

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/frontend/hlo/scanner.h"
+#include "core/frontend/hlo/syntax.h"
+
+/// The parts of HLO text that need no names resolved.
+namespace pga::hlo {
+
+/// Whether a shape comes next, and not a name.
+bool atType(Scanner scanner);
+Type parseType(Scanner& scanner);
+
+/// The value that all elements of a literal share. `literal` is the text between the parentheses of `constant`.
+std::optional<double> uniformValueOf(std::string_view literal);
+
+/// Reads the value of attribute `name` into `instruction`, or passes over it if it says nothing about the work done.
+void parseAttributeValue(Scanner& scanner, std::string_view name, Instruction& instruction);
+
+} // namespace pga::hlo

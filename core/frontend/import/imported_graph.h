@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/frontend/graph/graph.h"
+
+#include <limits>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace pga {
+
+struct ImportOptions {
+    std::map<std::string, std::int64_t> dimensions{}; ///< Values for symbolic dimensions.
+    /// Nothing past this operator will be lowered, so loops need not be unrolled beyond it.
+    std::size_t lastOperator = std::numeric_limits<std::size_t>::max();
+    std::size_t maxNodes = 500'000; ///< After calls are inlined and loops unrolled.
+};
+
+struct ImportedGraph {
+    Graph graph;
+    std::vector<std::string> warnings{}; ///< Where the graph is not quite what the file says.
+};
+
+} // namespace pga

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/frontend/import/composer.h"
+
+/// The layers that several formats have as one operator, written in the graph's primitives.
+namespace pga::layers {
+
+NodeId softmax(Composer& graph, NodeId input, const Axes& axes);
+NodeId logSoftmax(Composer& graph, NodeId input, const Axes& axes);
+
+/// The statistics have lost the normalised axes.
+struct Normalized {
+    NodeId value;
+    NodeId mean;
+    NodeId variance;
+    NodeId inverseDeviation;
+};
+
+/// To a mean of 0 and a variance of 1 along `axes`.
+Normalized standardize(Composer& graph, NodeId input, const Axes& axes, double epsilon);
+/// To a mean square of 1 along `axes`. The result has no `mean`.
+Normalized rmsNormalize(Composer& graph, NodeId input, const Axes& axes, Composer::Term epsilon);
+
+/// One value for each feature.
+struct FeatureStatistics {
+    NodeId scale;
+    NodeId offset;
+    NodeId mean;
+    NodeId variance;
+};
+
+/// Folds the statistics into one multiplier and one addend for each feature, as a compiler does.
+NodeId batchNorm(Composer& graph, NodeId input, std::size_t featureAxis, const FeatureStatistics& statistics,
+                 double epsilon);
+/// `input` combined with a vector that runs along `axis`.
+NodeId perFeature(Composer& graph, Function function, NodeId input, NodeId vector, std::size_t axis);
+
+struct Extreme {
+    NodeId value;
+    NodeId position;
+};
+
+/// The Maximum or Minimum along `axes`, and the lowest of the `positions` at which it stands.
+Extreme findExtreme(Composer& graph, NodeId input, NodeId positions, Function extreme, const Axes& axes);
+
+/// The gradient of `forward` with respect to its input, whose spatial sizes are `sizes`. `forward` has no groups
+/// unless `kernel` already holds, for each group, the features that the gradient needs.
+NodeId transposedConvolution(Composer& graph, NodeId gradient, NodeId kernel, op::Convolution forward,
+                             const Dims& sizes);
+
+/// Refuses a window with which arithmetic on sizes could overflow, or divide by zero.
+void checkWindow(const Composer& graph, const WindowDim& window);
+
+/// Resampling to `dims`, one axis at a time, from `taps` neighbours: 1 is nearest, 2 linear and 4 cubic.
+NodeId resize(Composer& graph, NodeId input, const Dims& dims, int taps);
+
+} // namespace pga::layers

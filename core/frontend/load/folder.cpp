@@ -1,0 +1,68 @@
+#include "core/frontend/load/folder.h"
+
+#include "core/base/support/stop.h"
+#include "core/frontend/load/decode.h"
+
+#include <algorithm>
+#include <deque>
+#include <fstream>
+
+namespace pga {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t maxEntries = 20'000;
+constexpr int maxDepth = 8;
+constexpr std::size_t probeBytes = std::size_t{64} << 10;
+
+std::optional<Format> formatOf(const fs::path& file)
+{
+    std::string bytes(probeBytes, '\0');
+    std::ifstream stream(file, std::ios::binary);
+    bytes.resize(static_cast<std::size_t>(stream.read(bytes.data(), probeBytes).gcount()));
+    const std::string start = decodeStart(bytes, probeBytes);
+    const std::optional<Format> format = detectFormat(start);
+    // These folders hold much other JSON: flags, metrics, tensor maps.
+    const auto hasKey = [&](std::string_view key) { return start.find(key) != std::string::npos; };
+    const bool isBir = hasKey("\"functions\"") && (hasKey("\"allocations\"") || hasKey("\"blocks\""));
+    return format != Format::Bir || isBir ? format : std::nullopt;
+}
+
+/// Up to `limit` of them, sorted, since the system gives them in no order.
+std::vector<fs::directory_entry> entriesOf(const fs::path& folder, std::size_t limit)
+{
+    std::vector<fs::directory_entry> entries;
+    std::error_code unreadable;
+    for (fs::directory_iterator next(folder, unreadable); next != fs::directory_iterator() && entries.size() < limit;
+         next.increment(unreadable))
+        entries.push_back(*next);
+    std::ranges::sort(entries);
+    return entries;
+}
+
+} // namespace
+
+FolderListing findModules(const fs::path& folder, const std::stop_token& stop)
+{
+    FolderListing listing;
+    std::size_t entriesLeft = maxEntries;
+    std::deque<std::pair<fs::path, int>> waiting{{folder, 0}};
+    for (; !waiting.empty() && waiting.front().second <= maxDepth && entriesLeft > 0; waiting.pop_front()) {
+        const auto [current, depth] = waiting.front();
+        for (const fs::directory_entry& entry : entriesOf(current, entriesLeft)) {
+            throwIfStopped(stop);
+            --entriesLeft;
+            std::error_code ignored;
+            if (entry.is_directory(ignored) && !entry.is_symlink(ignored))
+                waiting.emplace_back(entry.path(), depth + 1);
+            else if (const auto format = entry.is_regular_file(ignored) ? formatOf(entry.path()) : std::nullopt)
+                listing.modules.push_back(
+                    {entry.path(), *format, Bytes(static_cast<std::int64_t>(entry.file_size(ignored)))});
+        }
+    }
+    listing.isComplete = waiting.empty() && entriesLeft > 0;
+    return listing;
+}
+
+} // namespace pga

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/base/support/units.h"
+#include "core/frontend/load/format.h"
+
+#include <filesystem>
+#include <stop_token>
+#include <vector>
+
+namespace pga {
+
+struct FoundModule {
+    std::filesystem::path path; ///< It starts with the folder's.
+    Format format = Format::Bir;
+    Bytes size{};
+};
+
+struct FolderListing {
+    std::vector<FoundModule> modules{}; ///< Shallow ones first, and then by name.
+    bool isComplete = true; ///< False if the folder is too large or too deep to be searched in full.
+};
+
+/// Finds the modules in a compiler's work folder or cache, by their content. It looks at up to 20,000 entries, eight
+/// folders deep, and passes over what it cannot read. Throws Stopped.
+FolderListing findModules(const std::filesystem::path& folder, const std::stop_token& stop = {});
+
+} // namespace pga

@@ -1,0 +1,85 @@
+#include "core/frontend/load/format.h"
+
+#include "core/base/support/enum_names.h"
+#include "core/frontend/hlo/proto_parser.h"
+#include "core/frontend/hlo/text_parser.h"
+#include "core/frontend/onnx/proto_parser.h"
+
+#include <algorithm>
+#include <array>
+
+namespace pga {
+namespace {
+
+constexpr auto formatNames = enumNames<Format>("BIR JSON", "HLO text", "binary HLO", "ONNX");
+
+/// A kind of file that users may well try, known by `mark` within its first `reach` bytes.
+struct Lookalike {
+    std::string_view mark;
+    std::size_t reach; ///< Zero if the file starts with it.
+    std::string_view advice;
+};
+
+constexpr std::string_view otherArchive = "only gzip is unpacked here, and this is another archive; unpack it first";
+constexpr std::string_view mlir =
+    "this is MLIR, such as StableHLO; export HLO instead (in JAX, lowered.as_text('hlo'))";
+constexpr std::string_view textProto = "this is a protobuf in text form; give the binary file, or HLO text";
+constexpr std::string_view webPage = "this is a web page; download the raw file instead";
+
+constexpr auto lookalikes = std::to_array<Lookalike>({
+    {"version https://git-lfs", 0, "this is a Git LFS pointer, not the model; fetch it with 'git lfs pull'"},
+    {"PK\x03\x04", 0, "this is a zip archive, such as a PyTorch or Keras model; export it as ONNX or HLO"},
+    {"GGUF", 0, "this is a GGUF file, which holds weights but no graph; export the model as ONNX or HLO"},
+    {"\x1F\x8B", 0, "this is gzip within gzip; unpack it first"},
+    {"\x28\xB5\x2F\xFD", 0, otherArchive},
+    {"\xFD\x37zXZ", 0, otherArchive},
+    {"BZh", 0, otherArchive},
+    {"ustar", 262, otherArchive},
+    {"ML\xEFR", 0, mlir},
+    {"func.func", 4096, mlir},
+    {"\x08\x01\x12", 0, "this seems to be a TensorFlow SavedModel; convert it to ONNX, or dump its HLO"},
+    {"TFL3", 8, "this is a TensorFlow Lite model; convert it to ONNX"},
+    {"ORTM", 8, "this is in ONNX Runtime's own format; give the .onnx file that it was made from"},
+    {"entry_computation_name:", 4096, textProto},
+    {"ir_version:", 256, textProto},
+    {"<!DOCTYPE html", 256, webPage},
+    {"<!doctype html", 256, webPage},
+    {"\nHloModule ", 65536, "other text stands before 'HloModule'; delete it, or make it a // comment"},
+});
+
+std::string_view trimmed(std::string_view text)
+{
+    return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+}
+
+} // namespace
+
+std::string_view nameOf(Format format)
+{
+    return formatNames[format];
+}
+
+std::optional<Format> detectFormat(std::string_view start)
+{
+    // The binary forms come first, since one can open with the bytes of a line break and a brace.
+    if (hlo::looksLikeProto(start))
+        return Format::HloProto;
+    if (onnx::looksLikeModel(start))
+        return Format::Onnx;
+    if (trimmed(start).starts_with('{'))
+        return Format::Bir;
+    if (hlo::looksLikeText(start))
+        return Format::HloText;
+    return std::nullopt;
+}
+
+std::string describeForeign(std::string_view start)
+{
+    for (const auto& [mark, reach, advice] : lookalikes) {
+        if (start.substr(0, std::max(reach, mark.size())).find(mark) != std::string_view::npos)
+            return std::string(advice);
+    }
+    return "this is not BIR JSON, HLO text, binary HLO or ONNX";
+}
+
+} // namespace pga

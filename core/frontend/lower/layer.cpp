@@ -1,0 +1,172 @@
+#include "core/frontend/lower/layer.h"
+
+#include <cstdlib>
+
+namespace pga::lowering {
+
+void Layer::setRole(LoopSet loops, LoopRole role)
+{
+    for (const Loop loop : loops)
+        m_roles[static_cast<std::size_t>(loop)] = role;
+}
+
+LoopSet Layer::loopsOf(LoopRole role) const
+{
+    LoopSet loops;
+    for (const Loop loop : m_order) {
+        if (roleOf(loop) == role)
+            loops.insert(loop);
+    }
+    return loops;
+}
+
+LoopSet Layer::resultLoops() const
+{
+    return loopsOf(LoopRole::Plain) | loopsOf(LoopRole::Batch) | loopsOf(LoopRole::Left) | loopsOf(LoopRole::Right);
+}
+
+Loop Layer::addLoop(std::int64_t size, LoopRole role)
+{
+    const Loop loop = *(LoopSet::all() - LoopSet(m_order)).begin();
+    m_order.push_back(loop);
+    m_sizes[loop] = size;
+    setRole(LoopSet::of(loop), role);
+    return loop;
+}
+
+Affine Layer::counter(Loop loop) const
+{
+    Affine value;
+    value.step[loop] = m_sizes[loop] > 1 ? 1 : 0;
+    return value;
+}
+
+Affine Layer::walk(const LoopList& loops) const
+{
+    Affine position;
+    for (const Loop loop : loops)
+        position = counter(loop).add(position, m_sizes[loop]);
+    return position;
+}
+
+Loop Layer::split(Loop loop, std::int64_t inner)
+{
+    if (spareLoops() == 0 || m_fixed.contains(loop) || inner <= 1 || inner >= m_sizes[loop]
+        || m_sizes[loop] % inner != 0)
+        return Loop::None;
+    const Loop outer = addLoop(m_sizes[loop] / inner, roleOf(loop));
+    m_sizes[loop] = inner;
+    std::rotate(std::ranges::find(m_order, loop), m_order.end() - 1, m_order.end());
+    for (Term& term : terms)
+        term.position.step[outer] = term.position.step[loop] * inner;
+    return outer;
+}
+
+/// Takes the index along the innermost axis out of `position`, and leaves the position among the other axes.
+std::optional<Affine> Layer::takeAxis(Affine& position, std::int64_t size)
+{
+    for (const Loop loop : position.loops()) {
+        const std::int64_t step = position.step[loop];
+        if (size % step != 0)
+            continue;
+        if (const Loop outer = split(loop, size / std::abs(step)); outer != Loop::None)
+            position.step[outer] = step * m_sizes[loop];
+    }
+    Affine index{.offset = position.offset % size};
+    position.offset /= size;
+    std::int64_t lowest = index.offset;
+    std::int64_t highest = index.offset;
+    for (const Loop loop : position.loops()) {
+        if (position.step[loop] % size == 0) {
+            position.step[loop] /= size;
+            continue;
+        }
+        index.step[loop] = std::exchange(position.step[loop], 0);
+        (index.step[loop] < 0 ? lowest : highest) += index.step[loop] * (m_sizes[loop] - 1);
+    }
+    return lowest >= 0 && highest < size ? std::optional(index) : std::nullopt;
+}
+
+std::optional<std::vector<Affine>> Layer::indicesOf(Affine position, const Dims& dims)
+{
+    std::vector<Affine> indices(dims.size());
+    for (std::size_t axis = dims.size(); axis-- > 0;) {
+        const std::optional<Affine> index = takeAxis(position, dims[axis]);
+        if (!index)
+            return std::nullopt;
+        indices[axis] = *index;
+    }
+    return indices;
+}
+
+void Layer::reverse(Loop loop)
+{
+    for (Term& term : terms) {
+        term.position.offset += term.position.step[loop] * (m_sizes[loop] - 1);
+        term.position.step[loop] *= -1;
+    }
+}
+
+bool Layer::canMerge(Loop outer, Loop inner) const
+{
+    if (outer == inner || roleOf(outer) != roleOf(inner) || m_fixed.contains(outer) || m_fixed.contains(inner))
+        return false;
+    return std::ranges::all_of(terms, [&](const Term& term) {
+        return term.position.step[outer] == term.position.step[inner] * m_sizes[inner];
+    });
+}
+
+void Layer::mergeLoops(LoopSet kept)
+{
+    for (const Loop outer : (LoopSet::all() - kept).filter(m_order)) {
+        const auto inner = std::ranges::find_if(m_order, [&](Loop loop) { return canMerge(outer, loop); });
+        if (inner == m_order.end())
+            continue;
+        m_sizes[*inner] *= std::exchange(m_sizes[outer], 1);
+        for (Term& term : terms)
+            term.position.step[outer] = 0;
+        std::erase(m_order, outer);
+    }
+}
+
+void Layer::finish()
+{
+    for (Term& term : terms) {
+        term.users = 0;
+        if (!term.touchesBuffer() && term.kind != TermKind::Iota && term.kind != TermKind::Random
+            && term.kind != TermKind::Reduce && term.kind != TermKind::Scan)
+            term.position = {};
+    }
+    visit(store);
+}
+
+// The planner bounds the number of terms, and so the depth.
+void Layer::visit(TermId id)
+{
+    Term& term = terms[id];
+    if (term.users++ > 0)
+        return;
+    LoopSet loops;
+    for (TermId& operand : term.operands) {
+        while (terms[operand].kind == TermKind::Same)
+            operand = terms[operand].operands.front();
+        visit(operand);
+        loops = loops | terms[operand].loops;
+    }
+    for (const WindowAxis& axis : term.window)
+        loops = (loops - LoopSet::of(axis.halo)) | counter(axis.output).loops() | counter(axis.tap).loops();
+    if (term.kind == TermKind::Contraction)
+        term.loops = resultLoops();
+    else
+        term.loops = term.kind == TermKind::Reduce ? loops - term.position.loops() : loops | term.position.loops();
+}
+
+Affine positionOf(const std::vector<Affine>& indices, const Dims& dims)
+{
+    Affine position;
+    for (std::size_t axis = 0; axis < dims.size(); ++axis)
+        position = Affine(indices[axis]).add(position, dims[axis]);
+    return position;
+}
+
+} // namespace pga::lowering

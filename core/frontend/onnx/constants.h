@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/frontend/import/composer.h"
+#include "core/frontend/onnx/syntax.h"
+
+#include <unordered_map>
+
+namespace pga::onnx {
+
+/// Constant folding. It works on the graph's primitives, so no operator needs a second definition for it, and it
+/// works on demand, so weights cost nothing. An index below zero counts from the end, as in ONNX.
+class Constants {
+public:
+    static constexpr std::int64_t maxElements = 1 << 16;
+
+    explicit Constants(Composer& graph)
+        : m_graph(graph)
+    {
+    }
+
+    NodeId make(const std::string& name, Shape shape, Elements elements);
+    /// Null if they depend on data or on weights, or are too many. The pointer stays valid.
+    const Elements* elementsOf(NodeId id);
+    /// A constant in place of a computed scalar or list of sizes; any other node as it is.
+    NodeId folded(NodeId id, const std::string& name);
+
+private:
+    bool mayBeKnown(NodeId id);
+    std::optional<Elements> compute(const Node& node) const;
+
+    Composer& m_graph;
+    IdVector<NodeId, bool> m_mayBeKnown; // For the nodes seen so far.
+    std::unordered_map<std::uint32_t, std::optional<Elements>> m_computed;
+};
+
+} // namespace pga::onnx

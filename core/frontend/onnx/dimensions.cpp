@@ -1,0 +1,107 @@
+#include "core/frontend/onnx/dimensions.h"
+
+#include "core/base/support/error.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace pga::onnx {
+namespace {
+
+std::string symbolOf(std::string_view value, const Dimension& dimension, std::size_t axis)
+{
+    return dimension.symbol.empty() ? fmt::format("{}.{}", value, axis) : dimension.symbol;
+}
+
+std::optional<std::int64_t> valueOfFactor(std::string_view text, const Bindings& bindings)
+{
+    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+    text = text.substr(0, text.find_last_not_of(' ') + 1);
+    if (const auto bound = bindings.find(std::string(text)); bound != bindings.end())
+        return bound->second;
+    std::int64_t number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+/// A sum of products, such as "2*past + seq".
+std::optional<std::int64_t> valueOfFormula(std::string_view text, const Bindings& bindings)
+{
+    std::int64_t sum = 0;
+    std::int64_t product = 1;
+    while (true) {
+        const std::size_t sign = text.find_first_of("+*");
+        const std::optional<std::int64_t> factor = valueOfFactor(text.substr(0, sign), bindings);
+        if (!factor)
+            return std::nullopt;
+        product = saturatingProduct(product, *factor);
+        if (sign == std::string_view::npos)
+            return saturatingSum(sum, product);
+        if (text[sign] == '+') {
+            sum = saturatingSum(sum, product);
+            product = 1;
+        }
+        text.remove_prefix(sign + 1);
+    }
+}
+
+bool isFormula(std::string_view symbol)
+{
+    return symbol.find_first_of("+*") != std::string_view::npos;
+}
+
+std::optional<std::int64_t> valueOf(const std::string& symbol, const Bindings& bindings)
+{
+    const auto bound = bindings.find(symbol);
+    return bound != bindings.end() ? bound->second : valueOfFormula(symbol, bindings);
+}
+
+} // namespace
+
+std::vector<std::string> symbolicDimensions(const Model& model)
+{
+    std::vector<std::string> symbols;
+    Bindings seen;
+    for (const std::string& input : model.graph.inputs) {
+        const auto& dims = model.graph.declarations.at(input).dims;
+        if (!dims || dims->size() > Shape::maxRank || model.graph.initializers.contains(input))
+            continue;
+        for (std::size_t axis = 0; axis < dims->size(); ++axis) {
+            std::string symbol = symbolOf(input, (*dims)[axis], axis);
+            if (!(*dims)[axis].size && seen.emplace(symbol, 1).second)
+                symbols.push_back(std::move(symbol));
+        }
+    }
+    std::erase_if(symbols, [&](const std::string& name) { return isFormula(name) && valueOfFormula(name, seen); });
+    return symbols;
+}
+
+std::optional<Dims> boundDims(std::string_view name, const Declaration& declaration, const Bindings& bindings)
+{
+    if (!declaration.dims)
+        return std::nullopt;
+    Dims dims;
+    for (const Dimension& dimension : *declaration.dims) {
+        const auto size = dimension.size ? dimension.size : valueOf(symbolOf(name, dimension, dims.size()), bindings);
+        if (!size)
+            return std::nullopt;
+        dims.push_back(*size);
+    }
+    return dims;
+}
+
+void requireBound(const std::vector<std::string>& symbols, const Bindings& bindings)
+{
+    std::string names;
+    for (const std::string& symbol : symbols) {
+        if (!valueOf(symbol, bindings))
+            names += fmt::format("{}'{}'", names.empty() ? "" : ", ", symbol);
+    }
+    if (!names.empty())
+        throw Error(ErrorKind::UnboundDimension, {},
+                    fmt::format("symbolic dimensions have no value: {}; give each with --dim NAME=N", names));
+}
+
+} // namespace pga::onnx

@@ -1,0 +1,215 @@
+#include "core/output/record/diff.h"
+
+#include "core/explore/sweep/summary.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace pga {
+namespace {
+
+using CellPair = std::pair<const Cell*, const Cell*>;
+
+/// `loss` is negative for an improvement.
+bool isBeyond(double loss, double earlier, Tolerance tolerance)
+{
+    // Most decimal tolerances are not exact in binary, yet a change of just that much must pass.
+    constexpr double slack = 1 + 1e-12;
+    return (tolerance.regressionsOnly ? loss : std::abs(loss)) * 100 > tolerance.percent * earlier * slack;
+}
+
+std::optional<Cut> cutOf(const PlanTable& plans, const TensorGroup* group, const Cell& cell)
+{
+    const CutId id = group ? group->cuts[PlanId(cell.plan)] : CutId();
+    return id.valid() ? std::optional(plans.cuts[id]) : std::nullopt;
+}
+
+std::vector<CutChange> changesIn(const PlanTable& before, const PlanTable& after, const std::vector<CellPair>& cells)
+{
+    std::map<std::string_view, std::pair<const TensorGroup*, const TensorGroup*>> groupsByName;
+    for (const TensorGroup& group : before.groups) {
+        for (const std::string& name : group.names)
+            groupsByName[name].first = &group;
+    }
+    for (const TensorGroup& group : after.groups) {
+        for (const std::string& name : group.names)
+            groupsByName[name].second = &group;
+    }
+
+    std::vector<CutChange> changes;
+    for (const auto& [name, groups] : groupsByName) {
+        std::optional<CutChange> change;
+        for (const auto& [beforeCell, afterCell] : cells) {
+            const std::optional<Cut> beforeCut = cutOf(before, groups.first, *beforeCell);
+            const std::optional<Cut> afterCut = cutOf(after, groups.second, *afterCell);
+            if (beforeCut == afterCut)
+                continue;
+            if (change)
+                ++change->cellCount;
+            else
+                change = {std::string(name), beforeCut, afterCut, afterCell->knobs};
+        }
+        if (change)
+            changes.push_back(*std::move(change));
+    }
+    return changes;
+}
+
+/// All that decides a record, in words.
+std::vector<std::pair<std::string_view, std::string>> setupOf(const Record& record)
+{
+    const auto listText = [](const auto& values, const auto& textOf) {
+        std::string text;
+        for (const auto& value : values)
+            text += fmt::format("{}{}", text.empty() ? "" : ",", textOf(value));
+        return text;
+    };
+    const auto bindingText = [](const auto& binding) { return fmt::format("{}={}", binding.first, binding.second); };
+    const LoadOptions& load = record.load;
+    const Grid& grid = record.result.grid;
+    return {{"input", "SHA-256 " + record.inputSha256.substr(0, 12)},
+            {"target", fmt::format("{} (SHA-256 {})", record.targetName, record.targetSha256.substr(0, 12))},
+            {"engine", fmt::format("model version {}", record.modelVersion)},
+            {"--levels", listText(grid.levels, [](Bytes level) { return level.value; })},
+            {"--thresholds", listText(grid.thresholds, [](Threshold threshold) { return threshold.factor(); })},
+            {"--budget", std::to_string(record.limits.budget.value)},
+            {"--skip", listText(record.limits.skip, std::identity())},
+            {"--objective", std::string(objectiveNames[record.result.objective])},
+            {"--schedule", std::to_string(record.schedule)},
+            {"--dim", listText(load.dimensions, bindingText)},
+            {"--dtype", std::string(load.floatType ? nameOf(*load.floatType) : "")},
+            {"--ops", load.operators ? fmt::format("{}:{}", load.operators->first, load.operators->last) : ""},
+            {"--function", load.function}};
+}
+
+std::vector<std::string> setupChanges(const Record& before, const Record& after)
+{
+    const auto shown = [](const std::string& text) { return text.empty() ? "none" : text; };
+    const auto earlier = setupOf(before);
+    const auto later = setupOf(after);
+    std::vector<std::string> changes;
+    for (std::size_t index = 0; index < earlier.size(); ++index) {
+        const auto& [name, value] = earlier[index];
+        if (value != later[index].second)
+            changes.push_back(fmt::format("{}: {} -> {}", name, shown(value), shown(later[index].second)));
+    }
+    return changes;
+}
+
+const Cell* winningCell(const Record& record)
+{
+    return record.winner ? findCell(record.result, record.winner->knobs) : nullptr;
+}
+
+} // namespace
+
+std::optional<double> ScoreChange::cyclesRatio() const
+{
+    if (!before.feasible() || !after.feasible())
+        return std::nullopt;
+    // A module without instructions takes no cycles, and must not make the ratio infinite.
+    return ratio(std::max(after.cycles, Cycles(1)), std::max(before.cycles, Cycles(1)));
+}
+
+double ScoreChange::regression() const
+{
+    if (before.feasible() && !after.feasible())
+        return std::numeric_limits<double>::infinity();
+    return std::max(0.0, cyclesRatio().value_or(1) - 1);
+}
+
+bool ScoreChange::exceeds(Tolerance tolerance) const
+{
+    if (before.feasible() != after.feasible())
+        return before.feasible() || !tolerance.regressionsOnly;
+    return before.feasible()
+        && (isBeyond(static_cast<double>((after.cycles - before.cycles).value),
+                     static_cast<double>(before.cycles.value), tolerance)
+            || isBeyond(before.memeff() - after.memeff(), before.memeff(), tolerance));
+}
+
+std::vector<const ScoreChange*> RecordDiff::scores() const
+{
+    std::vector<const ScoreChange*> all{&winner, &stock, &baseline};
+    for (const ScoreChange& cell : cells)
+        all.push_back(&cell);
+    return all;
+}
+
+bool RecordDiff::exceeds(Tolerance tolerance) const
+{
+    return std::ranges::any_of(scores(), [&](const ScoreChange* score) { return score->exceeds(tolerance); });
+}
+
+const ScoreChange* RecordDiff::worstRegression() const
+{
+    const ScoreChange* worst = std::ranges::max(scores(), {}, &ScoreChange::regression);
+    return worst->regression() > 0 ? worst : nullptr;
+}
+
+RecordDiff diffRecords(const Record& before, const Record& after)
+{
+    const SweepResult& earlier = before.result;
+    const SweepResult& later = after.result;
+    RecordDiff diff{.setup = setupChanges(before, after)};
+    std::ranges::set_intersection(earlier.grid.levels, later.grid.levels, std::back_inserter(diff.grid.levels));
+    std::ranges::set_intersection(earlier.grid.thresholds, later.grid.thresholds,
+                                  std::back_inserter(diff.grid.thresholds));
+
+    std::vector<CellPair> pairs;
+    for (const CellId id : diff.grid.cells()) {
+        const Knobs knobs = diff.grid.knobsOf(id);
+        const CellPair& pair = pairs.emplace_back(findCell(earlier, knobs), findCell(later, knobs));
+        diff.cells.add({labelOf(knobs), pair.first->score, pair.second->score});
+    }
+    if (std::ranges::none_of(pairs, [](const CellPair& pair) { return pair.first->knobs == stockKnobs; }))
+        pairs.emplace_back(&*earlier.stock, &*later.stock);
+    diff.tensors = changesIn(before.plans, after.plans, pairs);
+    diff.baseline = {"baseline", *earlier.baseline, *later.baseline};
+    diff.stock = {"stock", earlier.stock->score, later.stock->score};
+
+    const CellPair winners(winningCell(before), winningCell(after));
+    const auto scoreOf = [](const Cell* cell) { return cell ? cell->score : Score{.reason = "no cell is feasible"}; };
+    diff.winner = {"winner", scoreOf(winners.first), scoreOf(winners.second)};
+    if (winners.first && winners.second)
+        diff.winnerTensors = changesIn(before.plans, after.plans, {winners});
+    return diff;
+}
+
+std::vector<CutChange> changedTensors(const Record& before, const Cell& beforeCell, const Record& after,
+                                      const Cell& afterCell)
+{
+    return changesIn(before.plans, after.plans, {{&beforeCell, &afterCell}});
+}
+
+std::string cutText(const std::optional<Cut>& cut)
+{
+    if (!cut)
+        return "whole";
+    if (cut->pieces < 2)
+        return cut->pieces == 0 ? "dropped" : fmt::format("1 piece of {} bytes", cut->largestPiece.value);
+    return fmt::format("{} pieces of up to {} bytes, duplication {:.2f}", cut->pieces, cut->largestPiece.value,
+                       cut->duplication);
+}
+
+std::string ratioText(double ratio)
+{
+    if (ratio == 1)
+        return "same";
+    const double percent = (ratio - 1) * 100;
+    return std::abs(percent) < 0.01 ? fmt::format("{:+.1g}%", percent) : fmt::format("{:+.2f}%", percent);
+}
+
+std::string changeText(const ScoreChange& change)
+{
+    if (const std::optional<double> ratio = change.cyclesRatio())
+        return ratioText(*ratio);
+    if (change.before.feasible())
+        return "now infeasible";
+    return change.after.feasible() ? "now feasible" : "still infeasible";
+}
+
+} // namespace pga

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "core/explore/sensitivity/sensitivity.h"
+#include "core/frontend/load/load.h"
+
+namespace pga {
+
+/// Raise this with any change that can alter a score, a decision or the bytes of an applied module. It is how
+/// `pga check` tells a changed engine from a result that is not reproducible.
+constexpr std::int64_t engineModelVersion = 1;
+
+/// What one plan makes of one tensor.
+struct Cut {
+    std::size_t pieces = 0;
+    double duplication = 1;
+    Bytes largestPiece{}; ///< Per partition.
+
+    auto operator<=>(const Cut&) const = default;
+};
+
+using CutId = Id<struct CutTag>;
+using PlanId = Id<struct PlanTag>;
+
+/// Tensors that every plan treats alike. Models repeat themselves, so there are few such groups.
+struct TensorGroup {
+    std::vector<std::string> names{};
+    IdVector<PlanId, CutId> cuts{}; ///< No valid id where the tensors stay as they were.
+
+    bool operator==(const TensorGroup&) const = default;
+};
+
+/// The decisions of every distinct plan. Tensors that no plan changes, other than in name, are left out.
+struct PlanTable {
+    std::size_t planCount = 0;
+    IdVector<CutId, Cut> cuts{};
+    std::vector<TensorGroup> groups{};
+
+    bool operator==(const PlanTable&) const = default;
+};
+
+struct RecordedWinner {
+    Knobs knobs{};
+    std::string moduleSha256{}; ///< Of the file that `pga apply` writes.
+
+    bool operator==(const RecordedWinner&) const = default;
+};
+
+/// A finished sweep with all that decided it, and nothing else: no time, host, path or file name.
+struct Record {
+    std::int64_t modelVersion = engineModelVersion;
+    std::string inputSha256{};
+    std::string targetName{};
+    std::string targetSha256{}; ///< Of Target::description.
+    std::uint64_t schedule = 0;
+    LoadOptions load{};
+    SplitLimits limits{};
+
+    ModuleStats stats{};
+    bool lowered = false;
+    /// Nothing is absent from it. Each Cell::plan is the number of a PlanId, counted in grid order.
+    SweepResult result{};
+    PlanTable plans{};
+    std::optional<RecordedWinner> winner{};
+    std::optional<Sensitivity> sensitivity{};
+};
+
+/// An input's bytes, read once, so that the hash is that of what is loaded even if it came through a pipe.
+struct HashedInput {
+    std::string name{};
+    std::string content{}; ///< For loadContent.
+    std::string sha256{};
+};
+
+/// Takes what loadFile takes: a file, "-", or a folder with one module. Throws LoadError or Stopped.
+HashedInput readHashed(const std::filesystem::path& path, const std::stop_token& stop = {});
+
+/// `load` is what the study's module was loaded with. This applies the winner to hash it, which takes as long as a
+/// cell does. Throws Stopped, or Error (BadSetting) if the sweep is unfinished.
+Record makeRecord(const std::string& inputSha256, const LoadOptions& load, const Study& study,
+                  const SweepResult& result, const std::stop_token& stop = {});
+
+/// The hash of `module` as `pga apply` writes it for `target`.
+std::string appliedSha256(const Module& module, const Target& target, const std::stop_token& stop = {});
+
+/// The cell with these knobs, be it in the grid or the stock cell; null if there is none.
+const Cell* findCell(const SweepResult& result, Knobs knobs);
+
+} // namespace pga

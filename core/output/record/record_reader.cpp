@@ -1,0 +1,337 @@
+#include "core/base/support/json_reader.h"
+#include "core/base/support/json_writer.h"
+#include "core/frontend/load/decode.h"
+#include "core/output/record/record_file.h"
+#include "core/output/record/score_figures.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+
+namespace pga {
+namespace {
+
+/// Two such numbers can be added.
+constexpr std::int64_t largestFigure = (std::int64_t{1} << 62) - 1;
+/// Enough to reach "format" even if a tool has sorted the keys, so that it follows the cells.
+constexpr std::size_t probeBytes = std::size_t{1} << 20;
+
+/// A value that a record must have, with the path to name if it is wrong.
+class Field {
+public:
+    Field(JsonValue value, std::string path)
+        : m_value(value)
+        , m_path(std::move(path))
+    {
+    }
+
+    void require(bool holds, std::string_view wanted) const
+    {
+        if (!holds)
+            throw Error(ErrorKind::Malformed, m_path,
+                        m_value.exists() ? fmt::format("the record is damaged: this should be {}", wanted)
+                                         : "the record is damaged: this is missing");
+    }
+
+    bool exists() const { return m_value.exists(); }
+    bool isNull() const { return m_value.isNull(); }
+
+    Field operator[](std::string_view key) const
+    {
+        require(m_value.isObject(), "an object");
+        return {m_value[key], fmt::format("{}{}{}", m_path, m_path.empty() ? "" : ".", key)};
+    }
+
+    std::vector<std::string_view> keys() const
+    {
+        require(m_value.isObject(), "an object");
+        std::vector<std::string_view> keys;
+        for (const JsonValue::Member member : m_value.members())
+            keys.push_back(member.key);
+        return keys;
+    }
+
+    std::vector<Field> list(std::optional<std::size_t> size = {}) const
+    {
+        require(m_value.isArray(), "a list");
+        std::vector<Field> fields;
+        for (const JsonValue element : m_value.elements())
+            fields.emplace_back(element, fmt::format("{}[{}]", m_path, fields.size()));
+        if (size && fields.size() != size)
+            require(false, fmt::format("a list of {} entries, not {}", *size, fields.size()));
+        return fields;
+    }
+
+    std::int64_t integer(std::int64_t least = 0, std::int64_t most = largestFigure) const
+    {
+        const std::optional<std::int64_t> value = m_value.integer();
+        if (!value || value < least || value > most)
+            require(false,
+                    most == largestFigure ? fmt::format("a whole number, at least {}", least)
+                                          : fmt::format("a whole number from {} to {}", least, most));
+        return *value;
+    }
+
+    std::size_t count(std::size_t most = largestFigure) const
+    {
+        return static_cast<std::size_t>(integer(0, static_cast<std::int64_t>(most)));
+    }
+
+    /// A place in a list of `size` entries.
+    std::size_t index(std::size_t size) const
+    {
+        return static_cast<std::size_t>(integer(0, static_cast<std::int64_t>(size) - 1));
+    }
+
+    double number() const
+    {
+        require(m_value.number().has_value(), "a number");
+        return *m_value.number();
+    }
+
+    bool flag() const
+    {
+        require(m_value.flag().has_value(), "true or false");
+        return *m_value.flag();
+    }
+
+    std::string text() const
+    {
+        require(m_value.string().has_value(), "a string");
+        return std::string(*m_value.string());
+    }
+
+    std::vector<std::string> texts() const
+    {
+        std::vector<std::string> texts;
+        for (const Field& field : list())
+            texts.push_back(field.text());
+        return texts;
+    }
+
+private:
+    JsonValue m_value;
+    std::string m_path;
+};
+
+std::string readSha256(const Field& field)
+{
+    std::string hash = field.text();
+    field.require(hash.size() == 64 && hash.find_first_not_of("0123456789abcdef") == std::string::npos,
+                  "64 lower-case hexadecimal digits");
+    return hash;
+}
+
+Bytes readLevel(const Field& field)
+{
+    return Bytes(field.integer(1, std::int64_t{1} << 40));
+}
+
+Threshold readThreshold(const Field& field)
+{
+    const double hundredths = field.number() * 100;
+    field.require(hundredths >= 100 && hundredths <= 1e8 && std::abs(hundredths - std::round(hundredths)) < 1e-6,
+                  "at least 1, with at most two decimals");
+    return {std::llround(hundredths)};
+}
+
+Knobs readKnobs(const Field& field)
+{
+    return {readLevel(field["level"]), readThreshold(field["threshold"])};
+}
+
+template <typename Value>
+std::vector<Value> readAxis(const Field& field, Value (*read)(const Field&))
+{
+    std::vector<Value> values;
+    for (const Field& entry : field.list()) {
+        const Value value = read(entry);
+        entry.require(values.empty() || values.back() < value, "more than the one before");
+        values.push_back(value);
+    }
+    field.require(!values.empty() && values.size() <= 256, "a list of 1 to 256 values");
+    return values;
+}
+
+LoadOptions readLoadOptions(const Field& settings)
+{
+    LoadOptions load;
+    for (const std::string_view name : settings["dim"].keys())
+        load.dimensions[std::string(name)] = settings["dim"][name].integer(0, std::int64_t{1} << 40);
+    if (const Field type = settings["dtype"]; !type.isNull()) {
+        load.floatType = dtypeNamed(type.text());
+        type.require(load.floatType && (isHalfFloat(*load.floatType) || load.floatType == DType::Float32),
+                     "bfloat16, float16, float32 or null");
+    }
+    if (const Field range = settings["ops"]; !range.isNull()) {
+        const std::vector<Field> ends = range.list(2);
+        load.operators = {ends[0].count(), ends[1].count()};
+        range.require(load.operators->first <= load.operators->last, "an ascending range");
+    }
+    if (!settings["function"].isNull())
+        load.function = settings["function"].text();
+    return load;
+}
+
+void readSettings(const Field& settings, Record& record)
+{
+    const std::optional<Objective> objective = objectiveNames.find(settings["objective"].text());
+    settings["objective"].require(objective.has_value(), "cycles, memeff or spill");
+    record.result = SweepResult(
+        {readAxis(settings["levels"], readLevel), readAxis(settings["thresholds"], readThreshold)}, *objective);
+    record.limits.budget = readLevel(settings["budget"]);
+    record.limits.skip = settings["skip"].texts();
+    record.schedule = settings["schedule"].count(maxScheduleSeed);
+    record.load = readLoadOptions(settings);
+}
+
+Score readScore(const Field& field)
+{
+    Score score;
+    if (field["reason"].exists())
+        score.reason = field["reason"].text();
+    for (const auto& [key, value] : figuresOf(score))
+        *value = field[key].integer(score.feasible() ? 0 : -1);
+    field["memeff"].require(std::abs(field["memeff"].number() - score.memeff()) < 1e-9,
+                            score.feasible() ? "io_bytes / hbm_bytes" : "-1, as there is a reason");
+    return score;
+}
+
+void requireKnobs(const Field& field, Knobs knobs)
+{
+    field.require(readKnobs(field) == knobs,
+                  fmt::format("the cell of level {} and threshold {}", knobs.level.value, knobs.threshold.factor()));
+}
+
+Cell readCell(const Field& field, Knobs knobs, std::size_t planCount)
+{
+    requireKnobs(field, knobs);
+    return {.knobs = knobs,
+            .score = readScore(field),
+            .plan = field["plan"].index(planCount),
+            .splitTensors = field["split_tensors"].count(),
+            .pieces = field["pieces"].count(),
+            .refusedForDuplication = field["refused_for_duplication"].count()};
+}
+
+void readScores(const Field& root, std::size_t planCount, SweepResult& result)
+{
+    result.baseline = readScore(root["baseline"]);
+    result.stock = readCell(root["stock"], stockKnobs, planCount);
+    const std::vector<Field> cells = root["cells"].list(result.grid.size());
+    for (const CellId id : result.grid.cells())
+        result.cells[id] = readCell(cells[id.value], result.grid.knobsOf(id), planCount);
+}
+
+PlanTable readPlans(const Field& root, const Grid& grid)
+{
+    PlanTable table{.planCount = root["plans"].count(grid.size() + 1)};
+    for (const Field& cut : root["cuts"].list())
+        table.cuts.add({cut["pieces"].count(), cut["duplication"].number(), Bytes(cut["largest_piece"].integer())});
+    for (const Field& field : root["tensors"].list()) {
+        TensorGroup& group = table.groups.emplace_back();
+        group.names = field["names"].texts();
+        for (const Field& cut : field["cut_by_plan"].list(table.planCount))
+            group.cuts.add(cut.isNull() ? CutId() : CutId(cut.index(table.cuts.size())));
+    }
+    return table;
+}
+
+Sensitivity readSensitivity(const Field& field, const Grid& grid)
+{
+    Sensitivity sensitivity{.schedules = static_cast<std::size_t>(field["schedules"].integer(1, maxSchedules))};
+    sensitivity.winsOverStock = field["wins_over_stock"].count(sensitivity.schedules);
+    for (const Field& cell : field["cells"].list(grid.size())) {
+        requireKnobs(cell, grid.knobsOf(sensitivity.cells.nextId()));
+        sensitivity.cells.add({Cycles(cell["min_cycles"].integer(-1)), Cycles(cell["median_cycles"].integer(-1)),
+                               Cycles(cell["max_cycles"].integer(-1)), cell["wins"].count(sensitivity.schedules)});
+    }
+    return sensitivity;
+}
+
+Record readMembers(const Field& root)
+{
+    Record record;
+    record.modelVersion = root["model_version"].integer();
+    record.inputSha256 = readSha256(root["input_sha256"]);
+    record.targetName = root["target"].text();
+    record.targetSha256 = readSha256(root["target_sha256"]);
+    readSettings(root["settings"], record);
+    const Field module = root["module"];
+    record.stats = {.instructions = module["instructions"].count(),
+                    .tensors = module["tensors"].count(),
+                    .macs = module["macs"].integer(),
+                    .ioBytes = Bytes(module["io_bytes"].integer())};
+    record.lowered = module["lowered"].flag();
+    record.plans = readPlans(root, record.result.grid);
+    readScores(root, record.plans.planCount, record.result);
+    if (const Field best = root["best"]; !best.isNull()) {
+        record.winner = {readKnobs(best), readSha256(best["module_sha256"])};
+        best.require(findCell(record.result, record.winner->knobs) != nullptr, "one of the cells");
+    }
+    if (const Field sensitivity = root["sensitivity"]; sensitivity.exists() && !sensitivity.isNull())
+        record.sensitivity = readSensitivity(sensitivity, record.result.grid);
+    return record;
+}
+
+bool namesTheFormat(std::string_view text)
+{
+    return text.substr(0, probeBytes).find(jsonString(recordFormatName)) != std::string_view::npos;
+}
+
+[[noreturn]] void refuseForeign()
+{
+    throw Error(ErrorKind::UnknownFormat, {}, "this is not a record; `pga sweep FILE --record RUN.json` writes one");
+}
+
+JsonDocument parseJson(std::string text)
+{
+    if (text.empty())
+        throw Error(ErrorKind::Unreadable, {}, "the file is empty");
+    const bool wasRecord = namesTheFormat(text);
+    try {
+        return JsonDocument(std::move(text));
+    } catch (const Error& error) {
+        if (!wasRecord)
+            refuseForeign();
+        throw Error(ErrorKind::Malformed, error.place(), "the record is damaged: " + error.cause());
+    }
+}
+
+} // namespace
+
+Record parseRecord(std::string text)
+{
+    const JsonDocument document = parseJson(decodeContent(std::move(text)));
+    if (document.root()["format"].string() != recordFormatName)
+        refuseForeign();
+    const Field root(document.root(), {});
+    if (const std::int64_t version = root["format_version"].integer(1); version > recordFormatVersion)
+        throw Error(ErrorKind::Unsupported, {},
+                    fmt::format("the record has format version {}, and this program reads up to {}; use a newer one",
+                                version, recordFormatVersion));
+    return readMembers(root);
+}
+
+Record readRecord(const std::filesystem::path& path)
+{
+    try {
+        return parseRecord(readFile(path));
+    } catch (const Error& error) {
+        throw error.inFile(path.string());
+    }
+}
+
+bool isRecordFile(const std::filesystem::path& path)
+{
+    if (std::error_code missing; !std::filesystem::is_regular_file(path, missing))
+        return false;
+    std::string start(probeBytes, '\0');
+    std::ifstream file(path, std::ios::binary);
+    start.resize(static_cast<std::size_t>(file.read(start.data(), probeBytes).gcount()));
+    return namesTheFormat(decodeStart(start, probeBytes));
+}
+
+} // namespace pga

@@ -1,0 +1,113 @@
+#include "core/output/record/record_file.h"
+#include "core/output/record/score_figures.h"
+#include "core/output/report/sensitivity_report.h"
+
+namespace pga {
+namespace {
+
+template <typename Values, typename Write>
+void writeList(JsonWriter& json, std::string_view key, const Values& values, const Write& write)
+{
+    json.key(key).beginArray();
+    for (const auto& value : values)
+        write(value);
+    json.endArray();
+}
+
+template <typename Values>
+void writeList(JsonWriter& json, std::string_view key, const Values& values)
+{
+    writeList(json, key, values, [&](const auto& value) { json.value(value); });
+}
+
+void writeSettings(JsonWriter& json, const Record& record)
+{
+    const Grid& grid = record.result.grid;
+    json.key("settings").beginObject();
+    writeList(json, "levels", grid.levels);
+    writeList(json, "thresholds", grid.thresholds, [&](Threshold threshold) { json.value(threshold.factor()); });
+    json.member("budget", record.limits.budget);
+    writeList(json, "skip", record.limits.skip);
+    json.member("objective", objectiveNames[record.result.objective]).member("schedule", record.schedule);
+
+    const LoadOptions& load = record.load;
+    json.key("dim").beginObject();
+    for (const auto& [name, size] : load.dimensions)
+        json.member(name, size);
+    json.endObject().member("dtype", load.floatType ? std::optional(nameOf(*load.floatType)) : std::nullopt);
+    if (load.operators)
+        writeList(json, "ops", std::array{load.operators->first, load.operators->last});
+    else
+        json.key("ops").null();
+    json.member("function", load.function.empty() ? std::nullopt : std::optional(load.function)).endObject();
+}
+
+void writeKnobs(JsonWriter& json, Knobs knobs)
+{
+    json.member("level", knobs.level).member("threshold", knobs.threshold.factor());
+}
+
+void writeFigures(JsonWriter& json, Score score)
+{
+    json.member("memeff", score.memeff());
+    for (const auto& [key, value] : figuresOf(score))
+        json.member(key, *value);
+    if (!score.feasible())
+        json.member("reason", score.reason);
+}
+
+void writeCell(JsonWriter& json, const Cell& cell)
+{
+    writeKnobs(json.beginObject(), cell.knobs);
+    writeFigures(json, cell.score);
+    json.member("plan", cell.plan).member("split_tensors", cell.splitTensors).member("pieces", cell.pieces);
+    json.member("refused_for_duplication", cell.refusedForDuplication).endObject();
+}
+
+void writePlans(JsonWriter& json, const PlanTable& plans)
+{
+    json.member("plans", plans.planCount);
+    writeList(json, "cuts", plans.cuts, [&](const Cut& cut) {
+        json.beginObject().member("pieces", cut.pieces).member("duplication", cut.duplication);
+        json.member("largest_piece", cut.largestPiece).endObject();
+    });
+    writeList(json, "tensors", plans.groups, [&](const TensorGroup& group) {
+        writeList(json.beginObject(), "cut_by_plan", group.cuts,
+                  [&](CutId cut) { json.value(cut.valid() ? std::optional(cut.value) : std::nullopt); });
+        writeList(json, "names", group.names);
+        json.endObject();
+    });
+}
+
+} // namespace
+
+std::string recordText(const Record& record)
+{
+    // A line for each setting and each cell, so that a record under version control shows what changed.
+    JsonWriter json(2);
+    json.beginObject().member("format", recordFormatName).member("format_version", recordFormatVersion);
+    json.member("model_version", record.modelVersion).member("input_sha256", record.inputSha256);
+    json.member("target", record.targetName).member("target_sha256", record.targetSha256);
+    writeSettings(json, record);
+    json.key("module").beginObject().member("instructions", record.stats.instructions);
+    json.member("tensors", record.stats.tensors).member("macs", record.stats.macs);
+    json.member("io_bytes", record.stats.ioBytes).member("lowered", record.lowered).endObject();
+
+    if (record.winner) {
+        writeKnobs(json.key("best").beginObject(), record.winner->knobs);
+        json.member("module_sha256", record.winner->moduleSha256).endObject();
+    } else {
+        json.key("best").null();
+    }
+    writeFigures(json.key("baseline").beginObject(), *record.result.baseline);
+    writeCell(json.endObject().key("stock"), *record.result.stock);
+    writeList(json, "cells", record.result.cells, [&](const std::optional<Cell>& cell) { writeCell(json, *cell); });
+    if (record.sensitivity) {
+        writeSensitivityMembers(json.key("sensitivity").beginObject(), *record.sensitivity, record.result.grid);
+        json.endObject();
+    }
+    writePlans(json, record.plans);
+    return json.endObject().take();
+}
+
+} // namespace pga

@@ -1,0 +1,136 @@
+#include "core/output/report/chrome_trace.h"
+
+#include "core/base/support/json_writer.h"
+
+namespace pga {
+namespace {
+
+// Tracks are threads of one process, numbered in the order in which they are shown.
+constexpr std::size_t operatorTrack = 1;
+constexpr std::size_t criticalTrack = 2;
+constexpr std::size_t firstLaneTrack = 3;
+
+/// The format's unit.
+double microseconds(Cycles cycles)
+{
+    return ratio(cycles, Cycles(1000));
+}
+
+class TraceWriter {
+public:
+    TraceWriter(const Inspection& inspection, const TextSink& sink)
+        : m_inspection(inspection)
+        , m_module(*inspection.module)
+        , m_sink(sink)
+    {
+    }
+
+    void write()
+    {
+        m_json.beginObject().member("displayTimeUnit", "ns").key("traceEvents").beginArray();
+        writeTrackNames();
+        for (const OperatorSpan& span : m_inspection.timeline.operatorSpans) {
+            if (span.modelOperator.valid())
+                beginSlice(operatorLabelOf(m_module, span.modelOperator), operatorTrack, span.from, span.until)
+                    .endObject();
+        }
+        for (const Event& event : m_inspection.timeline.events)
+            writeEvent(event);
+        writeSbufCounter();
+        m_sink(m_json.endArray().endObject().take());
+    }
+
+private:
+    JsonWriter& begin(std::string_view name, std::string_view phase)
+    {
+        if (m_json.size() > 1 << 20)
+            m_sink(m_json.take());
+        return m_json.beginObject().member("name", name).member("ph", phase).member("pid", 1);
+    }
+
+    JsonWriter& beginSlice(std::string_view name, std::size_t track, Cycles from, Cycles until)
+    {
+        return begin(name, "X")
+            .member("tid", track)
+            .member("ts", microseconds(from))
+            .member("dur", microseconds(until - from));
+    }
+
+    template <typename Value>
+    void endWithArgument(std::string_view key, const Value& value)
+    {
+        m_json.key("args").beginObject().member(key, value).endObject().endObject();
+    }
+
+    void nameTrack(std::size_t track, std::string_view name)
+    {
+        begin("thread_name", "M").member("tid", track);
+        endWithArgument("name", name);
+        begin("thread_sort_index", "M").member("tid", track);
+        endWithArgument("sort_index", track);
+    }
+
+    void writeTrackNames()
+    {
+        begin("process_name", "M");
+        endWithArgument("name", m_inspection.label() + ", simulated on " + m_inspection.study.target().name);
+        nameTrack(operatorTrack, "Model operator");
+        nameTrack(criticalTrack, "Critical path");
+        for (std::size_t lane = 0; lane < laneCount; ++lane)
+            nameTrack(firstLaneTrack + lane, nameOf(static_cast<Lane>(lane)));
+    }
+
+    void writeEvent(const Event& event)
+    {
+        const std::string_view title = titleOf(event, m_module);
+        beginSlice(title, firstLaneTrack + static_cast<std::size_t>(event.lane), event.start, event.end);
+        m_json.key("args").beginObject().member("instruction", m_module.nameOf(event.instruction));
+        if (const ModelOperatorId id = m_module.instructions[event.instruction].modelOperator; id.valid())
+            m_json.member("operator", m_module.nameOf(id));
+        if (const TensorId tensor = m_inspection.subjectOf(event); tensor.valid())
+            m_json.member("tensor", m_inspection.study.module().nameOf(tensor));
+        if (event.hbmBytes > Bytes())
+            m_json.member("hbm_bytes", event.hbmBytes);
+        if (event.approximated)
+            m_json.member("approximated", true);
+        m_json.member("waited_for", nameOf(event.cause)).endObject().endObject();
+
+        if (event.critical > Cycles()) {
+            beginSlice(title, criticalTrack, event.start, event.start + event.critical);
+            endWithArgument("lane", nameOf(event.lane));
+        }
+    }
+
+    void writeSbufCounter()
+    {
+        std::vector<std::pair<Cycles, Bytes>> steps;
+        for (const Trace::Stay& stay : m_inspection.memory.stays()) {
+            steps.emplace_back(stay.from, stay.residency.size);
+            steps.emplace_back(stay.until, Bytes() - stay.residency.size);
+        }
+        std::ranges::sort(steps);
+        Bytes inUse;
+        for (std::size_t index = 0; index < steps.size(); ++index) {
+            const auto [time, change] = steps[index];
+            inUse += change;
+            if (index + 1 < steps.size() && steps[index + 1].first == time)
+                continue;
+            begin("SBUF in use", "C").member("ts", microseconds(time));
+            endWithArgument("bytes per partition", inUse);
+        }
+    }
+
+    const Inspection& m_inspection;
+    const Module& m_module;
+    const TextSink& m_sink;
+    JsonWriter m_json{2};
+};
+
+} // namespace
+
+void writeChromeTrace(const Inspection& inspection, const TextSink& sink)
+{
+    TraceWriter(inspection, sink).write();
+}
+
+} // namespace pga

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/base/support/files.h"
+#include "core/explore/inspect/inspection.h"
+
+namespace pga {
+
+/// Writes the timeline of a feasible cell in Chrome's trace event format, which Perfetto opens: a track for each
+/// lane, one for the critical path, one for its model operators, and a counter of the SBUF in use.
+void writeChromeTrace(const Inspection& inspection, const TextSink& sink);
+
+} // namespace pga

@@ -1,0 +1,116 @@
+#include "core/output/report/json_report.h"
+
+#include "core/explore/sweep/summary.h"
+
+namespace pga {
+namespace {
+
+void writeIndices(JsonWriter& json, const std::vector<CellId>& cells)
+{
+    json.beginArray();
+    for (const CellId cell : cells)
+        json.value(std::size_t{cell.value});
+    json.endArray();
+}
+
+} // namespace
+
+void writeScoreMembers(JsonWriter& json, const Score& score)
+{
+    json.member("memeff", score.memeff()).member("cycles", score.cycles).member("time_us", score.timeUs());
+    json.member("hbm_bytes", score.hbmBytes).member("spill_bytes", score.spillBytes);
+    json.member("peak_sbuf", score.peakSbuf).member("approximated_cycles", score.approximatedCycles);
+    if (!score.feasible())
+        json.member("reason", score.reason);
+}
+
+void writeCellMembers(JsonWriter& json, const Cell& cell)
+{
+    json.member("level", cell.knobs.level).member("threshold", cell.knobs.threshold.factor());
+    writeScoreMembers(json, cell.score);
+}
+
+void writeStudyMembers(JsonWriter& json, const Study& study)
+{
+    const ModuleStats& stats = study.stats();
+    json.key("module").beginObject().member("instructions", stats.instructions).member("tensors", stats.tensors);
+    json.member("macs", stats.macs).member("io_bytes", stats.ioBytes).endObject();
+    json.member("target", study.target().name);
+    json.key("lower_bound").beginObject().member("cycles", study.lowerBound().cycles());
+    json.member("limit", study.lowerBound().limit()).endObject();
+}
+
+void writeSweepMembers(JsonWriter& json, const SweepResult& result, bool lowered)
+{
+    json.member("objective", objectiveNames[result.objective]);
+    writeScore(json.key("baseline"), result.baseline);
+    writeCell(json.key("stock"), result.stock);
+    json.key("cells").beginArray();
+    for (const std::optional<Cell>& cell : result.cells)
+        writeCell(json, cell);
+    const CellId winner = winnerOf(result);
+    writeCell(json.endArray().key("best"), winner.valid() ? result.cells[winner] : std::nullopt);
+
+    writeIndices(json.key("near_ties"), nearTiesOf(result));
+    writeIndices(json.key("pareto_front"), paretoFrontOf(result));
+
+    const Summary summary = summarize(result, lowered);
+    json.member("headline", summary.headline).key("notes").beginArray();
+    for (const std::vector<std::string>* notes : {&summary.findings, &summary.caveats}) {
+        for (const std::string& note : *notes)
+            json.value(note);
+    }
+    json.endArray();
+}
+
+void writeDistance(JsonWriter& json, const Study& study, const Score& score)
+{
+    if (const std::optional<double> distance = distanceFromBound(score, study.lowerBound().cycles()))
+        json.value(*distance);
+    else
+        json.null();
+}
+
+void writeSweepMembers(JsonWriter& json, const Study& study, const SweepResult& result)
+{
+    writeStudyMembers(json, study);
+    writeSweepMembers(json, result, study.isLowered());
+    const auto writeFor = [&](const std::optional<Cell>& cell) {
+        if (cell)
+            writeDistance(json, study, cell->score);
+        else
+            json.null();
+    };
+    json.key("over_bound").beginObject().key("baseline");
+    writeFor(result.baseline ? std::optional(Cell{.score = *result.baseline}) : std::nullopt);
+    json.key("stock");
+    writeFor(result.stock);
+    json.key("cells").beginArray();
+    std::ranges::for_each(result.cells, writeFor);
+    json.endArray().key("best");
+    const CellId winner = winnerOf(result);
+    writeFor(winner.valid() ? result.cells[winner] : std::nullopt);
+    json.endObject();
+}
+
+void writeScore(JsonWriter& json, const std::optional<Score>& score)
+{
+    if (!score) {
+        json.null();
+        return;
+    }
+    writeScoreMembers(json.beginObject(), *score);
+    json.endObject();
+}
+
+void writeCell(JsonWriter& json, const std::optional<Cell>& cell)
+{
+    if (!cell) {
+        json.null();
+        return;
+    }
+    writeCellMembers(json.beginObject(), *cell);
+    json.endObject();
+}
+
+} // namespace pga

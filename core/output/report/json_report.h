@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/base/support/json_writer.h"
+#include "core/explore/sweep/study.h"
+
+namespace pga {
+
+// Other programs rely on these keys. Each function writes members into an object that the caller has opened.
+
+void writeScoreMembers(JsonWriter& json, const Score& score);
+void writeCellMembers(JsonWriter& json, const Cell& cell);
+/// "module", "target" and "lower_bound".
+void writeStudyMembers(JsonWriter& json, const Study& study);
+/// "baseline", "stock", "cells", "best", "near_ties", "pareto_front" and the summary.
+void writeSweepMembers(JsonWriter& json, const SweepResult& result, bool lowered);
+/// Both of the above, and "over_bound": each score's distance from the lower bound. This is `pga sweep --json`.
+void writeSweepMembers(JsonWriter& json, const Study& study, const SweepResult& result);
+
+/// These write one whole value: an object, or null.
+void writeScore(JsonWriter& json, const std::optional<Score>& score);
+void writeCell(JsonWriter& json, const std::optional<Cell>& cell);
+/// A number, or null. See distanceFromBound.
+void writeDistance(JsonWriter& json, const Study& study, const Score& score);
+
+/// A writer that puts each top-level member, and each element of their lists, on a line.
+inline JsonWriter reportWriter()
+{
+    return JsonWriter(2);
+}
+
+} // namespace pga

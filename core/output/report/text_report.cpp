@@ -1,0 +1,105 @@
+#include "core/output/report/text_report.h"
+
+#include "core/explore/sweep/summary.h"
+
+#include <fmt/core.h>
+
+namespace pga {
+namespace {
+
+/// In characters: UTF-8's continuation bytes take no room.
+std::size_t widthOf(std::string_view text)
+{
+    return static_cast<std::size_t>(std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0U) != 0x80; }));
+}
+
+} // namespace
+
+std::string printable(std::string_view text)
+{
+    std::string result;
+    for (const char c : text) {
+        if (const auto byte = static_cast<unsigned char>(c); byte < 0x20 || byte == 0x7F)
+            result += fmt::format("\\x{:02x}", byte);
+        else
+            result += c;
+    }
+    return result;
+}
+
+std::string tableText(const std::vector<std::vector<std::string>>& rows, std::string_view alignment)
+{
+    std::vector<std::size_t> widths(alignment.size());
+    for (const std::vector<std::string>& row : rows) {
+        for (std::size_t column = 0; column < row.size(); ++column)
+            widths[column] = std::max(widths[column], widthOf(printable(row[column])));
+    }
+    std::string text;
+    for (const std::vector<std::string>& row : rows) {
+        for (std::size_t column = 0; column < row.size(); ++column) {
+            const std::string entry = printable(row[column]);
+            const std::string padding(widths[column] - widthOf(entry), ' ');
+            text += (alignment[column] == 'r' ? padding + entry : entry + padding) + "  ";
+        }
+        text.erase(text.find_last_not_of(' ') + 1);
+        text += '\n';
+    }
+    return text;
+}
+
+std::string studyLine(const Study& study)
+{
+    const ModuleStats& stats = study.stats();
+    return fmt::format("{} instructions, {} tensors, {} MACs and {} I/O bytes, on {}\n", stats.instructions,
+                       stats.tensors, stats.macs, stats.ioBytes.value, printable(study.target().name));
+}
+
+std::string scoresText(const std::vector<std::pair<std::string, Score>>& scores, const LowerBound& bound)
+{
+    const bool hasBound = bound.cycles() > Cycles(0);
+    std::vector<std::vector<std::string>> rows{
+        {"", "cycles", "time_us", "memeff", "HBM bytes", "spill bytes", hasBound ? "over bound" : ""}};
+    for (const auto& [name, score] : scores) {
+        if (score.feasible()) {
+            const std::optional<double> distance = distanceFromBound(score, bound.cycles());
+            rows.push_back({name, std::to_string(score.cycles.value), fmt::format("{:.1f}", score.timeUs()),
+                            fmt::format("{:.3f}", score.memeff()), std::to_string(score.hbmBytes.value),
+                            std::to_string(score.spillBytes.value),
+                            distance ? fmt::format("{:.1f}%", *distance * 100) : ""});
+        } else {
+            rows.push_back({name, "-1", "-1", "-1", "", "", "", "infeasible: " + score.reason});
+        }
+    }
+    if (hasBound)
+        rows.push_back({fmt::format("lower bound ({})", bound.limit()), std::to_string(bound.cycles().value)});
+    return tableText(rows, "lrrrrrrl");
+}
+
+std::string notesText(const std::vector<std::string>& notes)
+{
+    std::string text;
+    for (const std::string& note : notes)
+        text += "- " + printable(note) + "\n";
+    return text;
+}
+
+std::string sweepText(const Study& study, const SweepResult& result, bool lowered)
+{
+    std::string text;
+    for (const std::optional<Cell>& cell : result.cells) {
+        if (cell)
+            text += logLine(*cell) + "\n";
+    }
+    std::vector<std::pair<std::string, Score>> scores;
+    if (const CellId winner = winnerOf(result); winner.valid())
+        scores.emplace_back(labelOf(result.cells[winner]->knobs, "winner"), result.cells[winner]->score);
+    if (result.stock)
+        scores.emplace_back(labelOf(stockKnobs, "stock"), result.stock->score);
+    if (result.baseline)
+        scores.emplace_back("baseline", *result.baseline);
+    const Summary summary = summarize(result, lowered);
+    return fmt::format("{}\n{}{}\n\n{}\n{}{}", text, studyLine(study), summary.headline,
+                       scoresText(scores, study.lowerBound()), notesText(summary.findings), notesText(summary.caveats));
+}
+
+} // namespace pga

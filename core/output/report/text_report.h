@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/explore/sweep/study.h"
+
+namespace pga {
+
+/// Text from a user's file, made safe for one line of a terminal: control characters become \xNN.
+std::string printable(std::string_view text);
+
+/// Rows in aligned columns, two spaces apart. `alignment` has an 'l' or an 'r' for each column.
+std::string tableText(const std::vector<std::vector<std::string>>& rows, std::string_view alignment);
+
+/// "4620 instructions, 1189 tensors, ... on trn1".
+std::string studyLine(const Study& study);
+
+/// A table with a row for each named score, and given a lower bound, with their distances from it.
+std::string scoresText(const std::vector<std::pair<std::string, Score>>& scores, const LowerBound& bound = {});
+
+/// Each note on a line of its own, after a dash.
+std::string notesText(const std::vector<std::string>& notes);
+
+/// The (PGA) lines in grid order, and then the summary.
+std::string sweepText(const Study& study, const SweepResult& result, bool lowered);
+
+} // namespace pga

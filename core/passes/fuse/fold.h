@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/passes/fuse/dead_code.h"
+
+namespace pga {
+
+/// Makes consumers read from pieces and producers write into them, wherever a whole tile can go that way, and adds
+/// the copies that this saves to `dropped`. It changes operands, so `analysis` is out of date afterwards.
+void foldCopies(SplitModule& split, const Analysis& analysis, IdSet<InstructionId>& dropped,
+                const std::stop_token& stop);
+
+} // namespace pga

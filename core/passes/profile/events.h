@@ -1,0 +1,84 @@
+#pragma once
+
+#include "core/base/analysis/lattice.h"
+#include "core/base/cost/lane.h"
+#include "core/base/ir/module.h"
+
+namespace pga {
+
+enum class EventKind : std::uint8_t { Instruction, SpillSave, SpillReload };
+
+/// Why an event did not start sooner.
+enum class WaitCause : std::uint8_t {
+    None, ///< It starts at time 0.
+    Data, ///< An engine had not finished its input, or its turn in a fixed sequence had not come.
+    Engine, ///< Its engine, or one that excludes it, was busy.
+    Dma, ///< A transfer had not arrived, or the trigger or the DMA engines were taken.
+    BufferSpace, ///< The addresses that it writes were still in use.
+    Spill, ///< A spill's save or reload was in the way.
+};
+constexpr std::size_t waitCauseCount = 6;
+
+std::string_view nameOf(WaitCause cause);
+
+using EventId = Id<struct EventTag>;
+
+struct Event {
+    EventKind kind = EventKind::Instruction;
+    Lane lane = Lane::Dma;
+    WaitCause cause = WaitCause::None;
+    bool approximated = false;
+    InstructionId instruction{}; ///< For a save, the write that it follows. For a reload, the read that needs it.
+    TensorId spilled{}; ///< For saves and reloads.
+    EventId waitedFor{};
+    Cycles start{};
+    Cycles end{}; ///< The lane is busy in [start, end).
+    Cycles available{}; ///< When other lanes can use the result.
+    Cycles waited{}; ///< In the queue if the lane was busy, and otherwise the lane's idle time before `start`.
+    Cycles critical{}; ///< Its part of the critical path, up to the next event on it. These add up to `cycles`.
+    Bytes hbmBytes{};
+    Interval dmaEngines{}; ///< Those that a transfer occupies; empty on the other lanes.
+};
+
+using ResidencyId = Id<struct ResidencyTag>;
+
+/// One stay of a tensor on chip. A spilled tensor has several.
+struct Residency {
+    TensorId tensor{};
+    Bytes address{}; ///< Within each partition.
+    Bytes size{}; ///< Rounded up to 8 bytes in SBUF, and to whole banks in PSUM.
+    InstructionId first{};
+    InstructionId last{};
+    bool isEvicted = false; ///< The tensor is needed again, in a later stay.
+};
+
+/// Receives the details of a profile, after the simulation.
+class ProfileListener {
+public:
+    virtual ~ProfileListener() = default;
+
+    /// In order of start. The first has EventId 0.
+    virtual void onEvent(const Event& event) = 0;
+    /// In order of first instruction. The space is in use from the start of the first event to the end of the last.
+    virtual void onResidency(const Residency& residency, Cycles from, Cycles until) = 0;
+};
+
+/// A listener that keeps everything.
+struct Trace final : ProfileListener {
+    struct Stay {
+        Residency residency;
+        Cycles from;
+        Cycles until;
+    };
+
+    IdVector<EventId, Event> events;
+    std::vector<Stay> stays;
+
+    void onEvent(const Event& event) override { events.add(event); }
+    void onResidency(const Residency& residency, Cycles from, Cycles until) override
+    {
+        stays.push_back({residency, from, until});
+    }
+};
+
+} // namespace pga

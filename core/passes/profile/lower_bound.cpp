@@ -1,0 +1,80 @@
+#include "core/passes/profile/lower_bound.h"
+
+#include "core/base/analysis/module_stats.h"
+#include "core/base/cost/cost_cache.h"
+#include "core/base/support/stop.h"
+#include "core/passes/fuse/dead_code.h"
+
+namespace pga {
+namespace {
+
+std::pair<Cycles, std::string_view> largestPartOf(const LowerBound& bound)
+{
+    using Part = std::pair<Cycles, std::string_view>;
+    return std::ranges::max({Part(bound.traffic, "HBM traffic"), Part(bound.tensor, "Tensor"),
+                             Part(bound.scalar, "Scalar"), Part(bound.vector, "Vector"), Part(bound.gpSimd, "GpSimd"),
+                             Part(bound.scalarAndVector, "Scalar and Vector")},
+                            {}, &Part::first);
+}
+
+/// Only internal tensors are ever split, so the others stay in HBM.
+Bytes compulsoryTrafficOf(const Module& module, const Instruction& instruction)
+{
+    Bytes traffic;
+    for (const Operand& operand : module.operandsOf(instruction)) {
+        if (operand.isAccess() && module.tensors[operand.tensor].kind != TensorKind::Internal)
+            traffic += hbmTrafficOf(module, instruction, operand);
+    }
+    return traffic;
+}
+
+} // namespace
+
+Cycles LowerBound::of(Lane lane) const
+{
+    return std::array<Cycles, laneCount>{tensor, scalar, vector, gpSimd, Cycles(), traffic}[indexOf(lane)];
+}
+
+Cycles LowerBound::cycles() const
+{
+    return largestPartOf(*this).first;
+}
+
+std::string_view LowerBound::limit() const
+{
+    return largestPartOf(*this).second;
+}
+
+LowerBound lowerBoundOf(const Analysis& analysis, const Target& target, const std::stop_token& stop)
+{
+    const Module& module = analysis.module;
+    const IdSet<InstructionId> dead = findDeadInstructions(analysis, IdSet<InstructionId>(module.instructions.size()));
+    IdVector<CostId, Cost> costs;
+    CostCache cache(module, target, Operands::Cheapest, costs);
+    Bytes traffic;
+    std::array<Cycles, laneCount> fixed{};
+    Cycles movable;
+    for (const InstructionId id : module.instructions.ids()) {
+        throwIfStopped(stop);
+        if (dead.contains(id))
+            continue;
+        const Instruction& instruction = module.instructions[id];
+        traffic += compulsoryTrafficOf(module, instruction);
+        if (isPlainCopy(module, instruction) || isConstantMemset(module, instruction))
+            continue;
+        const Cost& cost = costs[cache.of(instruction)];
+        if (cost.alternative)
+            movable += std::min(cost.preferred.busy, cost.alternative->busy);
+        else
+            fixed[indexOf(cost.preferred.lane)] += cost.preferred.busy;
+    }
+    const auto on = [&](Lane lane) { return fixed[indexOf(lane)]; };
+    return {.traffic = Cycles(traffic.value / (target.dmaEngineRate.value * target.dmaEngines)),
+            .tensor = on(Lane::Tensor),
+            .scalar = on(Lane::Scalar),
+            .vector = on(Lane::Vector),
+            .gpSimd = on(Lane::GpSimd),
+            .scalarAndVector = (on(Lane::Scalar) + on(Lane::Vector) + movable) / 2};
+}
+
+} // namespace pga

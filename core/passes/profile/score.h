@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/base/support/units.h"
+
+#include <string>
+
+namespace pga {
+
+/// What the profiler says of one module on one target.
+struct Score {
+    std::string reason{}; ///< Why the module is infeasible; empty if it is feasible.
+    Cycles cycles{-1}; ///< The end of the last event; -1 if infeasible.
+    Cycles launchOverhead{};
+    Bytes ioBytes{}; ///< Distinct bytes of inputs, constants and outputs.
+    Bytes hbmBytes{}; ///< All bytes moved to or from HBM, spills included.
+    Bytes spillBytes{}; ///< Saves and reloads that allocation added.
+    Bytes peakSbuf{}; ///< The most bytes per partition in use at once.
+    Cycles approximatedCycles{}; ///< The part of the critical path whose cost is a guess.
+
+    bool feasible() const { return reason.empty(); }
+
+    /// ioBytes / hbmBytes: 1 if nothing moved twice, -1 if infeasible.
+    double memeff() const
+    {
+        if (!feasible())
+            return -1;
+        return hbmBytes.value == 0 ? 1 : ratio(ioBytes, hbmBytes);
+    }
+
+    /// Microseconds on one NeuronCore, with the launch; -1 if infeasible.
+    double timeUs() const { return feasible() ? ratio(cycles + launchOverhead, Cycles(1000)) : -1; }
+
+    bool operator==(const Score&) const = default;
+};
+
+} // namespace pga

@@ -1,0 +1,271 @@
+#include "core/passes/profile/task_graph.h"
+
+#include "core/base/analysis/precedence.h"
+#include "core/base/cost/cost_cache.h"
+#include "core/base/support/stop.h"
+
+#include <unordered_map>
+
+namespace pga {
+namespace {
+
+/// A task with its trigger, if it has one. Others come before `entry` and after `exit`.
+struct Step {
+    TaskId entry;
+    TaskId exit;
+};
+
+class GraphBuilder {
+public:
+    GraphBuilder(const Analysis& analysis, const Allocation& allocation, const Target& target)
+        : m_analysis(analysis)
+        , m_module(analysis.module)
+        , m_allocation(allocation)
+        , m_target(target)
+        , m_triggerCost(m_graph.costs.add({triggerCost(Engine::Unassigned, target)}))
+        , m_gpSimdTriggerCost(m_graph.costs.add({triggerCost(Engine::GpSimd, target)}))
+        , m_entries(m_module.instructions.size())
+        , m_stays(m_module.tensors.size())
+        , m_acquisitions(allocation.residencies.size())
+    {
+    }
+
+    TaskGraph build(const std::stop_token& stop) &&
+    {
+        m_edges.reserve(m_module.operands.size() * 3);
+        addInstructions(stop);
+        addJoins();
+        forEachPrecedence(m_analysis, [&](InstructionId earlier, InstructionId later, Precedence why) {
+            order(TaskId(earlier.value), m_entries[later], why == Precedence::Overwrite);
+        });
+
+        ResidencyId next(0);
+        const auto& residencies = m_allocation.residencies;
+        for (const InstructionId id : m_module.instructions.ids()) {
+            throwIfStopped(stop);
+            for (; next != residencies.nextId() && residencies[next].first == id; ++next.value)
+                m_stays[residencies[next].tensor].push(next);
+            for (const OperandId access : m_module.instructions[id].operandIds())
+                addAccess(id, access);
+        }
+        m_graph.dependents = Lists<TaskId, Dependence>::fromPairs(m_graph.tasks.size(), m_edges);
+        return std::move(m_graph);
+    }
+
+private:
+    /// The residencies of one tensor so far.
+    struct Stays {
+        ResidencyId current;
+        std::vector<ResidencyId> earlier;
+
+        void push(ResidencyId next)
+        {
+            if (current.valid())
+                earlier.push_back(current);
+            current = next;
+        }
+    };
+
+    struct Reloaded {
+        Interval columns;
+        TaskId task;
+    };
+
+    /// The data of one write that has left the chip.
+    struct SpilledValue {
+        Box box;
+        Bytes bytesInHbm;
+        TaskId home; ///< The save, or the load that can be repeated.
+        ResidencyId reloadedInto;
+        std::vector<Reloaded> reloaded; ///< Ascending, and disjoint.
+    };
+
+    void order(TaskId earlier, TaskId later, bool isForSpace = false)
+    {
+        m_edges.push_back({earlier, {later, isForSpace}});
+    }
+
+    /// Gives a transfer its DMA engines and its trigger, which it returns.
+    TaskId prepareTransfer(TaskId transfer, std::int64_t firstPartition, Engine engine)
+    {
+        Task& task = m_graph.tasks[transfer];
+        Task trigger = task;
+        trigger.cost = engine == Engine::GpSimd ? m_gpSimdTriggerCost : m_triggerCost;
+        const Interval engines = dmaEnginesOf(firstPartition, m_graph.costs[task.cost].preferred.partitions, m_target);
+        task.firstEngine = static_cast<std::uint8_t>(engines.begin);
+        task.endEngine = static_cast<std::uint8_t>(engines.end);
+        const TaskId id = m_graph.tasks.add(trigger);
+        order(id, transfer);
+        return id;
+    }
+
+    void addInstructions(const std::stop_token& stop)
+    {
+        m_graph.tasks.reserve(m_module.instructions.size() * 3 / 2 + m_allocation.residencies.size() * 2);
+        CostCache costs(m_module, m_target, Operands::AsGiven, m_graph.costs);
+        for (const InstructionId id : m_module.instructions.ids()) {
+            throwIfStopped(stop);
+            m_graph.tasks.add({.cost = costs.of(m_module.instructions[id]), .instruction = id});
+        }
+        for (const InstructionId id : m_module.instructions.ids()) {
+            const TaskId task(id.value);
+            const Cost& cost = m_graph.costs[m_graph.tasks[task].cost];
+            m_graph.hbmBytes += cost.hbmBytes;
+            m_entries[id] = task;
+            if (cost.preferred.lane == Lane::Dma) {
+                const Instruction& transfer = m_module.instructions[id];
+                const bool isWide = cost.preferred.partitions == partitionCount;
+                m_entries[id] =
+                    prepareTransfer(task, isWide ? 0 : firstPartitionOf(m_module, transfer), transfer.engine);
+            }
+        }
+    }
+
+    void addJoins()
+    {
+        for (const ResidencyId id : m_allocation.residencies.ids()) {
+            m_graph.releases.add(m_graph.tasks.add({}));
+            const std::span<const ResidencyId> predecessors = m_allocation.predecessors[id];
+            if (predecessors.size() == 1) {
+                m_acquisitions[id] = m_graph.releases[predecessors[0]];
+            } else if (!predecessors.empty()) {
+                m_acquisitions[id] = m_graph.tasks.add({});
+                for (const ResidencyId predecessor : predecessors)
+                    order(m_graph.releases[predecessor], m_acquisitions[id]);
+            }
+        }
+    }
+
+    void waitForSpace(ResidencyId residency, Step step)
+    {
+        if (m_acquisitions[residency].valid())
+            order(m_acquisitions[residency], step.entry, true);
+        m_graph.firstUsers.emplace_back(residency, step.entry);
+    }
+
+    void addAccess(InstructionId instruction, OperandId access)
+    {
+        const TensorId tensor = m_module.operands[access].tensor;
+        if (!tensor.valid() || !m_stays[tensor].current.valid())
+            return;
+        const Stays& stays = m_stays[tensor];
+        const Step step{m_entries[instruction], TaskId(instruction.value)};
+        const std::span<const OperandId> sources = m_analysis.dataflow.sourcesOf(access);
+        if (sources.empty())
+            waitForSpace(stays.current, step);
+        order(step.exit, m_graph.releases[stays.current]);
+        if (stays.earlier.empty())
+            return;
+        const InstructionId arrival = m_allocation.residencies[stays.current].first;
+        for (const OperandId source : sources) {
+            if (m_analysis.accesses.instructionOf(source) < arrival)
+                reload(spilledValueOf(source), access, step);
+        }
+        // An input or a constant that was on chip from the start has no write to save.
+        if (m_analysis.dataflow.readsUnwritten(access) && m_module.tensors[tensor].kind != TensorKind::Internal)
+            reload(initialValueOf(tensor), access, step);
+    }
+
+    Box boxOf(OperandId access)
+    {
+        const Operand& operand = m_module.operands[access];
+        m_footprint.assign(m_module, operand, m_analysis.dataflow.pitchOf(operand.tensor));
+        return m_footprint.hull();
+    }
+
+    SpilledValue& initialValueOf(TensorId id)
+    {
+        const Tensor& tensor = m_module.tensors[id];
+        const SpilledValue whole{.box = {{0, tensor.rows}, {0, tensor.rowBytes.value}}, .bytesInHbm = tensor.bytes()};
+        return m_spilled.try_emplace(m_module.operands.size() + id.value, whole).first->second;
+    }
+
+    /// A write is saved the first time that some of it must be reloaded.
+    SpilledValue& spilledValueOf(OperandId write)
+    {
+        const auto [entry, isNew] = m_spilled.try_emplace(write.value);
+        SpilledValue& value = entry->second;
+        if (!isNew)
+            return value;
+        const InstructionId writer = m_analysis.accesses.instructionOf(write);
+        const Operand& operand = m_module.operands[write];
+        value.box = boxOf(write);
+        value.home = TaskId(writer.value);
+        if (isReloadable(m_analysis, write)) {
+            value.bytesInHbm = m_graph.costs[m_graph.tasks[value.home].cost].hbmBytes;
+            return value;
+        }
+        value.bytesInHbm = Bytes(m_module.patternOf(operand).elements() * sizeOf(operand.dtype));
+        const Step save = addSpill({.instruction = writer, .spilled = operand.tensor, .kind = EventKind::SpillSave},
+                                   value.bytesInHbm, value.box);
+        order(std::exchange(value.home, save.exit), save.entry);
+        const std::vector<ResidencyId>& earlier = m_stays[operand.tensor].earlier;
+        const auto written = std::ranges::lower_bound(
+            earlier, writer, {}, [&](ResidencyId id) { return m_allocation.residencies[id].last; });
+        order(save.exit, m_graph.releases[*written]);
+        return value;
+    }
+
+    /// Brings back the columns of a value that an access reads, less those that are back already.
+    void reload(SpilledValue& value, OperandId access, Step reader)
+    {
+        const TensorId tensor = m_module.operands[access].tensor;
+        const ResidencyId residency = m_stays[tensor].current;
+        if (std::exchange(value.reloadedInto, residency) != residency)
+            value.reloaded.clear();
+        Interval wanted = boxOf(access).columns.intersection(value.box.columns);
+        auto next = std::ranges::upper_bound(value.reloaded, wanted.begin, {},
+                                             [](const Reloaded& part) { return part.columns.end; });
+        for (; !wanted.empty(); wanted.begin = next++->columns.end) {
+            if (next == value.reloaded.end() || next->columns.begin > wanted.begin) {
+                const Interval missing{wanted.begin,
+                                       next == value.reloaded.end() ? wanted.end
+                                                                    : std::min(wanted.end, next->columns.begin)};
+                const Bytes bytes(scaled(value.bytesInHbm.value, missing.length(), value.box.columns.length()));
+                const Step load = addSpill({.instruction = m_analysis.accesses.instructionOf(access),
+                                            .spilled = tensor,
+                                            .kind = EventKind::SpillReload},
+                                           bytes, value.box);
+                if (value.home.valid())
+                    order(value.home, load.entry);
+                waitForSpace(residency, load);
+                next = value.reloaded.insert(next, {missing, load.exit});
+            }
+            order(next->task, reader.entry);
+        }
+    }
+
+    Step addSpill(Task task, Bytes bytes, const Box& box)
+    {
+        task.cost =
+            m_graph.costs.add({.preferred = transferCost(bytes, box.rows.length(), m_target), .hbmBytes = bytes});
+        m_graph.hbmBytes += bytes;
+        m_graph.spillBytes += bytes;
+        const TaskId transfer = m_graph.tasks.add(task);
+        return {prepareTransfer(transfer, box.rows.begin % partitionCount, Engine::Unassigned), transfer};
+    }
+
+    const Analysis& m_analysis;
+    const Module& m_module;
+    const Allocation& m_allocation;
+    const Target& m_target;
+    TaskGraph m_graph;
+    CostId m_triggerCost;
+    CostId m_gpSimdTriggerCost;
+    std::vector<std::pair<TaskId, Dependence>> m_edges;
+    IdVector<InstructionId, TaskId> m_entries;
+    IdVector<TensorId, Stays> m_stays;
+    IdVector<ResidencyId, TaskId> m_acquisitions; // What must end before the space is free, if anything.
+    std::unordered_map<std::size_t, SpilledValue> m_spilled; // By write; initial values come after those.
+    Footprint m_footprint;
+};
+
+} // namespace
+
+TaskGraph buildTaskGraph(const Analysis& analysis, const Allocation& allocation, const Target& target,
+                         const std::stop_token& stop)
+{
+    return GraphBuilder(analysis, allocation, target).build(stop);
+}
+
+} // namespace pga

@@ -1,0 +1,171 @@
+#include "core/passes/verify/verify_trace.h"
+
+#include "core/base/analysis/precedence.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+namespace pga {
+namespace {
+
+using Stay = Trace::Stay;
+
+class TraceVerifier {
+public:
+    TraceVerifier(const Analysis& analysis, const Target& target, const Trace& trace)
+        : m_analysis(analysis)
+        , m_module(analysis.module)
+        , m_target(target)
+        , m_trace(trace)
+        , m_runs(m_module.instructions.size())
+        , m_stays(m_module.tensors.size())
+        , m_reloads(m_module.tensors.size())
+    {
+    }
+
+    std::string faultWith(const Score& score) &&
+    {
+        checkEvents(score);
+        checkStays();
+        for (const Memory memory : {Memory::Sbuf, Memory::Psum}) {
+            checkDisjoint(memory, "in program order", [](const Stay& stay) {
+                return Interval{stay.residency.first.value, std::int64_t{stay.residency.last.value} + 1};
+            });
+            checkDisjoint(memory, "in time",
+                          [](const Stay& stay) { return Interval{stay.from.value, stay.until.value}; });
+        }
+        if (m_fault.empty())
+            checkInstructions();
+        return m_fault;
+    }
+
+private:
+    void report(std::string fault)
+    {
+        if (m_fault.empty())
+            m_fault = std::move(fault);
+    }
+
+    void checkEvents(const Score& score)
+    {
+        std::map<Lane, Cycles> busyUntil;
+        Score sums{.cycles = Cycles()};
+        for (const Event& event : m_trace.events) {
+            // Transfers share the bandwidth, so they may overlap.
+            if (event.lane < Lane::DmaTrigger && event.start < std::exchange(busyUntil[event.lane], event.end))
+                report(fmt::format("{} starts on an engine that is busy", m_module.nameOf(event.instruction)));
+            if (event.end > score.cycles)
+                report(fmt::format("{} ends after the module", m_module.nameOf(event.instruction)));
+            sums.cycles += event.critical;
+            sums.hbmBytes += event.hbmBytes;
+            sums.spillBytes += event.kind == EventKind::Instruction ? Bytes() : event.hbmBytes;
+            if (event.lane != Lane::DmaTrigger)
+                record(event);
+        }
+        if (sums.cycles != score.cycles || sums.hbmBytes != score.hbmBytes || sums.spillBytes != score.spillBytes)
+            report("the events do not add up to the score");
+        for (const InstructionId id : m_runs.ids()) {
+            if (!m_runs[id])
+                report(fmt::format("{} never runs", m_module.nameOf(id)));
+        }
+    }
+
+    void record(const Event& event)
+    {
+        if (event.kind == EventKind::SpillReload)
+            m_reloads[event.spilled].push_back(&event);
+        else if (event.kind == EventKind::Instruction && std::exchange(m_runs[event.instruction], &event) != nullptr)
+            report(fmt::format("{} runs twice", m_module.nameOf(event.instruction)));
+    }
+
+    void checkStays()
+    {
+        for (const Stay& stay : m_trace.stays) {
+            const Residency& residency = stay.residency;
+            const Tensor& tensor = m_module.tensors[residency.tensor];
+            const bool isPsum = tensor.memory == Memory::Psum;
+            const Bytes capacity = isPsum ? m_target.psumBankBytes * m_target.psumBanks : m_target.sbufBytes;
+            if (residency.size < tensor.bytesPerPartition() || residency.address < Bytes(0)
+                || residency.address + residency.size > capacity
+                || (isPsum && residency.address.value % m_target.psumBankBytes.value != 0))
+                report(fmt::format("'{}' does not fit its place", m_module.nameOf(residency.tensor)));
+            m_stays[residency.tensor].push_back(&stay);
+        }
+    }
+
+    template <typename LifeOf>
+    void checkDisjoint(Memory memory, std::string_view when, const LifeOf& lifeOf)
+    {
+        std::vector<const Stay*> arrivals;
+        for (const Stay& stay : m_trace.stays) {
+            if (m_module.tensors[stay.residency.tensor].memory == memory && !lifeOf(stay).empty())
+                arrivals.push_back(&stay);
+        }
+        std::ranges::stable_sort(arrivals, {}, [&](const Stay* stay) { return lifeOf(*stay).begin; });
+        std::map<Bytes, const Stay*> tenants; // By the end of their addresses. They never overlap.
+        for (const Stay* stay : arrivals) {
+            const Bytes end = stay->residency.address + stay->residency.size;
+            auto other = tenants.upper_bound(stay->residency.address);
+            for (; other != tenants.end() && other->second->residency.address < end; other = tenants.erase(other)) {
+                if (lifeOf(*other->second).overlaps(lifeOf(*stay)))
+                    report(fmt::format("'{}' and '{}' share an address {}", m_module.nameOf(stay->residency.tensor),
+                                       m_module.nameOf(other->second->residency.tensor), when));
+            }
+            tenants.emplace(end, stay);
+        }
+    }
+
+    void checkInstructions()
+    {
+        forEachPrecedence(m_analysis, [&](InstructionId earlier, InstructionId later, Precedence) {
+            if (m_runs[later]->start < m_runs[earlier]->end)
+                report(fmt::format("{} starts before {} has ended", m_module.nameOf(later), m_module.nameOf(earlier)));
+        });
+        for (const OperandId access : m_module.operands.ids()) {
+            const TensorId tensor = m_module.operands[access].tensor;
+            if (!tensor.valid() || !m_module.tensors[tensor].onChip())
+                continue;
+            if (const std::string_view fault = faultOfAccess(access, tensor); !fault.empty())
+                report(fmt::format("{} uses '{}', which {}", m_module.nameOf(m_analysis.accesses.instructionOf(access)),
+                                   m_module.nameOf(tensor), fault));
+        }
+    }
+
+    std::string_view faultOfAccess(OperandId access, TensorId tensor) const
+    {
+        const InstructionId user = m_analysis.accesses.instructionOf(access);
+        const auto found =
+            std::ranges::lower_bound(m_stays[tensor], user, {}, [](const Stay* stay) { return stay->residency.last; });
+        if (found == m_stays[tensor].end() || (*found)->residency.first > user)
+            return "has no address";
+        const Stay& stay = **found;
+        const Event& run = *m_runs[user];
+        if (run.start < stay.from || run.end > stay.until)
+            return "is not on chip at that time";
+        const bool needsReload = std::ranges::any_of(m_analysis.dataflow.sourcesOf(access), [&](OperandId source) {
+            return m_analysis.accesses.instructionOf(source) < stay.residency.first;
+        });
+        const auto reload = std::ranges::lower_bound(m_reloads[tensor], stay.from, {}, &Event::start);
+        return needsReload && (reload == m_reloads[tensor].end() || (*reload)->end > run.start) ? "was not reloaded"
+                                                                                                : "";
+    }
+
+    const Analysis& m_analysis;
+    const Module& m_module;
+    const Target& m_target;
+    const Trace& m_trace;
+    IdVector<InstructionId, const Event*> m_runs;
+    IdVector<TensorId, std::vector<const Stay*>> m_stays;
+    IdVector<TensorId, std::vector<const Event*>> m_reloads;
+    std::string m_fault;
+};
+
+} // namespace
+
+std::string faultOfTrace(const Analysis& analysis, const Target& target, const Trace& trace, const Score& score)
+{
+    return TraceVerifier(analysis, target, trace).faultWith(score);
+}
+
+} // namespace pga

@@ -1,1 +1,0 @@
-target_sources(pga_core PRIVATE json_report.cpp text_report.cpp)

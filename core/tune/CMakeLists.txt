@@ -1,1 +1,0 @@
-target_sources(pga_core PRIVATE moves.cpp tune.cpp)

@@ -1,1 +1,0 @@
-pga_add_test(analysis)

@@ -1,0 +1,3 @@
+pga_add_test(analysis)
+pga_add_test(support)
+pga_add_test(target)

@@ -1,0 +1,5 @@
+pga_add_test(inspect)
+pga_add_test(properties)
+pga_add_test(sensitivity)
+pga_add_test(sweep)
+pga_add_test(tune)

@@ -1,0 +1,66 @@
+#include "core/base/support/fingerprint.h"
+#include "core/explore/sensitivity/sensitivity.h"
+#include "core/explore/sweep/sweep.h"
+#include "tests/support/sketch.h"
+
+#include <QTest>
+
+using namespace pga;
+
+namespace {
+
+Study studyUnder(std::uint64_t schedule)
+{
+    Target target = loadTarget("trn1");
+    target.scheduleSeed = schedule;
+    return {test::twoLayers(12, 128, 8), target};
+}
+
+SweepResult sweptUnder(std::uint64_t schedule)
+{
+    SweepResult result({{Bytes(512), Bytes(2048), Bytes(4096)}, {{105}, {300}}});
+    SerialExecutor executor;
+    sweep(studyUnder(schedule), result, executor);
+    return result;
+}
+
+} // namespace
+
+class SensitivityTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void theGeneratorIsSplitMix64()
+    {
+        // The first output for seed 0 of Vigna's splitmix64.c.
+        QCOMPARE(mixInto(0, 0), 0xe220a8397b1dcdafULL);
+    }
+
+    void aScheduleChangesOnlyTheTimingAndRepeats()
+    {
+        const Score plain = studyUnder(0).baseline();
+        const Score varied = studyUnder(1).baseline();
+        QVERIFY(varied.cycles != plain.cycles);
+        QVERIFY(varied.cycles != studyUnder(2).baseline().cycles);
+        QVERIFY(varied.hbmBytes == plain.hbmBytes);
+        QVERIFY(varied == studyUnder(1).baseline());
+    }
+
+    void spreadsAreThoseOfSeparateSweeps()
+    {
+        const std::array sweeps{sweptUnder(1), sweptUnder(2), sweptUnder(3)};
+        SerialExecutor executor;
+        const Sensitivity sensitivity = testSensitivity(studyUnder(0), sweptUnder(0), sweeps.size(), executor);
+        for (const CellId id : sensitivity.cells.ids()) {
+            std::array<Cycles, 3> cycles;
+            std::ranges::transform(sweeps, cycles.begin(),
+                                   [&](const auto& one) { return one.cells[id]->score.cycles; });
+            std::ranges::sort(cycles);
+            const auto wins = static_cast<std::size_t>(std::ranges::count(sweeps, id, winnerOf));
+            QVERIFY((sensitivity.cells[id] == Spread{cycles[0], cycles[1], cycles[2], wins}));
+        }
+    }
+};
+
+QTEST_APPLESS_MAIN(SensitivityTest)
+#include "tst_sensitivity.moc"

@@ -1,0 +1,171 @@
+#include "core/explore/sweep/settings_text.h"
+#include "core/explore/sweep/summary.h"
+#include "core/explore/sweep/sweep.h"
+#include "tests/support/errors.h"
+#include "tests/support/sketch.h"
+
+#include <QTest>
+
+#include <numeric>
+
+using namespace pga;
+
+namespace {
+
+Score scoreOf(std::int64_t cycles, std::int64_t hbmBytes = 100, std::int64_t spillBytes = 0)
+{
+    return {
+        .cycles = Cycles(cycles), .ioBytes = Bytes(100), .hbmBytes = Bytes(hbmBytes), .spillBytes = Bytes(spillBytes)};
+}
+
+/// Levels 1 and 2 against thresholds 1 and 2, in grid order. Each cell has a plan of its own.
+SweepResult resultOf(const std::array<Score, 4>& scores, Objective objective = Objective::Time)
+{
+    SweepResult result({{Bytes(1), Bytes(2)}, {{100}, {200}}}, objective);
+    for (const CellId id : result.grid.cells())
+        result.cells[id] = {result.grid.knobsOf(id), scores.at(id.value), id.value, 1};
+    return result;
+}
+
+std::string findingsOf(const SweepResult& result)
+{
+    const std::vector<std::string> findings = summarize(result, false).findings;
+    return std::accumulate(findings.begin(), findings.end(), std::string());
+}
+
+Study haloStudy()
+{
+    return {test::twoLayers(24, 640, 1), loadTarget("trn1")};
+}
+
+SweepResult swept(const Study& study, SweepResult result = SweepResult(), const SweepListener& listener = {},
+                  const std::stop_token& stop = {})
+{
+    SerialExecutor executor;
+    sweep(study, result, executor, listener, stop);
+    return result;
+}
+
+std::ptrdiff_t finishedCellsOf(const SweepResult& result)
+{
+    return std::ranges::count_if(result.cells, &std::optional<Cell>::has_value);
+}
+
+} // namespace
+
+class SweepTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void tiesGoToMemeffThenThresholdThenLevel()
+    {
+        const Score infeasible{.reason = "too large"};
+        QCOMPARE(winnerOf(resultOf({infeasible, scoreOf(9), scoreOf(8, 500), scoreOf(9)})), CellId(2));
+        QCOMPARE(winnerOf(resultOf({scoreOf(9, 200), scoreOf(9, 200), scoreOf(9, 200), scoreOf(9)})), CellId(3));
+        QCOMPARE(winnerOf(resultOf({infeasible, scoreOf(9), scoreOf(9), scoreOf(9)})), CellId(2));
+        QCOMPARE(winnerOf(resultOf({scoreOf(9), scoreOf(9), scoreOf(9), scoreOf(9)})), CellId(0));
+        QVERIFY(!winnerOf(resultOf({infeasible, infeasible, infeasible, infeasible})).valid());
+    }
+
+    void theObjectiveComesFirst()
+    {
+        const std::array scores{scoreOf(5, 400, 9), scoreOf(7, 150, 9), scoreOf(9, 300, 0), scoreOf(8, 300, 0)};
+        QCOMPARE(winnerOf(resultOf(scores, Objective::Memeff)), CellId(1));
+        QCOMPARE(winnerOf(resultOf(scores, Objective::Spill)), CellId(3));
+    }
+
+    void nearTiesEndAtTwoPercent()
+    {
+        QVERIFY(nearTiesOf(resultOf({scoreOf(1021), scoreOf(1000), scoreOf(1020), scoreOf(2000)}))
+                == std::vector{CellId(2)});
+    }
+
+    void theLogLineIsTheOriginals()
+    {
+        const Cell cell{{Bytes(2560), Threshold{130}},
+                        {.cycles = Cycles(175405), .ioBytes = Bytes(61), .hbmBytes = Bytes(182)}};
+        QCOMPARE(logLine(cell), "(PGA) memeff = 0.335165, cycles = 175405 --> (2560, 1.3)");
+        QCOMPARE(logLine({stockKnobs, {.reason = "too large"}}), "(PGA) memeff = -1, cycles = -1 --> (10240, 2.05)");
+    }
+
+    void theSummaryTellsWhatUsersMustKnow()
+    {
+        SweepResult result = resultOf({scoreOf(900), scoreOf(900), scoreOf(800), scoreOf(800)});
+        result.stock = {stockKnobs, scoreOf(1000)};
+        result.baseline = scoreOf(600);
+        result.cells[CellId(2)]->score.approximatedCycles = Cycles(80);
+        QCOMPARE(summarize(result, false).headline,
+                 "Winner (2, 1): 20.0% fewer cycles than the stock cell (10240, 2.05).");
+        for (const char* finding : {"beats the winner: 25.0% fewer cycles", "1 other cell is a near-tie",
+                                    "edge (highest level)", "The threshold changes nothing", "10.0% of the winner's"})
+            VERIFY_CONTAINS(findingsOf(result), finding);
+        QCOMPARE(summarize(result, true).caveats.size(), summarize(result, false).caveats.size() + 1);
+    }
+
+    void anIdleKnobIsExplained()
+    {
+        VERIFY_CONTAINS(findingsOf(swept({test::twoLayers(24, 640), loadTarget("trn1")})),
+                        "The threshold changes nothing: no tensor's duplication is over 1.05.");
+    }
+
+    void eachCellIsAnnouncedOnceAndEqualsItsOwnEvaluation()
+    {
+        const Study study = haloStudy();
+        IdVector<CellId, int> announced(64);
+        const SweepResult result =
+            swept(study, SweepResult(), {.cellScored = [&](CellId id, const Cell&) { ++announced[id]; }});
+        for (const CellId id : result.grid.cells()) {
+            QCOMPARE(announced[id], 1);
+            QVERIFY(result.cells[id] == study.evaluate(result.grid.knobsOf(id)));
+        }
+    }
+
+    void aStoppedSweepKeepsItsCellsAndCanGoOn()
+    {
+        const Study study = haloStudy();
+        std::stop_source stop;
+        int seen = 0;
+        const auto stopAtTheThird = [&](CellId, const Cell&) {
+            if (++seen == 3)
+                stop.request_stop();
+        };
+        const SweepResult partial = swept(study, SweepResult(), {.cellScored = stopAtTheThird}, stop.get_token());
+        QCOMPARE(finishedCellsOf(partial), 3);
+        QVERIFY(summarize(partial, false).headline.starts_with("Best so far"));
+        QVERIFY(swept(study, partial) == swept(study));
+    }
+
+    void aStopIsNoticedInsideACell()
+    {
+        std::stop_source stop;
+        const SweepListener listener{.cellStarted = [&](CellId) { stop.request_stop(); }};
+        QCOMPARE(finishedCellsOf(swept(haloStudy(), SweepResult(), listener, stop.get_token())), 0);
+    }
+
+    void runningOutOfMemoryKeepsTheFinishedCells()
+    {
+        SweepResult result;
+        SerialExecutor executor;
+        int started = 0;
+        const auto failAtTheThird = [&](CellId) {
+            if (++started == 3)
+                throw std::bad_alloc();
+        };
+        QVERIFY_THROWS_EXCEPTION(std::bad_alloc, sweep(haloStudy(), result, executor, {.cellStarted = failAtTheThird}));
+        QCOMPARE(finishedCellsOf(result), 2);
+    }
+
+    void settingsAreReadAsTyped()
+    {
+        QVERIFY(parseLevels("2560:20480:2560") == Grid::standard().levels);
+        QVERIFY(parseThresholds("1.05:2.8:0.25") == Grid::standard().thresholds);
+        QVERIFY(parseThresholds("2, 1.3,1.30") == (std::vector<Threshold>{{130}, {200}}));
+        for (const char* bad : {"", "0.99", "1.005", "1e1", "nan", "2:1:0.1", "1:2:0", "1:2"})
+            QVERIFY2(test::errorOf([&] { parseThresholds(bad); }), bad);
+        for (const char* bad : {"0", "-5", "1.5", "99999999999999999999", "1:999999999:1"})
+            QVERIFY2(test::errorOf([&] { parseLevels(bad); }), bad);
+    }
+};
+
+QTEST_APPLESS_MAIN(SweepTest)
+#include "tst_sweep.moc"

@@ -1,0 +1,141 @@
+#include "core/frontend/load/load.h"
+#include "tests/core/frontend/hlo_programs.h"
+#include "tests/core/frontend/oracles/graph_interpreter.h"
+#include "tests/support/errors.h"
+
+using namespace pga;
+using test::binaryProgram;
+using test::programWith;
+using test::Values;
+
+namespace {
+
+Values resultOf(const std::string& program)
+{
+    return test::interpret(readGraph(program).graph, {{"x", {1, 2, 3, 4, 5, 6}}}).begin()->second;
+}
+
+} // namespace
+
+class HloTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void operatorsComputeWhatXlaDefines_data()
+    {
+        QTest::addColumn<QString>("body");
+        QTest::addColumn<Values>("expected");
+        const auto row = [](const char* name, const char* body, const Values& expected) {
+            QTest::newRow(name) << body << expected;
+        };
+        row("dot", "y = f32[2,2] dot(x, x), lhs_contracting_dims={1}, rhs_contracting_dims={1}", {14, 32, 32, 77});
+        row("transpose", "y = f32[3,2] transpose(x), dimensions={1,0}", {1, 4, 2, 5, 3, 6});
+        row("slice", "y = f32[1,2] slice(x), slice={[1:2], [0:3:2]}", {4, 6});
+        row("pad", "y = f32[1,6] pad(x, zero), padding=-1_0x1_0_1", {0, 4, 0, 5, 0, 6});
+        row("reduce with a start", "ten = f32[] constant(10) y = f32[2] reduce(x, ten), dimensions={1}, to_apply=sum",
+            {16, 25});
+        row("window", "y = f32[1,2] reduce-window(x, zero), window={size=2x2}, to_apply=most", {5, 6});
+        row("fusion", "y = f32[2,3] fusion(x), kind=kLoop, calls=square", {1, 4, 9, 16, 25, 36});
+        row("call", "y = f32[2,3] call(x), to_apply=square", {1, 4, 9, 16, 25, 36});
+        row("while",
+            "s = (s32[], f32[2,3]) tuple(first, x) w = (s32[], f32[2,3]) while(s), condition=below3, body=double "
+            "y = f32[2,3] get-tuple-element(w), index=1",
+            {8, 16, 24, 32, 40, 48});
+        row("dynamic slice", "y = f32[1,2] dynamic-slice(x, second, second), dynamic_slice_sizes={1,2}", {5, 6});
+        row("dynamic update",
+            "u = f32[1,2] broadcast(zero), dimensions={} "
+            "y = f32[2,3] dynamic-update-slice(x, u, first, second)",
+            {1, 0, 0, 4, 5, 6});
+        row("gather",
+            "i = s32[2] iota(), iota_dimension=0 j = s32[2] reverse(i), dimensions={0} y = f32[2,3] gather(x, j), "
+            "offset_dims={1}, collapsed_slice_dims={0}, start_index_map={0}, index_vector_dim=1, slice_sizes={1,3}",
+            {4, 5, 6, 1, 2, 3});
+        row("scatter",
+            "i = s32[2] broadcast(second), dimensions={} y = f32[2,3] scatter(x, i, x), update_window_dims={1}, "
+            "inserted_window_dims={0}, scatter_dims_to_operand_dims={0}, index_vector_dim=1, to_apply=sum",
+            {1, 2, 3, 9, 12, 15});
+        row("convolution",
+            "a = f32[1,6,1] reshape(x) k = f32[2,1,1] iota(), iota_dimension=0 "
+            "y = f32[1,3,1] convolution(a, k), window={size=2 stride=2}, dim_labels=b0f_0io->b0f",
+            {2, 4, 6});
+        row("batch norm",
+            "four = f32[] constant(4) p = f32[3] broadcast(four), dimensions={} "
+            "y = f32[2,3] batch-norm-inference(x, p, p, p, p), epsilon=0, feature_index=1",
+            {-2, 0, 2, 4, 6, 8}); // (x - 4) / 2 * 4 + 4
+        row("as a dump prints it",
+            "ROOT %y.1 = f32[2,3]{1,0:T(8,128)} negate(f32[2,3]{1,0} /*index=0*/ %x), sharding={replicated}, "
+            "metadata={op_name=\"a \\\"b\\\" }\" source_line=3}, backend_config={\"c\":[\"}\"]}",
+            {-1, -2, -3, -4, -5, -6});
+    }
+
+    void operatorsComputeWhatXlaDefines()
+    {
+        QFETCH(QString, body);
+        QFETCH(Values, expected);
+        QCOMPARE(resultOf(programWith(body.toStdString())), expected);
+    }
+
+    void readsTheBinaryForm()
+    {
+        QCOMPARE(resultOf(binaryProgram()), Values({14, 32, 32, 77}));
+        QCOMPARE(loadContent(binaryProgram(), "model.txt").format, Format::HloProto);
+    }
+
+    void everyTruncationIsRefused()
+    {
+        const std::string binary = binaryProgram();
+        // Without its last field, the entry's id, the module still names its entry.
+        for (std::size_t size = 0; size + 2 < binary.size(); ++size)
+            QVERIFY2(test::errorOf([&] { readGraph(binary.substr(0, size)); }), qPrintable(QString::number(size)));
+        const std::string text = programWith("y = f32[2,3] negate(x)");
+        for (std::size_t size = text.find("ENTRY") + 1; size < text.rfind('}'); ++size)
+            QVERIFY2(test::errorOf([&] { readGraph(text.substr(0, size)); }), qPrintable(QString::number(size)));
+    }
+
+    void operatorsGoByTheModelsNames()
+    {
+        const Graph graph = readGraph(programWith("y = f32[2,3] negate(x), "
+                                                  "metadata={op_name=\"jit(step)/jit(main)/block/jit(relu)/neg\"}"))
+                                .graph;
+        QCOMPARE(graph.sources[graph[graph.outputs[0].node].source].name, "block/jit(relu)/neg");
+    }
+
+    void anUnknownOperatorIsApproximated()
+    {
+        const auto module =
+            loadContent(programWith(R"(y = f32[2,3] custom-call(x), custom_call_target="Mystery")"), "m").module;
+        const auto& operators = module->tables->modelOperators;
+        const auto found = std::ranges::find_if(operators, &ModelOperator::approximated);
+        QVERIFY(found != operators.end());
+        QCOMPARE(found->type, "Mystery");
+    }
+
+    void namesThePlaceAndCause_data()
+    {
+        QTest::addColumn<QString>("body");
+        QTest::addColumn<QString>("cause");
+        QTest::newRow("dangling operand") << "y = f32[2,3] negate(z)" << "z";
+        QTest::newRow("dangling computation") << "y = f32[2,3] call(x), to_apply=cube" << "cube";
+        QTest::newRow("name used twice") << "x = f32[2,3] negate(x)" << "defined twice";
+        QTest::newRow("wrong shape") << "y = f32[7] reshape(x)" << "7";
+        QTest::newRow("slice out of range") << "y = f32[1,4] slice(x), slice={[0:1], [0:4]}" << "4";
+        QTest::newRow("negative size") << "y = f32[-2] broadcast(zero), dimensions={}" << "negative size -2";
+        QTest::newRow("overflow") << "y = f32[4294967296,4294967296] broadcast(zero), dimensions={}" << "4294967296";
+        QTest::newRow("unknown type") << "y = f33[2,3] convert(x)" << "'f33' is not an element type";
+        QTest::newRow("deep tuples") << "y = " + QString(100, '(') << "nest more than 64";
+    }
+
+    void namesThePlaceAndCause()
+    {
+        QFETCH(QString, body);
+        QFETCH(QString, cause);
+        const std::optional<Error> error =
+            test::errorOf([&] { loadContent(programWith(body.toStdString()), "model.hlo"); });
+        QVERIFY(error);
+        VERIFY_CONTAINS(error->place(), "line 25");
+        VERIFY_CONTAINS(error->cause(), cause.toStdString());
+    }
+};
+
+QTEST_APPLESS_MAIN(HloTest)
+#include "tst_hlo.moc"

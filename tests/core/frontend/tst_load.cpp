@@ -1,0 +1,154 @@
+#include "core/explore/sweep/study.h"
+#include "core/frontend/bir/bir_writer.h"
+#include "core/frontend/load/decode.h"
+#include "core/frontend/load/load.h"
+#include "tests/support/errors.h"
+#include "tests/support/program.h"
+#include "tests/support/sketch.h"
+
+#include <QDir>
+#include <QJsonDocument>
+#include <QStringEncoder>
+#include <zlib.h>
+
+using namespace pga;
+
+namespace {
+
+constexpr auto hloText = R"(HloModule größe
+ENTRY main {
+  x = f32[256,512] parameter(0)
+  w = f32[512,512] parameter(1)
+  a = f32[256,512] dot(x, w), lhs_contracting_dims={1}, rhs_contracting_dims={0}, metadata={op_name="第一"}
+  b = f32[256,512] dot(a, w), lhs_contracting_dims={1}, rhs_contracting_dims={0}
+  ROOT c = f32[256,512] dot(b, w), lhs_contracting_dims={1}, rhs_contracting_dims={0}
+}
+)";
+
+std::string gzipped(std::string content)
+{
+    z_stream stream{};
+    deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY);
+    std::string packed(deflateBound(&stream, content.size()), '\0');
+    stream.next_in = reinterpret_cast<Bytef*>(content.data());
+    stream.avail_in = static_cast<uInt>(content.size());
+    stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+    stream.avail_out = static_cast<uInt>(packed.size());
+    deflate(&stream, Z_FINISH);
+    packed.resize(stream.total_out);
+    deflateEnd(&stream);
+    return packed;
+}
+
+std::string encoded(const std::string& text, QStringConverter::Encoding encoding)
+{
+    QStringEncoder encoder(encoding, QStringConverter::Flag::WriteBom);
+    return QByteArray(encoder(QString::fromStdString(text))).toStdString();
+}
+
+std::string loweredText(const std::string& content, const LoadOptions& options = {})
+{
+    return birText(*loadContent(content, "module", options).module);
+}
+
+Study studyOf(const std::string& content, const LoadOptions& options = {})
+{
+    return {loadContent(content, "module", options).module, loadTarget("trn1")};
+}
+
+} // namespace
+
+class LoadTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void howAFileWasSavedChangesNothing()
+    {
+        for (const std::string& clean : {std::string(hloText), loweredText(hloText)}) {
+            const std::string expected = loweredText(clean);
+            const std::string windows = QByteArray::fromStdString(clean).replace("\n", "\r\n").toStdString();
+            QCOMPARE(loweredText(windows), expected);
+            QCOMPARE(loweredText("\n\n  " + clean), expected);
+            QCOMPARE(loweredText(encoded(clean, QStringConverter::Utf8)), expected);
+            QCOMPARE(loweredText(encoded(windows, QStringConverter::Utf16LE)), expected);
+            QCOMPARE(loweredText(encoded(clean, QStringConverter::Utf16BE)), expected);
+            QCOMPARE(loweredText(gzipped(encoded(windows, QStringConverter::Utf16LE))), expected);
+            QCOMPARE(loweredText(gzipped(clean.substr(0, 99)) + gzipped(clean.substr(99))), expected);
+            VERIFY_CONTAINS(expected, "第一");
+        }
+    }
+
+    void keyOrderAndIndentationChangeNothing()
+    {
+        const std::string clean = birText(*test::twoLayers(4, 256, 8));
+        const std::string sorted = QJsonDocument::fromJson(QByteArray::fromStdString(clean)).toJson().toStdString();
+        QVERIFY(studyOf(sorted).evaluate(stockKnobs) == studyOf(clean).evaluate(stockKnobs));
+    }
+
+    void damagedGzipIsNamed()
+    {
+        std::string packed = gzipped(hloText);
+        VERIFY_CONTAINS(test::messageOf([&] { loweredText(packed.substr(0, packed.size() - 9)); }), "ends early");
+        packed[packed.size() - 6] ^= 1; // In the checksum.
+        VERIFY_CONTAINS(test::messageOf([&] { loweredText(packed); }), "damaged");
+    }
+
+    void gzipThatUnpacksPastTheLimitIsRefused()
+    {
+        const std::string megabyte = gzipped(std::string(std::size_t{1} << 20, ' '));
+        std::string packed = gzipped(hloText);
+        for (std::size_t count = 0; count < maxStreamBytes >> 20; ++count)
+            packed += megabyte;
+        QCOMPARE(test::errorOf([&] { loweredText(packed); })->kind(), ErrorKind::TooLarge);
+    }
+
+    void aFolderListsItsModulesByContent()
+    {
+        const test::Workspace folder;
+        const std::string path = folder.path().toStdString();
+        folder.write("log.txt", "Compiler status PASS\n");
+        QCOMPARE(test::errorOf([&] { loadFile(path); })->kind(), ErrorKind::UnknownFormat);
+
+        QVERIFY(QDir(folder.path()).mkpath("模块/sg00"));
+        folder.write("模块/model.bin", gzipped(hloText));
+        QCOMPARE(loadFile(path).format, Format::HloText);
+
+        folder.write("模块/sg00/dump", loweredText(hloText));
+        const std::string message = test::messageOf([&] { loadFile(path); });
+        VERIFY_CONTAINS(message, "holds 2 modules");
+        VERIFY_CONTAINS(message, "模块/sg00/dump");
+    }
+
+    void castingToBf16HalvesTheTraffic()
+    {
+        // Beside x, w and c, the transposes need an identity matrix.
+        constexpr std::int64_t elements = (256 + 512 + 256) * 512 + 128 * 128;
+        QCOMPARE(studyOf(hloText).stats().ioBytes.value, elements * 4);
+        QCOMPARE(studyOf(hloText, {.floatType = DType::BFloat16}).stats().ioBytes.value, elements * 2);
+    }
+
+    void aRefusalOffersARangeThatFits()
+    {
+        LoadOptions options{.maxInstructions = studyOf(hloText).module().instructions.size() * 2 / 3};
+        try {
+            loadContent(hloText, "module", options);
+            QFAIL("it was not refused");
+        } catch (const LoadError& error) {
+            VERIFY_CONTAINS(error.what(), "--ops");
+            options.operators = error.choices().fittingOperators;
+        }
+        QVERIFY(options.operators);
+        const Study part = studyOf(hloText, options);
+        QCOMPARE_LE(part.module().instructions.size(), options.maxInstructions);
+        QCOMPARE_GE(part.stats().macs, 256 * 512 * 512);
+    }
+
+    void anOptionForAnotherFormatGivesAWarning()
+    {
+        const LoadedModule loaded = loadContent(loweredText(hloText), "module", {.floatType = DType::BFloat16});
+        QCOMPARE(loaded.warnings, std::vector<std::string>{"--dtype does not apply to BIR JSON, and is ignored"});
+    }
+};
+
+QTEST_GUILESS_MAIN(LoadTest)
+#include "tst_load.moc"

@@ -1,0 +1,235 @@
+#include "core/base/support/files.h"
+#include "core/frontend/load/load.h"
+#include "tests/core/frontend/oracles/graph_interpreter.h"
+#include "tests/support/errors.h"
+
+#include <QDir>
+#include <QRegularExpression>
+#include <fmt/format.h>
+#include <google/protobuf/text_format.h>
+#include <onnx/onnx_pb.h>
+
+#include <cmath>
+
+using namespace pga;
+using test::Values;
+namespace fs = std::filesystem;
+
+namespace {
+
+/// ONNX's own conformance cases, from Debian's libonnx-testdata: a model, its inputs and its outputs.
+constexpr auto conformanceFolder = "/usr/share/libonnx-testdata/data/node";
+
+template <typename Element>
+Values valuesIn(const std::string& bytes)
+{
+    std::vector<Element> elements(bytes.size() / sizeof(Element));
+    std::ranges::copy(bytes, reinterpret_cast<char*>(elements.data()));
+    return {elements.begin(), elements.end()};
+}
+
+std::optional<Values> valuesOf(const ::onnx::TensorProto& tensor)
+{
+    switch (tensor.data_type()) {
+    case ::onnx::TensorProto::FLOAT:
+        return valuesIn<float>(tensor.raw_data());
+    case ::onnx::TensorProto::DOUBLE:
+        return valuesIn<double>(tensor.raw_data());
+    case ::onnx::TensorProto::INT32:
+        return valuesIn<std::int32_t>(tensor.raw_data());
+    case ::onnx::TensorProto::INT64:
+        return valuesIn<std::int64_t>(tensor.raw_data());
+    case ::onnx::TensorProto::BOOL:
+    case ::onnx::TensorProto::UINT8:
+        return valuesIn<std::uint8_t>(tensor.raw_data());
+    default:
+        return std::nullopt;
+    }
+}
+
+/// Leaves out the tensors of other types.
+test::NamedValues namedValuesOf(const std::vector<::onnx::TensorProto>& tensors)
+{
+    test::NamedValues named;
+    for (const ::onnx::TensorProto& tensor : tensors) {
+        if (const std::optional<Values> values = valuesOf(tensor))
+            named[tensor.name()] = *values;
+    }
+    return named;
+}
+
+struct ConformanceCase {
+    ::onnx::ModelProto model;
+    std::vector<::onnx::TensorProto> inputs;
+    std::vector<::onnx::TensorProto> outputs;
+
+    /// False if an input or an output is no plain tensor of numbers.
+    bool read(const fs::path& folder)
+    {
+        model.ParseFromString(readFile(folder / "model.onnx"));
+        const auto readAll = [&](const auto& infos, std::string_view stem, auto& tensors) {
+            return std::ranges::all_of(infos, [&](const ::onnx::ValueInfoProto& info) {
+                const fs::path file = folder / "test_data_set_0" / fmt::format("{}_{}.pb", stem, tensors.size());
+                auto& tensor = tensors.emplace_back();
+                const bool parsed = info.type().has_tensor_type() && tensor.ParseFromString(readFile(file));
+                tensor.set_name(info.name());
+                return parsed && tensor.data_type() != ::onnx::TensorProto::STRING;
+            });
+        };
+        return readAll(model.graph().input(), "input", inputs) && readAll(model.graph().output(), "output", outputs);
+    }
+
+    /// Hides the outputs' shapes, so that they must be inferred. From `firstConstant` on, short inputs such as axes and
+    /// sizes are constants, as in an exported model.
+    std::string file(std::size_t firstConstant) const
+    {
+        ::onnx::ModelProto copy = model;
+        for (::onnx::ValueInfoProto& output : *copy.mutable_graph()->mutable_output())
+            output.mutable_type()->mutable_tensor_type()->clear_shape();
+        for (std::size_t index = firstConstant; index < inputs.size(); ++index) {
+            if (inputs[index].dims_size() <= 1)
+                *copy.mutable_graph()->add_initializer() = inputs[index];
+        }
+        return copy.SerializeAsString();
+    }
+
+    /// With the fewest constants that leave no shape to guess.
+    std::string staticFile() const
+    {
+        for (const std::size_t firstConstant : {inputs.size(), std::size_t{1}}) {
+            bool isExact = false;
+            test::errorOf([&] { isExact = readGraph(file(firstConstant)).warnings.empty(); });
+            if (isExact)
+                return file(firstConstant);
+        }
+        return file(0);
+    }
+};
+
+bool isClose(double expected, double found)
+{
+    return expected == found || (std::isnan(expected) && std::isnan(found))
+        || std::abs(expected - found) <= 1e-4 + 1e-3 * std::abs(expected);
+}
+
+template <typename Kind>
+bool has(const Graph& graph)
+{
+    return std::ranges::any_of(graph.nodes, &Node::is<Kind>);
+}
+
+std::string modelWith(const std::string& graph, const std::string& rest = {})
+{
+    ::onnx::ModelProto model;
+    google::protobuf::TextFormat::ParseFromString(
+        R"(ir_version: 8 opset_import { version: 17 } graph { output { name: "y" }
+           input { name: "x" type { tensor_type { elem_type: 1
+                   shape { dim { dim_param: "batch" } dim { dim_param: "width" } } } } })"
+            + graph + "}" + rest,
+        &model);
+    return model.SerializeAsString();
+}
+
+LoadOptions twoByThree()
+{
+    return {.dimensions = {{"batch", 2}, {"width", 3}}};
+}
+
+} // namespace
+
+class OnnxTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void agreesWithTheConformanceCases_data()
+    {
+        if (!fs::exists(conformanceFolder))
+            QSKIP("needs libonnx-testdata");
+        // Training and text operators, Scan of opset 8, and shapes that depend on data.
+        const QRegularExpression outOfScope("adagrad|adam|momentum|tfidf|scan_sum|compress|nonmax|nonzero|unique");
+        // Their imports cost the same but compute something else: they leave out rounding, ties, negative indices and
+        // the like. The product never computes values.
+        const QRegularExpression onlyCosts(
+            "select_last|output_shape|quantize|qlinear|gather_elements|negative_indices|"
+            "batch_dim1|hardmax_one_hot|isinf_|nllloss|resize|round|without_axis|bitshift");
+        QTest::addColumn<bool>("computes");
+        for (const QString& name : QDir(conformanceFolder).entryList({"test_*"})) {
+            if (!name.contains(outOfScope) && ConformanceCase().read(fs::path(conformanceFolder) / name.toStdString()))
+                QTest::newRow(qPrintable(name)) << !name.contains(onlyCosts);
+        }
+    }
+
+    void agreesWithTheConformanceCases()
+    {
+        QFETCH(bool, computes);
+        ConformanceCase sample;
+        sample.read(fs::path(conformanceFolder) / QTest::currentDataTag());
+        const std::string file = sample.staticFile();
+        QCOMPARE(test::messageOf([&] { loadContent(file, "model"); }), "no error");
+
+        const Graph graph = readGraph(file).graph;
+        QCOMPARE(graph.outputs.size(), sample.outputs.size());
+        for (std::size_t index = 0; index < graph.outputs.size(); ++index) {
+            const auto& dims = sample.outputs[index].dims();
+            QCOMPARE(graph[graph.outputs[index].node].shape.dims, Dims(dims.begin(), dims.end()));
+        }
+
+        const test::NamedValues inputs = namedValuesOf(sample.inputs);
+        if (!computes || inputs.size() < sample.inputs.size() || has<op::Opaque>(graph) || has<op::Random>(graph)
+            || has<op::Weights>(graph))
+            return;
+        const test::NamedValues results = test::interpret(graph, inputs);
+        for (const auto& [name, expected] : namedValuesOf(sample.outputs))
+            QVERIFY(std::ranges::equal(expected, results.at(name), isClose));
+    }
+
+    void unboundDimensionsAreAllListed()
+    {
+        const std::optional<Error> error =
+            test::errorOf([] { loadContent(modelWith(R"(node { op_type: "Relu" input: "x" output: "y" })"), "m"); });
+        QCOMPARE(error->kind(), ErrorKind::UnboundDimension);
+        VERIFY_CONTAINS(error->cause(), "batch");
+        VERIFY_CONTAINS(error->cause(), "width");
+    }
+
+    void shapesAreFoldedIntoConstants()
+    {
+        const Graph graph = readGraph(modelWith(R"(
+            node { op_type: "Shape" input: "x" output: "shape" }
+            node { op_type: "Mul" input: ["shape", "shape"] output: "squares" }
+            node { op_type: "ConstantOfShape" input: "squares" output: "y" })"),
+                                      twoByThree())
+                                .graph;
+        QCOMPARE(graph[graph.outputs.at(0).node].shape.dims, Dims({4, 9}));
+    }
+
+    void localFunctionsAreInlined()
+    {
+        const std::string model = modelWith(R"(node { op_type: "Twice" domain: "mine" input: "x" output: "y" })",
+                                            R"(opset_import { domain: "mine" version: 1 }
+            functions { name: "Twice" domain: "mine" input: "a" output: "b" opset_import { version: 17 }
+                        node { op_type: "Add" input: ["a", "a"] output: "b" } })");
+        QCOMPARE(test::interpret(readGraph(model, twoByThree()).graph, {{"x", {1, 2, 3, 4, 5, 6}}}).at("y"),
+                 Values({2, 4, 6, 8, 10, 12}));
+    }
+
+    void weightsInAnAbsentFileAreNotNeeded()
+    {
+        const std::string model = modelWith(R"(
+            initializer { name: "w" data_type: 1 dims: [3, 500] data_location: EXTERNAL
+                          external_data { key: "location" value: "absent.bin" } }
+            node { op_type: "MatMul" input: ["x", "w"] output: "y" })");
+        QCOMPARE(macsOf(readGraph(model, twoByThree()).graph), 2 * 3 * 500);
+    }
+
+    void aDanglingNameIsNamed()
+    {
+        const std::string model = modelWith(R"(node { name: "sum" op_type: "Add" input: ["x", "lost"] output: "y" })");
+        const std::optional<Error> error = test::errorOf([&] { loadContent(model, "m", twoByThree()); });
+        VERIFY_CONTAINS(error->place(), "sum");
+        VERIFY_CONTAINS(error->cause(), "lost");
+    }
+};
+
+QTEST_APPLESS_MAIN(OnnxTest)
+#include "tst_onnx.moc"

@@ -1,0 +1,138 @@
+#include "core/base/support/files.h"
+#include "core/explore/sweep/sweep.h"
+#include "core/frontend/load/load.h"
+#include "tests/core/frontend/oracles/machine.h"
+#include "tests/support/paths.h"
+
+#include <QTest>
+
+#include <set>
+
+using namespace pga;
+using namespace pga::test;
+
+namespace {
+
+SweepResult sweepOf(const std::filesystem::path& path)
+{
+    const Study study(loadFile(path).module, loadTarget("trn1"));
+    SweepResult result;
+    SerialExecutor executor;
+    sweep(study, result, executor);
+    return result;
+}
+
+const Score& bestOf(const SweepResult& result)
+{
+    return result.cells[winnerOf(result)].value().score;
+}
+
+/// How many different cycle counts the cells that pass `isTaken` have.
+template <typename Test>
+std::size_t distinctCycles(const SweepResult& result, const Test& isTaken)
+{
+    std::set<Cycles> cycles;
+    for (const std::optional<Cell>& cell : result.cells) {
+        if (isTaken(cell.value().knobs))
+            cycles.insert(cell.value().score.cycles);
+    }
+    return cycles.size();
+}
+
+/// The first tensor that is read before it is written, or output that is not written in full; empty if there is none.
+std::string incompleteTensorOf(const Analysis& analysis)
+{
+    const Module& module = analysis.module;
+    for (const TensorId id : module.tensors.ids()) {
+        const Tensor& tensor = module.tensors[id];
+        if (tensor.kind == TensorKind::Input || tensor.kind == TensorKind::Constant || tensor.aliasOf.valid())
+            continue;
+        std::int64_t written = 0;
+        for (const OperandId access : analysis.accesses.of(id)) {
+            if (analysis.accesses.isWrite(access))
+                written += module.patternOf(module.operands[access]).elements();
+            else if (analysis.dataflow.readsUnwritten(access))
+                return module.nameOf(id);
+        }
+        if (tensor.kind == TensorKind::Output && Bytes(written * sizeOf(tensor.dtype)) < tensor.bytes())
+            return module.nameOf(id);
+    }
+    return {};
+}
+
+/// A model that is refused for its size is taken in the range that the refusal offers.
+std::shared_ptr<const Module> loadWholeOrPart(const std::filesystem::path& path, LoadOptions options)
+{
+    try {
+        return loadFile(path, options).module;
+    } catch (const LoadError& refusal) {
+        if (!refusal.choices().fittingOperators)
+            throw;
+        options.operators = refusal.choices().fittingOperators;
+        return loadFile(path, options).module;
+    }
+}
+
+} // namespace
+
+class TestRealModels : public QObject {
+    Q_OBJECT
+
+private slots:
+    void splittingSpeedsUpTheExamples_data()
+    {
+        QTest::addColumn<QString>("name");
+        for (const char* name : {"attention", "conv_stack", "mlp"})
+            QTest::newRow(name) << name;
+    }
+
+    void splittingSpeedsUpTheExamples()
+    {
+        QFETCH(QString, name);
+        const SweepResult result = sweepOf(sourcePath("resources/examples/" + name.toStdString() + ".hlo"));
+        QVERIFY(bestOf(result).cycles < result.baseline.value().cycles);
+    }
+
+    void bothKnobsMatterInTheFirstExample()
+    {
+        const SweepResult result = sweepOf(sourcePath("resources/examples/conv_stack.hlo"));
+        QVERIFY(distinctCycles(result, [](Knobs knobs) { return knobs.level == stockKnobs.level; }) > 1);
+        QVERIFY(distinctCycles(result, [](Knobs knobs) { return knobs.threshold == stockKnobs.threshold; }) > 1);
+        QVERIFY(ratio(result.baseline.value().cycles, bestOf(result).cycles) > 1.5);
+    }
+
+    void lowersToALegalAndCompleteModule_data()
+    {
+        SKIP_WITHOUT_SHARED("models/MODELS.tsv");
+        QTest::addColumn<QStringList>("fields");
+        const QString table = QString::fromStdString(readFile(sharedPath("models/MODELS.tsv")));
+        for (const QString& line : table.split('\n', Qt::SkipEmptyParts).mid(1))
+            QTest::newRow(qPrintable(line.section('\t', 0, 0))) << line.split('\t');
+    }
+
+    void lowersToALegalAndCompleteModule()
+    {
+        QFETCH(QStringList, fields);
+        LoadOptions options{.maxInstructions = 500'000}; // To keep the test quick.
+        for (const QString& binding : fields[2].split(',', Qt::SkipEmptyParts))
+            options.dimensions[binding.section('=', 0, 0).toStdString()] = binding.section('=', 1).toLongLong();
+        const auto module = loadWholeOrPart(sharedPath("models/" + fields[0].toStdString()), options);
+        QCOMPARE(QString::fromStdString(brokenRuleOf(*module)), QString());
+        QCOMPARE(QString::fromStdString(incompleteTensorOf(Analysis(*module))), QString());
+    }
+
+    void resNetStaysOnChipInEitherLayout()
+    {
+        SKIP_WITHOUT_SHARED("models/light_resnet50.onnx");
+        const SweepResult featuresLast = sweepOf(sharedPath("models/xla_resnet50_keras_jax_f32.hlo"));
+        const SweepResult featuresFirst = sweepOf(sharedPath("models/light_resnet50.onnx"));
+        QVERIFY(bestOf(featuresLast).memeff() >= 0.8);
+        QVERIFY(bestOf(featuresFirst).memeff() >= 0.8);
+        QVERIFY(distinctCycles(featuresLast, [](Knobs /*knobs*/) { return true; }) > 1);
+        const auto [faster, slower] = std::minmax({bestOf(featuresLast).cycles, bestOf(featuresFirst).cycles});
+        QVERIFY(ratio(slower, faster) < 1.2);
+    }
+};
+
+QTEST_APPLESS_MAIN(TestRealModels)
+#include "tst_real_models.moc"

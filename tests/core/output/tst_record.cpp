@@ -1,0 +1,147 @@
+#include "core/base/support/files.h"
+#include "core/base/support/sha256.h"
+#include "core/explore/sweep/sweep.h"
+#include "core/frontend/bir/bir_writer.h"
+#include "core/output/record/diff.h"
+#include "core/output/record/record_file.h"
+#include "core/output/record/replay.h"
+#include "tests/support/errors.h"
+#include "tests/support/paths.h"
+#include "tests/support/random_module.h"
+#include "tests/support/sketch.h"
+
+using namespace pga;
+using test::messageOf;
+
+namespace {
+
+HashedInput inputOf(std::int64_t tiles)
+{
+    const std::string content = birText(*test::twoLayers(tiles, 512, 8));
+    return {"layers.json", content, sha256Of(content)};
+}
+
+Record recordOf(const Study& study, const std::string& inputSha256, const Grid& grid)
+{
+    SweepResult result(grid);
+    SerialExecutor executor;
+    sweep(study, result, executor);
+    return makeRecord(inputSha256, {}, study, result);
+}
+
+Record layersRecord(const SplitLimits& limits = {})
+{
+    const HashedInput input = inputOf(12);
+    const Study study(loadContent(input.content, input.name).module, loadTarget("trn1"), limits);
+    return recordOf(study, input.sha256, {{Bytes(2560), Bytes(10240)}, {{105}, {280}}});
+}
+
+Check checked(const Record& record, const HashedInput& input = inputOf(12), const std::string& target = "trn1")
+{
+    SerialExecutor executor;
+    return checkRecord(record, input, loadTarget(target), executor);
+}
+
+} // namespace
+
+class RecordTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void hashesAreSha256()
+    {
+        // FIPS 180-2, appendix B.1.
+        QCOMPARE(sha256Of("abc"), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+    }
+
+    void aRecordIsReadBackWhole()
+    {
+        VERIFY_NO_FAULT(test::counterexample(40, [](const test::RandomCase& sample) {
+            const Record record = recordOf({sample.module, sample.target, sample.limits}, sha256Of(""),
+                                           {{Bytes(8), Bytes(96)}, {{100}, {300}}});
+            const Record read = parseRecord(recordText(record));
+            const bool isWhole = read.result == record.result && read.plans == record.plans
+                && read.winner == record.winner && recordText(read) == recordText(record);
+            return isWhole ? "" : "it differs";
+        }));
+    }
+
+    /// tests/release/README.md has the command that wrote it.
+    void aRecordOfFormat1MeansWhatItDid()
+    {
+        const Record record = readRecord(test::sourcePath("tests/release/0.1.0/mlp.record.json"));
+        QVERIFY((record.result.grid == Grid{{Bytes(2560), Bytes(10240)}, {{105}, {280}}}));
+        QCOMPARE(record.stats.macs, std::int64_t{8192} * 512 * (256 + 512 + 512 + 128));
+        QCOMPARE(record.targetName, "trn1");
+        QCOMPARE(record.sensitivity->schedules, 2U);
+        QVERIFY(record.winner->knobs == record.result.cells[winnerOf(record.result)]->knobs);
+        QVERIFY(!record.plans.groups.empty());
+    }
+
+    void aDamagedOrNewerRecordIsRefused()
+    {
+        const std::string text = recordText(layersRecord());
+        const auto messageWith = [&](const char* from, const char* to) {
+            return messageOf([&] { parseRecord(QByteArray::fromStdString(text).replace(from, to).toStdString()); });
+        };
+        VERIFY_CONTAINS(messageOf([&] { parseRecord(text.substr(0, text.size() / 2)); }), "damaged");
+        VERIFY_CONTAINS(messageWith(R"("cycles")", R"("sickles")"), "damaged");
+        VERIFY_CONTAINS(messageWith(R"("format_version": 1)", R"("format_version": 99)"), "newer");
+        VERIFY_CONTAINS(messageOf([] { parseRecord("{}"); }), "not a record");
+    }
+
+    void aCheckTellsWhatDiffers()
+    {
+        Record record = layersRecord();
+        QCOMPARE(checked(record).agreement, Agreement::Agrees);
+        QCOMPARE(checked(record, inputOf(11)).agreement, Agreement::InputDiffers);
+        QCOMPARE(checked(record, inputOf(12), "trn2").agreement, Agreement::TargetDiffers);
+
+        record.result.cells[CellId(0)]->score.cycles += Cycles(1);
+        const Check check = checked(record);
+        QCOMPARE(check.agreement, Agreement::NotReproducible);
+        QCOMPARE(check.differences.size(), 1U);
+        VERIFY_CONTAINS(check.differences[0], "(2560, 1.05)");
+
+        --record.modelVersion;
+        QCOMPARE(checked(record).agreement, Agreement::EngineChanged);
+    }
+
+    void applyingRefusesWhatWasNotRecorded()
+    {
+        Record record = layersRecord();
+        const Target target = loadTarget("trn1");
+        QCOMPARE(appliedSha256(applyRecord(record, inputOf(12), target).module, target), record.winner->moduleSha256);
+        VERIFY_CONTAINS(messageOf([&] { applyRecord(record, inputOf(11), target); }), "input");
+        VERIFY_CONTAINS(messageOf([&] { applyRecord(record, inputOf(12), loadTarget("trn2")); }), "target");
+        record.winner->moduleSha256 = sha256Of("");
+        VERIFY_CONTAINS(messageOf([&] { applyRecord(record, inputOf(12), target); }), sha256Of(""));
+    }
+
+    void aDiffNamesTheTensorsThatChanged()
+    {
+        const Record split = layersRecord();
+        const Record whole = layersRecord({.skip = {"t"}});
+        QVERIFY(!diffRecords(split, split).exceeds({}));
+
+        const RecordDiff diff = diffRecords(split, whole);
+        QCOMPARE(diff.winnerTensors.size(), 1U);
+        QCOMPARE(diff.winnerTensors[0].name, "t");
+        QVERIFY(diff.winnerTensors[0].before && !diff.winnerTensors[0].after);
+        QVERIFY(diff.exceeds({.percent = 1, .regressionsOnly = true}));
+    }
+
+    void aToleranceIsAShareOfTheEarlierScore()
+    {
+        const auto change = [](std::int64_t before, std::int64_t after) {
+            return ScoreChange{.before = {.cycles = Cycles(before)}, .after = {.cycles = Cycles(after)}};
+        };
+        QVERIFY(!change(1000, 1019).exceeds({.percent = 2}));
+        QVERIFY(change(1000, 1021).exceeds({.percent = 2}));
+        QVERIFY(change(1000, 979).exceeds({.percent = 2}));
+        QVERIFY(!change(1000, 500).exceeds({.percent = 2, .regressionsOnly = true}));
+    }
+};
+
+QTEST_APPLESS_MAIN(RecordTest)
+#include "tst_record.moc"

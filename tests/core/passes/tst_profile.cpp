@@ -1,0 +1,150 @@
+#include "core/explore/sweep/study.h"
+#include "core/passes/profile/profile.h"
+#include "core/passes/verify/verify_trace.h"
+#include "tests/support/errors.h"
+#include "tests/support/random_module.h"
+#include "tests/support/sketch.h"
+
+using namespace pga;
+using test::RandomCase;
+using test::Sketch;
+
+namespace {
+
+constexpr std::int64_t columns = 1024;
+constexpr std::int64_t tileBytes = 128 * columns * 4;
+
+Target withRoomFor(std::int64_t tiles)
+{
+    Target target = loadTarget("trn1");
+    target.sbufBytes = Bytes(tiles * columns * 4);
+    return target;
+}
+
+Score scoreOf(Sketch& sketch, const Target& target = loadTarget("trn1"))
+{
+    return profile(Analysis(*sketch.share()), target);
+}
+
+/// Makes three tiles, by loading or by filling, and only then saves them.
+Sketch threeLiveTiles(bool areLoaded)
+{
+    Sketch sketch;
+    const TensorId x = sketch.input("x", 3 * columns);
+    const TensorId y = sketch.output("y", 3 * columns);
+    std::vector<Operand> tiles;
+    for (std::int64_t tile = 0; tile < 3; ++tile) {
+        tiles.push_back(sketch.at(sketch.sbuf("tile" + std::to_string(tile), columns), {0, columns}));
+        if (areLoaded)
+            sketch.move(sketch.at(x, {tile * columns, (tile + 1) * columns}), tiles.back());
+        else
+            sketch.fill(tiles.back());
+    }
+    for (std::int64_t first = 0; const Operand& tile : tiles) {
+        sketch.move(tile, sketch.at(y, {first, first + columns}));
+        first += columns;
+    }
+    return sketch;
+}
+
+} // namespace
+
+class ProfileTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void readingTwiceLowersMemeff()
+    {
+        Sketch sketch;
+        const Operand x = sketch.at(sketch.input("x", columns), {0, columns});
+        sketch.move(sketch.load(x), sketch.at(sketch.output("y", columns), {0, columns}));
+        sketch.move(sketch.load(x), sketch.at(sketch.output("z", columns), {0, columns}));
+        const Score score = scoreOf(sketch);
+        QCOMPARE(score.ioBytes.value, 3 * tileBytes);
+        QCOMPARE(score.hbmBytes.value, 4 * tileBytes);
+        QCOMPARE(score.memeff(), 0.75);
+    }
+
+    void aTransferTakesItsBytesOverTheBandwidth()
+    {
+        const auto cyclesFor = [](std::int64_t width) {
+            Sketch sketch;
+            sketch.load(sketch.at(sketch.input("x", width), {0, width}));
+            return scoreOf(sketch).cycles.value;
+        };
+        // 16 engines move 17 bytes a cycle each.
+        QCOMPARE(cyclesFor(3400) - cyclesFor(1700), 128 * 1700 * 4 / (16 * 17));
+    }
+
+    void whatDoesNotFitIsSavedAndReloaded()
+    {
+        Sketch roomy = threeLiveTiles(false);
+        QCOMPARE(scoreOf(roomy, withRoomFor(3)).spillBytes.value, 0);
+        Sketch tight = threeLiveTiles(false);
+        QCOMPARE(scoreOf(tight, withRoomFor(2)).spillBytes.value, 2 * tileBytes);
+    }
+
+    void loadedDataIsReloadedAndNotSaved()
+    {
+        Sketch sketch = threeLiveTiles(true);
+        QCOMPARE(scoreOf(sketch, withRoomFor(2)).spillBytes.value, tileBytes);
+    }
+
+    void operandsThatCannotFitTogetherAreInfeasible()
+    {
+        Sketch sketch;
+        sketch.exp(sketch.load(sketch.at(sketch.input("x", columns), {0, columns})));
+        const Score score = scoreOf(sketch, withRoomFor(1));
+        QCOMPARE(score.cycles.value, -1);
+        QCOMPARE(score.memeff(), -1.0);
+        VERIFY_CONTAINS(score.reason, "8192");
+        VERIFY_CONTAINS(score.reason, "4096");
+    }
+
+    void noScoreBeatsTheLowerBound()
+    {
+        std::size_t close = 0;
+        VERIFY_NO_FAULT(test::counterexample(300, [&](const RandomCase& sample) {
+            for (const std::uint64_t seed : {0, 7}) {
+                Target target = sample.target;
+                target.scheduleSeed = seed;
+                const Study study(sample.module, target, sample.limits);
+                const Cycles bound = study.lowerBound().cycles();
+                for (const Score& score : {study.baseline(), study.evaluate(sample.knobs).score}) {
+                    if (score.feasible() && score.cycles < bound)
+                        return "a score is under the bound";
+                    close += score.feasible() && score.cycles < bound * 10 ? 1 : 0;
+                }
+            }
+            return "";
+        }));
+        QCOMPARE_GT(close, 0U); // A bound of zero would hold too.
+    }
+
+    void theBoundIsTightWhereTrafficRules()
+    {
+        const Study study(test::twoLayers(200, 2048), loadTarget("trn1"));
+        const Cycles bound = study.lowerBound().cycles();
+        QCOMPARE(study.lowerBound().limit(), "HBM traffic");
+        QCOMPARE_LE(bound.value, study.evaluate(stockKnobs).score.cycles.value);
+        QCOMPARE_GE(bound.value, 2 * 200 * 128 * 2048 * 4 / (16 * 17));
+    }
+
+    void everyWaitHasACauseAndThePathAddsUp()
+    {
+        VERIFY_NO_FAULT(test::counterexample(150, [](const RandomCase& sample) {
+            Trace trace;
+            const Score score = profile(Analysis(*sample.module), sample.target, {}, &trace);
+            Cycles path;
+            for (const Event& event : trace.events) {
+                path += event.critical;
+                if (event.start > Cycles(0) && event.cause == WaitCause::None)
+                    return "a late start has no cause";
+            }
+            return !score.feasible() || path == score.cycles ? "" : "the critical path is not the whole time";
+        }));
+    }
+};
+
+QTEST_APPLESS_MAIN(ProfileTest)
+#include "tst_profile.moc"

@@ -1,0 +1,147 @@
+#include "core/base/ir/verify_module.h"
+#include "core/passes/profile/profile.h"
+#include "core/passes/verify/compare_dataflow.h"
+#include "core/passes/verify/verify_trace.h"
+#include "tests/support/errors.h"
+#include "tests/support/sketch.h"
+
+#include <QTest>
+
+using namespace pga;
+using test::Sketch;
+
+namespace {
+
+// In twoLayers(2, 10): Load, Activation and Save for each tile of t; then Load, TensorReduce, Activation and Save
+// for each tile of y.
+constexpr InstructionId firstExp{1};
+constexpr InstructionId secondSave{5};
+constexpr InstructionId secondLoadOfT{10};
+
+std::string differenceAfter(const std::function<void(Module&)>& transform)
+{
+    const auto original = test::twoLayers(2, 10);
+    Module changed = *original;
+    transform(changed);
+    return dataflowDifference(*original, changed);
+}
+
+void moveLater(Module& module, InstructionId first, std::ptrdiff_t count, std::ptrdiff_t places)
+{
+    const auto begin = module.instructions.begin() + first.value;
+    std::rotate(begin, begin + count, begin + count + places);
+}
+
+/// With this little SBUF, `kept` is evicted and reloaded.
+std::string faultAfter(const std::function<void(Trace&, Score&)>& tamper)
+{
+    Sketch sketch;
+    const TensorId x = sketch.input("x", 100);
+    const Operand kept = sketch.exp(sketch.load(sketch.whole(x)));
+    sketch.move(sketch.exp(sketch.load(sketch.whole(x))), sketch.whole(sketch.output("y", 100)));
+    sketch.move(sketch.exp(kept), sketch.whole(sketch.output("z", 100)));
+    Target target = loadTarget("trn1");
+    target.sbufBytes = Bytes(800);
+
+    const Analysis analysis(sketch.module());
+    Trace trace;
+    Score score = profile(analysis, target, {}, &trace);
+    tamper(trace, score);
+    return faultOfTrace(analysis, target, trace, score);
+}
+
+Event& eventOf(Trace& trace, EventKind kind, InstructionId instruction)
+{
+    return *std::ranges::find_if(trace.events, [&](const Event& event) {
+        return event.kind == kind && event.instruction == instruction && event.lane != Lane::DmaTrigger;
+    });
+}
+
+} // namespace
+
+class VerifyTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void aLegalReorderingHasTheSameDataflow()
+    {
+        QCOMPARE(differenceAfter([](Module& module) { moveLater(module, InstructionId(3), 3, 4); }), "");
+    }
+
+    void aBrokenTransformIsCaught()
+    {
+        const auto inputOf = [](Module& module, InstructionId id) -> Operand& {
+            return module.operands[module.instructions[id].firstOperand];
+        };
+        // A write moved past its read, a read of the wrong place, a stale tile, and another operation.
+        QCOMPARE(differenceAfter([](Module& m) { moveLater(m, secondSave, 1, 5); }), "element 10 of 'y' differs");
+        QCOMPARE(differenceAfter([&](Module& m) { --inputOf(m, secondLoadOfT).offset; }), "element 10 of 'y' differs");
+        QCOMPARE(differenceAfter([&](Module& m) { inputOf(m, secondSave) = inputOf(m, InstructionId(2)); }),
+                 "element 10 of 'y' differs");
+        QCOMPARE(differenceAfter([](Module& m) { m.instructions[firstExp].operation = ModuleTables::engineCopy; }),
+                 "element 0 of 'y' differs");
+    }
+
+    void aLostNarrowingIsCaught()
+    {
+        const auto storedAs = [](DType type) {
+            Sketch sketch;
+            const Operand tile = sketch.whole(sketch.sbuf("tile", 4, {.dtype = type}));
+            sketch.move(sketch.whole(sketch.input("x", 4)), tile);
+            sketch.move(tile, sketch.whole(sketch.output("y", 4)));
+            return sketch.share();
+        };
+        QCOMPARE(dataflowDifference(*storedAs(DType::BFloat16), *storedAs(DType::Float32)), "element 0 of 'y' differs");
+    }
+
+    void aClonedRandomInstructionIsCaught()
+    {
+        const auto drawing = [](int times) {
+            Sketch sketch;
+            const Operand tile = sketch.whole(sketch.sbuf("tile", 4));
+            for (int draw = 0; draw < times; ++draw)
+                sketch.compute("Rand", {}, tile);
+            sketch.move(tile, sketch.whole(sketch.output("y", 4)));
+            return sketch.share();
+        };
+        QCOMPARE(dataflowDifference(*drawing(1), *drawing(2)), "element 0 of 'y' differs");
+    }
+
+    void aBadAccessIsNamed()
+    {
+        const auto messageFor = [](std::int64_t offset, const Pattern& pattern) {
+            Sketch sketch;
+            sketch.fill(sketch.access(sketch.sbuf("t", 10, {.rows = 4}), offset, pattern));
+            return test::messageOf([&] { verifyModule(sketch.module()); });
+        };
+        QCOMPARE(messageFor(0, {{10, 4}, {1, 10}}), "no error");
+        QCOMPARE(messageFor(1, {{10, 4}, {1, 10}}),
+                 "instruction I-0: its access to 't' reaches element 40, but the tensor has 40");
+        VERIFY_CONTAINS(messageFor(2, {{10, 1}, {-1, 4}}), "reaches element -1");
+        VERIFY_CONTAINS(messageFor(5, {{10, 2}, {1, 10}}), "runs from one partition into another");
+        VERIFY_CONTAINS(messageFor(0, {{10, 4}, {1, 0}}), "has a count below 1");
+        VERIFY_CONTAINS(messageFor(0, {{0, std::int64_t{1} << 40}, {0, std::int64_t{1} << 40}}), "is too large");
+    }
+
+    void aBrokenProfileIsCaught()
+    {
+        constexpr InstructionId lastExp{5};
+        QCOMPARE(faultAfter([](Trace&, Score&) { }), "");
+        VERIFY_CONTAINS(
+            faultAfter([](Trace& t, Score&) { t.stays[1].residency.address = t.stays[0].residency.address; }),
+            "share an address in program order");
+        VERIFY_CONTAINS(faultAfter([](Trace& t, Score& score) { t.stays[0].until = score.cycles; }),
+                        "share an address in time");
+        VERIFY_CONTAINS(faultAfter([](Trace& t, Score&) { t.stays[0].residency.address = Bytes(408); }),
+                        "does not fit its place");
+        VERIFY_CONTAINS(faultAfter([](Trace& t, Score&) { eventOf(t, EventKind::Instruction, firstExp).start = {}; }),
+                        "I-1 starts before I-0 has ended");
+        VERIFY_CONTAINS(
+            faultAfter([&](Trace& t, Score& s) { eventOf(t, EventKind::SpillReload, lastExp).end = s.cycles; }),
+            "was not reloaded");
+        VERIFY_CONTAINS(faultAfter([](Trace&, Score& score) { score.cycles += Cycles(1); }), "do not add up");
+    }
+};
+
+QTEST_APPLESS_MAIN(VerifyTest)
+#include "tst_verify.moc"

@@ -1,2 +1,0 @@
-pga_add_test(properties)
-pga_add_test(sweep)
