@@ -1,7 +1,6 @@
 #include "app/options.h"
 
 #include "core/base/support/error.h"
-#include "core/explore/sensitivity/sensitivity.h"
 #include "core/explore/sweep/settings_text.h"
 
 #include <QThread>
@@ -15,7 +14,7 @@ void bindDimension(const std::string& text, LoadOptions& load)
     const std::size_t equals = text.rfind('=');
     if (equals == std::string::npos || equals == 0)
         throw Error(ErrorKind::BadSetting, {}, "'" + text + "' is not NAME=N");
-    load.dimensions[text.substr(0, equals)] = parseWholeNumber(text.substr(equals + 1), 0, std::int64_t{1} << 40);
+    load.dimensions[text.substr(0, equals)] = parseWholeNumber(text.substr(equals + 1), 0, maxDimension);
 }
 
 /// A repeated list option adds to the list.
@@ -35,51 +34,42 @@ int Options::defaultJobs()
     return QThread::idealThreadCount();
 }
 
-Target Options::targetFor(const Module& module) const
-{
-    Target chosen = target.empty() ? targetForArch(module.tables->arch) : loadTarget(target);
-    chosen.scheduleSeed = schedule;
-    return chosen;
-}
-
-void addModuleOptions(Arguments& arguments, Options& options)
+void addModuleOptions(Arguments& arguments, SweepSettings& settings)
 {
     arguments.addOption("--target", "NAME|FILE",
-                        "trn1, trn2, trn3 or a target file (default: the module's arch, or trn1)", options.target);
+                        "trn1, trn2, trn3 or a target file (default: the module's arch, or trn1)", settings.target);
     arguments.addOption("--schedule", "N", "Seed a variation of DMA latency and arbitration (default: 0, none)",
                         [&](const std::string& text) {
-                            options.schedule = static_cast<std::uint64_t>(parseWholeNumber(text, 0, maxScheduleSeed));
+                            settings.schedule = static_cast<std::uint64_t>(parseWholeNumber(text, 0, maxScheduleSeed));
                         });
     arguments.addOption("--dim", "NAME=N", "Bind a symbolic dimension; repeatable",
-                        [&](const std::string& text) { bindDimension(text, options.load); });
+                        [&](const std::string& text) { bindDimension(text, settings.load); });
     arguments.addOption("--dtype", "TYPE", "Cast a graph's floats, as the compiler's auto-cast does: bf16",
-                        [&](const std::string& text) { options.load.floatType = parseFloatType(text); });
+                        [&](const std::string& text) { settings.load.floatType = parseFloatType(text); });
     arguments.addOption("--ops", "FIRST:LAST", "Take only this range of a graph's operators",
-                        [&](const std::string& text) { options.load.operators = parseOperatorRange(text); });
+                        [&](const std::string& text) { settings.load.operators = parseOperatorRange(text); });
     arguments.addOption("--function", "NAME", "The BIR function to read, where there are several",
-                        options.load.function);
+                        settings.load.function);
 }
 
-void addSweepOptions(Arguments& arguments, Options& options)
+void addSweepOptions(Arguments& arguments, SweepSettings& settings)
 {
     arguments.addOption("--levels", "LIST", "Bytes per partition: A,B,C or FIRST:LAST:STEP (default: 2560:20480:2560)",
-                        listHandler(options.grid.levels, parseLevels));
+                        listHandler(settings.grid.levels, parseLevels));
     arguments.addOption("--thresholds", "LIST", "Duplication factors, written likewise (default: 1.05:2.8:0.25)",
-                        listHandler(options.grid.thresholds, parseThresholds));
+                        listHandler(settings.grid.thresholds, parseThresholds));
     arguments.addOption("--budget", "BYTES", "The largest piece, per partition (default: 50000)",
-                        [&](const std::string& text) { options.limits.budget = parseBytes(text); });
+                        [&](const std::string& text) { settings.limits.budget = parseBytes(text); });
     arguments.addOption("--skip", "NAME", "Leave this tensor whole; repeatable",
-                        [&](const std::string& text) { options.limits.skip.push_back(text); });
+                        [&](const std::string& text) { settings.limits.skip.push_back(text); });
     arguments.addOption("--objective", "WHAT", "cycles, memeff or spill: what the winner is best at (default: cycles)",
-                        [&](const std::string& text) { options.objective = parseObjective(text); });
-    addJobsOption(arguments, options);
+                        [&](const std::string& text) { settings.objective = parseObjective(text); });
 }
 
-void addJobsOption(Arguments& arguments, Options& options)
+void addJobsOption(Arguments& arguments, int& jobs)
 {
-    arguments.addOption("-j,--jobs", "N", "Threads (default: one for each core)", [&](const std::string& text) {
-        options.jobs = static_cast<int>(parseWholeNumber(text, 1, 1024));
-    });
+    arguments.addOption("-j,--jobs", "N", "Threads (default: one for each core)",
+                        [&](const std::string& text) { jobs = static_cast<int>(parseWholeNumber(text, 1, 1024)); });
 }
 
 } // namespace pga

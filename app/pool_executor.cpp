@@ -1,12 +1,11 @@
 #include "app/pool_executor.h"
 
-#include "app/hand_over.h"
-
-#include <QThreadPool>
+#include "app/worker_pool.h"
 
 #include <condition_variable>
 #include <memory>
 #include <mutex>
+#include <utility>
 
 namespace pga {
 namespace {
@@ -48,39 +47,19 @@ private:
     std::condition_variable m_progress;
 };
 
-class Helper final : public QRunnable {
-public:
-    explicit Helper(std::shared_ptr<Batch> batch)
-        : m_batch(std::move(batch))
-    {
-    }
-
-    void run() override
-    {
-        handOver();
-        m_batch->work();
-    }
-
-private:
-    std::shared_ptr<Batch> m_batch;
-};
-
 } // namespace
 
-PoolExecutor::PoolExecutor(QThreadPool& pool, int jobs)
+PoolExecutor::PoolExecutor(WorkerPool& pool, int jobs)
     : m_pool(pool)
     , m_jobs(jobs)
 {
 }
 
-void PoolExecutor::forEach(std::size_t count, const std::function<void(std::size_t)>& task)
+void PoolExecutor::run(std::size_t count, const std::function<void(std::size_t)>& step)
 {
-    const auto batch = std::make_shared<Batch>(count, task);
-    for (int job = 1; job < m_jobs && static_cast<std::size_t>(job) < count; ++job) {
-        auto* helper = new Helper(batch); // The pool deletes it.
-        handOver();
-        m_pool.start(helper);
-    }
+    const auto batch = std::make_shared<Batch>(count, step);
+    for (int job = 1; job < m_jobs && std::cmp_less(job, count); ++job)
+        m_pool.add([batch] { batch->work(); });
     batch->work();
     batch->wait();
 }

@@ -1,5 +1,6 @@
 #include "ui/grid_panel.h"
 
+#include "core/explore/sweep/settings.h"
 #include "ui/text.h"
 
 #include <QGridLayout>
@@ -158,7 +159,7 @@ void GridPanel::readAxis(Axis& axis)
         return std::llround(box->value() * std::pow(10, axis.decimals));
     };
     axis.values.clear();
-    for (auto value = read(axis.first); value <= read(axis.last) && axis.values.size() <= m_maxCells;
+    for (auto value = read(axis.first); value <= read(axis.last) && axis.values.size() <= maxValuesPerKnob;
          value += read(axis.step))
         axis.values.push_back(value);
     updateCount();
@@ -168,14 +169,17 @@ void GridPanel::updateCount()
 {
     const std::size_t cells = m_levels.values.size() * m_thresholds.values.size();
     QString text = u"%1 × %2 cells"_s.arg(m_levels.values.size()).arg(m_thresholds.values.size());
+    const bool isTooLong = std::max(m_levels.values.size(), m_thresholds.values.size()) > maxValuesPerKnob;
     if (cells == 0)
         text = u"A range ends before it starts."_s;
+    else if (isTooLong)
+        text = u"More than %1 values in a range: take larger steps."_s.arg(maxValuesPerKnob);
     else if (cells > m_maxCells)
         text = u"More than %1 cells: take larger steps."_s.arg(m_maxCells);
     else if (!evenlySpaced(m_levels.values) || !evenlySpaced(m_thresholds.values))
         text += u", in uneven steps"_s;
     m_count->setText(text);
-    m_sweep->setEnabled(cells > 0 && cells <= m_maxCells);
+    m_sweep->setEnabled(cells > 0 && cells <= m_maxCells && !isTooLong);
 }
 
 void GridPanel::requestSweep()

@@ -177,9 +177,9 @@ ModuleListDialog::ModuleListDialog(const std::filesystem::path& folder, std::vec
     setWindowTitle(u"Modules in "_s + toQString(folder.native()));
     auto* model = new QStandardItemModel(this);
     model->setHorizontalHeaderLabels({u"File"_s, u"Format"_s, u"Size"_s});
-    for (const auto& [path, format, bytes] : m_modules) {
+    for (const auto& [path, reader, bytes] : m_modules) {
         const QString name = toQString(path.lexically_relative(folder).native());
-        const QString formatName = toQString(nameOf(format));
+        const QString formatName = toQString(reader->name);
         const QList row{listItem(name, name), listItem(formatName, formatName),
                         listItem(bytesText(bytes), static_cast<qlonglong>(bytes.value))};
         row.front()->setData(model->rowCount(), positionRole);

@@ -1,11 +1,10 @@
 #include "app/cli/commands.h"
+#include "core/explore/sweep/settings_text.h"
 #include "core/explore/sweep/summary.h"
 #include "core/output/record/record_file.h"
 #include "core/output/record/replay.h"
 #include "core/output/report/json_report.h"
 #include "core/output/report/text_report.h"
-
-#include <set>
 
 namespace pga::cli {
 namespace {
@@ -35,21 +34,13 @@ void refuseOtherSettings(const Invocation& invocation, const Record& record)
         if (conflicts)
             throw Error(ErrorKind::BadSetting, option, "this is not the recorded setting; with --record leave it out");
     };
-    const Options& given = invocation.options;
-    const Options defaults;
-    const auto compare = [&](const std::string& option, const auto& value, const auto& byDefault,
-                             const auto& recorded) { refuseIf(value != byDefault && value != recorded, option); };
-    const auto setOf = [](const SplitLimits& limits) { return std::set(limits.skip.begin(), limits.skip.end()); };
-    compare("--levels", given.grid.levels, defaults.grid.levels, record.result.grid.levels);
-    compare("--thresholds", given.grid.thresholds, defaults.grid.thresholds, record.result.grid.thresholds);
-    compare("--budget", given.limits.budget, defaults.limits.budget, record.limits.budget);
-    compare("--skip", setOf(given.limits), setOf(defaults.limits), setOf(record.limits));
-    compare("--objective", given.objective, defaults.objective, record.result.objective);
-    compare("--schedule", given.schedule, defaults.schedule, record.schedule);
-    compare("--dim", given.load.dimensions, defaults.load.dimensions, record.load.dimensions);
-    compare("--dtype", given.load.floatType, defaults.load.floatType, record.load.floatType);
-    compare("--ops", given.load.operators, defaults.load.operators, record.load.operators);
-    compare("--function", given.load.function, defaults.load.function, record.load.function);
+    const std::vector<SettingText> given = textsOf(invocation.settings);
+    const std::vector<SettingText> defaults = textsOf({});
+    const std::vector<SettingText> recorded = textsOf(record.settings);
+    for (std::size_t index = 0; index < given.size(); ++index) {
+        const auto& [option, value] = given[index];
+        refuseIf(value != defaults[index].value && value != recorded[index].value, std::string(option));
+    }
     refuseIf(invocation.level && invocation.level != record.winner->knobs.level, "--level");
     refuseIf(invocation.threshold && invocation.threshold != record.winner->knobs.threshold, "--threshold");
 }
@@ -64,9 +55,9 @@ ExitStatus runApplyRecord(const Invocation& invocation, const std::string& path)
     refuseOtherSettings(invocation, record);
     if (std::error_code missing; std::filesystem::equivalent(path, invocation.output, missing))
         throw Error(ErrorKind::BadSetting, "--output", "this would overwrite the record");
-    const Target target = replayTarget(record, invocation.options.target);
-    const AppliedRecord applied = applyRecord(record, readHashed(invocation.file), target);
-    return writeApplied(invocation, applied.study, applied.module, *findCell(record.result, record.winner->knobs));
+    const AppliedRecord applied = applyRecord(record, readInput(invocation.file), invocation.settings.target);
+    return writeApplied(invocation, applied.subject.study, applied.module,
+                        *findCell(record.result, record.winner->knobs));
 }
 
 ExitStatus runLower(const Invocation& invocation)
@@ -97,7 +88,7 @@ void addLowerCommand(Invocation& invocation)
     Arguments arguments = invocation.addFileCommand("lower", "Write the untouched module as BIR JSON",
                                                     [&] { return runLower(invocation); });
     invocation.addOutputOption(arguments, "The file to write; - for standard output");
-    addJobsOption(arguments, invocation.options);
+    addJobsOption(arguments, invocation.jobs);
 }
 
 } // namespace pga::cli

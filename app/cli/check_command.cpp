@@ -9,8 +9,8 @@ namespace {
 ExitStatus runCheck(Invocation& invocation, const std::string& path)
 {
     const Record record = readRecord(path);
-    const Target target = replayTarget(record, invocation.options.target);
-    const Check check = checkRecord(record, readHashed(invocation.file), target, invocation.executor());
+    const Check check =
+        checkRecord(record, readInput(invocation.file), invocation.settings.target, invocation.executor());
     invocation.report(
         [&](JsonWriter& json) {
             json.member("verdict", agreementNames[check.agreement]).member("headline", check.headline);
@@ -43,8 +43,8 @@ void addCheckCommand(Invocation& invocation)
     arguments.addPositional("RUN.json", "A record from `pga sweep --record`", *record);
     arguments.addPositional("FILE", "The module that it was made from; - for standard input", invocation.file);
     arguments.addOption("--target", "NAME|FILE", "The target (default: the built-in one that the record names)",
-                        invocation.options.target);
-    addJobsOption(arguments, invocation.options);
+                        invocation.settings.target);
+    addJobsOption(arguments, invocation.jobs);
 }
 
 } // namespace pga::cli

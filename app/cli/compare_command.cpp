@@ -79,10 +79,10 @@ std::shared_ptr<const Comparison> compareFiles(Invocation& invocation, const Com
         throw Error(ErrorKind::BadSetting, "--pin", "two modules are compared as they are, so it needs a single file");
     const Study before = invocation.open();
     // On the same target, or the scores would not compare. The skip list names tensors of the first module alone.
-    if (invocation.options.target.empty())
-        invocation.options.target = before.target().name;
-    invocation.options.limits.skip.clear();
-    const Study after = invocation.open(flags.otherFile);
+    if (invocation.settings.target.empty())
+        invocation.settings.target = before.target().name;
+    invocation.settings.limits.skip.clear();
+    const Study after = invocation.open(flags.otherFile).study;
     return compareModules(
         before, invocation.file, after, flags.otherFile,
         {invocation.level.value_or(stockKnobs.level), invocation.threshold.value_or(stockKnobs.threshold)});

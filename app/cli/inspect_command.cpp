@@ -124,7 +124,7 @@ std::shared_ptr<const Inspection> inspectChoice(Invocation& invocation, const In
     if (flags.baseline)
         return inspect(study, std::nullopt);
     const std::optional<Knobs> knobs = chosenKnobs(invocation, study);
-    return knobs ? inspect(study, knobs, {}, invocation.options.grid.levels) : nullptr;
+    return knobs ? inspect(study, knobs, {}, invocation.settings.grid.levels) : nullptr;
 }
 
 std::string scoreText(const Inspection& inspection)

@@ -1,6 +1,7 @@
 #include "app/cli/invocation.h"
 
 #include "app/pool_executor.h"
+#include "app/worker_pool.h"
 #include "core/base/support/error.h"
 #include "core/explore/sweep/settings_text.h"
 #include "core/explore/sweep/summary.h"
@@ -8,8 +9,6 @@
 #include "core/frontend/bir/bir_writer.h"
 #include "core/output/report/json_report.h"
 #include "core/output/report/text_report.h"
-
-#include <QThreadPool>
 
 #include <unistd.h>
 
@@ -28,12 +27,12 @@ void print(std::string_view text)
 
 struct Invocation::Threads {
     explicit Threads(int jobs)
-        : executor(pool, jobs)
+        : pool(jobs)
+        , executor(pool, jobs)
     {
-        pool.setMaxThreadCount(jobs);
     }
 
-    QThreadPool pool;
+    WorkerPool pool;
     PoolExecutor executor;
 };
 
@@ -58,8 +57,8 @@ Arguments Invocation::addFileCommand(const std::string& name, const std::string&
                                      std::function<ExitStatus()> action)
 {
     Arguments arguments = addCommand(name, help, std::move(action));
-    arguments.addPositional("FILE", "BIR JSON, HLO or ONNX; - for standard input", file);
-    addModuleOptions(arguments, options);
+    arguments.addPositional("FILE", readableFormats() + "; - for standard input", file);
+    addModuleOptions(arguments, settings);
     return arguments;
 }
 
@@ -67,7 +66,8 @@ Arguments Invocation::addSweepCommand(const std::string& name, const std::string
                                       std::function<ExitStatus()> action)
 {
     Arguments arguments = addFileCommand(name, help, std::move(action));
-    addSweepOptions(arguments, options);
+    addSweepOptions(arguments, settings);
+    addJobsOption(arguments, jobs);
     return arguments;
 }
 
@@ -97,22 +97,18 @@ ExitStatus Invocation::run(int argc, const char* const* argv)
     return ExitStatus::BadInput;
 }
 
-Study Invocation::open(const std::string& path) const
+Subject Invocation::open(const std::string& path) const
 {
-    const LoadedModule loaded = loadFile(path, options.load);
-    for (const std::string& warning : loaded.warnings)
+    Subject subject = openSubject(readInput(path), settings);
+    for (const std::string& warning : subject.warnings())
         warn("warning: " + warning);
-    try {
-        return {loaded.module, options.targetFor(*loaded.module), options.limits};
-    } catch (const Error& error) {
-        throw error.file().empty() ? error.inFile(path) : error;
-    }
+    return subject;
 }
 
 Executor& Invocation::executor()
 {
     if (!m_threads)
-        m_threads = std::make_unique<Threads>(options.jobs);
+        m_threads = std::make_unique<Threads>(jobs);
     return m_threads->executor;
 }
 
@@ -127,7 +123,7 @@ SweepResult Invocation::sweepGrid(const Study& study, const Grid& grid)
                                                : "");
         };
     }
-    SweepResult result(grid, options.objective);
+    SweepResult result(grid, settings.objective);
     try {
         sweep(study, result, executor(), listener);
     } catch (const std::bad_alloc&) {
@@ -146,8 +142,8 @@ std::optional<Cell> Invocation::chosenCell(const Study& study)
     if (level && threshold)
         return study.evaluate({*level, *threshold});
     const SweepResult result = sweepGrid(study,
-                                         {level ? std::vector{*level} : options.grid.levels,
-                                          threshold ? std::vector{*threshold} : options.grid.thresholds});
+                                         {level ? std::vector{*level} : settings.grid.levels,
+                                          threshold ? std::vector{*threshold} : settings.grid.thresholds});
     if (const CellId winner = winnerOf(result); winner.valid())
         return result.cells[winner];
     warn(file + ": no cell is feasible, so there is no winner; name a cell with --level and --threshold");

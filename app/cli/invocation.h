@@ -3,7 +3,7 @@
 #include "app/options.h"
 #include "core/base/support/json_writer.h"
 #include "core/explore/sweep/executor.h"
-#include "core/explore/sweep/study.h"
+#include "core/explore/sweep/subject.h"
 
 namespace pga::cli {
 
@@ -25,9 +25,8 @@ public:
     ExitStatus run(int argc, const char* const* argv);
 
     /// Loads a module, and prints its warnings.
-    Study open(const std::string& path) const;
-    Study open() const { return open(file); }
-
+    Subject open(const std::string& path) const;
+    Study open() const { return open(file).study; }
     Executor& executor();
     /// With progress on a terminal.
     SweepResult sweepGrid(const Study& study, const Grid& grid);
@@ -40,7 +39,8 @@ public:
     /// Prints a command's result: with --json one object with these members, and otherwise the text.
     void report(const std::function<void(JsonWriter&)>& writeMembers, const std::function<std::string()>& text) const;
 
-    Options options;
+    SweepSettings settings;
+    int jobs = Options::defaultJobs();
     std::string file;
     std::string output;
     bool json = false;

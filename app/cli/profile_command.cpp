@@ -29,7 +29,7 @@ void addProfileCommand(Invocation& invocation)
 {
     Arguments arguments =
         invocation.addFileCommand("profile", "Score the module as it is", [&] { return runProfile(invocation); });
-    addJobsOption(arguments, invocation.options);
+    addJobsOption(arguments, invocation.jobs);
 }
 
 } // namespace pga::cli

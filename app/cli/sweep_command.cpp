@@ -15,21 +15,6 @@ struct SweepFlags {
     std::size_t schedules = 0;
 };
 
-Study openToRecord(const Invocation& invocation, const std::string& recordPath, std::string& inputSha256)
-{
-    HashedInput input = readHashed(invocation.file);
-    for (const std::string& source : {input.name, invocation.options.target}) {
-        if (std::error_code missing; std::filesystem::equivalent(source, recordPath, missing))
-            throw Error(ErrorKind::BadSetting, "--record", "this would overwrite " + source);
-    }
-    inputSha256 = input.sha256;
-    const Options& options = invocation.options;
-    const LoadedModule loaded = loadContent(std::move(input.content), input.name, options.load);
-    for (const std::string& warning : loaded.warnings)
-        warn("warning: " + warning);
-    return {loaded.module, options.targetFor(*loaded.module), options.limits};
-}
-
 /// A failure is reported rather than thrown, so that the sweep's result is still shown.
 bool save(const Record& record, const std::string& path)
 {
@@ -44,9 +29,13 @@ bool save(const Record& record, const std::string& path)
 
 ExitStatus runSweep(Invocation& invocation, const SweepFlags& flags)
 {
-    std::string inputSha256;
-    const Study study = flags.record ? openToRecord(invocation, *flags.record, inputSha256) : invocation.open();
-    SweepResult result(invocation.options.grid, invocation.options.objective);
+    const Subject subject = invocation.open(invocation.file);
+    for (const std::string& source : {subject.name, invocation.settings.target}) {
+        if (std::error_code missing; flags.record && std::filesystem::equivalent(source, *flags.record, missing))
+            throw Error(ErrorKind::BadSetting, "--record", "this would overwrite " + source);
+    }
+    const Study& study = subject.study;
+    SweepResult result = invocation.settings.emptyResult();
     if (flags.reference)
         referenceSweep(study.module(), study.target(), study.limits(), result);
     else
@@ -57,7 +46,7 @@ ExitStatus runSweep(Invocation& invocation, const SweepFlags& flags)
 
     ExitStatus status = statusOf(winnerOf(result).valid());
     if (flags.record) {
-        Record record = makeRecord(inputSha256, invocation.options.load, study, result);
+        Record record = makeRecord(subject, result);
         record.sensitivity = sensitivity;
         invocation.output = *flags.record; // With "-", the report gives way to the record.
         status = save(record, *flags.record) ? status : ExitStatus::BadInput;

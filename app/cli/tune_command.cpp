@@ -56,7 +56,7 @@ std::string settingsText(const TuneResult& result, const Study& study)
 ExitStatus runTune(Invocation& invocation, const TuneSettings& settings)
 {
     const Study study = invocation.open();
-    const SweepResult swept = invocation.sweepGrid(study, invocation.options.grid);
+    const SweepResult swept = invocation.sweepGrid(study, invocation.settings.grid);
     const std::optional<TuneResult> result = tune(study, swept, settings, invocation.executor(), [&](std::size_t done) {
         showProgress(fmt::format("{} of at most {} evaluations", done, settings.limit()));
     });

@@ -1,5 +1,6 @@
 #include "app/explorer/actions.h"
 
+#include "core/frontend/load/readers.h"
 #include "ui/icons.h"
 #include "ui/text.h"
 
@@ -66,7 +67,8 @@ Actions::Actions(QMainWindow& window)
 
 void Actions::fillFileMenu(QMenu& menu)
 {
-    open = add(menu, u"&Open…"_s, QKeySequence::Open, u"Open BIR JSON, HLO, ONNX or the record of a sweep"_s);
+    open = add(menu, u"&Open…"_s, QKeySequence::Open,
+               u"Open %1, or the record of a sweep"_s.arg(toQString(readableFormats())));
     openFolder = add(menu, u"Open &Folder…"_s, u"Ctrl+Shift+O"_s, u"List the modules in a work folder or a cache"_s);
     recentFiles = menu.addMenu(u"Open &Recent"_s);
     examples = menu.addMenu(u"Open E&xample"_s);

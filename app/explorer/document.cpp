@@ -1,6 +1,5 @@
 #include "app/explorer/document.h"
 
-#include "core/base/support/sha256.h"
 #include "core/output/record/record_file.h"
 #include "ui/text.h"
 
@@ -10,27 +9,27 @@
 namespace pga::explorer {
 namespace {
 
-HashedInput readSource(const Source& source, const std::stop_token& stop)
+Input readSource(const Source& source, const std::stop_token& stop)
 {
     if (!source.isExample())
-        return readHashed(toPath(source.path), stop);
+        return readInput(toPath(source.path), stop);
     QFile resource(source.path);
     resource.open(QIODevice::ReadOnly);
-    const std::string content = resource.readAll().toStdString();
-    return {source.name().toStdString(), content, sha256Of(content)};
+    return {source.name().toStdString(), resource.readAll().toStdString()};
+}
+
+Document documentOf(const std::optional<FileStamp>& stamp, Subject opened)
+{
+    const auto subject = std::make_shared<const Subject>(std::move(opened));
+    return {.stamp = stamp, .subject = subject, .study = {subject, &subject->study}};
 }
 
 Document read(const Request& request, const std::stop_token& stop)
 {
-    Document document{.stamp = FileStamp::of(request.source)};
-    if (const std::filesystem::path path = toPath(request.source.path); document.stamp && isRecordFile(path)) {
-        document.record = std::make_shared<Record>(readRecord(path));
-        return document;
-    }
-    HashedInput input = readSource(request.source, stop);
-    document.sha256 = input.sha256;
-    document.loaded = loadContent(std::move(input.content), input.name, request.options.load, stop);
-    return document;
+    const std::optional<FileStamp> stamp = FileStamp::of(request.source);
+    if (const std::filesystem::path path = toPath(request.source.path); stamp && isRecordFile(path))
+        return {.stamp = stamp, .record = std::make_shared<Record>(readRecord(path))};
+    return documentOf(stamp, openSubject(readSource(request.source, stop), request.settings, stop));
 }
 
 } // namespace
@@ -65,17 +64,16 @@ std::variant<DocumentPointer, Refusal> openDocument(const Request& request, cons
                                                     const std::stop_token& stop)
 {
     try {
-        Document document = loadedBefore ? *loadedBefore : read(request, stop);
-        if (const std::shared_ptr<const Module>& module = document.loaded.module) {
-            const Options& options = request.options;
-            document.study = std::make_shared<Study>(module, options.targetFor(*module), options.limits, stop);
-        }
-        return std::make_shared<const Document>(std::move(document));
+        if (!loadedBefore)
+            return std::make_shared<const Document>(read(request, stop));
+        if (!loadedBefore->subject)
+            return loadedBefore;
+        return std::make_shared<const Document>(
+            documentOf(loadedBefore->stamp, reopenSubject(*loadedBefore->subject, request.settings, stop)));
     } catch (const LoadError& error) {
-        return Refusal{request, error.kind(), toQString(error.what()), error.choices()};
+        return Refusal{request, error};
     } catch (const Error& error) {
-        const Error named = error.file().empty() ? error.inFile(request.source.path.toStdString()) : error;
-        return Refusal{request, error.kind(), toQString(named.what()), {}};
+        return Refusal{request, LoadError(error)};
     }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "app/options.h"
 #include "core/output/record/record.h"
 
 #include <QString>
@@ -33,7 +32,7 @@ std::vector<Example> bundledExamples();
 /// What to open, and how to sweep it.
 struct Request {
     Source source;
-    Options options;
+    SweepSettings settings;
 };
 
 /// Tells whether a file has changed.
@@ -50,13 +49,12 @@ struct FileStamp {
 /// It is shared with workers, and never changes.
 struct Document {
     std::optional<FileStamp> stamp{}; ///< From before it was read.
-    std::string sha256{};
-    LoadedModule loaded{};
-    std::shared_ptr<const Study> study{}; ///< Null for a record.
+    std::shared_ptr<const Subject> subject{}; ///< Null for a record.
+    std::shared_ptr<const Study> study{}; ///< The subject's.
     std::shared_ptr<const Record> record{}; ///< Null for a module.
 
     const ModuleStats& stats() const { return study ? study->stats() : record->stats; }
-    const std::string& targetName() const { return study ? study->target().name : record->targetName; }
+    const std::string& targetName() const { return study ? study->target().name : record->settings.target; }
     /// A record has none.
     LowerBound bound() const { return study ? study->lowerBound() : LowerBound(); }
     bool isLowered() const { return study ? study->isLowered() : record->lowered; }
@@ -67,9 +65,7 @@ using DocumentPointer = std::shared_ptr<const Document>;
 /// Why a request could not be opened, and what the user could choose instead.
 struct Refusal {
     Request request;
-    ErrorKind kind;
-    QString message;
-    LoadChoices choices;
+    LoadError error;
 };
 
 /// Runs on a worker. The module of `loadedBefore`, if there is one, is used rather than read again. Throws Stopped.

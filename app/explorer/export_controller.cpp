@@ -5,8 +5,8 @@
 #include "core/frontend/bir/bir_writer.h"
 #include "core/output/record/record_file.h"
 #include "core/output/report/chrome_trace.h"
+#include "core/output/report/csv_report.h"
 #include "core/output/report/json_report.h"
-#include "core/output/report/text_report.h"
 #include "ui/message_bar.h"
 #include "ui/text.h"
 
@@ -15,31 +15,10 @@
 #include <QGuiApplication>
 #include <QStatusBar>
 
-#include <fmt/core.h>
-
 namespace pga::explorer {
 namespace {
 
 constexpr QStringView birRemark = u"Written BIR is not known to load in the real compiler.";
-
-std::string csvText(std::string_view text)
-{
-    std::string field = printable(text);
-    // Spreadsheets evaluate what starts like a formula, even in quotes, and some pass over spaces first.
-    const std::size_t start = field.find_first_not_of(' ');
-    if (start != std::string::npos && std::string_view("=+-@").find(field[start]) != std::string_view::npos)
-        field.insert(0, "'");
-    std::string quoted = "\"";
-    for (const char c : field)
-        quoted.append(c == '"' ? 2 : 1, c);
-    return quoted + '"';
-}
-
-std::string csvScore(const Score& score)
-{
-    return fmt::format("{},{},{},{},{},{},{}", score.memeff(), score.cycles.value, score.timeUs(), score.hbmBytes.value,
-                       score.spillBytes.value, score.peakSbuf.value, csvText(score.reason));
-}
 
 QString cellEnding(Knobs knobs)
 {
@@ -52,27 +31,6 @@ auto writerOf(std::string text)
 }
 
 } // namespace
-
-std::string gridCsv(const SweepResult& result, const std::string& moduleName, const std::string& targetName)
-{
-    std::string csv =
-        "module,target,role,level,threshold,memeff,cycles,time_us,hbm_bytes,spill_bytes,peak_sbuf,reason\r\n";
-    const std::string subject = csvText(moduleName) + ',' + csvText(targetName);
-    if (result.baseline)
-        csv += fmt::format("{},baseline,,,{}\r\n", subject, csvScore(*result.baseline));
-    const auto addCell = [&](std::string_view role, const std::optional<Cell>& cell) {
-        if (cell) {
-            csv += fmt::format("{},{},{},{},{}\r\n", subject, role, cell->knobs.level.value,
-                               cell->knobs.threshold.factor(), csvScore(cell->score));
-        }
-    };
-    addCell("stock", result.stock);
-    if (const CellId winner = winnerOf(result); winner.valid())
-        addCell("best", result.cells[winner]);
-    for (const std::optional<Cell>& cell : result.cells)
-        addCell("cell", cell);
-    return csv;
-}
 
 ExportController::ExportController(Workbench& bench)
     : m_bench(bench)
@@ -89,7 +47,8 @@ ExportController::ExportController(Workbench& bench)
     connect(actions.exportJson, &QAction::triggered, this, &ExportController::exportJson);
     connect(actions.exportTrace, &QAction::triggered, this, &ExportController::exportTrace);
     connect(actions.copyFlags, &QAction::triggered, this, &ExportController::copyFlags);
-    connect(&m_session, &Session::changed, this, &ExportController::updateActions);
+    m_session.onChange(Session::ScoresChange | Session::SelectionChange | Session::FindingsChange, this,
+                       &ExportController::updateActions);
 }
 
 void ExportController::updateActions()
@@ -125,9 +84,9 @@ void ExportController::save(const QString& kind, const QString& ending, const Pr
 void ExportController::saveRecord()
 {
     save(u"Record"_s, u".record.json"_s,
-         [document = m_session.document(), load = m_session.request().options.load, result = m_session.result(),
+         [subject = m_session.document()->subject, result = m_session.result(),
           sensitivity = m_session.findings().sensitivity](const TextSink& sink) {
-             Record record = makeRecord(document->sha256, load, *document->study, result);
+             Record record = makeRecord(*subject, result);
              record.sensitivity = sensitivity;
              sink(recordText(record));
          });
@@ -189,7 +148,7 @@ void ExportController::exportTrace()
 
 void ExportController::copyFlags()
 {
-    const CompilerFlags flags = compilerFlagsOf(m_session.selectedCell()->knobs, m_session.request().options.limits,
+    const CompilerFlags flags = compilerFlagsOf(m_session.selectedCell()->knobs, m_session.request().settings.limits,
                                                 m_session.document()->isLowered());
     QGuiApplication::clipboard()->setText(toQString(flags.text));
     m_bench.panels.messages->showMessage(

@@ -31,7 +31,4 @@ private:
     Session& m_session;
 };
 
-/// Rows for the baseline, the stock cell, the best cell and then the grid. No text in it reads as a formula.
-std::string gridCsv(const SweepResult& result, const std::string& moduleName, const std::string& targetName);
-
 } // namespace pga::explorer

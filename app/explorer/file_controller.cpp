@@ -16,14 +16,14 @@ constexpr int quietMs = 400;
 
 bool canBeAnswered(const Refusal& refusal)
 {
-    const LoadChoices& choices = refusal.choices;
+    const LoadChoices& choices = refusal.error.choices();
     if (!choices.modules.empty())
         return true;
     // What came through a pipe cannot be read again.
     if (refusal.request.source.path == u'-')
         return false;
-    return refusal.kind == ErrorKind::UnboundDimension || choices.functions.size() > 1 || choices.fittingOperators
-        || (refusal.kind == ErrorKind::TooLarge && choices.operatorCount > 1);
+    return refusal.error.kind() == ErrorKind::UnboundDimension || choices.functions.size() > 1
+        || choices.fittingOperators || (refusal.error.kind() == ErrorKind::TooLarge && choices.operatorCount > 1);
 }
 
 } // namespace
@@ -43,14 +43,14 @@ FileController::FileController(Workbench& bench)
     });
     connect(actions.reload, &QAction::triggered, this, [&session] { session.open(session.request()); });
     connect(actions.loadOptions, &QAction::triggered, this, [this, &session, reopen] {
-        askForChoices(session.request(), session.document()->loaded.choices, {}, reopen);
+        askForChoices(session.request(), session.document()->subject->loaded.choices, {}, reopen);
     });
     for (const Example& example : bundledExamples())
         actions.examples->addAction(example.title, this, [this, example] { open(example.source); });
     fillRecentMenu();
 
     connect(&session, &Session::opened, this, &FileController::handleOpened);
-    connect(&session, &Session::requestChanged, this, &FileController::showRequest);
+    session.onChange(Session::RequestChange, this, &FileController::showRequest);
     connect(&session, &Session::refused, this, [=, this](const Refusal& refusal) { handleRefusal(refusal, reopen); });
 
     m_quietTimer.setSingleShot(true);
@@ -71,12 +71,12 @@ FileController::FileController(Workbench& bench)
 
 Request FileController::requestFor(const Source& source) const
 {
-    Options options = m_bench.defaults;
-    options.load = {.maxInstructions = options.load.maxInstructions};
-    options.limits.skip.clear();
-    options.target = m_bench.session.request().options.target;
-    options.objective = m_bench.session.request().options.objective;
-    return {source, options};
+    SweepSettings settings = m_bench.defaults;
+    settings.load = {.maxInstructions = settings.load.maxInstructions};
+    settings.limits.skip.clear();
+    settings.target = m_bench.session.request().settings.target;
+    settings.objective = m_bench.session.request().settings.objective;
+    return {source, settings};
 }
 
 void FileController::open(const Source& source)
@@ -87,8 +87,8 @@ void FileController::open(const Source& source)
 void FileController::compareWith(const Request& request)
 {
     Request sameTarget = request;
-    if (const auto study = m_bench.session.study(); study && request.options.target.empty())
-        sameTarget.options.target = study->target().name;
+    if (const auto study = m_bench.session.study(); study && request.settings.target.empty())
+        sameTarget.settings.target = study->target().name;
     const auto work = [sameTarget](const Job& job) -> std::variant<Reference, Refusal> {
         const auto outcome = openDocument(sameTarget, nullptr, job.stop);
         if (const auto* refusal = std::get_if<Refusal>(&outcome))
@@ -110,11 +110,12 @@ void FileController::handleRefusal(const Refusal& refusal, const Opener& retry)
 {
     MessageBar& messages = *m_bench.panels.messages;
     if (!canBeAnswered(refusal)) {
-        messages.showMessage(MessageBar::Tone::Failure, refusal.message);
+        messages.showMessage(MessageBar::Tone::Failure, toQString(refusal.error.what()));
         return;
     }
     messages.dismiss();
-    const QDialog* dialog = askForChoices(refusal.request, refusal.choices, refusal.message, retry);
+    const QDialog* dialog =
+        askForChoices(refusal.request, refusal.error.choices(), toQString(refusal.error.what()), retry);
     connect(dialog, &QDialog::rejected, this, [=, this, &messages] {
         messages.showMessage(MessageBar::Tone::Notice, u"%1 was not opened."_s.arg(refusal.request.source.name()));
         messages.offer(u"Try Again…"_s, [=, this] { handleRefusal(refusal, retry); });
@@ -127,15 +128,15 @@ QDialog* FileController::askForChoices(const Request& request, const LoadChoices
     if (choices.modules.size() > 1) {
         auto* list = new ModuleListDialog(toPath(request.source.path), choices.modules, &m_bench.window);
         connect(list, &QDialog::accepted, this,
-                [=] { retry({Source::file(fromPath(list->chosen())), request.options}); });
+                [=] { retry({Source::file(fromPath(list->chosen())), request.settings}); });
         return showDialog(list);
     }
-    auto* form = new LoadOptionsDialog(request.source.name(), message, request.options.load, choices, &m_bench.window);
+    auto* form = new LoadOptionsDialog(request.source.name(), message, request.settings.load, choices, &m_bench.window);
     connect(form, &QDialog::accepted, this, [=] {
         Request answered = request;
-        answered.options.load = form->options();
+        answered.settings.load = form->options();
         // Other options may give other tensors.
-        answered.options.limits.skip.clear();
+        answered.settings.limits.skip.clear();
         retry(answered);
     });
     return showDialog(form);
@@ -166,7 +167,8 @@ void FileController::showRequest()
     const Actions& actions = m_bench.actions;
     actions.compareWith->setEnabled(document != nullptr);
     actions.reload->setEnabled(canReload);
-    actions.loadOptions->setEnabled(canReload && LoadOptionsDialog::offersAnything(document->loaded.choices));
+    actions.loadOptions->setEnabled(canReload && document->subject
+                                    && LoadOptionsDialog::offersAnything(document->subject->loaded.choices));
     // Qt takes "[*]" in a title for its own placeholder.
     if (document)
         m_bench.window.setWindowTitle(source.name().replace(u"[*]"_s, u"[*][*]"_s) + u" — PGA Explorer"_s);

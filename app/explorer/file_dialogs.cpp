@@ -33,8 +33,10 @@ void askToOpen(Workbench& bench, const QString& title, const PathHandler& handle
     QFileDialog* dialog = newDialog(bench, title, handler);
     dialog->setFileMode(QFileDialog::ExistingFile);
     // The content tells the format, and dumps go by any name.
-    dialog->setNameFilters({u"All files (*)"_s, u"BIR and records (*.json *.json.gz)"_s,
-                            u"HLO (*.hlo *.txt *.pb *.gz)"_s, u"ONNX (*.onnx)"_s});
+    QStringList filters{u"All files (*)"_s};
+    for (const Reader& reader : readers())
+        filters << u"%1 (%2)"_s.arg(toQString(reader.name), toQString(reader.filePatterns));
+    dialog->setNameFilters(filters << u"Records and targets (*.json)"_s);
     showDialog(dialog);
 }
 

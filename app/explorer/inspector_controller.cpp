@@ -3,7 +3,6 @@
 #include "core/explore/inspect/comparison.h"
 #include "ui/inspector/changes_panel.h"
 #include "ui/inspector/memory_panel.h"
-#include "ui/inspector/tensors_panel.h"
 #include "ui/inspector/timeline_panel.h"
 #include "ui/text.h"
 
@@ -44,16 +43,17 @@ InspectorController::InspectorController(Workbench& bench)
     , m_session(bench.session)
 {
     const Panels& panels = bench.panels;
-    for (InspectorPanel* panel : allPanels()) {
+    for (InspectorPanel* panel : m_bench.panels.inspectors()) {
         connect(panel, &InspectorPanel::skipRequested, this, &InspectorController::skip);
-        for (InspectorPanel* other : allPanels()) {
+        for (InspectorPanel* other : m_bench.panels.inspectors()) {
             if (other != panel)
                 connect(panel, &InspectorPanel::tensorSelected, other, &InspectorPanel::selectTensor);
         }
     }
     connect(panels.timeline, &TimelinePanel::timeRangeChanged, panels.memory, &MemoryPanel::setTimeRange);
     connect(panels.memory, &MemoryPanel::timeRangeChanged, panels.timeline, &TimelinePanel::setTimeRange);
-    connect(&m_session, &Session::changed, this, &InspectorController::followSelection);
+    m_session.onChange(Session::ScoresChange | Session::SelectionChange | Session::ReferenceChange, this,
+                       &InspectorController::followSelection);
     connect(bench.actions.inspectBaseline, &QAction::toggled, this, &InspectorController::followSelection);
     // Measuring the changes takes many simulations, so it waits until someone looks.
     connect(qobject_cast<QDockWidget*>(panels.changes->parentWidget()), &QDockWidget::visibilityChanged, this,
@@ -62,27 +62,21 @@ InspectorController::InspectorController(Workbench& bench)
                 followComparison();
             });
     connect(&m_session, &Session::opened, this, [this] {
-        for (InspectorPanel* panel : allPanels())
+        for (InspectorPanel* panel : m_bench.panels.inspectors())
             panel->selectTensor({});
     });
 }
 
-std::vector<InspectorPanel*> InspectorController::allPanels() const
-{
-    const Panels& panels = m_bench.panels;
-    return {panels.tensors, panels.timeline, panels.memory, panels.changes};
-}
-
 void InspectorController::skip(const QString& name, bool skipped)
 {
-    m_session.change([&](Options& options) {
-        std::erase(options.limits.skip, name.toStdString());
+    m_session.change([&](SweepSettings& settings) {
+        std::erase(settings.limits.skip, name.toStdString());
         if (skipped)
-            options.limits.skip.push_back(name.toStdString());
+            settings.limits.skip.push_back(name.toStdString());
     });
 }
 
-InspectorController::Subject InspectorController::wantedSubject() const
+InspectorController::Focus InspectorController::wantedFocus() const
 {
     if (m_session.study() && m_bench.actions.inspectBaseline->isChecked())
         return {m_session.document()};
@@ -91,24 +85,24 @@ InspectorController::Subject InspectorController::wantedSubject() const
     return {};
 }
 
-/// What is pinned, or else the first of the winner, the stock cell and the baseline that is not the subject itself.
-InspectorController::Subject InspectorController::wantedReference() const
+/// What is pinned, or else the first of the winner, the stock cell and the baseline that is not the focus itself.
+InspectorController::Focus InspectorController::wantedReference() const
 {
     if (const std::optional<Reference>& reference = m_session.reference())
         return {reference->document, reference->knobs};
     const CellId winner = winnerOf(m_session.result());
-    if (winner.valid() && m_session.result().grid.knobsOf(winner) != m_subject.knobs)
-        return {m_subject.document, m_session.result().grid.knobsOf(winner)};
-    if (m_subject.knobs != stockKnobs)
-        return {m_subject.document, stockKnobs};
-    return {m_subject.document};
+    if (winner.valid() && m_session.result().grid.knobsOf(winner) != m_focus.knobs)
+        return {m_focus.document, m_session.result().grid.knobsOf(winner)};
+    if (m_focus.knobs != stockKnobs)
+        return {m_focus.document, stockKnobs};
+    return {m_focus.document};
 }
 
 QString InspectorController::absenceText() const
 {
     if (m_session.document() && !m_session.study())
         return u"A record holds no instructions. Open its module to inspect a cell."_s;
-    if (m_subject.document)
+    if (m_focus.document)
         return u"Inspecting…"_s;
     return m_session.isSweeping() ? u"Select a cell, or wait for the winner."_s : u"Select a cell."_s;
 }
@@ -116,16 +110,16 @@ QString InspectorController::absenceText() const
 void InspectorController::followSelection()
 {
     m_bench.actions.inspectBaseline->setEnabled(m_session.study() != nullptr);
-    if (Subject wanted = wantedSubject(); wanted != m_subject) {
-        std::swap(wanted, m_subject);
+    if (Focus wanted = wantedFocus(); wanted != m_focus) {
+        std::swap(wanted, m_focus);
         // Another cell's content may stand for a moment, under its own label. Another document's may not.
-        if (wanted.document != m_subject.document)
+        if (wanted.document != m_focus.document)
             setInspection(nullptr);
         startInspecting();
         m_bench.jobs.discard(std::move(wanted.document));
     }
     if (!m_inspection) {
-        for (InspectorPanel* panel : allPanels())
+        for (InspectorPanel* panel : m_bench.panels.inspectors())
             panel->showMessage(absenceText());
     }
     followComparison();
@@ -137,12 +131,12 @@ void InspectorController::followSelection()
 
 void InspectorController::startInspecting()
 {
-    if (!m_subject.document) {
+    if (!m_focus.document) {
         m_bench.jobs.abandon(JobKind::Inspect);
         return;
     }
-    const auto work = [subject = m_subject, levels = m_session.result().grid.levels](const Job& job) {
-        return inspect(*subject.document->study, subject.knobs, job.stop, levels);
+    const auto work = [focus = m_focus, levels = m_session.result().grid.levels](const Job& job) {
+        return inspect(*focus.document->study, focus.knobs, job.stop, levels);
     };
     m_bench.jobs.start(JobKind::Inspect, {}, work, [this](std::shared_ptr<const Inspection> inspection) {
         setInspection(std::move(inspection));
@@ -153,16 +147,15 @@ void InspectorController::startInspecting()
 void InspectorController::setInspection(std::shared_ptr<const Inspection> inspection)
 {
     m_inspection.swap(inspection);
-    m_bench.panels.tensors->setInspection(m_inspection);
-    m_bench.panels.timeline->setInspection(m_inspection);
-    m_bench.panels.memory->setInspection(m_inspection);
+    for (InspectorPanel* panel : m_bench.panels.inspectors())
+        panel->setInspection(m_inspection);
     m_bench.jobs.discard(std::move(inspection));
 }
 
 void InspectorController::followComparison()
 {
-    const bool isInspected = m_inspection && m_inspection->knobs == m_subject.knobs;
-    Pair wanted = isInspected ? Pair{wantedReference(), m_subject} : Pair();
+    const bool isInspected = m_inspection && m_inspection->knobs == m_focus.knobs;
+    Pair wanted = isInspected ? Pair{wantedReference(), m_focus} : Pair();
     if (wanted == m_pair)
         return;
     // A hidden panel needs nothing new, but must not keep what is old.
@@ -180,7 +173,7 @@ void InspectorController::followComparison()
         return;
     if (!m_pair.before.document->study)
         m_bench.panels.changes->showMessage(u"The summary names the tensors that the record treats differently."_s);
-    else if (m_pair.before.document->loaded.module == m_pair.after.document->loaded.module)
+    else if (m_pair.before.document->study->sharedModule() == m_pair.after.document->study->sharedModule())
         compareCellsOf(m_pair);
     else
         compareModulesOf(m_pair);

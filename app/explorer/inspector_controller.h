@@ -3,7 +3,7 @@
 #include "app/explorer/workbench.h"
 
 namespace pga {
-class InspectorPanel;
+
 struct Comparison;
 struct Inspection;
 } // namespace pga
@@ -17,26 +17,25 @@ public:
 
 private:
     /// A cell of a document, or with no knobs its baseline.
-    struct Subject {
+    struct Focus {
         DocumentPointer document{};
         std::optional<Knobs> knobs{};
 
-        bool operator==(const Subject&) const = default;
+        bool operator==(const Focus&) const = default;
     };
 
     /// What the Changes panel sets against what.
     struct Pair {
-        Subject before{};
-        Subject after{};
+        Focus before{};
+        Focus after{};
 
         bool operator==(const Pair&) const = default;
     };
 
-    std::vector<InspectorPanel*> allPanels() const;
     void skip(const QString& name, bool skipped);
     void followSelection();
-    Subject wantedSubject() const;
-    Subject wantedReference() const;
+    Focus wantedFocus() const;
+    Focus wantedReference() const;
     QString absenceText() const;
     void startInspecting();
     void setInspection(std::shared_ptr<const Inspection> inspection);
@@ -47,8 +46,8 @@ private:
 
     Workbench& m_bench;
     Session& m_session;
-    Subject m_subject; ///< Being inspected, or shown.
-    std::shared_ptr<const Inspection> m_inspection; ///< Shown; that of an earlier subject while the job runs.
+    Focus m_focus; ///< Being inspected, or shown.
+    std::shared_ptr<const Inspection> m_inspection; ///< Shown; that of an earlier focus while the job runs.
     Pair m_pair;
     std::shared_ptr<const Comparison> m_comparison;
     bool m_showsChanges = false;

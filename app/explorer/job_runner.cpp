@@ -1,6 +1,5 @@
 #include "app/explorer/job_runner.h"
 
-#include "app/hand_over.h"
 #include "app/pool_executor.h"
 #include "core/base/support/error.h"
 #include "core/base/support/stop.h"
@@ -16,31 +15,6 @@ constexpr int kindCount = static_cast<int>(JobKind::Save);
 
 } // namespace
 
-TaskQueue::TaskQueue(int threads)
-{
-    setAutoDelete(false);
-    m_pool.setMaxThreadCount(threads);
-}
-
-void TaskQueue::add(std::function<void()> task)
-{
-    {
-        const std::scoped_lock lock(m_mutex);
-        m_tasks.push_back(std::move(task));
-    }
-    m_pool.start(this);
-}
-
-void TaskQueue::run()
-{
-    std::unique_lock lock(m_mutex);
-    std::function<void()> task = std::move(m_tasks.front());
-    m_tasks.pop_front();
-    lock.unlock();
-    std::exchange(task, {})();
-    handOver();
-}
-
 JobRunner::JobRunner(int threadsPerJob)
     : m_threadsPerJob(threadsPerJob)
     , m_tasks(threadsPerJob + kindCount)
@@ -54,9 +28,6 @@ JobRunner::~JobRunner()
         if (job.kind != JobKind::Save)
             job.stop.request_stop();
     }
-    m_saves.pool().waitForDone();
-    m_tasks.pool().waitForDone();
-    handOver();
 }
 
 /// The value's delivery, or the failure's, or nothing after a stop.
@@ -86,7 +57,7 @@ void JobRunner::launch(JobKind kind, const QString& activity, std::function<Deli
 
     // The destructor waits for the workers, so they may use `this`, though only its pool and its mail.
     (kind == JobKind::Save ? m_saves : m_tasks).add([this, generation, token, run = std::move(work)] {
-        PoolExecutor executor(m_tasks.pool(), m_threadsPerJob);
+        PoolExecutor executor(m_tasks, m_threadsPerJob);
         const auto postPart = [&](Delivery part) { post({generation, std::move(part), false}); };
         const auto postProgress = [&](std::size_t done, std::size_t total) {
             postPart([=, this] { setProgress(generation, done, total); });

@@ -1,11 +1,10 @@
 #pragma once
 
+#include "app/worker_pool.h"
 #include "core/explore/sweep/executor.h"
 
 #include <QObject>
-#include <QThreadPool>
 
-#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -47,22 +46,6 @@ struct Activity {
     QString text{};
     std::size_t done = 0;
     std::size_t total = 0; ///< 0 if unknown.
-};
-
-/// Hands tasks to a thread pool under a standard mutex. ThreadSanitizer cannot see Qt's own locks.
-class TaskQueue final : private QRunnable {
-public:
-    explicit TaskQueue(int threads);
-
-    void add(std::function<void()> task);
-    QThreadPool& pool() { return m_pool; }
-
-private:
-    void run() override;
-
-    std::mutex m_mutex;
-    std::deque<std::function<void()>> m_tasks;
-    QThreadPool m_pool;
 };
 
 /// Owns the window's threads, and the stop token and generation number of each job.
@@ -136,8 +119,9 @@ private:
     std::map<Generation, Running> m_running; ///< The jobs that are not stale.
     std::mutex m_mailMutex;
     std::vector<Mail> m_mail;
-    TaskQueue m_tasks;
-    TaskQueue m_saves{1}; ///< Of one thread, so that the last save to a file is the one that stays.
+    // Last, since their destructors wait for tasks that use the rest.
+    WorkerPool m_tasks;
+    WorkerPool m_saves{1}; ///< Of one thread, so that the last save to a file is the one that stays.
 };
 
 } // namespace pga::explorer

@@ -38,7 +38,8 @@ int takeScreenshot(const Source& source, const Options& options, const std::stri
     bench.panels.resetLayout();
 
     std::optional<QString> failure;
-    QObject::connect(&bench.session, &Session::refused, [&](const Refusal& refusal) { failure = refusal.message; });
+    QObject::connect(&bench.session, &Session::refused,
+                     [&](const Refusal& refusal) { failure = toQString(refusal.error.what()); });
     QObject::connect(&bench.jobs, &JobRunner::failed, [&](const QString& message) { failure = message; });
     window.show();
     window.openFirst(source);
@@ -64,10 +65,11 @@ int run(int argc, char** argv)
     std::string screenshot;
     CommandLine commandLine("pga-explorer", "Shows a sweep of the tensor splitter's settings as it runs.");
     Arguments arguments = commandLine.arguments();
-    arguments.addPositional("FILE", "BIR JSON, HLO, ONNX, a folder or a record (default: an example)", file, false);
+    arguments.addPositional("FILE", readableFormats() + "; a folder; or a record (default: an example)", file, false);
     arguments.addOption("--screenshot", "OUT.png", "Save the window once the sweep is done, and exit", screenshot);
-    addModuleOptions(arguments, options);
-    addSweepOptions(arguments, options);
+    addModuleOptions(arguments, options.settings);
+    addSweepOptions(arguments, options.settings);
+    addJobsOption(arguments, options.jobs);
     if (const std::optional<ExitStatus> status = commandLine.parse(argc, argv))
         return static_cast<int>(*status);
 

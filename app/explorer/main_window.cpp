@@ -26,9 +26,6 @@
 namespace pga::explorer {
 namespace {
 
-/// Raise this when docks come or go.
-constexpr int layoutVersion = 1;
-
 /// Empty unless exactly one local file or folder is offered.
 QString droppedPath(const QDropEvent& event)
 {
@@ -67,8 +64,7 @@ MainWindow::MainWindow(const Options& options, QSettings& settings)
         m_closesWhenSaved = false;
         m_bench.panels.messages->showMessage(MessageBar::Tone::Failure, message);
     });
-    emit m_bench.session.requestChanged();
-    emit m_bench.session.changed();
+    emit m_bench.session.changed(Session::AnyChange);
     showActivity();
     m_bench.panels.heatmaps->setFocus();
 }
@@ -99,7 +95,7 @@ void MainWindow::setUpLayout()
     if (!restoreGeometry(settings.value("geometry").toByteArray()))
         resize(QSize(1440, 880).boundedTo(screen()->availableSize()));
     panels.resetLayout();
-    restoreState(settings.value("layout").toByteArray(), layoutVersion);
+    restoreState(settings.value("layout").toByteArray(), Panels::layoutVersion);
     actions.lockPanels->setChecked(settings.value("locked", true).toBool());
     panels.setLocked(actions.lockPanels->isChecked());
     connect(actions.lockPanels, &QAction::toggled, this, [&panels](bool locked) { panels.setLocked(locked); });
@@ -153,7 +149,7 @@ void MainWindow::closeEvent(QCloseEvent* event)
         return;
     }
     m_bench.settings.setValue("geometry", saveGeometry());
-    m_bench.settings.setValue("layout", saveState(layoutVersion));
+    m_bench.settings.setValue("layout", saveState(Panels::layoutVersion));
     m_bench.settings.setValue("locked", m_bench.actions.lockPanels->isChecked());
     m_bench.jobs.stop();
 }

@@ -26,11 +26,10 @@ QDockWidget* dockOf(const QWidget* panel)
     return qobject_cast<QDockWidget*>(panel->parentWidget());
 }
 
-void stack(QMainWindow& window, Qt::DockWidgetArea area, const std::vector<const QWidget*>& panels)
+void stack(QMainWindow& window, Qt::DockWidgetArea area, const std::vector<QDockWidget*>& docks)
 {
-    QDockWidget* front = dockOf(panels.front());
-    for (const QWidget* panel : panels) {
-        QDockWidget* dock = dockOf(panel);
+    QDockWidget* front = docks.front();
+    for (QDockWidget* dock : docks) {
         dock->setFloating(false);
         window.addDockWidget(area, dock);
         dock->show();
@@ -42,20 +41,32 @@ void stack(QMainWindow& window, Qt::DockWidgetArea area, const std::vector<const
 
 } // namespace
 
+template <typename Panel>
+Panel* Panels::docked(Panel* panel, const QString& title, Qt::DockWidgetArea area)
+{
+    auto* dock = new QDockWidget(title, &m_window);
+    dock->setObjectName(title);
+    dock->setWidget(panel);
+    m_docks.push_back(dock);
+    m_stacks[area].push_back(dock);
+    return panel;
+}
+
+/// This is the one list of panels. Their tabs, their menu and their shortcuts follow its order.
 Panels::Panels(QMainWindow& window)
-    : messages(new MessageBar)
+    : m_window(window)
+    , messages(new MessageBar)
     , heatmaps(new HeatmapPanel)
-    , summary(new SummaryPanel)
-    , grid(new GridPanel(maxGridCells))
-    , tensors(new TensorsPanel)
-    , changes(new ChangesPanel)
-    , timeline(new TimelinePanel)
-    , memory(new MemoryPanel)
-    , scatter(new ScatterView)
-    , log(new LogPanel)
+    , tensors(docked(new TensorsPanel, u"Tensors"_s, Qt::BottomDockWidgetArea))
+    , changes(docked(new ChangesPanel, u"Changes"_s, Qt::BottomDockWidgetArea))
+    , timeline(docked(new TimelinePanel, u"Timeline"_s, Qt::BottomDockWidgetArea))
+    , memory(docked(new MemoryPanel, u"Memory"_s, Qt::BottomDockWidgetArea))
+    , scatter(docked(new ScatterView, u"Trade-off"_s, Qt::BottomDockWidgetArea))
+    , log(docked(new LogPanel, u"Log"_s, Qt::BottomDockWidgetArea))
+    , summary(docked(new SummaryPanel, u"Summary"_s, Qt::RightDockWidgetArea))
+    , grid(docked(new GridPanel(maxGridCells), u"Grid"_s, Qt::RightDockWidgetArea))
     , activity(new QLabel)
     , progress(new QProgressBar)
-    , m_window(window)
 {
     auto* centre = new QWidget;
     auto* box = new QVBoxLayout(centre);
@@ -68,15 +79,6 @@ Panels::Panels(QMainWindow& window)
     window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     window.setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
 
-    addDock(u"Tensors"_s, tensors);
-    addDock(u"Changes"_s, changes);
-    addDock(u"Timeline"_s, timeline);
-    addDock(u"Memory"_s, memory);
-    addDock(u"Trade-off"_s, scatter);
-    addDock(u"Log"_s, log);
-    addDock(u"Summary"_s, summary);
-    addDock(u"Grid"_s, grid);
-
     activity->setTextFormat(Qt::PlainText);
     progress->setFixedSize(160, activity->fontMetrics().height());
     progress->setTextVisible(false);
@@ -84,18 +86,20 @@ Panels::Panels(QMainWindow& window)
     window.statusBar()->addPermanentWidget(progress);
 }
 
-void Panels::addDock(const QString& title, QWidget* panel)
+std::vector<InspectorPanel*> Panels::inspectors() const
 {
-    auto* dock = new QDockWidget(title, &m_window);
-    dock->setObjectName(title);
-    dock->setWidget(panel);
-    m_docks.push_back(dock);
+    std::vector<InspectorPanel*> panels;
+    for (const QDockWidget* dock : m_docks) {
+        if (auto* panel = qobject_cast<InspectorPanel*>(dock->widget()))
+            panels.push_back(panel);
+    }
+    return panels;
 }
 
 void Panels::resetLayout() const
 {
-    stack(m_window, Qt::RightDockWidgetArea, {summary, grid});
-    stack(m_window, Qt::BottomDockWidgetArea, {tensors, changes, timeline, memory, scatter, log});
+    for (const auto& [area, docks] : m_stacks)
+        stack(m_window, area, docks);
     m_window.resizeDocks({dockOf(summary)}, {summary->sizeHint().width()}, Qt::Horizontal);
     m_window.resizeDocks({dockOf(tensors)}, {m_window.height() * 32 / 100}, Qt::Vertical);
 }

@@ -31,8 +31,8 @@ RecordComparer::RecordComparer(Session& session, JobRunner& jobs)
     : m_session(session)
     , m_jobs(jobs)
 {
-    connect(&session, &Session::requestChanged, this, &RecordComparer::forget);
-    connect(&session, &Session::changed, this, &RecordComparer::follow);
+    session.onChange(Session::RequestChange, this, &RecordComparer::forget);
+    session.onChange(Session::ScoresChange | Session::ReferenceChange, this, &RecordComparer::follow);
 }
 
 void RecordComparer::forget()
@@ -56,12 +56,10 @@ void RecordComparer::follow()
     show({});
     if (!other)
         return;
-    const auto work = [other, document = m_session.document(), load = m_session.request().options.load,
-                       result = m_session.result()](const Job& job) {
+    const auto work = [other, document = m_session.document(), result = m_session.result()](const Job& job) {
         if (document->record)
             return describeDifferences(diffRecords(*other, *document->record));
-        return describeDifferences(
-            diffRecords(*other, makeRecord(document->sha256, load, *document->study, result, job.stop)));
+        return describeDifferences(diffRecords(*other, makeRecord(*document->subject, result, job.stop)));
     };
     m_jobs.start(JobKind::CompareRecords, {}, work, show);
 }

@@ -27,7 +27,7 @@ SearchController::SearchController(Workbench& bench)
     connect(actions.tune, &QAction::triggered, this, [this] { startTuning({}); });
     connect(actions.tunePerTensor, &QAction::triggered, this, [this] { startTuning({.perTensor = true}); });
     connect(actions.testSchedules, &QAction::triggered, this, &SearchController::askForSchedules);
-    connect(&m_session, &Session::changed, this, &SearchController::updateActions);
+    m_session.onChange(Session::ScoresChange, this, &SearchController::updateActions);
 }
 
 bool SearchController::canSearch() const
@@ -63,10 +63,10 @@ void SearchController::announce(const TuneResult& tuned)
     } else if (tuned.score != tuned.best.score) {
         messages.offer(u"Show in the Grid"_s, [this, knobs = tuned.knobs, limits = tuned.limits] {
             m_bench.panels.messages->dismiss();
-            m_session.change([&](Options& options) {
-                include(options.grid.levels, knobs.level);
-                include(options.grid.thresholds, knobs.threshold);
-                options.limits = limits;
+            m_session.change([&](SweepSettings& settings) {
+                include(settings.grid.levels, knobs.level);
+                include(settings.grid.thresholds, knobs.threshold);
+                settings.limits = limits;
             });
             m_session.select(knobs);
         });
@@ -98,8 +98,8 @@ void SearchController::testSchedules(std::size_t count)
     };
     m_bench.jobs.start(JobKind::Schedules, u"Testing schedules…"_s, work, [this](Sensitivity sensitivity) {
         m_session.addFindings([&](Findings& findings) { findings.sensitivity = std::move(sensitivity); });
-        m_bench.panels.heatmaps->setMeasure(Side::Left, Measure::Spread);
-        m_bench.panels.heatmaps->setMeasure(Side::Right, Measure::Wins);
+        m_bench.panels.heatmaps->setMeasure(Side::Left, measureWithKey("spread"));
+        m_bench.panels.heatmaps->setMeasure(Side::Right, measureWithKey("wins"));
     });
 }
 

@@ -1,7 +1,6 @@
 #include "app/explorer/session.h"
 
 #include "core/explore/sweep/sweep.h"
-#include "ui/heatmap/heatmap.h"
 #include "ui/text.h"
 
 #include <algorithm>
@@ -11,12 +10,6 @@ namespace {
 
 /// Redrawing for each of many quick cells would take the sweep's own time.
 constexpr int changeIntervalMs = 40;
-
-bool loadsAlike(const LoadOptions& a, const LoadOptions& b)
-{
-    return std::tie(a.dimensions, a.floatType, a.operators, a.function)
-        == std::tie(b.dimensions, b.floatType, b.operators, b.function);
-}
 
 void takeOverScores(SweepResult& result, const SweepResult& before)
 {
@@ -30,19 +23,19 @@ void takeOverScores(SweepResult& result, const SweepResult& before)
 
 } // namespace
 
-Session::Session(JobRunner& jobs, const Options& defaults)
+Session::Session(JobRunner& jobs, const SweepSettings& defaults)
     : m_jobs(jobs)
     , m_request{{}, defaults}
-    , m_result(defaults.grid, defaults.objective)
+    , m_result(defaults.emptyResult())
 {
     m_changeTimer.setSingleShot(true);
     m_changeTimer.setInterval(changeIntervalMs);
-    connect(&m_changeTimer, &QTimer::timeout, this, &Session::changed);
+    connect(&m_changeTimer, &QTimer::timeout, this, [this] { emit changed(ScoresChange); });
     connect(&m_jobs, &JobRunner::activityChanged, this, [this] {
         if (std::exchange(m_wasSweeping, isSweeping()) && !isSweeping()) {
             m_running.clear();
             m_changeTimer.stop();
-            emit changed();
+            emit changed(ScoresChange);
         }
     });
 }
@@ -52,18 +45,24 @@ void Session::open(const Request& request)
     analyse(request, nullptr);
 }
 
-void Session::change(const std::function<void(Options&)>& edit)
+void Session::change(const std::function<void(SweepSettings&)>& edit)
 {
     const bool isOpening = m_jobs.isBusy(JobKind::Open);
     const Request before = isOpening ? m_wanted : m_request;
     Request after = before;
-    edit(after.options);
+    edit(after.settings);
+    try {
+        validate(after.settings);
+    } catch (const Error& error) {
+        emit refused({after, LoadError(error)});
+        return;
+    }
     if (!isOpening && !m_document) {
         adopt(after, nullptr);
-    } else if (!loadsAlike(after.options.load, before.options.load) || (isOpening && m_isReading)) {
+    } else if (after.settings.load != before.settings.load || (isOpening && m_isReading)) {
         analyse(after, nullptr);
-    } else if (isOpening || after.options.target != before.options.target
-               || after.options.limits != before.options.limits) {
+    } else if (isOpening || after.settings.target != before.settings.target
+               || after.settings.limits != before.settings.limits) {
         analyse(after, m_document);
     } else {
         adopt(after, m_document);
@@ -91,15 +90,15 @@ void Session::analyse(const Request& request, const DocumentPointer& loadedBefor
 
 void Session::startResult(const DocumentPointer& document)
 {
-    Options& options = m_request.options;
-    SweepResult result(options.grid, options.objective);
+    SweepSettings& settings = m_request.settings;
+    SweepResult result = settings.emptyResult();
     m_findings = {};
     if (document && document->record) {
         result = document->record->result;
         m_findings.sensitivity = document->record->sensitivity;
-        options.grid = result.grid;
-        options.objective = result.objective;
-        options.limits = document->record->limits;
+        settings.grid = result.grid;
+        settings.objective = result.objective;
+        settings.limits = document->record->settings.limits;
     } else if (document == m_document) {
         takeOverScores(result, m_result);
     }
@@ -122,8 +121,7 @@ void Session::adopt(const Request& request, DocumentPointer document)
     m_running.clear();
     m_wasSweeping = false;
     resume();
-    emit requestChanged();
-    emit changed();
+    emit changed(AnyChange);
     m_jobs.discard(std::move(document));
     if (dropped)
         m_jobs.discard(std::move(dropped->document));
@@ -196,13 +194,13 @@ std::optional<Cell> Session::selectedCell() const
 void Session::select(std::optional<Knobs> knobs)
 {
     if (std::exchange(m_chosen, knobs) != knobs)
-        emit changed();
+        emit changed(SelectionChange);
 }
 
 void Session::setReference(std::optional<Reference> reference)
 {
     m_reference.swap(reference);
-    emit changed();
+    emit changed(ReferenceChange);
     if (reference)
         m_jobs.discard(std::move(reference->document));
 }
@@ -221,7 +219,7 @@ QString Session::referenceName() const
 void Session::addFindings(const std::function<void(Findings&)>& edit)
 {
     edit(m_findings);
-    emit changed();
+    emit changed(FindingsChange);
 }
 
 } // namespace pga::explorer

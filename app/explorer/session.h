@@ -41,13 +41,23 @@ class Session : public QObject {
     Q_OBJECT
 
 public:
+    enum Change : std::uint8_t {
+        RequestChange = 1, ///< The document or the settings. All else starts anew, so it comes with all the others.
+        ScoresChange = 2, ///< Cells began or arrived, or the sweep ended. A selection that follows the winner may move.
+        SelectionChange = 4,
+        ReferenceChange = 8,
+        FindingsChange = 16,
+        AnyChange = 31,
+    };
+    Q_DECLARE_FLAGS(Changes, Change)
+
     /// `defaults` stand until the first document opens.
-    Session(JobRunner& jobs, const Options& defaults);
+    Session(JobRunner& jobs, const SweepSettings& defaults);
 
     /// Reads the source, and sweeps it.
     void open(const Request& request);
     /// Edits the options of what is open or being opened, and sweeps again. Whatever still holds is kept.
-    void change(const std::function<void(Options&)>& edit);
+    void change(const std::function<void(SweepSettings&)>& edit);
     /// Scores the cells that a stop or a failure left out.
     void resume();
 
@@ -80,14 +90,22 @@ public:
     const Findings& findings() const { return m_findings; }
     void addFindings(const std::function<void(Findings&)>& edit);
 
+    /// Calls a method of `receiver` after each of these changes.
+    template <typename Receiver>
+    void onChange(Changes wanted, Receiver* receiver, void (Receiver::*method)())
+    {
+        connect(this, &Session::changed, receiver, [=](Changes changes) {
+            if (changes.testAnyFlags(wanted))
+                (receiver->*method)();
+        });
+    }
+
 signals:
     /// A source was read, for the first time or again.
     void opened();
     void refused(const pga::explorer::Refusal& refusal);
-    /// The document or the options.
-    void requestChanged();
-    /// Anything at all. Cells that arrive close together share one signal.
-    void changed();
+    /// Cells that arrive close together share one signal.
+    void changed(pga::explorer::Session::Changes changes);
 
 private:
     void analyse(const Request& request, const DocumentPointer& loadedBefore);
@@ -109,5 +127,7 @@ private:
     Findings m_findings;
     QTimer m_changeTimer;
 };
+
+Q_DECLARE_OPERATORS_FOR_FLAGS(Session::Changes)
 
 } // namespace pga::explorer

@@ -10,33 +10,6 @@
 #include <QStatusBar>
 
 namespace pga::explorer {
-namespace {
-
-/// Values `a` to `b` of an axis with each step cut into equal parts, for about as many values as the standard grid's.
-/// The old values stay, and so do their scores.
-template <typename Value>
-std::vector<Value> refinedAxis(const std::vector<Value>& values, std::size_t a, std::size_t b,
-                               std::int64_t Value::* number)
-{
-    const auto [first, last] = std::minmax(a, b);
-    const std::int64_t parts = std::max<std::int64_t>(2, 8 / std::max<std::int64_t>(1, std::int64_t(last - first)));
-    std::set<Value> refined{values[first]};
-    for (std::size_t index = first; index < last; ++index) {
-        const std::int64_t from = values[index].*number;
-        for (std::int64_t part = 1; part <= parts; ++part)
-            refined.insert(Value{from + (values[index + 1].*number - from) * part / parts});
-    }
-    return {refined.begin(), refined.end()};
-}
-
-} // namespace
-
-Grid refinedGrid(const Grid& grid, CellId from, CellId to)
-{
-    return {
-        refinedAxis(grid.levels, grid.levelIndexOf(from), grid.levelIndexOf(to), &Bytes::value),
-        refinedAxis(grid.thresholds, grid.thresholdIndexOf(from), grid.thresholdIndexOf(to), &Threshold::hundredths)};
-}
 
 SettingsController::SettingsController(Workbench& bench)
     : m_bench(bench)
@@ -46,23 +19,25 @@ SettingsController::SettingsController(Workbench& bench)
     const Panels& panels = bench.panels;
     actions.objective->addItems({u"fewest cycles"_s, u"highest memeff"_s, u"least spill"_s});
     connect(actions.objective, &QComboBox::activated, this, [this](int index) {
-        m_session.change([&](Options& options) { options.objective = static_cast<Objective>(index); });
+        m_session.change([&](SweepSettings& settings) { settings.objective = static_cast<Objective>(index); });
     });
     connect(actions.target, &QComboBox::activated, this, &SettingsController::chooseTarget);
     connect(actions.editGrid, &QAction::triggered, this, [&panels] { panels.reveal(*panels.grid); });
-    connect(actions.refine, &QAction::triggered, this, &SettingsController::refineAroundSelection);
+    connect(actions.refine, &QAction::triggered, this,
+            [this] { sweepRefined(refinedAround(m_session.result().grid, m_session.selected())); });
     connect(actions.previousGrid, &QAction::triggered, this, &SettingsController::goBack);
     connect(actions.standardGrid, &QAction::triggered, this, [this] { sweepGrid(Grid::standard()); });
-    connect(panels.heatmaps, &HeatmapPanel::regionChosen, this, &SettingsController::refine);
+    connect(panels.heatmaps, &HeatmapPanel::regionChosen, this,
+            [this](CellId from, CellId to) { sweepRefined(refinedGrid(m_session.result().grid, from, to)); });
     connect(panels.grid, &GridPanel::breakpointSweepRequested, this, &SettingsController::sweepBreakpoints);
     connect(panels.grid, &GridPanel::sweepRequested, this, [this](const Grid& grid, const SplitLimits& limits) {
-        m_session.change([&](Options& options) {
-            options.grid = grid;
-            options.limits = limits;
+        m_session.change([&](SweepSettings& settings) {
+            settings.grid = grid;
+            settings.limits = limits;
         });
     });
-    connect(&m_session, &Session::requestChanged, this, &SettingsController::showRequest);
-    connect(&m_session, &Session::changed, this, &SettingsController::followSelection);
+    m_session.onChange(Session::RequestChange, this, &SettingsController::showRequest);
+    m_session.onChange(Session::ScoresChange | Session::SelectionChange, this, &SettingsController::followSelection);
     // After a failure or a stop, the choosers go back to what is shown.
     connect(&bench.jobs, &JobRunner::activityChanged, this, [this] {
         const bool isOpening = m_bench.jobs.isBusy(JobKind::Open);
@@ -73,28 +48,28 @@ SettingsController::SettingsController(Workbench& bench)
 
 void SettingsController::showRequest()
 {
-    const auto& [source, options] = m_session.request();
+    const auto& [source, settings] = m_session.request();
     if (std::exchange(m_source, source) != source)
         m_earlierGrids.clear();
-    else if (options.grid != m_grid && m_grid.size() > 0)
+    else if (settings.grid != m_grid && m_grid.size() > 0)
         m_earlierGrids.push_back(m_grid);
-    m_grid = options.grid;
+    m_grid = settings.grid;
 
     const bool canSweep = m_session.study() != nullptr;
     const Actions& actions = m_bench.actions;
     actions.previousGrid->setEnabled(canSweep && !m_earlierGrids.empty());
     actions.standardGrid->setEnabled(canSweep && m_grid != Grid::standard());
     m_bench.panels.grid->setEnabled(canSweep);
-    m_bench.panels.grid->setSettings(options.grid, options.limits);
+    m_bench.panels.grid->setSettings(settings.grid, settings.limits);
     showChoosers();
 }
 
 void SettingsController::showChoosers()
 {
     const DocumentPointer& document = m_session.document();
-    const Options& options = m_session.request().options;
+    const SweepSettings& settings = m_session.request().settings;
     const bool isRecord = document && document->record;
-    const QString chosen = toQString(isRecord ? document->targetName() : options.target);
+    const QString chosen = toQString(isRecord ? document->targetName() : settings.target);
 
     QComboBox& targets = *m_bench.actions.target;
     targets.clear();
@@ -107,14 +82,14 @@ void SettingsController::showChoosers()
     targets.addItem(u"From a file…"_s);
     targets.setCurrentIndex(chosen.isEmpty() ? 0 : targets.findData(chosen));
     targets.setEnabled(!isRecord);
-    m_bench.actions.objective->setCurrentIndex(static_cast<int>(options.objective));
+    m_bench.actions.objective->setCurrentIndex(static_cast<int>(settings.objective));
     m_bench.actions.objective->setEnabled(!isRecord);
 }
 
 void SettingsController::chooseTarget(int index)
 {
     const auto choose = [this](const QString& target) {
-        m_session.change([&](Options& options) { options.target = target.toStdString(); });
+        m_session.change([&](SweepSettings& settings) { settings.target = target.toStdString(); });
     };
     if (const QVariant name = m_bench.actions.target->itemData(index); name.isValid()) {
         choose(name.toString());
@@ -126,29 +101,17 @@ void SettingsController::chooseTarget(int index)
 
 void SettingsController::sweepGrid(const Grid& grid)
 {
-    m_session.change([&](Options& options) { options.grid = grid; });
+    m_session.change([&](SweepSettings& settings) { settings.grid = grid; });
 }
 
-void SettingsController::refine(CellId from, CellId to)
+void SettingsController::sweepRefined(const Grid& grid)
 {
     if (!m_session.study())
         return;
-    const Grid grid = refinedGrid(m_session.result().grid, from, to);
     if (grid.size() > maxGridCells)
         m_bench.window.statusBar()->showMessage(u"That would be more than %1 cells."_s.arg(maxGridCells), 5000);
     else
         sweepGrid(grid);
-}
-
-void SettingsController::refineAroundSelection()
-{
-    const Grid& grid = m_session.result().grid;
-    const std::size_t level = grid.levelIndexOf(m_session.selected());
-    const std::size_t threshold = grid.thresholdIndexOf(m_session.selected());
-    const auto below = [](std::size_t index) { return std::max<std::size_t>(index, 1) - 1; };
-    refine(
-        grid.cellAt(below(level), below(threshold)),
-        grid.cellAt(std::min(level + 1, grid.levels.size() - 1), std::min(threshold + 1, grid.thresholds.size() - 1)));
 }
 
 void SettingsController::goBack()

@@ -4,9 +4,6 @@
 
 namespace pga::explorer {
 
-/// The block of `grid` between two of its cells, with values added between theirs.
-Grid refinedGrid(const Grid& grid, CellId from, CellId to);
-
 /// Changes what is swept: the target, the objective, the grid, the budget and the skip list.
 class SettingsController : public QObject {
 public:
@@ -17,8 +14,7 @@ private:
     void showChoosers();
     void chooseTarget(int index);
     void sweepGrid(const Grid& grid);
-    void refine(CellId from, CellId to);
-    void refineAroundSelection();
+    void sweepRefined(const Grid& grid);
     void goBack();
     void followSelection();
     void sweepBreakpoints();

@@ -12,8 +12,8 @@ using Row = SummaryContent::Row;
 QString subjectOf(const Session& session)
 {
     const Document& document = *session.document();
-    const LoadOptions& load = document.record ? document.record->load : session.request().options.load;
-    QStringList facts{document.record ? u"record of a sweep"_s : toQString(nameOf(document.loaded.format))};
+    const LoadOptions& load = document.record ? document.record->settings.load : session.request().settings.load;
+    QStringList facts{document.record ? u"record of a sweep"_s : toQString(document.subject->loaded.reader->name)};
     if (load.floatType)
         facts << u"cast to "_s + toQString(nameOf(*load.floatType));
     if (load.operators && load.operators->last < SourceId::none)
@@ -21,7 +21,7 @@ QString subjectOf(const Session& session)
     else if (load.operators)
         facts << u"operators from %1"_s.arg(load.operators->first);
     facts << u"%1 instructions"_s.arg(grouped(static_cast<std::int64_t>(document.stats().instructions)));
-    if (const std::size_t skipped = session.request().options.limits.skip.size(); skipped > 0)
+    if (const std::size_t skipped = session.request().settings.limits.skip.size(); skipped > 0)
         facts << u"%1 skipped"_s.arg(skipped == 1 ? u"1 tensor"_s : u"%1 tensors"_s.arg(skipped));
     return u"%1 on %2\n%3"_s.arg(session.request().source.name(), toQString(document.targetName()),
                                  facts.join(u", "_s));
@@ -69,7 +69,7 @@ SummaryContent summaryOf(const Session& session)
 {
     const DocumentPointer& document = session.document();
     if (!document)
-        return {.headline = u"Open BIR JSON, HLO or ONNX, or drop a file here."_s};
+        return {.headline = u"Open %1, or drop a file here."_s.arg(toQString(readableFormats()))};
     const Summary summary = summarize(session.result(), document->isLowered());
     const Findings& findings = session.findings();
     SummaryContent content{subjectOf(session), toQString(summary.headline), rowsOf(session),
@@ -91,7 +91,7 @@ SummaryContent summaryOf(const Session& session)
         {u"Schedules"_s,
          findings.sensitivity ? toQStrings(sensitivityNotes(*findings.sensitivity, session.result())) : QStringList()},
         {u"Findings"_s, notes},
-        {u"Warnings from loading"_s, toQStrings(document->loaded.warnings)},
+        {u"Warnings from loading"_s, document->subject ? toQStrings(document->subject->warnings()) : QStringList()},
         {u"About the numbers"_s, toQStrings(summary.caveats)},
         {u"Approximated operators"_s, findings.approximated},
     };

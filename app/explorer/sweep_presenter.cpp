@@ -27,7 +27,7 @@ SweepPresenter::SweepPresenter(Workbench& bench)
     connect(panels.scatter, &ScatterView::cellChosen, this, choose);
     connect(panels.heatmaps, &HeatmapPanel::measureChanged, this, &SweepPresenter::refresh);
     connect(panels.heatmaps, &HeatmapPanel::menuRequested, this, [&](QPoint place) { actions.cellMenu->popup(place); });
-    connect(&m_session, &Session::changed, this, &SweepPresenter::refresh);
+    m_session.onChange(Session::AnyChange, this, &SweepPresenter::refresh);
 
     connect(actions.selectWinner, &QAction::triggered, this, [this] {
         m_bench.actions.inspectBaseline->setChecked(false);
@@ -74,13 +74,13 @@ void SweepPresenter::refresh()
     actions.showRatios->setEnabled(m_session.reference().has_value());
 }
 
-Heatmap SweepPresenter::heatmapFor(Measure measure) const
+Heatmap SweepPresenter::heatmapFor(const Measure& measure) const
 {
     const SweepResult& result = m_session.result();
     const std::optional<Reference>& reference = m_session.reference();
     const std::optional<Sensitivity>& sensitivity = m_session.findings().sensitivity;
     Heatmap map;
-    if (needsSchedules(measure))
+    if (measure.source.part == Measure::Part::Spread)
         map = scheduleHeatmapOf(result, measure, sensitivity ? &*sensitivity : nullptr);
     else if (!reference || !m_bench.actions.showRatios->isChecked())
         map = heatmapOf(result, measure);

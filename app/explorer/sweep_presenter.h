@@ -12,7 +12,7 @@ public:
 
 private:
     void refresh();
-    Heatmap heatmapFor(Measure measure) const;
+    Heatmap heatmapFor(const Measure& measure) const;
     QString hoverText(CellId id) const;
     void pin(std::optional<Knobs> knobs, const Cell& cell);
 

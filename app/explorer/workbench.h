@@ -3,6 +3,7 @@
 #include "app/explorer/actions.h"
 #include "app/explorer/panels.h"
 #include "app/explorer/session.h"
+#include "app/options.h"
 
 #include <QSettings>
 
@@ -13,9 +14,9 @@ struct Workbench {
     Workbench(QMainWindow& mainWindow, const Options& startOptions, QSettings& userSettings)
         : window(mainWindow)
         , settings(userSettings)
-        , defaults(startOptions)
+        , defaults(startOptions.settings)
         , jobs(startOptions.jobs)
-        , session(jobs, startOptions)
+        , session(jobs, defaults)
         , panels(mainWindow)
         , actions(mainWindow)
     {
@@ -23,7 +24,7 @@ struct Workbench {
 
     QMainWindow& window;
     QSettings& settings;
-    const Options defaults; ///< From the command line.
+    const SweepSettings defaults; ///< From the command line.
     JobRunner jobs;
     Session session;
     Panels panels;

@@ -2,16 +2,16 @@
 
 #include "core/api/thread_executor.h"
 #include "core/explore/sweep/settings_text.h"
+#include "core/explore/sweep/subject.h"
 #include "core/explore/sweep/sweep.h"
 #include "core/frontend/bir/bir_writer.h"
-#include "core/frontend/load/load.h"
 
 #include <fmt/format.h>
 
 namespace pga::api {
 namespace {
 
-// Numbers go through the parsers of the command line, so that both accept the same and refuse it in the same words.
+// Lists go through the parsers of the command line, so that both accept the same and refuse it in the same words.
 
 /// Ten digits forgive the rounding in a sum such as 1.05 + 0.25 * i.
 std::string thresholdsText(const std::vector<double>& thresholds)
@@ -30,36 +30,30 @@ auto withPublicErrors(const Action& action)
     }
 }
 
-LoadOptions loadOptionsOf(const Options& options)
+SweepSettings settingsOf(const Options& options)
 {
-    LoadOptions load{.function = options.function};
-    for (const auto& [name, size] : options.dim)
-        load.dimensions[name] = parseWholeNumber(std::to_string(size), 0, std::int64_t{1} << 40);
+    SweepSettings settings{.load = {.dimensions = options.dim, .function = options.function},
+                           .target = options.target,
+                           .schedule = options.schedule,
+                           .limits = {.skip = options.skip}};
     if (!options.dtype.empty())
-        load.floatType = parseFloatType(options.dtype);
+        settings.load.floatType = parseFloatType(options.dtype);
     if (!options.ops.empty())
-        load.operators = parseOperatorRange(options.ops);
-    return load;
-}
-
-Study studyOf(const std::shared_ptr<const pga::Module>& module, const Options& options)
-{
-    Target target = options.target.empty() ? targetForArch(module->tables->arch) : loadTarget(options.target);
-    target.scheduleSeed = options.schedule;
-    SplitLimits limits{.skip = options.skip};
+        settings.load.operators = parseOperatorRange(options.ops);
     if (options.budget)
-        limits.budget = parseBytes(std::to_string(*options.budget));
-    return {module, std::move(target), std::move(limits)};
+        settings.limits.budget = Bytes(*options.budget);
+    return settings;
 }
 
-SweepResult emptyResultFor(const SweepOptions& options)
+SweepSettings withGrid(SweepSettings settings, const SweepOptions& options)
 {
-    Grid grid = Grid::standard();
     if (!options.levels.empty())
-        grid.levels = parseLevels(fmt::format("{}", fmt::join(options.levels, ",")));
+        settings.grid.levels = parseLevels(fmt::format("{}", fmt::join(options.levels, ",")));
     if (!options.thresholds.empty())
-        grid.thresholds = parseThresholds(thresholdsText(options.thresholds));
-    return SweepResult(grid, options.objective.empty() ? Objective::Time : parseObjective(options.objective));
+        settings.grid.thresholds = parseThresholds(thresholdsText(options.thresholds));
+    if (!options.objective.empty())
+        settings.objective = parseObjective(options.objective);
+    return settings;
 }
 
 Score publicOf(const pga::Score& score)
@@ -79,22 +73,17 @@ Cell publicOf(const pga::Cell& cell)
 
 } // namespace
 
-struct Module::State {
-    Study study;
-    std::vector<std::string> warnings;
-};
+struct Module::State : Subject { };
 
 Module::Module(const std::filesystem::path& file, const Options& options)
-    : m_state(withPublicErrors([&] {
-        LoadedModule loaded = loadFile(file, loadOptionsOf(options));
-        return std::make_shared<const State>(State{studyOf(loaded.module, options), std::move(loaded.warnings)});
-    }))
+    : m_state(withPublicErrors(
+          [&] { return std::make_shared<const State>(State{openSubject(readInput(file), settingsOf(options))}); }))
 {
 }
 
 std::vector<std::string> Module::warnings() const
 {
-    return m_state->warnings;
+    return m_state->warnings();
 }
 
 Score Module::profile() const
@@ -105,7 +94,7 @@ Score Module::profile() const
 Sweep Module::sweep(const SweepOptions& options) const
 {
     return withPublicErrors([&] {
-        SweepResult result = emptyResultFor(options);
+        SweepResult result = withGrid(m_state->settings, options).emptyResult();
         ThreadExecutor executor(options.jobs > 0 ? options.jobs : std::thread::hardware_concurrency());
         pga::sweep(m_state->study, result, executor);
 

@@ -17,12 +17,13 @@ public:
     {
     }
 
-    void forEach(std::size_t count, const std::function<void(std::size_t)>& task) override
+private:
+    void run(std::size_t count, const std::function<void(std::size_t)>& step) override
     {
         std::atomic<std::size_t> next = 0;
         const auto work = [&] {
             for (std::size_t index = next++; index < count; index = next++)
-                task(index);
+                step(index);
         };
         std::vector<std::jthread> threads;
         for (std::size_t job = 1; job < std::min(m_jobs, count); ++job)
@@ -30,7 +31,6 @@ public:
         work();
     }
 
-private:
     std::size_t m_jobs;
 };
 

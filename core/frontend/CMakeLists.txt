@@ -17,7 +17,7 @@ pga_stage(hlo custom_calls.cpp import_program.cpp operators.cpp proto_parser.cpp
 pga_stage(onnx approximated.cpp attention.cpp constants.cpp control_flow.cpp dimensions.cpp elementwise.cpp
           import_model.cpp indexing.cpp matrices.cpp movement.cpp proto_parser.cpp quantized.cpp reductions.cpp site.cpp
           sources.cpp syntax.cpp windows.cpp)
-pga_stage(load decode.cpp folder.cpp format.cpp input.cpp load.cpp)
+pga_stage(load decode.cpp folder.cpp input.cpp load.cpp lookalikes.cpp readers.cpp)
 
 # The generated classes are a library of their own, so that they are spared the project's warnings.
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/hlo_module.pb)

@@ -6,6 +6,7 @@
 #include "core/frontend/load/load.h"
 #include "core/passes/profile/profile.h"
 #include "tests/bench/samples.h"
+#include "tests/support/load_file.h"
 
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
@@ -16,7 +17,7 @@ namespace {
 
 Study studyOf(const std::string& sample)
 {
-    return {loadFile(sampleFile(sample)).module, loadTarget("trn1")};
+    return {test::loadFile(sampleFile(sample)).module, loadTarget("trn1")};
 }
 
 void parseOnly(benchmark::State& state, const std::string& sample)

@@ -25,9 +25,10 @@ bool hasType(const QJsonValue& value, const QStringList& path, const QString& ty
         return hasType(value[path[0]], path.mid(1), type);
     const QJsonArray list = value.toArray();
     // A key may be null in some entries, as `pieces` is for a tensor that was refused before grouping.
-    return value.isArray() && (list.empty() || std::any_of(list.begin(), list.end(), [&](const QJsonValue& entry) {
-                                   return hasType(entry, path.mid(1), type);
-                               }));
+    bool isFound = value.isArray() && list.empty();
+    for (const auto& entry : list)
+        isFound = isFound || hasType(entry, path.mid(1), type);
+    return isFound;
 }
 
 void addRecords()

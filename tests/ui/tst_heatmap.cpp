@@ -37,15 +37,15 @@ class HeatmapTest : public QObject {
 private slots:
     void infeasibleCellsStayOutOfTheRange()
     {
-        const ValueRange range = *heatmapOf(partialSweep(), Measure::Memeff).range();
+        const ValueRange range = *heatmapOf(partialSweep(), measureWithKey("memeff")).range();
         QCOMPARE(range.lowest, 0.2);
         QCOMPARE(range.highest, 0.8);
     }
 
     void betterLooksTheSameInBothMaps()
     {
-        const Heatmap memeff = heatmapOf(partialSweep(), Measure::Memeff);
-        const Heatmap cycles = heatmapOf(partialSweep(), Measure::CycleCount);
+        const Heatmap memeff = heatmapOf(partialSweep(), measureWithKey("memeff"));
+        const Heatmap cycles = heatmapOf(partialSweep(), measureWithKey("cycles"));
         for (const CellId cell : {good, bad})
             QCOMPARE(ColorScale(memeff).colorOf(memeff.cells[cell].value),
                      ColorScale(cycles).colorOf(cycles.cells[cell].value));
@@ -54,14 +54,14 @@ private slots:
 
     void theOrderSurvivesWithoutColour()
     {
-        const ColorScale scale(heatmapOf(partialSweep(), Measure::Memeff));
+        const ColorScale scale(heatmapOf(partialSweep(), measureWithKey("memeff")));
         for (int step = 2; step < 8; ++step)
             QCOMPARE_LT(qGray(scale.colorOf(step / 10.0).rgb()), qGray(scale.colorOf((step + 1) / 10.0).rgb()));
     }
 
     void eachStateHasItsOwnLook()
     {
-        Heatmap map = heatmapOf(partialSweep(), Measure::Memeff);
+        Heatmap map = heatmapOf(partialSweep(), measureWithKey("memeff"));
         map.cells[running].state = CellState::Running;
         HeatmapView view;
         view.resize(600, 500);
@@ -81,8 +81,8 @@ private slots:
     void ratiosToSomethingInfeasibleAreNotShown()
     {
         const SweepResult result = partialSweep();
-        QCOMPARE(ratioHeatmapOf(result, Measure::CycleCount, *result.cells[good], {}).cells[bad].value, 3.0);
-        QCOMPARE(ratioHeatmapOf(result, Measure::CycleCount, *result.cells[infeasible], {}).cells[bad].state,
+        QCOMPARE(ratioHeatmapOf(result, measureWithKey("cycles"), *result.cells[good], {}).cells[bad].value, 3.0);
+        QCOMPARE(ratioHeatmapOf(result, measureWithKey("cycles"), *result.cells[infeasible], {}).cells[bad].state,
                  CellState::Incomparable);
     }
 
@@ -90,7 +90,7 @@ private slots:
     {
         QLocale::setDefault(QLocale(QLocale::German));
         QCOMPARE(grouped(1234567), u"1,234,567"_s);
-        QCOMPARE(heatmapOf(partialSweep(), Measure::Memeff).textOf(good).left(3), u"0.8"_s);
+        QCOMPARE(heatmapOf(partialSweep(), measureWithKey("memeff")).textOf(good).left(3), u"0.8"_s);
         QLocale::setDefault(QLocale::c());
         QTextDocument shown;
         shown.setHtml(plainToolTip(u"<img src=x> &lt;"_s));

@@ -1,26 +1,12 @@
 #pragma once
 
-#include "core/explore/sweep/sweep_result.h"
+#include "core/output/report/measures.h"
 
 #include <QString>
 
 #include <optional>
 
 namespace pga {
-
-struct Sensitivity;
-
-/// What a heatmap can show of a cell.
-enum class Measure : std::uint8_t { Memeff, CycleCount, HbmBytes, SpillBytes, PeakSbuf, Pieces, Spread, Wins };
-constexpr int measureCount = 8;
-
-/// Whether it comes from a test of schedules, rather than from the sweep.
-constexpr bool needsSchedules(Measure measure)
-{
-    return measure == Measure::Spread || measure == Measure::Wins;
-}
-
-QString nameOf(Measure measure);
 
 enum class CellState : std::uint8_t {
     Pending,
@@ -63,20 +49,17 @@ struct Heatmap {
     QString hint() const;
 };
 
-Heatmap heatmapOf(const SweepResult& result, Measure measure);
+Heatmap heatmapOf(const SweepResult& result, const Measure& measure);
 
 /// Each cell's measure over that of the pin.
-Heatmap ratioHeatmapOf(const SweepResult& result, Measure measure, const Cell& pin, const QString& pinName);
+Heatmap ratioHeatmapOf(const SweepResult& result, const Measure& measure, const Cell& pin, const QString& pinName);
 
 /// Each cell's measure over that of the cell with the same knobs in `before`, which is called `beforeName`.
-Heatmap differenceHeatmapOf(const SweepResult& result, Measure measure, const SweepResult& before,
+Heatmap differenceHeatmapOf(const SweepResult& result, const Measure& measure, const SweepResult& before,
                             const QString& beforeName);
 
-/// For the measures that need schedules. Until there is a test, all cells are pending.
-Heatmap scheduleHeatmapOf(const SweepResult& result, Measure measure, const Sensitivity* sensitivity);
-
-/// The place of `knobs` in the grid; no valid id if they are not in it.
-CellId cellWith(const Grid& grid, Knobs knobs);
+/// For the measures of a cell's spread. Until there is a test, all cells are pending.
+Heatmap scheduleHeatmapOf(const SweepResult& result, const Measure& measure, const Sensitivity* sensitivity);
 
 /// A cell's exact values, a line each, as plain text.
 QString describe(const Cell& cell);

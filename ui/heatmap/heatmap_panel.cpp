@@ -41,8 +41,8 @@ HeatmapPanel::HeatmapPanel(QWidget* parent)
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
     auto* maps = new QHBoxLayout;
-    maps->addLayout(createColumn(m_columns[0], Measure::Memeff), 1);
-    maps->addLayout(createColumn(m_columns[1], Measure::CycleCount), 1);
+    maps->addLayout(createColumn(m_columns[0], measureWithKey("memeff")), 1);
+    maps->addLayout(createColumn(m_columns[1], measureWithKey("cycles")), 1);
     auto* box = new QVBoxLayout(this);
     box->setContentsMargins(2, 6, 2, 0);
     box->setSpacing(0);
@@ -51,12 +51,12 @@ HeatmapPanel::HeatmapPanel(QWidget* parent)
     setFocusProxy(m_columns[1].view);
 }
 
-QLayout* HeatmapPanel::createColumn(Column& column, Measure measure) const
+QLayout* HeatmapPanel::createColumn(Column& column, const Measure& measure) const
 {
     column = {new QComboBox, new QLabel, new HeatmapView};
-    for (int index = 0; index < measureCount; ++index)
-        column.chooser->addItem(nameOf(static_cast<Measure>(index)));
-    column.chooser->setCurrentIndex(static_cast<int>(measure));
+    for (const Measure* offered : measuresFor(Measure::Heatmap))
+        column.chooser->addItem(toQString(offered->label), toQString(offered->key));
+    column.chooser->setCurrentText(toQString(measure.label));
     column.chooser->setToolTip(u"What this heatmap shows"_s);
     column.hint->setTextFormat(Qt::PlainText);
     column.hint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -76,14 +76,14 @@ QLayout* HeatmapPanel::createColumn(Column& column, Measure measure) const
     return box;
 }
 
-Measure HeatmapPanel::measure(Side side) const
+const Measure& HeatmapPanel::measure(Side side) const
 {
-    return static_cast<Measure>(column(side).chooser->currentIndex());
+    return measureWithKey(column(side).chooser->currentData().toString().toStdString());
 }
 
-void HeatmapPanel::setMeasure(Side side, Measure measure)
+void HeatmapPanel::setMeasure(Side side, const Measure& measure)
 {
-    column(side).chooser->setCurrentIndex(static_cast<int>(measure));
+    column(side).chooser->setCurrentText(toQString(measure.label));
 }
 
 void HeatmapPanel::setHeatmap(Side side, Heatmap map)

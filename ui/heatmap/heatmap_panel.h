@@ -24,8 +24,8 @@ class HeatmapPanel : public QWidget {
 public:
     explicit HeatmapPanel(QWidget* parent = nullptr);
 
-    Measure measure(Side side) const;
-    void setMeasure(Side side, Measure measure);
+    const Measure& measure(Side side) const;
+    void setMeasure(Side side, const Measure& measure);
     HeatmapView& view(Side side) const { return *column(side).view; }
 
     void setHeatmap(Side side, Heatmap map);
@@ -49,7 +49,7 @@ private:
     };
 
     const Column& column(Side side) const { return m_columns[static_cast<std::size_t>(side)]; }
-    QLayout* createColumn(Column& column, Measure measure) const;
+    QLayout* createColumn(Column& column, const Measure& measure) const;
     void paintImage(QPaintDevice& device, const QString& title, const QString& footnote) const;
 
     std::array<Column, 2> m_columns;

@@ -19,6 +19,9 @@ class InspectorPanel : public QWidget {
     Q_OBJECT
 
 public:
+    /// Null empties the panel. One that shows something else than a single cell ignores this.
+    virtual void setInspection(const std::shared_ptr<const Inspection>& /*inspection*/) { }
+
     TensorId selectedTensor() const { return m_selected; }
 
     /// Shows plain text in place of the content, until the next value is set.

@@ -35,11 +35,11 @@ PlotPanel::PlotPanel(TimePlot* plot, QWidget* parent)
     connect(m_zoomOut, &QToolButton::clicked, this, [this] { m_plot->moveTo(m_plot->wholeRange()); });
 }
 
-void PlotPanel::setInspection(std::shared_ptr<const Inspection> inspection)
+void PlotPanel::setInspection(const std::shared_ptr<const Inspection>& inspection)
 {
     const Inspection* run = inspection && inspection->score.feasible() ? inspection.get() : nullptr;
     m_plot->setRun(run, run != nullptr && m_inspection && &run->study.module() == &m_inspection->study.module());
-    m_inspection = std::move(inspection);
+    m_inspection = inspection;
     m_summary->setLine(summarize(run));
     showSelection();
     showRunOf(m_inspection.get());

@@ -14,8 +14,8 @@ class PlotPanel : public InspectorPanel {
     Q_OBJECT
 
 public:
-    /// Null empties the panel. The view stays where it is if the module is the same and the user has zoomed in.
-    void setInspection(std::shared_ptr<const Inspection> inspection);
+    /// The view stays where it is if the module is the same and the user has zoomed in.
+    void setInspection(const std::shared_ptr<const Inspection>& inspection) override;
 
     std::pair<double, double> timeRange() const;
 

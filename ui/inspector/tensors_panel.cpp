@@ -174,9 +174,9 @@ TensorsPanel::TensorsPanel(QWidget* parent)
     follow(*m_view, m_inspection);
 }
 
-void TensorsPanel::setInspection(std::shared_ptr<const Inspection> inspection)
+void TensorsPanel::setInspection(const std::shared_ptr<const Inspection>& inspection)
 {
-    m_inspection = std::move(inspection);
+    m_inspection = inspection;
     list(selectedTensor());
     if (m_inspection)
         showContent();

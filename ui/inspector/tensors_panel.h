@@ -16,8 +16,7 @@ class TensorsPanel final : public InspectorPanel {
 public:
     explicit TensorsPanel(QWidget* parent = nullptr);
 
-    /// Null empties the panel.
-    void setInspection(std::shared_ptr<const Inspection> inspection);
+    void setInspection(const std::shared_ptr<const Inspection>& inspection) override;
 
 private:
     class Model;

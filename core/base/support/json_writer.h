@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 
 namespace pga {
 
@@ -54,6 +55,12 @@ public:
     JsonWriter& value(const std::optional<Value>& maybe)
     {
         return maybe ? value(*maybe) : null();
+    }
+
+    template <typename... Values>
+    JsonWriter& value(const std::variant<Values...>& either)
+    {
+        return std::visit([this](const auto& held) -> JsonWriter& { return value(held); }, either);
     }
 
     template <typename Value>

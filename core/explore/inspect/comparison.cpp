@@ -1,7 +1,5 @@
 #include "core/explore/inspect/comparison.h"
 
-#include "core/explore/sweep/score_plans.h"
-
 #include <fmt/core.h>
 
 #include <cmath>
@@ -186,17 +184,14 @@ std::shared_ptr<const Comparison> measureChanges(const Comparison& comparison, E
     Comparison measured = comparison;
     const Inspection& after = *comparison.after;
     const std::size_t count = comparison.awaitsMeasuring ? std::min(limit, comparison.changedDecisions()) : 0;
-    const auto undoing = [&](std::size_t index) {
-        const TensorId id = comparison.changes[index].after.tensor;
+    const auto undo = [&](std::size_t index, const std::stop_token& halt) {
+        TensorChange& change = measured.changes[index];
         Plan plan = after.plan;
-        plan.groupings[id] = comparison.before->plan.groupings[id];
-        return plan;
+        plan.groupings[change.after.tensor] = comparison.before->plan.groupings[change.after.tensor];
+        if (const Score undone = after.study.score(plan, halt); undone.feasible())
+            change.cost = after.score.cycles - undone.cycles;
     };
-    const std::vector<Score> scores = scorePlans(after.study, count, undoing, executor, stop);
-    for (std::size_t index = 0; index < count; ++index) {
-        if (scores[index].feasible())
-            measured.changes[index].cost = after.score.cycles - scores[index].cycles;
-    }
+    executor.forEach(count, undo, stop);
     measured.awaitsMeasuring = false;
     rank(measured);
     return std::make_shared<Comparison>(std::move(measured));

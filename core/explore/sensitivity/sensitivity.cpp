@@ -1,14 +1,12 @@
 #include "core/explore/sensitivity/sensitivity.h"
 
 #include "core/base/support/error.h"
-#include "core/base/support/stop.h"
 #include "core/explore/sweep/summary.h"
 #include "core/passes/profile/profile.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -19,7 +17,6 @@ namespace {
 struct Trial {
     const Cell* cell = nullptr;
     std::vector<Score> scores{};
-    std::exception_ptr failure{};
 };
 
 using Trials = std::map<PlanKey, Trial>;
@@ -40,7 +37,6 @@ Trials trialsOf(const SweepResult& result, std::size_t schedules)
 
 void run(Trial& trial, const Study& study, const std::function<void()>& advance, const std::stop_token& stop)
 {
-    throwIfStopped(stop);
     const FusedModule fused = study.apply(study.splitter().plan(trial.cell->knobs, stop), stop);
     Target target = study.target();
     target.scheduleSeed = 0;
@@ -107,20 +103,10 @@ Sensitivity testSensitivity(const Study& study, const SweepResult& result, std::
         if (progress)
             progress(++done, feasible.size() * schedules);
     };
-    std::atomic<bool> hasFailed = false;
-    executor.forEach(feasible.size(), [&](std::size_t index) {
-        try {
-            if (!hasFailed)
-                run(*feasible[index], study, advance, stop);
-        } catch (...) {
-            feasible[index]->failure = std::current_exception();
-            hasFailed = true;
-        }
-    });
-    for (const Trial* trial : feasible) {
-        if (trial->failure)
-            std::rethrow_exception(trial->failure);
-    }
+    const auto runTrial = [&](std::size_t index, const std::stop_token& halt) {
+        run(*feasible[index], study, advance, halt);
+    };
+    executor.forEach(feasible.size(), runTrial, stop);
     return tally(trials, result, schedules);
 }
 

@@ -8,7 +8,6 @@
 namespace pga {
 
 constexpr std::size_t maxSchedules = 1000;
-constexpr std::int64_t maxScheduleSeed = 4'294'967'295;
 
 /// Show this wherever a Sensitivity's numbers are shown.
 constexpr std::string_view sensitivityCaveat =

@@ -38,4 +38,12 @@ struct Grid {
     bool operator==(const Grid&) const = default;
 };
 
+/// The place of `knobs` in the grid; no valid id if they are not in it.
+CellId cellWith(const Grid& grid, Knobs knobs);
+
+/// The block of `grid` between two of its cells, with values added between theirs.
+Grid refinedGrid(const Grid& grid, CellId from, CellId to);
+/// The same for the block of a cell and its neighbours.
+Grid refinedAround(const Grid& grid, CellId cell);
+
 } // namespace pga

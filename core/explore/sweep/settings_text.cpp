@@ -11,9 +11,6 @@
 namespace pga {
 namespace {
 
-constexpr std::size_t maxValuesPerKnob = 256;
-constexpr std::int64_t maxBytes = std::int64_t{1} << 40;
-
 [[noreturn]] void refuse(std::string_view text, std::string_view wanted)
 {
     throw Error(ErrorKind::BadSetting, {}, fmt::format("'{}' is not {}", text, wanted));
@@ -32,7 +29,7 @@ std::int64_t hundredthsOf(std::string_view text)
     std::string fraction(text.substr(std::min(point + 1, text.size())));
     fraction.resize(std::max<std::size_t>(2, fraction.find_last_not_of('0') + 1), '0');
     const std::optional<std::int64_t> hundredths = wholeNumber(std::string(text.substr(0, point)) + fraction);
-    if (!hundredths || fraction.size() > 2 || *hundredths < 1 || *hundredths > 100'000'000)
+    if (!hundredths || fraction.size() > 2 || *hundredths < 1 || *hundredths > maxThreshold.hundredths)
         refuse(text, "a positive number with at most two decimals, such as 1.55");
     return *hundredths;
 }
@@ -73,6 +70,22 @@ std::vector<Value> parseList(std::string_view text, const ParseValue& parseValue
     return {values.begin(), values.end()};
 }
 
+/// Empty text leaves `position` as it is.
+bool parsePosition(std::string_view text, std::size_t& position)
+{
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), position);
+    return text.empty() || (error == std::errc() && end == text.data() + text.size());
+}
+
+template <typename Values, typename TextOf>
+std::string listText(const Values& values, const TextOf& textOf)
+{
+    std::string text;
+    for (const auto& value : values)
+        text += fmt::format("{}{}", text.empty() ? "" : ",", textOf(value));
+    return text;
+}
+
 } // namespace
 
 std::int64_t parseWholeNumber(std::string_view text, std::int64_t least, std::int64_t most)
@@ -85,7 +98,7 @@ std::int64_t parseWholeNumber(std::string_view text, std::int64_t least, std::in
 
 Bytes parseBytes(std::string_view text)
 {
-    return Bytes(parseWholeNumber(text, 1, maxBytes));
+    return Bytes(parseWholeNumber(text, 1, maxPieceBytes.value));
 }
 
 Threshold parseThreshold(std::string_view text)
@@ -114,6 +127,43 @@ Objective parseObjective(std::string_view text)
     if (!objective)
         refuse(text, "cycles, memeff or spill");
     return *objective;
+}
+
+OperatorRange parseOperatorRange(std::string_view text)
+{
+    const std::size_t colon = text.find(':');
+    OperatorRange range{0, SourceId::none};
+    if (colon == std::string_view::npos || !parsePosition(text.substr(0, colon), range.first)
+        || !parsePosition(text.substr(colon + 1), range.last) || range.first > range.last)
+        throw Error(ErrorKind::BadSetting, "--ops", fmt::format("'{}' is not a range FIRST:LAST, such as 0:99", text));
+    return range;
+}
+
+DType parseFloatType(std::string_view text)
+{
+    if (text == "bf16" || text == "bfloat16")
+        return DType::BFloat16;
+    if (text == "f16" || text == "fp16" || text == "float16")
+        return DType::Float16;
+    if (text == "f32" || text == "fp32" || text == "float32")
+        return DType::Float32;
+    throw Error(ErrorKind::BadSetting, "--dtype", fmt::format("'{}' is not one of bf16, f16 and f32", text));
+}
+
+std::vector<SettingText> textsOf(const SweepSettings& settings)
+{
+    const auto& [load, target, schedule, limits, grid, objective] = settings;
+    const auto bindingText = [](const auto& binding) { return fmt::format("{}={}", binding.first, binding.second); };
+    return {{"--levels", listText(grid.levels, [](Bytes level) { return level.value; })},
+            {"--thresholds", listText(grid.thresholds, [](Threshold threshold) { return threshold.factor(); })},
+            {"--budget", std::to_string(limits.budget.value)},
+            {"--skip", listText(std::set(limits.skip.begin(), limits.skip.end()), std::identity())},
+            {"--objective", std::string(objectiveNames[objective])},
+            {"--schedule", std::to_string(schedule)},
+            {"--dim", listText(load.dimensions, bindingText)},
+            {"--dtype", std::string(load.floatType ? nameOf(*load.floatType) : "")},
+            {"--ops", load.operators ? fmt::format("{}:{}", load.operators->first, load.operators->last) : ""},
+            {"--function", load.function}};
 }
 
 } // namespace pga

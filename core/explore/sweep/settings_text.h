@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explore/sweep/sweep_result.h"
+#include "core/explore/sweep/settings.h"
 
 namespace pga {
 
@@ -18,5 +18,18 @@ std::vector<Bytes> parseLevels(std::string_view text);
 std::vector<Threshold> parseThresholds(std::string_view text);
 
 Objective parseObjective(std::string_view text);
+
+/// "FIRST:LAST", where either may be left out.
+OperatorRange parseOperatorRange(std::string_view text);
+/// "bf16", "f16" or "f32", or their longer names.
+DType parseFloatType(std::string_view text);
+
+struct SettingText {
+    std::string_view option; ///< "--levels"
+    std::string value; ///< Empty if it has none.
+};
+
+/// Each setting but the target, always in the same order. Equal texts mean equal settings.
+std::vector<SettingText> textsOf(const SweepSettings& settings);
 
 } // namespace pga

@@ -34,11 +34,11 @@ std::vector<CellId> coarseToFine(const Grid& grid)
 /// Scores each distinct plan once. A task whose plan is under way leaves its cell to the task that has it.
 class Sweeper {
 public:
-    Sweeper(const Study& study, SweepResult& result, const SweepListener& listener, const std::stop_token& stop)
+    Sweeper(const Study& study, SweepResult& result, const SweepListener& listener)
         : m_study(study)
         , m_result(result)
         , m_listener(listener)
-        , m_forwardStop(stop, [this] { m_stop.request_stop(); })
+
     {
         for (const std::optional<Cell>& cell : result.cells) {
             if (cell)
@@ -46,23 +46,21 @@ public:
         }
     }
 
-    void run(Executor& executor)
+    void run(Executor& executor, const std::stop_token& stop)
     {
-        std::vector<std::function<void()>> tasks;
+        using Token = const std::stop_token&;
+        std::vector<std::function<void(Token)>> tasks;
         for (const CellId id : coarseToFine(m_result.grid)) {
             if (!m_result.cells[id])
-                tasks.emplace_back([this, id] { scoreCell(id, m_result.grid.knobsOf(id)); });
+                tasks.emplace_back([this, id](Token halt) { scoreCell(id, m_result.grid.knobsOf(id), halt); });
         }
         // These two come early, but not before there is a cell to show.
         const auto second = [&] { return tasks.begin() + (tasks.empty() ? 0 : 1); };
         if (!m_result.baseline)
-            tasks.emplace(second(), [this] { scoreBaseline(); });
+            tasks.emplace(second(), [this](Token halt) { scoreBaseline(halt); });
         if (!m_result.stock)
-            tasks.emplace(second(), [this] { scoreCell({}, stockKnobs); });
-
-        executor.forEach(tasks.size(), [&](std::size_t index) { runGuarded(tasks[index]); });
-        if (m_failure)
-            std::rethrow_exception(m_failure);
+            tasks.emplace(second(), [this](Token halt) { scoreCell({}, stockKnobs, halt); });
+        executor.forEach(tasks.size(), [&](std::size_t index, Token halt) { tasks[index](halt); }, stop);
     }
 
 private:
@@ -71,32 +69,17 @@ private:
         std::vector<Request> waiting;
     };
 
-    void runGuarded(const std::function<void()>& task)
+    void scoreBaseline(const std::stop_token& stop)
     {
-        try {
-            if (!m_stop.stop_requested())
-                task();
-        } catch (const Stopped&) {
-            return;
-        } catch (...) {
-            const std::scoped_lock lock(m_mutex);
-            m_failure = m_failure ? m_failure : std::current_exception();
-            m_stop.request_stop();
-        }
-    }
-
-    void scoreBaseline()
-    {
-        const Score score = m_study.baseline(m_stop.get_token());
+        const Score score = m_study.baseline(stop);
         const std::scoped_lock lock(m_mutex);
         m_result.baseline = score;
         if (m_listener.baselineScored)
             m_listener.baselineScored(score);
     }
 
-    void scoreCell(CellId id, Knobs knobs)
+    void scoreCell(CellId id, Knobs knobs, const std::stop_token& stop)
     {
-        const std::stop_token stop = m_stop.get_token();
         if (id.valid() && m_listener.cellStarted) {
             const std::scoped_lock lock(m_mutex);
             m_listener.cellStarted(id);
@@ -134,11 +117,8 @@ private:
     const Study& m_study;
     SweepResult& m_result;
     const SweepListener& m_listener;
-    std::stop_source m_stop; // Triggered by the caller's token, and by a failure.
-    std::stop_callback<std::function<void()>> m_forwardStop;
     std::mutex m_mutex; // Guards the result, the listener and what follows.
     std::map<PlanKey, PlanState> m_plans;
-    std::exception_ptr m_failure;
 };
 
 } // namespace
@@ -146,7 +126,11 @@ private:
 void sweep(const Study& study, SweepResult& result, Executor& executor, const SweepListener& listener,
            const std::stop_token& stop)
 {
-    Sweeper(study, result, listener, stop).run(executor);
+    try {
+        Sweeper(study, result, listener).run(executor, stop);
+    } catch (const Stopped&) {
+        return; // The result has all that was finished.
+    }
 }
 
 } // namespace pga

@@ -1,7 +1,6 @@
 #include "core/explore/tune/tune.h"
 
 #include "core/explore/inspect/breakpoints.h"
-#include "core/explore/sweep/score_plans.h"
 #include "core/explore/sweep/summary.h"
 #include "core/explore/tune/moves.h"
 
@@ -80,8 +79,11 @@ private:
                 fresh.push_back(std::move(plan));
             }
         }
-        const std::vector<Score> freshScores =
-            scorePlans(m_study, fresh.size(), [&](std::size_t index) { return fresh[index]; }, m_executor, m_stop);
+        std::vector<Score> freshScores(fresh.size());
+        const auto score = [&](std::size_t index, const std::stop_token& stop) {
+            freshScores[index] = m_study.score(fresh[index], stop);
+        };
+        m_executor.forEach(fresh.size(), score, m_stop);
         for (std::size_t index = 0; index < fresh.size(); ++index)
             m_scores[fresh[index].key()] = freshScores[index];
         if (m_progress && !fresh.empty())

@@ -3,6 +3,8 @@
 #include "core/frontend/bir/bir_fields.h"
 #include "core/frontend/bir/bir_names.h"
 
+#include <utility>
+
 namespace pga::bir {
 namespace {
 
@@ -175,7 +177,7 @@ const AllocationReader::Set& AllocationReader::set(std::string_view name) const
 
 TensorId AllocationReader::locationIn(const Set& set, std::int64_t index)
 {
-    if (index >= 0 && static_cast<std::size_t>(index) < set.locationCount)
+    if (index >= 0 && std::cmp_less(index, set.locationCount))
         return TensorId(set.firstLocation.value + static_cast<std::size_t>(index));
     Module& module = m_builder.module();
     Tensor tensor = module.tensors[set.firstLocation];

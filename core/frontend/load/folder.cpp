@@ -16,17 +16,14 @@ constexpr std::size_t maxEntries = 20'000;
 constexpr int maxDepth = 8;
 constexpr std::size_t probeBytes = std::size_t{64} << 10;
 
-std::optional<Format> formatOf(const fs::path& file)
+const Reader* readerOfFile(const fs::path& file)
 {
     std::string bytes(probeBytes, '\0');
     std::ifstream stream(file, std::ios::binary);
     bytes.resize(static_cast<std::size_t>(stream.read(bytes.data(), probeBytes).gcount()));
     const std::string start = decodeStart(bytes, probeBytes);
-    const std::optional<Format> format = detectFormat(start);
-    // These folders hold much other JSON: flags, metrics, tensor maps.
-    const auto hasKey = [&](std::string_view key) { return start.find(key) != std::string::npos; };
-    const bool isBir = hasKey("\"functions\"") && (hasKey("\"allocations\"") || hasKey("\"blocks\""));
-    return format != Format::Bir || isBir ? format : std::nullopt;
+    const Reader* reader = readerFor(start);
+    return reader && (!reader->isModule || reader->isModule(start)) ? reader : nullptr;
 }
 
 /// Up to `limit` of them, sorted, since the system gives them in no order.
@@ -56,9 +53,9 @@ FolderListing findModules(const fs::path& folder, const std::stop_token& stop)
             std::error_code ignored;
             if (entry.is_directory(ignored) && !entry.is_symlink(ignored))
                 waiting.emplace_back(entry.path(), depth + 1);
-            else if (const auto format = entry.is_regular_file(ignored) ? formatOf(entry.path()) : std::nullopt)
+            else if (const Reader* reader = entry.is_regular_file(ignored) ? readerOfFile(entry.path()) : nullptr)
                 listing.modules.push_back(
-                    {entry.path(), *format, Bytes(static_cast<std::int64_t>(entry.file_size(ignored)))});
+                    {entry.path(), reader, Bytes(static_cast<std::int64_t>(entry.file_size(ignored)))});
         }
     }
     listing.isComplete = waiting.empty() && entriesLeft > 0;

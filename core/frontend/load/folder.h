@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/support/units.h"
-#include "core/frontend/load/format.h"
+#include "core/frontend/load/readers.h"
 
 #include <filesystem>
 #include <stop_token>
@@ -11,7 +11,7 @@ namespace pga {
 
 struct FoundModule {
     std::filesystem::path path; ///< It starts with the folder's.
-    Format format = Format::Bir;
+    const Reader* reader = nullptr;
     Bytes size{};
 };
 

@@ -1,8 +1,9 @@
 #include "core/frontend/load/input.h"
 
-#include "core/base/support/error.h"
+#include "core/base/support/sha256.h"
 #include "core/base/support/stop.h"
 #include "core/frontend/load/decode.h"
+#include "core/frontend/load/load_error.h"
 
 #include <fmt/core.h>
 
@@ -17,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t largeInputBytes = std::size_t{16} << 20;
+constexpr std::size_t maxListedModules = 40;
 
 [[noreturn]] void failWithErrno()
 {
@@ -45,7 +47,7 @@ std::string readOpened(std::FILE* file, std::optional<std::size_t> size, const s
     std::string content;
     if (readPast(file, largeInputBytes, content, stop))
         return content;
-    requireFormat(decodeStart(content, largeInputBytes));
+    requireReader(decodeStart(content, largeInputBytes));
     // Memory that is reserved but not reached costs nothing, while growing by doubling would.
     content.reserve(size.value_or(maxStreamBytes) + largeInputBytes);
     if (!readPast(file, std::max(size.value_or(0), maxStreamBytes), content, stop))
@@ -54,9 +56,7 @@ std::string readOpened(std::FILE* file, std::optional<std::size_t> size, const s
     return content;
 }
 
-} // namespace
-
-std::string readInput(const fs::path& path, const std::stop_token& stop)
+std::string readBytes(const fs::path& path, const std::stop_token& stop)
 {
     if (path == "-")
         return readOpened(stdin, std::nullopt, stop);
@@ -68,15 +68,55 @@ std::string readInput(const fs::path& path, const std::stop_token& stop)
     return readOpened(file.get(), sizeless ? std::nullopt : std::optional(size), stop);
 }
 
-Format requireFormat(std::string_view start)
+std::string listingText(const FolderListing& listing)
 {
-    if (start.find_first_not_of(" \t\r\n") == std::string_view::npos)
-        throw Error(ErrorKind::Unreadable, {},
-                    start.empty() ? "the file is empty" : "the file is empty but for blanks");
-    const std::optional<Format> format = detectFormat(start);
-    if (!format)
-        throw Error(ErrorKind::UnknownFormat, {}, describeForeign(start));
-    return *format;
+    const std::string_view caveat = listing.isComplete ? "" : " (it is too large to search in full)";
+    if (listing.modules.empty())
+        return fmt::format("this folder holds no {}{}", readableFormats(), caveat);
+    std::string text = fmt::format("this folder holds {} modules{}; open one of them:", listing.modules.size(), caveat);
+    for (std::size_t index = 0; index < std::min(listing.modules.size(), maxListedModules); ++index) {
+        const auto& [path, reader, size] = listing.modules[index];
+        text += fmt::format("\n  {}  ({}, {} bytes)", path.string(), reader->name, size.value);
+    }
+    if (listing.modules.size() > maxListedModules)
+        text += fmt::format("\n  and {} more", listing.modules.size() - maxListedModules);
+    return text;
+}
+
+Input readOnlyModuleIn(const fs::path& folder, const std::stop_token& stop)
+{
+    const FolderListing listing = findModules(folder, stop);
+    if (listing.modules.size() != 1 || !listing.isComplete) {
+        const ErrorKind kind = listing.modules.empty() ? ErrorKind::UnknownFormat : ErrorKind::BadSetting;
+        throw LoadError({kind, {}, listingText(listing), folder.string()}, {.modules = listing.modules});
+    }
+    Input input = readInput(listing.modules.front().path, stop);
+    input.warnings.push_back("opened the folder's only module, " + input.name);
+    return input;
+}
+
+} // namespace
+
+Input::Input(std::string shownName, std::string bytes)
+    : name(std::move(shownName))
+    , content(std::move(bytes))
+    , sha256(sha256Of(content))
+{
+}
+
+Input readInput(const fs::path& path, const std::stop_token& stop)
+{
+    const bool isStandardInput = path == "-";
+    if (std::error_code missing; !isStandardInput && fs::is_directory(path, missing))
+        return readOnlyModuleIn(path, stop);
+    const std::string name = isStandardInput ? "standard input" : path.string();
+    try {
+        Input input(name, readBytes(path, stop));
+        input.path = isStandardInput ? "/dev/stdin" : path;
+        return input;
+    } catch (const Error& error) {
+        throw LoadError(error.inFile(name));
+    }
 }
 
 } // namespace pga

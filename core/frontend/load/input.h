@@ -1,21 +1,28 @@
 #pragma once
 
-#include "core/frontend/load/format.h"
-
 #include <filesystem>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 namespace pga {
 
 /// What the JSON parser can index, which is also more than a protobuf can hold.
 constexpr std::size_t maxFileBytes = (std::size_t{4} << 30) - 1;
 
-/// All of a file, a pipe, or standard input for "-". A large file is refused as soon as its start shows it to be
-/// foreign. Throws Error, without the file's name, or Stopped.
-std::string readInput(const std::filesystem::path& path, const std::stop_token& stop = {});
+/// A module's bytes, read once, so that the hash is that of what is loaded even if it came through a pipe.
+struct Input {
+    Input(std::string shownName, std::string bytes);
 
-/// Throws Error (Unreadable or UnknownFormat) unless decoded content opens as some format does.
-Format requireFormat(std::string_view start);
+    std::string name; ///< For messages.
+    std::string content;
+    std::string sha256;
+    std::filesystem::path path; ///< The file that was read, if there was one.
+    std::vector<std::string> warnings;
+};
+
+/// All of a file, a pipe, standard input for "-", or the only module in a folder. A large file is refused as soon as
+/// its start shows it to be foreign. Throws LoadError, which for a folder lists its modules, or Stopped.
+Input readInput(const std::filesystem::path& path, const std::stop_token& stop = {});
 
 } // namespace pga

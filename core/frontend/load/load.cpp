@@ -1,29 +1,13 @@
 #include "core/frontend/load/load.h"
 
 #include "core/base/ir/verify_module.h"
-#include "core/frontend/bir/bir_reader.h"
-#include "core/frontend/hlo/import_program.h"
-#include "core/frontend/hlo/proto_parser.h"
-#include "core/frontend/hlo/text_parser.h"
 #include "core/frontend/load/decode.h"
-#include "core/frontend/load/input.h"
 #include "core/frontend/lower/lower.h"
-#include "core/frontend/onnx/dimensions.h"
-#include "core/frontend/onnx/import_model.h"
-#include "core/frontend/onnx/proto_parser.h"
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <charconv>
-#include <utility>
-
 namespace pga {
 namespace {
-
-namespace fs = std::filesystem;
-
-constexpr std::size_t maxListedModules = 40;
 
 /// One input on its way to a module. It gathers the warnings and the choices, which outlast a failure.
 class Loader {
@@ -36,68 +20,53 @@ public:
 
     const LoadChoices& choices() const { return m_result.choices; }
 
-    LoadedModule load(std::string content)
+    LoadedModule load(std::string bytes)
     {
-        content = decode(std::move(content));
+        Reader::Content content = read(std::move(bytes));
+        auto* imported = std::get_if<ImportedGraph>(&content);
         Module module =
-            m_result.format == Format::Bir ? readModule(content) : lowerGraph(readGraph(std::move(content)));
+            imported ? lowerGraph(chosenPartOf(std::move(*imported))) : std::get<Module>(std::move(content));
         verifyModule(module);
         m_result.module = std::make_shared<const Module>(std::move(module));
         return std::move(m_result);
     }
 
-    ImportedGraph loadGraph(std::string content)
+    ImportedGraph loadGraph(std::string bytes)
     {
-        Graph graph = readGraph(decode(std::move(content)));
+        Reader::Content content = read(std::move(bytes));
+        if (!std::holds_alternative<ImportedGraph>(content))
+            throw Error(ErrorKind::Unsupported, {}, fmt::format("{} holds tiles, not a graph", m_result.reader->name));
+        Graph graph = chosenPartOf(std::get<ImportedGraph>(std::move(content)));
         return {std::move(graph), std::move(m_result.warnings)};
     }
 
 private:
-    std::string decode(std::string content)
+    /// The bytes are freed on return, before the lowering needs the memory.
+    Reader::Content read(std::string bytes)
     {
-        content = decodeContent(std::move(content), m_stop);
-        m_result.format = requireFormat(content);
+        const std::string decoded = decodeContent(std::move(bytes), m_stop);
+        const Reader& reader = requireReader(decoded);
+        m_result.reader = &reader;
+        Reader::Content content = reader.read(decoded, m_options, m_result.choices, m_stop);
+
+        const bool isTiled = std::holds_alternative<Module>(content);
+        warnIfIgnored("--function", !m_options.function.empty() && !reader.takesFunction);
+        warnIfIgnored("--dim", !m_options.dimensions.empty() && !reader.takesDimensions);
+        warnIfIgnored("--dtype", m_options.floatType && isTiled);
+        warnIfIgnored("--ops", m_options.operators && isTiled);
         return content;
     }
 
-    void warnIfGiven(bool isGiven, std::string_view option)
+    void warnIfIgnored(std::string_view option, bool isIgnored)
     {
-        if (isGiven)
+        if (isIgnored)
             m_result.warnings.push_back(
-                fmt::format("{} does not apply to {}, and is ignored", option, nameOf(m_result.format)));
+                fmt::format("{} does not apply to {}, and is ignored", option, m_result.reader->name));
     }
 
-    Module readModule(std::string_view text)
+    Graph chosenPartOf(ImportedGraph imported)
     {
-        warnIfGiven(!m_options.dimensions.empty(), "--dim");
-        warnIfGiven(m_options.floatType.has_value(), "--dtype");
-        warnIfGiven(m_options.operators.has_value(), "--ops");
-        return readBir(text, {m_options.function, m_options.maxInstructions}, m_stop, &m_result.choices.functions);
-    }
-
-    ImportedGraph importContent(std::string_view content)
-    {
-        ImportOptions options{m_options.dimensions};
-        options.maxNodes = std::min(options.maxNodes, m_options.maxInstructions);
-        if (m_options.operators)
-            options.lastOperator = m_options.operators->last;
-        if (m_result.format == Format::Bir)
-            throw Error(ErrorKind::Unsupported, {}, "BIR holds tiles, not a graph");
-        if (m_result.format == Format::Onnx) {
-            const onnx::Model model = onnx::parseModel(content, m_stop);
-            m_result.choices.dimensions = onnx::symbolicDimensions(model);
-            return onnx::importModel(model, options, m_stop);
-        }
-        warnIfGiven(!m_options.dimensions.empty(), "--dim");
-        const bool isText = m_result.format == Format::HloText;
-        return hlo::importProgram(isText ? hlo::parseText(content, m_stop) : hlo::parseProto(content, m_stop), options,
-                                  m_stop);
-    }
-
-    Graph readGraph(std::string&& content)
-    {
-        warnIfGiven(!m_options.function.empty(), "--function");
-        auto [graph, warnings] = importContent(std::exchange(content, {}));
+        auto& [graph, warnings] = imported;
         m_result.warnings.insert(m_result.warnings.end(), warnings.begin(), warnings.end());
         m_result.choices.operatorCount = graph.sources.size();
         if (m_options.operators)
@@ -120,41 +89,6 @@ private:
     LoadedModule m_result;
 };
 
-std::string listingText(const FolderListing& listing)
-{
-    const std::string_view caveat = listing.isComplete ? "" : " (it is too large to search in full)";
-    if (listing.modules.empty())
-        return fmt::format("this folder holds no BIR, HLO or ONNX file{}", caveat);
-    std::string text = fmt::format("this folder holds {} modules{}; open one of them:", listing.modules.size(), caveat);
-    for (std::size_t index = 0; index < std::min(listing.modules.size(), maxListedModules); ++index) {
-        const auto& [path, format, size] = listing.modules[index];
-        text += fmt::format("\n  {}  ({}, {} bytes)", path.string(), nameOf(format), size.value);
-    }
-    if (listing.modules.size() > maxListedModules)
-        text += fmt::format("\n  and {} more", listing.modules.size() - maxListedModules);
-    return text;
-}
-
-LoadedModule loadFolder(const fs::path& folder, const LoadOptions& options, const std::stop_token& stop)
-{
-    const FolderListing listing = findModules(folder, stop);
-    if (listing.modules.size() != 1 || !listing.isComplete) {
-        const ErrorKind kind = listing.modules.empty() ? ErrorKind::UnknownFormat : ErrorKind::BadSetting;
-        throw LoadError({kind, {}, listingText(listing), folder.string()}, {.modules = listing.modules});
-    }
-    LoadedModule loaded = loadFile(listing.modules.front().path, options, stop);
-    loaded.warnings.push_back("opened the folder's only module, " + listing.modules.front().path.string());
-    loaded.choices.modules = listing.modules;
-    return loaded;
-}
-
-/// Empty text leaves `position` as it is.
-bool parsePosition(std::string_view text, std::size_t& position)
-{
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), position);
-    return text.empty() || (error == std::errc() && end == text.data() + text.size());
-}
-
 } // namespace
 
 LoadedModule loadContent(std::string content, const std::string& name, const LoadOptions& options,
@@ -168,45 +102,9 @@ LoadedModule loadContent(std::string content, const std::string& name, const Loa
     }
 }
 
-LoadedModule loadFile(const fs::path& path, const LoadOptions& options, const std::stop_token& stop)
-{
-    const bool isStandardInput = path == "-";
-    if (std::error_code missing; !isStandardInput && fs::is_directory(path, missing))
-        return loadFolder(path, options, stop);
-    const std::string name = isStandardInput ? "standard input" : path.string();
-    std::string content;
-    try {
-        content = readInput(path, stop);
-    } catch (const Error& error) {
-        throw LoadError(error.inFile(name), {});
-    }
-    return loadContent(std::move(content), name, options, stop);
-}
-
 ImportedGraph readGraph(std::string content, const LoadOptions& options, const std::stop_token& stop)
 {
     return Loader(options, stop).loadGraph(std::move(content));
-}
-
-OperatorRange parseOperatorRange(std::string_view text)
-{
-    const std::size_t colon = text.find(':');
-    OperatorRange range{0, SourceId::none};
-    if (colon == std::string_view::npos || !parsePosition(text.substr(0, colon), range.first)
-        || !parsePosition(text.substr(colon + 1), range.last) || range.first > range.last)
-        throw Error(ErrorKind::BadSetting, "--ops", fmt::format("'{}' is not a range FIRST:LAST, such as 0:99", text));
-    return range;
-}
-
-DType parseFloatType(std::string_view text)
-{
-    if (text == "bf16" || text == "bfloat16")
-        return DType::BFloat16;
-    if (text == "f16" || text == "fp16" || text == "float16")
-        return DType::Float16;
-    if (text == "f32" || text == "fp32" || text == "float32")
-        return DType::Float32;
-    throw Error(ErrorKind::BadSetting, "--dtype", fmt::format("'{}' is not one of bf16, f16 and f32", text));
 }
 
 } // namespace pga

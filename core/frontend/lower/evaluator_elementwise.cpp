@@ -89,7 +89,7 @@ std::optional<Tile> Evaluator::scalarThenTile(const Term& own, const LoopBox& bo
 {
     if (aluNameOf(own.function).empty())
         return std::nullopt;
-    for (std::size_t side = 0; side < (isCombiner(own.function) ? 2 : 1); ++side) {
+    for (std::size_t side = 0; side < (isCombiner(own.function) ? 2U : 1U); ++side) {
         if (const std::optional<ScalarForm> form = absorbable(own.operands[side], own, box)) {
             const Tile data = tileOf(form->data, box);
             const ScalarStep step = stepOf(*form, box);

@@ -1,5 +1,6 @@
 #include "core/output/record/diff.h"
 
+#include "core/explore/sweep/settings_text.h"
 #include "core/explore/sweep/summary.h"
 
 #include <fmt/format.h>
@@ -59,30 +60,14 @@ std::vector<CutChange> changesIn(const PlanTable& before, const PlanTable& after
 }
 
 /// All that decides a record, in words.
-std::vector<std::pair<std::string_view, std::string>> setupOf(const Record& record)
+std::vector<SettingText> setupOf(const Record& record)
 {
-    const auto listText = [](const auto& values, const auto& textOf) {
-        std::string text;
-        for (const auto& value : values)
-            text += fmt::format("{}{}", text.empty() ? "" : ",", textOf(value));
-        return text;
-    };
-    const auto bindingText = [](const auto& binding) { return fmt::format("{}={}", binding.first, binding.second); };
-    const LoadOptions& load = record.load;
-    const Grid& grid = record.result.grid;
-    return {{"input", "SHA-256 " + record.inputSha256.substr(0, 12)},
-            {"target", fmt::format("{} (SHA-256 {})", record.targetName, record.targetSha256.substr(0, 12))},
-            {"engine", fmt::format("model version {}", record.modelVersion)},
-            {"--levels", listText(grid.levels, [](Bytes level) { return level.value; })},
-            {"--thresholds", listText(grid.thresholds, [](Threshold threshold) { return threshold.factor(); })},
-            {"--budget", std::to_string(record.limits.budget.value)},
-            {"--skip", listText(record.limits.skip, std::identity())},
-            {"--objective", std::string(objectiveNames[record.result.objective])},
-            {"--schedule", std::to_string(record.schedule)},
-            {"--dim", listText(load.dimensions, bindingText)},
-            {"--dtype", std::string(load.floatType ? nameOf(*load.floatType) : "")},
-            {"--ops", load.operators ? fmt::format("{}:{}", load.operators->first, load.operators->last) : ""},
-            {"--function", load.function}};
+    std::vector<SettingText> setup = textsOf(record.settings);
+    setup.insert(setup.begin(),
+                 {{"input", "SHA-256 " + record.inputSha256.substr(0, 12)},
+                  {"target", fmt::format("{} (SHA-256 {})", record.settings.target, record.targetSha256.substr(0, 12))},
+                  {"engine", fmt::format("model version {}", record.modelVersion)}});
+    return setup;
 }
 
 std::vector<std::string> setupChanges(const Record& before, const Record& after)
@@ -93,8 +78,8 @@ std::vector<std::string> setupChanges(const Record& before, const Record& after)
     std::vector<std::string> changes;
     for (std::size_t index = 0; index < earlier.size(); ++index) {
         const auto& [name, value] = earlier[index];
-        if (value != later[index].second)
-            changes.push_back(fmt::format("{}: {} -> {}", name, shown(value), shown(later[index].second)));
+        if (value != later[index].value)
+            changes.push_back(fmt::format("{}: {} -> {}", name, shown(value), shown(later[index].value)));
     }
     return changes;
 }

@@ -187,7 +187,7 @@ void writeDiffMembers(JsonWriter& json, const RecordDiff& diff, Tolerance tolera
     json.key("cells").beginArray();
     for (const CellId id : diff.grid.cells()) {
         const Knobs knobs = diff.grid.knobsOf(id);
-        json.beginObject().member("level", knobs.level).member("threshold", knobs.threshold.factor());
+        writeKnobMembers(json.beginObject(), knobs);
         writeChangeMembers(json, diff.cells[id], tolerance);
         json.endObject();
     }

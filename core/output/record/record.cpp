@@ -3,14 +3,11 @@
 #include "core/base/support/sha256.h"
 #include "core/base/support/stop.h"
 #include "core/frontend/bir/bir_writer.h"
-#include "core/frontend/load/input.h"
 
 #include <algorithm>
 
 namespace pga {
 namespace {
-
-namespace fs = std::filesystem;
 
 using CutsByPlan = IdVector<PlanId, CutId>;
 
@@ -76,40 +73,30 @@ PlanTable tabulate(const IdVector<PlanId, Knobs>& plans, const Study& study, con
 
 } // namespace
 
-HashedInput readHashed(const fs::path& path, const std::stop_token& stop)
+std::vector<const Measure*> recordedMeasures(const Record& record, Measure::Part part)
 {
-    if (std::error_code missing; path != "-" && fs::is_directory(path, missing)) {
-        const FolderListing listing = findModules(path, stop);
-        if (listing.modules.size() == 1 && listing.isComplete)
-            return readHashed(listing.modules.front().path, stop);
-        // This throws the error that lists the folder's modules.
-        loadFile(path, {}, stop);
-    }
-    HashedInput input{.name = path == "-" ? "standard input" : path.string()};
-    try {
-        input.content = readInput(path, stop);
-    } catch (const Error& error) {
-        throw LoadError(error.inFile(input.name), {});
-    }
-    input.sha256 = sha256Of(input.content);
-    return input;
+    std::vector<const Measure*> measures = measuresFor(Measure::Record);
+    std::erase_if(measures, [&](const Measure* measure) {
+        return measure->source.part != part || measure->firstRecordFormat > record.formatVersion;
+    });
+    return measures;
 }
 
-Record makeRecord(const std::string& inputSha256, const LoadOptions& load, const Study& study,
-                  const SweepResult& result, const std::stop_token& stop)
+Record makeRecord(const Subject& subject, const SweepResult& result, const std::stop_token& stop)
 {
     requireFinished(result);
+    const Study& study = subject.study;
     const Target& target = study.target();
-    Record record{.inputSha256 = inputSha256,
-                  .targetName = target.name,
+    Record record{.inputSha256 = subject.sha256,
                   .targetSha256 = sha256Of(target.description),
-                  .schedule = target.scheduleSeed,
-                  .load = load,
-                  .limits = study.limits(),
+                  .settings = subject.settings,
                   .stats = study.stats(),
                   .lowered = study.isLowered(),
                   .result = result};
-    std::vector<std::string>& skip = record.limits.skip;
+    record.settings.target = target.name;
+    record.settings.grid = result.grid;
+    record.settings.objective = result.objective;
+    std::vector<std::string>& skip = record.settings.limits.skip;
     std::ranges::sort(skip);
     skip.erase(std::ranges::unique(skip).begin(), skip.end());
 
@@ -134,13 +121,8 @@ std::string appliedSha256(const Module& module, const Target& target, const std:
 
 const Cell* findCell(const SweepResult& result, Knobs knobs)
 {
-    const auto indexOf = [](const auto& values, auto value) {
-        return static_cast<std::size_t>(std::ranges::find(values, value) - values.begin());
-    };
-    const std::size_t level = indexOf(result.grid.levels, knobs.level);
-    const std::size_t threshold = indexOf(result.grid.thresholds, knobs.threshold);
-    const bool isInGrid = level < result.grid.levels.size() && threshold < result.grid.thresholds.size();
-    const std::optional<Cell>& cell = isInGrid ? result.cells[result.grid.cellAt(level, threshold)] : result.stock;
+    const CellId id = cellWith(result.grid, knobs);
+    const std::optional<Cell>& cell = id.valid() ? result.cells[id] : result.stock;
     return cell && cell->knobs == knobs ? &*cell : nullptr;
 }
 

@@ -1,13 +1,17 @@
 #pragma once
 
 #include "core/explore/sensitivity/sensitivity.h"
-#include "core/frontend/load/load.h"
+#include "core/explore/sweep/subject.h"
+#include "core/output/report/measures.h"
 
 namespace pga {
 
 /// Raise this with any change that can alter a score, a decision or the bytes of an applied module. It is how
 /// `pga check` tells a changed engine from a result that is not reproducible.
 constexpr std::int64_t engineModelVersion = 1;
+
+/// Raise this when an older reader would misread a new record, and keep a sample of each version in tests/release.
+constexpr std::int64_t recordFormatVersion = 1;
 
 /// What one plan makes of one tensor.
 struct Cut {
@@ -47,14 +51,12 @@ struct RecordedWinner {
 
 /// A finished sweep with all that decided it, and nothing else: no time, host, path or file name.
 struct Record {
+    std::int64_t formatVersion =
+        recordFormatVersion; ///< It says which parts a record has, so it is written back as read.
     std::int64_t modelVersion = engineModelVersion;
     std::string inputSha256{};
-    std::string targetName{};
     std::string targetSha256{}; ///< Of Target::description.
-    std::uint64_t schedule = 0;
-    LoadOptions load{};
-    SplitLimits limits{};
-
+    SweepSettings settings{}; ///< Its `target` is the target's name, and never a path.
     ModuleStats stats{};
     bool lowered = false;
     /// Nothing is absent from it. Each Cell::plan is the number of a PlanId, counted in grid order.
@@ -64,20 +66,12 @@ struct Record {
     std::optional<Sensitivity> sensitivity{};
 };
 
-/// An input's bytes, read once, so that the hash is that of what is loaded even if it came through a pipe.
-struct HashedInput {
-    std::string name{};
-    std::string content{}; ///< For loadContent.
-    std::string sha256{};
-};
+/// The measures of this part of a cell that the record holds.
+std::vector<const Measure*> recordedMeasures(const Record& record, Measure::Part part);
 
-/// Takes what loadFile takes: a file, "-", or a folder with one module. Throws LoadError or Stopped.
-HashedInput readHashed(const std::filesystem::path& path, const std::stop_token& stop = {});
-
-/// `load` is what the study's module was loaded with. This applies the winner to hash it, which takes as long as a
-/// cell does. Throws Stopped, or Error (BadSetting) if the sweep is unfinished.
-Record makeRecord(const std::string& inputSha256, const LoadOptions& load, const Study& study,
-                  const SweepResult& result, const std::stop_token& stop = {});
+/// The grid and the objective are those of `result`. This applies the winner to hash it, which takes as long as a cell
+/// does. Throws Stopped, or Error (BadSetting) if the sweep is unfinished.
+Record makeRecord(const Subject& subject, const SweepResult& result, const std::stop_token& stop = {});
 
 /// The hash of `module` as `pga apply` writes it for `target`.
 std::string appliedSha256(const Module& module, const Target& target, const std::stop_token& stop = {});

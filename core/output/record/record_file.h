@@ -7,9 +7,6 @@ namespace pga {
 
 /// The value of "format", by which a record is known.
 constexpr std::string_view recordFormatName = "pga-record";
-/// Raise this when an older reader would misread a new record, and keep a sample of each version in the tests.
-constexpr std::int64_t recordFormatVersion = 1;
-
 /// The same record always gives the same bytes. Save them with writeFile.
 std::string recordText(const Record& record);
 

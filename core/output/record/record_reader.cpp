@@ -2,7 +2,6 @@
 #include "core/base/support/json_writer.h"
 #include "core/frontend/load/decode.h"
 #include "core/output/record/record_file.h"
-#include "core/output/record/score_figures.h"
 
 #include <fmt/core.h>
 
@@ -124,34 +123,30 @@ std::string readSha256(const Field& field)
     return hash;
 }
 
-Bytes readLevel(const Field& field)
+Bytes readByteCount(const Field& field)
 {
-    return Bytes(field.integer(1, std::int64_t{1} << 40));
+    return Bytes(field.integer());
 }
 
 Threshold readThreshold(const Field& field)
 {
     const double hundredths = field.number() * 100;
-    field.require(hundredths >= 100 && hundredths <= 1e8 && std::abs(hundredths - std::round(hundredths)) < 1e-6,
-                  "at least 1, with at most two decimals");
+    field.require(std::abs(hundredths) < 1e15 && std::abs(hundredths - std::round(hundredths)) < 1e-6,
+                  "a number with at most two decimals");
     return {std::llround(hundredths)};
 }
 
 Knobs readKnobs(const Field& field)
 {
-    return {readLevel(field["level"]), readThreshold(field["threshold"])};
+    return {readByteCount(field["level"]), readThreshold(field["threshold"])};
 }
 
 template <typename Value>
 std::vector<Value> readAxis(const Field& field, Value (*read)(const Field&))
 {
     std::vector<Value> values;
-    for (const Field& entry : field.list()) {
-        const Value value = read(entry);
-        entry.require(values.empty() || values.back() < value, "more than the one before");
-        values.push_back(value);
-    }
-    field.require(!values.empty() && values.size() <= 256, "a list of 1 to 256 values");
+    for (const Field& entry : field.list())
+        values.push_back(read(entry));
     return values;
 }
 
@@ -159,44 +154,60 @@ LoadOptions readLoadOptions(const Field& settings)
 {
     LoadOptions load;
     for (const std::string_view name : settings["dim"].keys())
-        load.dimensions[std::string(name)] = settings["dim"][name].integer(0, std::int64_t{1} << 40);
+        load.dimensions[std::string(name)] = settings["dim"][name].integer();
     if (const Field type = settings["dtype"]; !type.isNull()) {
         load.floatType = dtypeNamed(type.text());
-        type.require(load.floatType && (isHalfFloat(*load.floatType) || load.floatType == DType::Float32),
-                     "bfloat16, float16, float32 or null");
+        type.require(load.floatType.has_value(), "the name of a type, or null");
     }
     if (const Field range = settings["ops"]; !range.isNull()) {
         const std::vector<Field> ends = range.list(2);
         load.operators = {ends[0].count(), ends[1].count()};
-        range.require(load.operators->first <= load.operators->last, "an ascending range");
     }
     if (!settings["function"].isNull())
         load.function = settings["function"].text();
     return load;
 }
 
-void readSettings(const Field& settings, Record& record)
+SweepSettings readSettings(const Field& root)
 {
-    const std::optional<Objective> objective = objectiveNames.find(settings["objective"].text());
-    settings["objective"].require(objective.has_value(), "cycles, memeff or spill");
-    record.result = SweepResult(
-        {readAxis(settings["levels"], readLevel), readAxis(settings["thresholds"], readThreshold)}, *objective);
-    record.limits.budget = readLevel(settings["budget"]);
-    record.limits.skip = settings["skip"].texts();
-    record.schedule = settings["schedule"].count(maxScheduleSeed);
-    record.load = readLoadOptions(settings);
+    const Field field = root["settings"];
+    const std::optional<Objective> objective = objectiveNames.find(field["objective"].text());
+    field["objective"].require(objective.has_value(), "cycles, memeff or spill");
+    SweepSettings settings{
+        .load = readLoadOptions(field),
+        .target = root["target"].text(),
+        .schedule = field["schedule"].count(),
+        .limits = {readByteCount(field["budget"]), field["skip"].texts()},
+        .grid = {readAxis(field["levels"], readByteCount), readAxis(field["thresholds"], readThreshold)},
+        .objective = *objective};
+    try {
+        validate(settings);
+    } catch (const Error& error) {
+        throw Error(ErrorKind::Malformed, "settings." + error.place(), "the record is damaged: " + error.cause());
+    }
+    return settings;
 }
 
-Score readScore(const Field& field)
+void readFigures(const Field& field, const std::vector<const Measure*>& measures, std::int64_t least, Cell& cell)
 {
-    Score score;
+    for (const Measure* measure : measures) {
+        if (measure->source.write)
+            measure->source.write(cell, field[measure->key].integer(least));
+    }
+    for (const Measure* measure : measures) {
+        const Field figure = field[measure->key];
+        if (!measure->source.write && std::abs(figure.number() - measure->numberIn(cell)) >= 1e-9)
+            figure.require(false, measure->textIn(cell) + ", as the other figures give");
+    }
+}
+
+Score readScore(const Field& field, const Record& record)
+{
+    Cell cell;
     if (field["reason"].exists())
-        score.reason = field["reason"].text();
-    for (const auto& [key, value] : figuresOf(score))
-        *value = field[key].integer(score.feasible() ? 0 : -1);
-    field["memeff"].require(std::abs(field["memeff"].number() - score.memeff()) < 1e-9,
-                            score.feasible() ? "io_bytes / hbm_bytes" : "-1, as there is a reason");
-    return score;
+        cell.score.reason = field["reason"].text();
+    readFigures(field, recordedMeasures(record, Measure::Part::Score), cell.score.feasible() ? 0 : -1, cell);
+    return cell.score;
 }
 
 void requireKnobs(const Field& field, Knobs knobs)
@@ -205,24 +216,23 @@ void requireKnobs(const Field& field, Knobs knobs)
                   fmt::format("the cell of level {} and threshold {}", knobs.level.value, knobs.threshold.factor()));
 }
 
-Cell readCell(const Field& field, Knobs knobs, std::size_t planCount)
+Cell readCell(const Field& field, const Record& record, Knobs knobs)
 {
     requireKnobs(field, knobs);
-    return {.knobs = knobs,
-            .score = readScore(field),
-            .plan = field["plan"].index(planCount),
-            .splitTensors = field["split_tensors"].count(),
-            .pieces = field["pieces"].count(),
-            .refusedForDuplication = field["refused_for_duplication"].count()};
+    Cell cell{.knobs = knobs, .score = readScore(field, record), .plan = field["plan"].index(record.plans.planCount)};
+    readFigures(field, recordedMeasures(record, Measure::Part::Cell), 0, cell);
+    return cell;
 }
 
-void readScores(const Field& root, std::size_t planCount, SweepResult& result)
+SweepResult readScores(const Field& root, const Record& record)
 {
-    result.baseline = readScore(root["baseline"]);
-    result.stock = readCell(root["stock"], stockKnobs, planCount);
+    SweepResult result = record.settings.emptyResult();
+    result.baseline = readScore(root["baseline"], record);
+    result.stock = readCell(root["stock"], record, stockKnobs);
     const std::vector<Field> cells = root["cells"].list(result.grid.size());
     for (const CellId id : result.grid.cells())
-        result.cells[id] = readCell(cells[id.value], result.grid.knobsOf(id), planCount);
+        result.cells[id] = readCell(cells[id.value], record, result.grid.knobsOf(id));
+    return result;
 }
 
 PlanTable readPlans(const Field& root, const Grid& grid)
@@ -254,19 +264,19 @@ Sensitivity readSensitivity(const Field& field, const Grid& grid)
 Record readMembers(const Field& root)
 {
     Record record;
+    record.formatVersion = root["format_version"].integer();
     record.modelVersion = root["model_version"].integer();
     record.inputSha256 = readSha256(root["input_sha256"]);
-    record.targetName = root["target"].text();
     record.targetSha256 = readSha256(root["target_sha256"]);
-    readSettings(root["settings"], record);
+    record.settings = readSettings(root);
     const Field module = root["module"];
     record.stats = {.instructions = module["instructions"].count(),
                     .tensors = module["tensors"].count(),
                     .macs = module["macs"].integer(),
                     .ioBytes = Bytes(module["io_bytes"].integer())};
     record.lowered = module["lowered"].flag();
-    record.plans = readPlans(root, record.result.grid);
-    readScores(root, record.plans.planCount, record.result);
+    record.plans = readPlans(root, record.settings.grid);
+    record.result = readScores(root, record);
     if (const Field best = root["best"]; !best.isNull()) {
         record.winner = {readKnobs(best), readSha256(best["module_sha256"])};
         best.require(findCell(record.result, record.winner->knobs) != nullptr, "one of the cells");

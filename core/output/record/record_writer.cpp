@@ -1,5 +1,5 @@
 #include "core/output/record/record_file.h"
-#include "core/output/record/score_figures.h"
+#include "core/output/report/json_report.h"
 #include "core/output/report/sensitivity_report.h"
 
 namespace pga {
@@ -20,17 +20,16 @@ void writeList(JsonWriter& json, std::string_view key, const Values& values)
     writeList(json, key, values, [&](const auto& value) { json.value(value); });
 }
 
-void writeSettings(JsonWriter& json, const Record& record)
+void writeSettings(JsonWriter& json, const SweepSettings& settings)
 {
-    const Grid& grid = record.result.grid;
+    const auto& [load, target, schedule, limits, grid, objective] = settings;
     json.key("settings").beginObject();
     writeList(json, "levels", grid.levels);
     writeList(json, "thresholds", grid.thresholds, [&](Threshold threshold) { json.value(threshold.factor()); });
-    json.member("budget", record.limits.budget);
-    writeList(json, "skip", record.limits.skip);
-    json.member("objective", objectiveNames[record.result.objective]).member("schedule", record.schedule);
+    json.member("budget", limits.budget);
+    writeList(json, "skip", limits.skip);
+    json.member("objective", objectiveNames[objective]).member("schedule", schedule);
 
-    const LoadOptions& load = record.load;
     json.key("dim").beginObject();
     for (const auto& [name, size] : load.dimensions)
         json.member(name, size);
@@ -42,26 +41,20 @@ void writeSettings(JsonWriter& json, const Record& record)
     json.member("function", load.function.empty() ? std::nullopt : std::optional(load.function)).endObject();
 }
 
-void writeKnobs(JsonWriter& json, Knobs knobs)
+void writeFigures(JsonWriter& json, const Record& record, const Cell& cell, Measure::Part part)
 {
-    json.member("level", knobs.level).member("threshold", knobs.threshold.factor());
+    for (const Measure* measure : recordedMeasures(record, part))
+        json.member(measure->key, measure->valueIn(cell));
+    if (part == Measure::Part::Score && !cell.score.feasible())
+        json.member("reason", cell.score.reason);
 }
 
-void writeFigures(JsonWriter& json, Score score)
+void writeRecordedCell(JsonWriter& json, const Record& record, const Cell& cell)
 {
-    json.member("memeff", score.memeff());
-    for (const auto& [key, value] : figuresOf(score))
-        json.member(key, *value);
-    if (!score.feasible())
-        json.member("reason", score.reason);
-}
-
-void writeCell(JsonWriter& json, const Cell& cell)
-{
-    writeKnobs(json.beginObject(), cell.knobs);
-    writeFigures(json, cell.score);
-    json.member("plan", cell.plan).member("split_tensors", cell.splitTensors).member("pieces", cell.pieces);
-    json.member("refused_for_duplication", cell.refusedForDuplication).endObject();
+    writeKnobMembers(json.beginObject(), cell.knobs);
+    writeFigures(json, record, cell, Measure::Part::Score);
+    writeFigures(json.member("plan", cell.plan), record, cell, Measure::Part::Cell);
+    json.endObject();
 }
 
 void writePlans(JsonWriter& json, const PlanTable& plans)
@@ -85,23 +78,24 @@ std::string recordText(const Record& record)
 {
     // A line for each setting and each cell, so that a record under version control shows what changed.
     JsonWriter json(2);
-    json.beginObject().member("format", recordFormatName).member("format_version", recordFormatVersion);
+    json.beginObject().member("format", recordFormatName).member("format_version", record.formatVersion);
     json.member("model_version", record.modelVersion).member("input_sha256", record.inputSha256);
-    json.member("target", record.targetName).member("target_sha256", record.targetSha256);
-    writeSettings(json, record);
+    json.member("target", record.settings.target).member("target_sha256", record.targetSha256);
+    writeSettings(json, record.settings);
     json.key("module").beginObject().member("instructions", record.stats.instructions);
     json.member("tensors", record.stats.tensors).member("macs", record.stats.macs);
     json.member("io_bytes", record.stats.ioBytes).member("lowered", record.lowered).endObject();
 
     if (record.winner) {
-        writeKnobs(json.key("best").beginObject(), record.winner->knobs);
+        writeKnobMembers(json.key("best").beginObject(), record.winner->knobs);
         json.member("module_sha256", record.winner->moduleSha256).endObject();
     } else {
         json.key("best").null();
     }
-    writeFigures(json.key("baseline").beginObject(), *record.result.baseline);
-    writeCell(json.endObject().key("stock"), *record.result.stock);
-    writeList(json, "cells", record.result.cells, [&](const std::optional<Cell>& cell) { writeCell(json, *cell); });
+    writeFigures(json.key("baseline").beginObject(), record, {.score = *record.result.baseline}, Measure::Part::Score);
+    writeRecordedCell(json.endObject().key("stock"), record, *record.result.stock);
+    writeList(json, "cells", record.result.cells,
+              [&](const std::optional<Cell>& cell) { writeRecordedCell(json, record, *cell); });
     if (record.sensitivity) {
         writeSensitivityMembers(json.key("sensitivity").beginObject(), *record.sensitivity, record.result.grid);
         json.endObject();

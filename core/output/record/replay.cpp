@@ -5,7 +5,6 @@
 #include "core/explore/sweep/sweep.h"
 #include "core/output/record/diff.h"
 #include "core/output/record/record_file.h"
-#include "core/output/record/score_figures.h"
 
 #include <fmt/format.h>
 
@@ -14,25 +13,35 @@
 namespace pga {
 namespace {
 
-std::optional<Check> mismatchOf(const Record& record, const HashedInput& input, const Target& target)
+std::optional<Check> inputMismatchOf(const Record& record, const Input& input)
 {
-    if (input.sha256 != record.inputSha256) {
-        return Check{Agreement::InputDiffers,
-                     fmt::format("the input {} is not the recorded module: its SHA-256 is {}, not {}", input.name,
-                                 input.sha256, record.inputSha256)};
-    }
-    if (const std::string sha256 = sha256Of(target.description); sha256 != record.targetSha256) {
-        return Check{Agreement::TargetDiffers,
-                     fmt::format("the target {} is not the recorded description of {}: its SHA-256 is {}, not {}; "
-                                 "give the recorded one with --target",
-                                 target.name, record.targetName, sha256, record.targetSha256)};
-    }
-    return std::nullopt;
+    if (input.sha256 == record.inputSha256)
+        return std::nullopt;
+    return Check{Agreement::InputDiffers,
+                 fmt::format("the input {} is not the recorded module: its SHA-256 is {}, not {}", input.name,
+                             input.sha256, record.inputSha256)};
 }
 
-Study reopen(const Record& record, HashedInput input, const Target& target)
+std::optional<Check> targetMismatchOf(const Record& record, const Target& target)
 {
-    return {loadContent(std::move(input.content), input.name, record.load).module, target, record.limits};
+    if (sha256Of(target.description) == record.targetSha256)
+        return std::nullopt;
+    return Check{Agreement::TargetDiffers,
+                 fmt::format("the target {} is not the recorded description of {}; give the recorded one with --target",
+                             target.name, record.settings.target)};
+}
+
+Subject reopen(const Record& record, Input input, const std::string& target)
+{
+    SweepSettings settings = record.settings;
+    // A record's target name is never taken for a path.
+    if (!target.empty())
+        settings.target = target;
+    else if (std::ranges::count(builtinTargetNames(), settings.target) == 0)
+        throw Error(
+            ErrorKind::BadSetting, {},
+            fmt::format("the recorded target '{}' is not built in; give its file with --target", settings.target));
+    return openSubject(std::move(input), settings);
 }
 
 std::string engineText(const Record& record)
@@ -47,6 +56,11 @@ std::string engineText(const Record& record)
 /// Gathers, for each part of a record, a line with the values that differ.
 class Differences {
 public:
+    explicit Differences(const Record& recorded)
+        : m_recorded(recorded)
+    {
+    }
+
     template <typename Value>
     void compare(std::string_view key, const Value& recorded, const Value& now)
     {
@@ -54,21 +68,13 @@ public:
             m_pending.push_back(fmt::format("{} {} -> {}", key, recorded, now));
     }
 
-    void compare(Score recorded, Score now)
-    {
-        const auto earlier = figuresOf(recorded);
-        const auto later = figuresOf(now);
-        for (std::size_t index = 0; index < earlier.size(); ++index)
-            compare(earlier[index].key, *earlier[index].value, *later[index].value);
-        compare("reason", "'" + recorded.reason + "'", "'" + now.reason + "'");
-    }
-
     void compare(const Cell& recorded, const Cell& now)
     {
-        compare(recorded.score, now.score);
-        compare("split_tensors", recorded.splitTensors, now.splitTensors);
-        compare("pieces", recorded.pieces, now.pieces);
-        compare("refused_for_duplication", recorded.refusedForDuplication, now.refusedForDuplication);
+        for (const Measure::Part part : {Measure::Part::Score, Measure::Part::Cell}) {
+            for (const Measure* measure : recordedMeasures(m_recorded, part))
+                compare(measure->key, measure->textIn(recorded), measure->textIn(now));
+        }
+        compare("reason", "'" + recorded.score.reason + "'", "'" + now.score.reason + "'");
     }
 
     void compare(const Spread& recorded, const Spread& now)
@@ -89,13 +95,14 @@ public:
     std::vector<std::string> take() { return std::move(m_lines); }
 
 private:
+    const Record& m_recorded;
     std::vector<std::string> m_pending;
     std::vector<std::string> m_lines;
 };
 
 std::vector<std::string> differencesBetween(const Record& recorded, const Record& now)
 {
-    Differences differences;
+    Differences differences(recorded);
     differences.compare("instructions", recorded.stats.instructions, now.stats.instructions);
     differences.compare("tensors", recorded.stats.tensors, now.stats.tensors);
     differences.compare("macs", recorded.stats.macs, now.stats.macs);
@@ -108,7 +115,7 @@ std::vector<std::string> differencesBetween(const Record& recorded, const Record
         differences.compare("module_sha256", recorded.winner->moduleSha256, now.winner->moduleSha256);
     differences.endPart("winner");
 
-    differences.compare(*recorded.result.baseline, *now.result.baseline);
+    differences.compare(Cell{.score = *recorded.result.baseline}, Cell{.score = *now.result.baseline});
     differences.endPart("baseline");
     differences.compare(*recorded.result.stock, *now.result.stock);
     differences.endPart("stock");
@@ -127,27 +134,19 @@ std::vector<std::string> differencesBetween(const Record& recorded, const Record
 
 } // namespace
 
-Target replayTarget(const Record& record, const std::string& chosen)
+Check checkRecord(const Record& record, Input input, const std::string& target, Executor& executor)
 {
-    // A record's target name is never taken for a path.
-    if (chosen.empty() && std::ranges::count(builtinTargetNames(), record.targetName) == 0)
-        throw Error(
-            ErrorKind::BadSetting, {},
-            fmt::format("the recorded target '{}' is not built in; give its file with --target", record.targetName));
-    Target target = loadTarget(chosen.empty() ? record.targetName : chosen);
-    target.scheduleSeed = record.schedule;
-    return target;
-}
-
-Check checkRecord(const Record& record, HashedInput input, const Target& target, Executor& executor)
-{
-    if (std::optional<Check> mismatch = mismatchOf(record, input, target))
+    if (std::optional<Check> mismatch = inputMismatchOf(record, input))
+        return *std::move(mismatch);
+    const Subject subject = reopen(record, std::move(input), target);
+    const Study& study = subject.study;
+    if (std::optional<Check> mismatch = targetMismatchOf(record, study.target()))
         return *std::move(mismatch);
 
-    const Study study = reopen(record, std::move(input), target);
-    SweepResult result(record.result.grid, record.result.objective);
+    SweepResult result = record.settings.emptyResult();
     sweep(study, result, executor);
-    Record now = makeRecord(record.inputSha256, record.load, study, result);
+    Record now = makeRecord(subject, result);
+    now.formatVersion = record.formatVersion;
     now.modelVersion = record.modelVersion;
     if (record.sensitivity)
         now.sensitivity = testSensitivity(study, result, record.sensitivity->schedules, executor);
@@ -165,17 +164,22 @@ Check checkRecord(const Record& record, HashedInput input, const Target& target,
     return check;
 }
 
-AppliedRecord applyRecord(const Record& record, HashedInput input, const Target& target)
+AppliedRecord applyRecord(const Record& record, Input input, const std::string& target)
 {
-    if (const std::optional<Check> mismatch = mismatchOf(record, input, target))
-        throw Error(ErrorKind::Invalid, {}, mismatch->headline);
-    Study study = reopen(record, std::move(input), target);
+    const auto refuse = [](const std::optional<Check>& mismatch) {
+        if (mismatch)
+            throw Error(ErrorKind::Invalid, {}, mismatch->headline);
+    };
+    refuse(inputMismatchOf(record, input));
+    Subject subject = reopen(record, std::move(input), target);
+    const Study& study = subject.study;
+    refuse(targetMismatchOf(record, study.target()));
     Module module = study.apply(record.winner->knobs);
-    if (const std::string sha256 = appliedSha256(module, target); sha256 != record.winner->moduleSha256)
+    if (const std::string sha256 = appliedSha256(module, study.target()); sha256 != record.winner->moduleSha256)
         throw Error(ErrorKind::Invalid, {},
                     fmt::format("the resulting module's hash is not the recorded one: its SHA-256 is {}, not {}; {}",
                                 sha256, record.winner->moduleSha256, engineText(record)));
-    return {std::move(study), std::move(module)};
+    return {std::move(subject), std::move(module)};
 }
 
 } // namespace pga

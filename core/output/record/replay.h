@@ -14,21 +14,19 @@ struct Check {
     std::vector<std::string> differences{}; ///< Each names a cell, a tensor or another part of the record.
 };
 
-/// The target to replay a record on: `chosen`, a name or a file, or if that is empty the built-in one that the record
-/// names. It has the record's schedule. Throws Error.
-Target replayTarget(const Record& record, const std::string& chosen = {});
+// `target` is a name or a file. If it is empty, it is the built-in one that the record names.
 
 /// Sweeps again with the record's settings, unless the input or the target is already not the recorded one.
-/// Throws Error if the input does not load.
-Check checkRecord(const Record& record, HashedInput input, const Target& target, Executor& executor);
+/// Throws Error if either does not open.
+Check checkRecord(const Record& record, Input input, const std::string& target, Executor& executor);
 
 struct AppliedRecord {
-    Study study;
+    Subject subject;
     Module module;
 };
 
 /// Applies the recorded winner, which must exist, without a sweep. Throws Error (Invalid), saying which, if the input,
 /// the target or the resulting module is not the recorded one.
-AppliedRecord applyRecord(const Record& record, HashedInput input, const Target& target);
+AppliedRecord applyRecord(const Record& record, Input input, const std::string& target);
 
 } // namespace pga

@@ -1,6 +1,7 @@
 #include "core/output/report/json_report.h"
 
 #include "core/explore/sweep/summary.h"
+#include "core/output/report/measures.h"
 
 namespace pga {
 namespace {
@@ -13,21 +14,32 @@ void writeIndices(JsonWriter& json, const std::vector<CellId>& cells)
     json.endArray();
 }
 
+void writeMeasures(JsonWriter& json, const Cell& cell, Measure::Part last)
+{
+    for (const Measure* measure : measuresFor(Measure::Json)) {
+        if (measure->source.part <= last)
+            json.member(measure->key, measure->valueIn(cell));
+    }
+    if (!cell.score.feasible())
+        json.member("reason", cell.score.reason);
+}
+
 } // namespace
 
 void writeScoreMembers(JsonWriter& json, const Score& score)
 {
-    json.member("memeff", score.memeff()).member("cycles", score.cycles).member("time_us", score.timeUs());
-    json.member("hbm_bytes", score.hbmBytes).member("spill_bytes", score.spillBytes);
-    json.member("peak_sbuf", score.peakSbuf).member("approximated_cycles", score.approximatedCycles);
-    if (!score.feasible())
-        json.member("reason", score.reason);
+    writeMeasures(json, {.score = score}, Measure::Part::Score);
+}
+
+void writeKnobMembers(JsonWriter& json, Knobs knobs)
+{
+    json.member("level", knobs.level).member("threshold", knobs.threshold.factor());
 }
 
 void writeCellMembers(JsonWriter& json, const Cell& cell)
 {
-    json.member("level", cell.knobs.level).member("threshold", cell.knobs.threshold.factor());
-    writeScoreMembers(json, cell.score);
+    writeKnobMembers(json, cell.knobs);
+    writeMeasures(json, cell, Measure::Part::Cell);
 }
 
 void writeStudyMembers(JsonWriter& json, const Study& study)

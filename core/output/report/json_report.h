@@ -8,6 +8,7 @@ namespace pga {
 // Other programs rely on these keys. Each function writes members into an object that the caller has opened.
 
 void writeScoreMembers(JsonWriter& json, const Score& score);
+void writeKnobMembers(JsonWriter& json, Knobs knobs);
 void writeCellMembers(JsonWriter& json, const Cell& cell);
 /// "module", "target" and "lower_bound".
 void writeStudyMembers(JsonWriter& json, const Study& study);

@@ -1,6 +1,7 @@
 #include "core/output/report/sensitivity_report.h"
 
 #include "core/explore/sweep/summary.h"
+#include "core/output/report/json_report.h"
 #include "core/output/report/text_report.h"
 
 #include <fmt/core.h>
@@ -51,7 +52,7 @@ void writeSensitivityMembers(JsonWriter& json, const Sensitivity& sensitivity, c
     for (const CellId id : grid.cells()) {
         const Knobs knobs = grid.knobsOf(id);
         const Spread& spread = sensitivity.cells[id];
-        json.beginObject().member("level", knobs.level).member("threshold", knobs.threshold.factor());
+        writeKnobMembers(json.beginObject(), knobs);
         json.member("min_cycles", spread.least).member("median_cycles", spread.median);
         json.member("max_cycles", spread.most).member("wins", spread.wins).endObject();
     }

@@ -130,7 +130,7 @@ class Pipeline:
             file.unlink()
         examples = [file.relative_to(self.source) for file in self.examples()]
         subprocess.run([self.instrumented / "bin" / "pga-train", str(self.seed), str(threads), *examples],
-                       cwd=self.source, env={}, check=True, stdout=sys.stderr)
+                       cwd=self.source, env=dict[str, str](), check=True, stdout=sys.stderr)
         return counters_digest(self.instrumented)
 
     def train(self) -> None:
@@ -180,7 +180,10 @@ def check(original: Pipeline) -> bool:
         copy = Pipeline(Path(scratch) / "another folder" / "of another depth", original.seed)
         copy.source.mkdir(parents=True)
         for path in filter(Path.exists, (original.source / name for name in SOURCES)):
-            (shutil.copytree if path.is_dir() else shutil.copy)(path, copy.source / path.name)
+            if path.is_dir():
+                shutil.copytree(path, copy.source / path.name)
+            else:
+                shutil.copy(path, copy.source)
         pair = (original, copy)
         for pipeline in pair:
             pipeline.all_steps()
@@ -224,10 +227,11 @@ def measure(pipeline: Pipeline, files: list[Path], plain: Path | None) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./run pgo", description=__doc__)
     parser.add_argument("step", nargs="?", choices=["instrument", "train", "build", "measure"])
-    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="what measure sweeps (default: the examples)")
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE",
+                        help="what measure sweeps (default: the examples)")
     parser.add_argument("--check", action="store_true", help="do it all twice, in different folders, and compare")
     parser.add_argument("--seed", type=int, default=1, help="of the training's task order (default: 1)")
-    parser.add_argument("--plain", type=Path, metavar="PGA", help="a binary for measure to compare with, if you have one")
+    parser.add_argument("--plain", type=Path, metavar="PGA", help="a binary for measure to compare with")
     parser.add_argument("--source", type=Path, default=HERE.parents[2], help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.check and arguments.step or (arguments.files or arguments.plain) and arguments.step != "measure":

@@ -25,7 +25,8 @@ public:
     {
     }
 
-    void forEach(std::size_t count, const std::function<void(std::size_t)>& task) override
+private:
+    void run(std::size_t count, const std::function<void(std::size_t)>& step) override
     {
         std::vector<std::size_t> order(count);
         std::iota(order.begin(), order.end(), 0);
@@ -33,23 +34,21 @@ public:
             m_state = mixInto(m_state, left);
             std::swap(order[left - 1], order[m_state % left]);
         }
-        m_executor.forEach(count, [&](std::size_t index) { task(order[index]); });
+        m_executor.forEach(count, [&](std::size_t index, const std::stop_token&) { step(order[index]); });
     }
 
-private:
     Executor& m_executor;
     std::uint64_t m_state;
 };
 
 void train(const std::string& file, Executor& executor)
 {
-    HashedInput input = readHashed(file);
-    const Study lowered(loadContent(std::move(input.content), input.name).module, loadTarget("trn1"));
+    const Subject lowered = openSubject(readInput(file), {});
     // The examples are graphs. Going through BIR trains its reader and writer too.
-    const Study study(loadContent(birText(lowered.module()), input.name).module, lowered.target());
+    const Subject subject = openSubject({file, birText(lowered.study.module())}, {});
     SweepResult result;
-    sweep(study, result, executor);
-    fmt::print("{}: {} distinct plans\n", file, makeRecord(input.sha256, {}, study, result).plans.planCount);
+    sweep(subject.study, result, executor);
+    fmt::print("{}: {} distinct plans\n", file, makeRecord(subject, result).plans.planCount);
 }
 
 } // namespace

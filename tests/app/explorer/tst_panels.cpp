@@ -144,7 +144,7 @@ private slots:
     void theMapsShowRatiosToThePin()
     {
         m_user->trigger(m_user->actions().pinBaseline);
-        m_user->panels().heatmaps->setMeasure(Side::Left, Measure::HbmBytes);
+        m_user->panels().heatmaps->setMeasure(Side::Left, measureWithKey("hbm_bytes"));
         const Heatmap& map = m_user->view(Side::Left).heatmap();
         QCOMPARE(map.cells[cellWith(map.grid, refusing)].value, 1.0);
         // x and y, against those two, the writes of t, and its reads with their 22 halos.
@@ -225,7 +225,7 @@ private slots:
         dialog.setIntValue(3);
         dialog.accept();
         m_user->settle();
-        QCOMPARE(m_user->panels().heatmaps->measure(Side::Right), Measure::Wins);
+        QCOMPARE(m_user->panels().heatmaps->measure(Side::Right).key, "wins");
         QCOMPARE_GT(m_user->view(Side::Right).heatmap().range()->highest, 0.0);
         VERIFY_CONTAINS(m_user->summary().toStdString(), "not a confidence interval");
     }

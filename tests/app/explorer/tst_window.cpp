@@ -213,7 +213,7 @@ private slots:
     void aModelPastTheLimitOffersARange()
     {
         Options options;
-        options.load.maxInstructions = 2000;
+        options.settings.load.maxInstructions = 2000;
         User user(options);
         user.open(test::toQString(test::sourcePath("resources/examples/conv_stack.hlo")));
         QVERIFY(!user.session().document());

@@ -1,3 +1,4 @@
+#include "core/base/support/stop.h"
 #include "core/explore/sweep/settings_text.h"
 #include "core/explore/sweep/summary.h"
 #include "core/explore/sweep/sweep.h"
@@ -153,6 +154,35 @@ private slots:
         };
         QVERIFY_THROWS_EXCEPTION(std::bad_alloc, sweep(haloStudy(), result, executor, {.cellStarted = failAtTheThird}));
         QCOMPARE(finishedCellsOf(result), 2);
+    }
+
+    void anExecutorThrowsATasksFailureAndBeginsNoMore()
+    {
+        std::vector<std::size_t> begun;
+        std::stop_token seen;
+        const auto failAtTheSecond = [&](std::size_t index, const std::stop_token& stop) {
+            begun.push_back(index);
+            seen = stop;
+            if (index == 1)
+                throw std::out_of_range("second");
+        };
+        QVERIFY_THROWS_EXCEPTION(std::out_of_range, SerialExecutor().forEach(4, failAtTheSecond));
+        QCOMPARE(begun, (std::vector<std::size_t>{0, 1}));
+        QVERIFY(seen.stop_requested());
+    }
+
+    void anExecutorThrowsStoppedOnlyIfWorkWasLeft()
+    {
+        const auto stopAt = [](std::size_t last) {
+            std::stop_source source;
+            const auto task = [&](std::size_t index, const std::stop_token&) {
+                if (index == last)
+                    source.request_stop();
+            };
+            SerialExecutor().forEach(3, task, source.get_token());
+        };
+        QVERIFY_THROWS_EXCEPTION(Stopped, stopAt(1));
+        QVERIFY_THROWS_NO_EXCEPTION(stopAt(2));
     }
 
     void settingsAreReadAsTyped()

@@ -12,11 +12,10 @@ using test::RandomCase;
 namespace {
 
 class BackwardExecutor final : public Executor {
-public:
-    void forEach(std::size_t count, const std::function<void(std::size_t)>& task) override
+    void run(std::size_t count, const std::function<void(std::size_t)>& step) override
     {
         while (count > 0)
-            task(--count);
+            step(--count);
     }
 };
 

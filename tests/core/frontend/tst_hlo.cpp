@@ -78,7 +78,7 @@ private slots:
     void readsTheBinaryForm()
     {
         QCOMPARE(resultOf(binaryProgram()), Values({14, 32, 32, 77}));
-        QCOMPARE(loadContent(binaryProgram(), "model.txt").format, Format::HloProto);
+        QCOMPARE(loadContent(binaryProgram(), "model.txt").reader->name, "binary HLO");
     }
 
     void everyTruncationIsRefused()

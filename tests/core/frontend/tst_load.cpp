@@ -3,6 +3,7 @@
 #include "core/frontend/load/decode.h"
 #include "core/frontend/load/load.h"
 #include "tests/support/errors.h"
+#include "tests/support/load_file.h"
 #include "tests/support/program.h"
 #include "tests/support/sketch.h"
 
@@ -107,14 +108,14 @@ private slots:
         const test::Workspace folder;
         const std::string path = folder.path().toStdString();
         folder.write("log.txt", "Compiler status PASS\n");
-        QCOMPARE(test::errorOf([&] { loadFile(path); })->kind(), ErrorKind::UnknownFormat);
+        QCOMPARE(test::errorOf([&] { test::loadFile(path); })->kind(), ErrorKind::UnknownFormat);
 
         QVERIFY(QDir(folder.path()).mkpath("模块/sg00"));
         folder.write("模块/model.bin", gzipped(hloText));
-        QCOMPARE(loadFile(path).format, Format::HloText);
+        QCOMPARE(test::loadFile(path).reader->name, "HLO text");
 
         folder.write("模块/sg00/dump", loweredText(hloText));
-        const std::string message = test::messageOf([&] { loadFile(path); });
+        const std::string message = test::messageOf([&] { test::loadFile(path); });
         VERIFY_CONTAINS(message, "holds 2 modules");
         VERIFY_CONTAINS(message, "模块/sg00/dump");
     }

@@ -2,6 +2,7 @@
 #include "core/explore/sweep/sweep.h"
 #include "core/frontend/load/load.h"
 #include "tests/core/frontend/oracles/machine.h"
+#include "tests/support/load_file.h"
 #include "tests/support/paths.h"
 
 #include <QTest>

@@ -15,31 +15,28 @@ using test::messageOf;
 
 namespace {
 
-HashedInput inputOf(std::int64_t tiles)
+Input inputOf(std::int64_t tiles)
 {
-    const std::string content = birText(*test::twoLayers(tiles, 512, 8));
-    return {"layers.json", content, sha256Of(content)};
+    return {"layers.json", birText(*test::twoLayers(tiles, 512, 8))};
 }
 
-Record recordOf(const Study& study, const std::string& inputSha256, const Grid& grid)
+Record recordOf(const Subject& subject, const Grid& grid)
 {
     SweepResult result(grid);
     SerialExecutor executor;
-    sweep(study, result, executor);
-    return makeRecord(inputSha256, {}, study, result);
+    sweep(subject.study, result, executor);
+    return makeRecord(subject, result);
 }
 
 Record layersRecord(const SplitLimits& limits = {})
 {
-    const HashedInput input = inputOf(12);
-    const Study study(loadContent(input.content, input.name).module, loadTarget("trn1"), limits);
-    return recordOf(study, input.sha256, {{Bytes(2560), Bytes(10240)}, {{105}, {280}}});
+    return recordOf(openSubject(inputOf(12), {.limits = limits}), {{Bytes(2560), Bytes(10240)}, {{105}, {280}}});
 }
 
-Check checked(const Record& record, const HashedInput& input = inputOf(12), const std::string& target = "trn1")
+Check checked(const Record& record, const Input& input = inputOf(12), const std::string& target = "trn1")
 {
     SerialExecutor executor;
-    return checkRecord(record, input, loadTarget(target), executor);
+    return checkRecord(record, input, target, executor);
 }
 
 } // namespace
@@ -57,7 +54,9 @@ private slots:
     void aRecordIsReadBackWhole()
     {
         VERIFY_NO_FAULT(test::counterexample(40, [](const test::RandomCase& sample) {
-            const Record record = recordOf({sample.module, sample.target, sample.limits}, sha256Of(""),
+            const Record record = recordOf({.sha256 = sha256Of(""),
+                                            .settings = {.limits = sample.limits},
+                                            .study = {sample.module, sample.target, sample.limits}},
                                            {{Bytes(8), Bytes(96)}, {{100}, {300}}});
             const Record read = parseRecord(recordText(record));
             const bool isWhole = read.result == record.result && read.plans == record.plans
@@ -72,7 +71,7 @@ private slots:
         const Record record = readRecord(test::sourcePath("tests/release/0.1.0/mlp.record.json"));
         QVERIFY((record.result.grid == Grid{{Bytes(2560), Bytes(10240)}, {{105}, {280}}}));
         QCOMPARE(record.stats.macs, std::int64_t{8192} * 512 * (256 + 512 + 512 + 128));
-        QCOMPARE(record.targetName, "trn1");
+        QCOMPARE(record.settings.target, "trn1");
         QCOMPARE(record.sensitivity->schedules, 2U);
         QVERIFY(record.winner->knobs == record.result.cells[winnerOf(record.result)]->knobs);
         QVERIFY(!record.plans.groups.empty());
@@ -111,11 +110,11 @@ private slots:
     {
         Record record = layersRecord();
         const Target target = loadTarget("trn1");
-        QCOMPARE(appliedSha256(applyRecord(record, inputOf(12), target).module, target), record.winner->moduleSha256);
-        VERIFY_CONTAINS(messageOf([&] { applyRecord(record, inputOf(11), target); }), "input");
-        VERIFY_CONTAINS(messageOf([&] { applyRecord(record, inputOf(12), loadTarget("trn2")); }), "target");
+        QCOMPARE(appliedSha256(applyRecord(record, inputOf(12), {}).module, target), record.winner->moduleSha256);
+        VERIFY_CONTAINS(messageOf([&] { applyRecord(record, inputOf(11), {}); }), "input");
+        VERIFY_CONTAINS(messageOf([&] { applyRecord(record, inputOf(12), "trn2"); }), "target");
         record.winner->moduleSha256 = sha256Of("");
-        VERIFY_CONTAINS(messageOf([&] { applyRecord(record, inputOf(12), target); }), sha256Of(""));
+        VERIFY_CONTAINS(messageOf([&] { applyRecord(record, inputOf(12), {}); }), sha256Of(""));
     }
 
     void aDiffNamesTheTensorsThatChanged()

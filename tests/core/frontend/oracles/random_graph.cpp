@@ -43,7 +43,7 @@ private:
     std::size_t indexBelow(std::size_t limit) { return m_random() % limit; }
 
     template <typename List>
-    typename List::value_type oneOf(const List& list)
+    List::value_type oneOf(const List& list)
     {
         return list[indexBelow(list.size())];
     }

@@ -1,17 +1,10 @@
-#include "core/frontend/load/format.h"
-
-#include "core/base/support/enum_names.h"
-#include "core/frontend/hlo/proto_parser.h"
-#include "core/frontend/hlo/text_parser.h"
-#include "core/frontend/onnx/proto_parser.h"
+#include "core/frontend/load/lookalikes.h"
 
 #include <algorithm>
 #include <array>
 
 namespace pga {
 namespace {
-
-constexpr auto formatNames = enumNames<Format>("BIR JSON", "HLO text", "binary HLO", "ONNX");
 
 /// A kind of file that users may well try, known by `mark` within its first `reach` bytes.
 struct Lookalike {
@@ -47,39 +40,15 @@ constexpr auto lookalikes = std::to_array<Lookalike>({
     {"\nHloModule ", 65536, "other text stands before 'HloModule'; delete it, or make it a // comment"},
 });
 
-std::string_view trimmed(std::string_view text)
-{
-    return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-}
-
 } // namespace
 
-std::string_view nameOf(Format format)
-{
-    return formatNames[format];
-}
-
-std::optional<Format> detectFormat(std::string_view start)
-{
-    // The binary forms come first, since one can open with the bytes of a line break and a brace.
-    if (hlo::looksLikeProto(start))
-        return Format::HloProto;
-    if (onnx::looksLikeModel(start))
-        return Format::Onnx;
-    if (trimmed(start).starts_with('{'))
-        return Format::Bir;
-    if (hlo::looksLikeText(start))
-        return Format::HloText;
-    return std::nullopt;
-}
-
-std::string describeForeign(std::string_view start)
+std::string_view adviceOnLookalike(std::string_view start)
 {
     for (const auto& [mark, reach, advice] : lookalikes) {
         if (start.substr(0, std::max(reach, mark.size())).find(mark) != std::string_view::npos)
-            return std::string(advice);
+            return advice;
     }
-    return "this is not BIR JSON, HLO text, binary HLO or ONNX";
+    return {};
 }
 
 } // namespace pga

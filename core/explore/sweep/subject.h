@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/explore/sweep/settings.h"
+#include "core/explore/sweep/study.h"
+#include "core/frontend/load/input.h"
+#include "core/frontend/load/load.h"
+
+namespace pga {
+
+/// An input that is open and ready to sweep. It never changes, and copies share all that is large.
+struct Subject {
+    std::string name; ///< Like the next two, that of the Input.
+    std::filesystem::path path;
+    std::string sha256;
+    LoadedModule loaded;
+    SweepSettings settings;
+    Study study;
+
+    /// What the user should know about the input and the target.
+    std::vector<std::string> warnings() const;
+};
+
+/// The one way from settings to a study: validates them, loads the module, finds the target, and analyses.
+/// Throws Error, which names a file; a LoadError if the input is at fault. Or throws Stopped.
+Subject openSubject(Input input, const SweepSettings& settings, const std::stop_token& stop = {});
+
+/// The same without loading again, for settings with the same loading options.
+Subject reopenSubject(const Subject& before, const SweepSettings& settings, const std::stop_token& stop = {});
+
+} // namespace pga

@@ -1,0 +1,123 @@
+#include "core/frontend/load/readers.h"
+
+#include "core/base/support/error.h"
+#include "core/frontend/bir/bir_reader.h"
+#include "core/frontend/hlo/import_program.h"
+#include "core/frontend/hlo/proto_parser.h"
+#include "core/frontend/hlo/text_parser.h"
+#include "core/frontend/load/lookalikes.h"
+#include "core/frontend/onnx/dimensions.h"
+#include "core/frontend/onnx/import_model.h"
+#include "core/frontend/onnx/proto_parser.h"
+
+namespace pga {
+namespace {
+
+constexpr std::string_view blanks = " \t\r\n";
+
+bool isJsonObject(std::string_view start)
+{
+    return start.substr(std::min(start.find_first_not_of(blanks), start.size())).starts_with('{');
+}
+
+/// A compiler's folders hold much other JSON: flags, metrics, tensor maps.
+bool hasKeysOfBir(std::string_view start)
+{
+    const auto has = [&](std::string_view key) { return start.find(key) != std::string_view::npos; };
+    return has("\"functions\"") && (has("\"allocations\"") || has("\"blocks\""));
+}
+
+ImportOptions importOptionsOf(const LoadOptions& options)
+{
+    ImportOptions result{options.dimensions};
+    result.maxNodes = std::min(result.maxNodes, options.maxInstructions);
+    if (options.operators)
+        result.lastOperator = options.operators->last;
+    return result;
+}
+
+Reader::Content readBirJson(std::string_view content, const LoadOptions& options, Offers& offers,
+                            const std::stop_token& stop)
+{
+    return readBir(content, {options.function, options.maxInstructions}, stop, &offers.functions);
+}
+
+template <auto Parse>
+Reader::Content readHlo(std::string_view content, const LoadOptions& options, Offers& /*offers*/,
+                        const std::stop_token& stop)
+{
+    return hlo::importProgram(Parse(content, stop), importOptionsOf(options), stop);
+}
+
+Reader::Content readOnnx(std::string_view content, const LoadOptions& options, Offers& offers,
+                         const std::stop_token& stop)
+{
+    const onnx::Model model = onnx::parseModel(content, stop);
+    offers.dimensions = onnx::symbolicDimensions(model);
+    return onnx::importModel(model, importOptionsOf(options), stop);
+}
+
+constexpr auto readerTable = std::to_array<Reader>({
+    {.name = "BIR JSON",
+     .filePatterns = "*.json *.json.gz",
+     .takesFunction = true,
+     .recognises = isJsonObject,
+     .isModule = hasKeysOfBir,
+     .read = readBirJson},
+    {.name = "HLO text",
+     .filePatterns = "*.hlo *.txt *.hlo.gz *.txt.gz",
+     .recognises = hlo::looksLikeText,
+     .read = readHlo<hlo::parseText>},
+    {.name = "binary HLO",
+     .filePatterns = "*.pb *.pb.gz",
+     .isBinary = true,
+     .recognises = hlo::looksLikeProto,
+     .read = readHlo<hlo::parseProto>},
+    {.name = "ONNX",
+     .filePatterns = "*.onnx *.onnx.gz",
+     .isBinary = true,
+     .takesDimensions = true,
+     .recognises = onnx::looksLikeModel,
+     .read = readOnnx},
+});
+
+} // namespace
+
+std::span<const Reader> readers()
+{
+    return readerTable;
+}
+
+const Reader* readerFor(std::string_view start)
+{
+    // The binary forms come first, since one can open with the bytes of a line break and a brace.
+    for (const bool isBinary : {true, false}) {
+        for (const Reader& reader : readerTable) {
+            if (reader.isBinary == isBinary && reader.recognises(start))
+                return &reader;
+        }
+    }
+    return nullptr;
+}
+
+const Reader& requireReader(std::string_view start)
+{
+    if (start.find_first_not_of(blanks) == std::string_view::npos)
+        throw Error(ErrorKind::Unreadable, {},
+                    start.empty() ? "the file is empty" : "the file is empty but for blanks");
+    if (const Reader* reader = readerFor(start))
+        return *reader;
+    const std::string_view advice = adviceOnLookalike(start);
+    throw Error(ErrorKind::UnknownFormat, {},
+                advice.empty() ? "this is not " + readableFormats() : std::string(advice));
+}
+
+std::string readableFormats()
+{
+    std::string list(readerTable.front().name);
+    for (const Reader& reader : readers().subspan(1))
+        list.append(&reader == &readerTable.back() ? " or " : ", ").append(reader.name);
+    return list;
+}
+
+} // namespace pga
