@@ -188,10 +188,12 @@ private:
         ++m_listNumber;
         Slice slice = beginList();
         m_owners.forEachCell(m_footprint, [&](OperandId owner, const auto&) {
-            if (!owner.valid())
+            if (!owner.valid()) {
                 foundUnowned = true;
-            else if (std::exchange(m_lastListed[owner], m_listNumber) != m_listNumber)
+            } else if (m_lastListed[owner] != m_listNumber) {
+                m_lastListed[owner] = m_listNumber;
                 addToList(slice, owner);
+            }
         });
         return slice;
     }

@@ -44,8 +44,9 @@ public:
         m_cells.finishColumns();
         forEachExact(&total, [&] {
             m_cells.forEachCell(m_footprint, [&](OperandId& owner, const auto& area) {
-                if (!std::exchange(owner, OperandId(0)).valid())
+                if (!owner.valid())
                     total += area();
+                owner = OperandId(0); // Any owner marks the cell as counted.
             });
         });
         return std::min(total, m_module.tensors[tensor].bytes());

@@ -72,6 +72,14 @@ LaneCost matmulCost(const Module& module, const Instruction& instruction, const 
     return {.lane = Lane::Tensor, .busy = std::max(streaming, loading), .latency = target.matmulLatency};
 }
 
+// BNStatsAggregate merges triples of a count, a mean and a variance. The cost table gives it 13N/3 cycles for N
+// elements.
+constexpr std::int64_t elementsPerStatistic = 3;
+constexpr std::int64_t ticksPerStatistic = 13;
+
+/// After the cost tables in aws-neuron/aws-neuron-sdk v2.26.1, nki/api/nki/isa. The engine takes one element of each
+/// partition a tick. Two inputs from SBUF take two ticks, unless one comes from PSUM instead. Packed 16-bit floats go
+/// faster by the target's factor.
 Ticks vectorTicks(const Operation& operation, const Work& work, const Target& target)
 {
     const Ticks once(work.elements);
@@ -98,7 +106,7 @@ Ticks vectorTicks(const Operation& operation, const Work& work, const Target& ta
     case OpClass::Reciprocal:
         return target.reciprocalCost * work.elements;
     case OpClass::Aggregate:
-        return once * 13 / 3;
+        return once * ticksPerStatistic / elementsPerStatistic;
     default:
         return once;
     }

@@ -1,3 +1,13 @@
+// A contraction is a matmul or a convolution. Each of its two operands is cut into strips, and each pair of strips
+// gives a group of result tiles, which add up in PSUM one chunk of the summed loops at a time.
+//
+// The strips seldom all fit on chip. So a block of one operand's strips stays, while all strips of the other go by.
+// With strips A0 to A3 in blocks of two, against B0 and B1, the groups come in the order
+//
+//     A0·B0  A1·B0  A0·B1  A1·B1    A2·B0  A3·B0  A2·B1  A3·B1
+//
+// which loads A once and B twice. The operand that stays is the one that makes for fewer loads.
+
 #include "core/frontend/lower/evaluator.h"
 
 namespace pga::lowering {
@@ -8,8 +18,13 @@ constexpr Bytes residentLimit{64 * 1024};
 /// The same for a strip of the other operand, while it meets each strip of that block.
 constexpr Bytes streamedLimit{32 * 1024};
 
+// The bits of a Matmult's `accumulation_flag`.
+constexpr unsigned startBit = 1; ///< It overwrites what the PSUM bank held.
+constexpr unsigned stopBit = 2; ///< The sum is complete after it.
+constexpr unsigned accumulateBit = 4; ///< It adds to the bank.
+
 /// One operand, cut into strips along its own result loops. A strip spans all that is summed, in several chunks.
-struct Side {
+struct OperandStrips {
     TermId term;
     TileGrid strips;
     Bytes stripBytes; ///< In each partition.
@@ -20,7 +35,7 @@ struct Side {
 };
 
 /// How many strips of `resident` stay on chip while all of `streamed` goes by.
-std::int64_t blockSize(const Side& resident, const Side& streamed)
+std::int64_t blockSize(const OperandStrips& resident, const OperandStrips& streamed)
 {
     if (streamed.stripBytes > streamedLimit || streamed.strips.size() == 1)
         return 1;
@@ -29,7 +44,7 @@ std::int64_t blockSize(const Side& resident, const Side& streamed)
 }
 
 /// The bytes a partition that are loaded with `resident` as the outer loop.
-double trafficOf(const Side& resident, const Side& streamed)
+double trafficOf(const OperandStrips& resident, const OperandStrips& streamed)
 {
     const std::int64_t residentLoads = resident.stripBytes <= residentLimit ? 1 : streamed.strips.size();
     const std::int64_t streamedLoads = ceilDiv(resident.strips.size(), blockSize(resident, streamed));
@@ -50,7 +65,10 @@ public:
         , m_chunks(layer.whole().across(tiling.summedPartition), tiling.extent, inOrder(m_summed))
         , m_stationary(sideOf(tiling.stationary, true))
         , m_moving(sideOf(tiling.moving, false))
-        , m_matmuls{matmul(4), matmul(1), matmul(6), matmul(3)}
+        , m_addsToSum(matmul(accumulateBit))
+        , m_startsSum(matmul(startBit))
+        , m_endsSum(matmul(accumulateBit | stopBit))
+        , m_makesWholeSum(matmul(startBit | stopBit))
     {
     }
 
@@ -60,8 +78,8 @@ public:
         const double movingFirst = trafficOf(m_moving, m_stationary);
         const bool keepsStationary =
             stationaryFirst == movingFirst ? m_stationary.bytes() <= m_moving.bytes() : stationaryFirst < movingFirst;
-        Side& resident = keepsStationary ? m_stationary : m_moving;
-        Side& streamed = keepsStationary ? m_moving : m_stationary;
+        OperandStrips& resident = keepsStationary ? m_stationary : m_moving;
+        OperandStrips& streamed = keepsStationary ? m_moving : m_stationary;
         const std::int64_t block = blockSize(resident, streamed);
         resident.keeps = resident.stripBytes <= residentLimit;
         streamed.keeps = block > 1;
@@ -78,7 +96,7 @@ public:
 
 private:
     /// Takes every strip of `streamed` past these strips of the other side.
-    void emitBlock(const LoopBox& batch, std::pair<std::int64_t, std::int64_t> block, Side& streamed)
+    void emitBlock(const LoopBox& batch, std::pair<std::int64_t, std::int64_t> block, OperandStrips& streamed)
     {
         const bool keepsStationary = &streamed == &m_moving;
         for (std::int64_t passing = 0; passing < streamed.strips.size(); ++passing) {
@@ -91,12 +109,19 @@ private:
 
     LoopList inOrder(LoopSet loops) const { return loops.filter(m_layer.order()); }
 
-    OperationId matmul(int flag)
+    OperationId matmul(unsigned flag)
     {
         return m_emitter.operation("Matmult", {Attribute::number("accumulation_flag", flag)});
     }
 
-    Side sideOf(LoopSet loops, bool isStationary) const
+    OperationId matmulThat(bool starts, bool stops) const
+    {
+        if (starts)
+            return stops ? m_makesWholeSum : m_startsSum;
+        return stops ? m_endsSum : m_addsToSum;
+    }
+
+    OperandStrips sideOf(LoopSet loops, bool isStationary) const
     {
         const bool leftStays = !(m_tiling.stationary & m_layer.loopsOf(LoopRole::Left)).empty();
         const TermId term = m_layer.terms[m_id].operands[isStationary == leftStays ? 0 : 1];
@@ -108,7 +133,7 @@ private:
         return {term, TileGrid(m_layer.whole(), extent, inOrder(loops)), stripBytes};
     }
 
-    Tile fetch(Side& side, std::int64_t strip, std::int64_t chunk, const LoopBox& box)
+    Tile fetch(OperandStrips& side, std::int64_t strip, std::int64_t chunk, const LoopBox& box)
     {
         if (const auto found = side.kept.find({strip, chunk}); found != side.kept.end())
             return found->second;
@@ -186,7 +211,7 @@ private:
             }
             LoopBox operands = part.across(m_tiling.summedPartition).pinned(LoopSet::of(m_tiling.stackedTap));
             operands.count[operands.partition] *= m_layer.sizes()[m_tiling.stackedTap];
-            m_emitter.add(m_matmuls[(starts ? 1U : 0U) + (stops ? 2U : 0U)],
+            m_emitter.add(matmulThat(starts, stops),
                           {m_emitter.operand(moving, operands.pinned(m_tiling.stationary)),
                            m_emitter.operand(stationary, operands.pinned(m_tiling.moving))},
                           sum, part.pinned(m_summed), Engine::Tensor);
@@ -200,10 +225,13 @@ private:
     TermId m_id;
     LoopSet m_summed;
     TileGrid m_chunks;
-    Side m_stationary;
-    Side m_moving;
-    /// For the middle, the start, the end and the whole of a sum. BIR's bits are 1 start, 2 stop and 4 accumulate.
-    std::array<OperationId, 4> m_matmuls;
+    OperandStrips m_stationary;
+    OperandStrips m_moving;
+    // Made once, since looking an operation up hashes its text.
+    OperationId m_addsToSum;
+    OperationId m_startsSum;
+    OperationId m_endsSum;
+    OperationId m_makesWholeSum;
 };
 
 } // namespace

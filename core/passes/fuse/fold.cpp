@@ -110,7 +110,8 @@ private:
             const std::span<const OperandId> sources = m_analysis.dataflow.sourcesOf(access);
             if (sources.size() != 1)
                 return false;
-            if (std::exchange(mappedWrite, sources[0]) != sources[0]) {
+            if (mappedWrite != sources[0]) {
+                mappedWrite = sources[0];
                 pieceEnd = pieceEndOf(mappedWrite, tile);
                 map = TileMap::of(m_module, m_module.operands[mappedWrite], m_module.operands[pieceEnd]);
             }

@@ -1,5 +1,6 @@
 #include "core/passes/fuse/fuse.h"
 
+#include "core/base/support/invariant.h"
 #include "core/passes/fuse/dead_code.h"
 #include "core/passes/fuse/fold.h"
 #include "core/passes/fuse/schedule.h"
@@ -22,6 +23,7 @@ FusedModule fuse(SplitModule split, const Target& target, const std::stop_token&
     reordered.reserve(module.instructions.size());
     for (const InstructionId id : schedule(*result.analysis, split.roles, target, stop))
         reordered.add(module.instructions[id]);
+    ensure(reordered.size() == module.instructions.size(), "scheduling only reorders");
     module.instructions = std::move(reordered);
     result.analysis->accesses = Accesses(module);
     return result;

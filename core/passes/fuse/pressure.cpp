@@ -97,8 +97,9 @@ void PressureGauge::touch(TensorId id)
 
     while (m_sbufInUse > m_sbufCapacity && m_states[m_head].newer != id) {
         const TensorId victim = m_states[m_head].newer;
-        if (!std::exchange(m_states[victim].isSaved, true))
+        if (!m_states[victim].isSaved)
             m_pressure.spillTraffic += Bytes(m_states[victim].size);
+        m_states[victim].isSaved = true;
         unlink(victim);
     }
 }

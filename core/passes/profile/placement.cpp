@@ -1,5 +1,14 @@
+// Walks the program once. A tensor gets an address at its first access, and gives it up after its last. Short-lived
+// tensors are packed up from address 0 and long-lived ones down from the top, so that tiles do not cut up the space
+// that weights need. The operands of the current instruction are pinned: nothing may evict them.
+//
+// Say that SBUF has room for three tiles and holds A, B and C, when an instruction reads B and writes D. B is pinned.
+// If C is needed next and A only much later, A is evicted and D takes its place. A gets a new residency when it is next
+// used, and the task graph adds its save and its reload.
+
 #include "core/passes/profile/placement.h"
 
+#include "core/base/support/invariant.h"
 #include "core/base/support/stop.h"
 #include "core/passes/profile/address_map.h"
 
@@ -38,6 +47,7 @@ public:
                     vacate(tensor);
             }
         }
+        ensure(m_sbufInUse == Bytes(), "each tensor gives up its space after its last access");
         return std::move(m_result);
     }
 
@@ -131,6 +141,9 @@ private:
         return (traffic + traffic * 2 / (idle + 1)) / away;
     }
 
+    /// Slides a window over the segments, just wide enough for the tensor and with nothing pinned in it, and empties
+    /// the
+    /// cheapest. False if there is no such window.
     bool evictCheapestRun(TensorId id)
     {
         const AddressMap& memory = memoryOf(id);
@@ -178,28 +191,34 @@ private:
     /// The instruction's other operands leave no gap that is wide enough. They fit side by side, so put them so.
     void repackOperands(TensorId stuck)
     {
-        const AddressMap& memory = memoryOf(stuck);
+        AddressMap& memory = memoryOf(stuck);
         m_operandsInMemory.clear();
-        Bytes demand;
         for (const TensorId tensor : m_operands) {
-            State& state = m_states[tensor];
-            if (&memoryOf(tensor) != &memory || std::exchange(state.pinnedBy, {}) != m_now)
-                continue;
-            m_operandsInMemory.push_back(tensor);
-            demand += state.size;
-            if (state.residency.valid() && m_result.residencies[state.residency].first != m_now)
-                evict(memory, rangeOf(m_result.residencies[state.residency]));
-            else if (state.residency.valid())
-                memoryOf(tensor).assign(rangeOf(m_result.residencies[state.residency]), {});
+            // An instruction may name a tensor twice.
+            if (&memoryOf(tensor) == &memory && std::ranges::count(m_operandsInMemory, tensor) == 0)
+                m_operandsInMemory.push_back(tensor);
         }
+
+        Bytes demand;
+        for (const TensorId tensor : m_operandsInMemory) {
+            const State& state = m_states[tensor];
+            demand += state.size;
+            if (!state.residency.valid())
+                continue;
+            // One that came for this instruction holds no data yet, so it can move for nothing.
+            if (const Residency& residency = m_result.residencies[state.residency]; residency.first == m_now)
+                memory.assign(rangeOf(residency), {});
+            else
+                evict(memory, rangeOf(residency));
+        }
+        ensure(demand <= capacityOf(m_module.tensors[stuck].memory, m_target), "an instruction's operands fit on chip");
         evict(memory, {0, demand.value});
         std::int64_t address = 0;
         for (const TensorId tensor : m_operandsInMemory) {
-            State& state = m_states[tensor];
-            state.pinnedBy = m_now;
+            const State& state = m_states[tensor];
             if (state.residency.valid()) {
                 m_result.residencies[state.residency].address = Bytes(address);
-                memoryOf(tensor).assign(rangeOf(m_result.residencies[state.residency]), state.residency);
+                memory.assign(rangeOf(m_result.residencies[state.residency]), state.residency);
             } else {
                 settle(tensor, address);
             }
@@ -222,7 +241,8 @@ private:
     void vacate(TensorId id)
     {
         State& state = m_states[id];
-        memoryOf(id).assign(rangeOf(m_result.residencies[std::exchange(state.residency, {})]), {});
+        memoryOf(id).assign(rangeOf(m_result.residencies[state.residency]), {});
+        state.residency = {};
         m_sbufInUse -= state.isPsum ? Bytes() : state.size;
     }
 

@@ -1,5 +1,6 @@
 #include "core/passes/profile/simulation.h"
 
+#include "core/base/support/invariant.h"
 #include "core/base/support/stop.h"
 
 #include <queue>
@@ -25,10 +26,11 @@ public:
             for (const Dependence& dependence : graph.dependents[task])
                 ++m_runs[dependence.later].unfinished;
         }
-        // Every join has something to wait for.
         for (const TaskId task : graph.tasks.ids()) {
-            if (m_runs[task].unfinished == 0)
-                enqueue(task);
+            if (m_runs[task].unfinished != 0)
+                continue;
+            ensure(!isJoin(task), "every join has something to wait for");
+            enqueue(task);
         }
     }
 
@@ -44,6 +46,8 @@ public:
             } else if (choice.time != never) {
                 start(choice);
             } else {
+                ensure(std::ranges::all_of(m_runs, [](const Run& run) { return run.unfinished == 0; }),
+                       "no tasks wait for each other in a circle");
                 return std::move(m_schedule);
             }
         }

@@ -1,5 +1,10 @@
+// Tight packing hands the address that was freed last to the next tensor, whose load must then wait for the instruction
+// just before it. Spreading moves tensors to space that has been free for longer. Tiles T0, T1 and T2 that all had
+// address 0 go to 0, 1 and 2, so that T2 can load while T0 is still in use.
+
 #include "core/passes/profile/spreading.h"
 
+#include "core/base/support/invariant.h"
 #include "core/base/support/stop.h"
 #include "core/passes/profile/address_map.h"
 
@@ -73,7 +78,11 @@ public:
             residency.address = Bytes(*found);
             m_cursor = *found + size;
         }
-        forEachTenant(rangeOf(residency), [&](ResidencyId tenant) { predecessors.append(tenant); });
+        forEachTenant(rangeOf(residency), [&](ResidencyId tenant) {
+            ensure(m_residencies[tenant].last < residency.first,
+                   "a residency takes over only addresses that were given up");
+            predecessors.append(tenant);
+        });
         predecessors.closeList();
         m_map.assign(rangeOf(residency), id);
     }

@@ -2,6 +2,7 @@
 
 #include "core/base/analysis/precedence.h"
 #include "core/base/cost/cost_cache.h"
+#include "core/base/support/invariant.h"
 #include "core/base/support/stop.h"
 
 #include <unordered_map>
@@ -198,10 +199,12 @@ private:
         value.bytesInHbm = Bytes(m_module.patternOf(operand).elements() * sizeOf(operand.dtype));
         const Step save = addSpill({.instruction = writer, .spilled = operand.tensor, .kind = EventKind::SpillSave},
                                    value.bytesInHbm, value.box);
-        order(std::exchange(value.home, save.exit), save.entry);
+        order(value.home, save.entry);
+        value.home = save.exit;
         const std::vector<ResidencyId>& earlier = m_stays[operand.tensor].earlier;
         const auto written = std::ranges::lower_bound(
             earlier, writer, {}, [&](ResidencyId id) { return m_allocation.residencies[id].last; });
+        ensure(written != earlier.end(), "what is reloaded was written during an earlier stay");
         order(save.exit, m_graph.releases[*written]);
         return value;
     }
@@ -211,8 +214,10 @@ private:
     {
         const TensorId tensor = m_module.operands[access].tensor;
         const ResidencyId residency = m_stays[tensor].current;
-        if (std::exchange(value.reloadedInto, residency) != residency)
+        if (value.reloadedInto != residency) {
+            value.reloadedInto = residency;
             value.reloaded.clear();
+        }
         Interval wanted = boxOf(access).columns.intersection(value.box.columns);
         auto next = std::ranges::upper_bound(value.reloaded, wanted.begin, {},
                                              [](const Reloaded& part) { return part.columns.end; });

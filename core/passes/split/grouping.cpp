@@ -1,6 +1,7 @@
 #include "core/passes/split/grouping.h"
 
 #include "core/base/support/fingerprint.h"
+#include "core/base/support/invariant.h"
 #include "core/base/support/stop.h"
 
 namespace pga {
@@ -60,6 +61,7 @@ void Grouper::collectNeeds(AccessRank read)
     const auto order = [&](OperandId id) { return std::pair(m_analysis.accesses.instructionOf(id), id); };
     for (const OperandId source : m_analysis.dataflow.sourcesOf(m_operands[read.value])) {
         const auto found = std::ranges::lower_bound(m_operands, order(source), {}, order);
+        ensure(found != m_operands.end() && *found == source, "a read sees only writes to its own tensor");
         const AccessRank rank(static_cast<std::size_t>(found - m_operands.begin()));
         (m_accesses[rank].isFill ? m_neededFills : m_neededWrites).push_back(rank);
         if (!m_accesses[rank].isFill)
@@ -186,7 +188,8 @@ void Grouper::markColumns(PieceId id)
     PieceId previous;
     for (auto entry = cutAt(box.columns.begin); entry != end;) {
         entry->second = entry->second.valid() ? std::max(entry->second, id) : id;
-        const bool isRedundant = std::exchange(previous, entry->second) == entry->second;
+        const bool isRedundant = entry->second == previous;
+        previous = entry->second;
         entry = isRedundant ? m_newest.erase(entry) : std::next(entry);
     }
 }
@@ -219,6 +222,7 @@ Grouping Grouper::finish()
         dropsOrClips =
             dropsOrClips || placements.empty() || (access.isFill && !placements[0].clip.contains(access.extent.box));
         if (!m_analysis.accesses.isWrite(id)) {
+            ensure(placements.size() == 1, "a read lies in exactly one piece");
             result.fingerprint = mixInto(result.fingerprint, placements[0].piece.value);
         } else if (!access.isFill && !placements.empty()) {
             const std::int64_t elements = module.patternOf(module.operands[id]).elements();

@@ -1,5 +1,6 @@
 #include "core/passes/split/split.h"
 
+#include "core/base/support/invariant.h"
 #include "core/base/support/stop.h"
 #include "core/passes/split/piece_writer.h"
 
@@ -22,6 +23,7 @@ public:
 
     SplitModule run(const std::stop_token& stop) &&
     {
+        ensure(m_plan.groupings.size() == m_input.tensors.size(), "the plan was made for this module");
         Module& output = m_result.module;
         output.instructions.reserve(m_input.instructions.size() * 5 / 4);
         output.operands.reserve(m_input.operands.size() * 5 / 4);
@@ -159,6 +161,7 @@ private:
 
     void rewriteTransfer(const Instruction& instruction, const Operand& from, const Operand& to)
     {
+        ensure(isPlainCopy(m_input, instruction), "a tensor leaves HBM only if plain copies move it");
         const Redirect source = redirect(from, m_placements[0]);
         if (!isRegrouped(to))
             addCopy(instruction, source, redirect(to, PieceId()));

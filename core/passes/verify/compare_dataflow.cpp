@@ -2,6 +2,7 @@
 
 #include "core/base/support/fingerprint.h"
 #include "core/base/support/stop.h"
+#include "core/passes/verify/elements.h"
 
 #include <fmt/core.h>
 
@@ -42,17 +43,6 @@ void convert(Symbols& values, DType from, DType to)
         return;
     for (Symbol& value : values)
         value = mix(value, static_cast<int>(to));
-}
-
-template <typename Visit>
-void forEachElement(std::span<const Pair> pairs, std::int64_t offset, const Visit& visit)
-{
-    for (std::int64_t index = 0; index < pairs[0].count; ++index, offset += pairs[0].step) {
-        if (pairs.size() == 1)
-            visit(static_cast<std::size_t>(offset));
-        else
-            forEachElement(pairs.subspan(1), offset, visit);
-    }
 }
 
 /// The symbols in a module's tensors. Internal ones exist only from their first access to their last.

@@ -1,6 +1,6 @@
 #include "core/passes/verify/verify_trace.h"
 
-#include "core/base/analysis/precedence.h"
+#include "core/passes/verify/byte_history.h"
 
 #include <fmt/core.h>
 
@@ -13,9 +13,9 @@ using Stay = Trace::Stay;
 
 class TraceVerifier {
 public:
-    TraceVerifier(const Analysis& analysis, const Target& target, const Trace& trace)
-        : m_analysis(analysis)
-        , m_module(analysis.module)
+    TraceVerifier(const Module& module, const Target& target, const Trace& trace)
+        : m_module(module)
+        , m_history(module)
         , m_target(target)
         , m_trace(trace)
         , m_runs(m_module.instructions.size())
@@ -35,8 +35,10 @@ public:
             checkDisjoint(memory, "in time",
                           [](const Stay& stay) { return Interval{stay.from.value, stay.until.value}; });
         }
-        if (m_fault.empty())
-            checkInstructions();
+        for (const InstructionId id : m_runs.ids()) {
+            if (m_fault.empty())
+                checkInstruction(id);
+        }
         return m_fault;
     }
 
@@ -116,25 +118,23 @@ private:
         }
     }
 
-    void checkInstructions()
+    void checkInstruction(InstructionId id)
     {
-        forEachPrecedence(m_analysis, [&](InstructionId earlier, InstructionId later, Precedence) {
-            if (m_runs[later]->start < m_runs[earlier]->end)
-                report(fmt::format("{} starts before {} has ended", m_module.nameOf(later), m_module.nameOf(earlier)));
-        });
-        for (const OperandId access : m_module.operands.ids()) {
+        for (const InstructionId earlier : m_history.predecessors[id]) {
+            if (m_runs[id]->start < m_runs[earlier]->end)
+                report(fmt::format("{} starts before {} has ended", m_module.nameOf(id), m_module.nameOf(earlier)));
+        }
+        for (const OperandId access : m_module.instructions[id].operandIds()) {
             const TensorId tensor = m_module.operands[access].tensor;
             if (!tensor.valid() || !m_module.tensors[tensor].onChip())
                 continue;
-            if (const std::string_view fault = faultOfAccess(access, tensor); !fault.empty())
-                report(fmt::format("{} uses '{}', which {}", m_module.nameOf(m_analysis.accesses.instructionOf(access)),
-                                   m_module.nameOf(tensor), fault));
+            if (const std::string_view fault = faultOfAccess(id, access, tensor); !fault.empty())
+                report(fmt::format("{} uses '{}', which {}", m_module.nameOf(id), m_module.nameOf(tensor), fault));
         }
     }
 
-    std::string_view faultOfAccess(OperandId access, TensorId tensor) const
+    std::string_view faultOfAccess(InstructionId user, OperandId access, TensorId tensor) const
     {
-        const InstructionId user = m_analysis.accesses.instructionOf(access);
         const auto found =
             std::ranges::lower_bound(m_stays[tensor], user, {}, [](const Stay* stay) { return stay->residency.last; });
         if (found == m_stays[tensor].end() || (*found)->residency.first > user)
@@ -143,16 +143,14 @@ private:
         const Event& run = *m_runs[user];
         if (run.start < stay.from || run.end > stay.until)
             return "is not on chip at that time";
-        const bool needsReload = std::ranges::any_of(m_analysis.dataflow.sourcesOf(access), [&](OperandId source) {
-            return m_analysis.accesses.instructionOf(source) < stay.residency.first;
-        });
+        const bool needsReload = m_history.oldestSources[access] < stay.residency.first;
         const auto reload = std::ranges::lower_bound(m_reloads[tensor], stay.from, {}, &Event::start);
         return needsReload && (reload == m_reloads[tensor].end() || (*reload)->end > run.start) ? "was not reloaded"
                                                                                                 : "";
     }
 
-    const Analysis& m_analysis;
     const Module& m_module;
+    ByteHistory m_history;
     const Target& m_target;
     const Trace& m_trace;
     IdVector<InstructionId, const Event*> m_runs;
@@ -163,9 +161,9 @@ private:
 
 } // namespace
 
-std::string faultOfTrace(const Analysis& analysis, const Target& target, const Trace& trace, const Score& score)
+std::string faultOfTrace(const Module& module, const Target& target, const Trace& trace, const Score& score)
 {
-    return TraceVerifier(analysis, target, trace).faultWith(score);
+    return TraceVerifier(module, target, trace).faultWith(score);
 }
 
 } // namespace pga

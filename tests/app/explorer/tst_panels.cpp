@@ -44,6 +44,7 @@ private slots:
     void init()
     {
         m_user = std::make_unique<User>();
+        m_user->testModelsIn(m_user->window);
         m_user->open(m_file);
     }
     void cleanup() { m_user.reset(); }

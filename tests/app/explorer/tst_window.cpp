@@ -202,6 +202,7 @@ private slots:
         user.drop(m_folder.path());
         user.waitUntil([&] { return user.window.findChild<ModuleListDialog*>() != nullptr; });
         auto& dialog = user.find<ModuleListDialog>();
+        user.testModelsIn(dialog);
         auto* list = dialog.findChild<QTreeView*>();
         const QAbstractItemModel& model = *list->model();
         list->setCurrentIndex(model.match(model.index(0, 0), Qt::DisplayRole, u"small.json"_s).at(0));

@@ -4,6 +4,7 @@
 #include "ui/message_bar.h"
 #include "ui/summary_panel.h"
 
+#include <QAbstractItemModelTester>
 #include <QDropEvent>
 #include <QFileDialog>
 #include <QLineEdit>
@@ -97,6 +98,15 @@ void User::reveal(QWidget* panel)
     panels().reveal(*panel);
     QCoreApplication::processEvents();
     settle();
+}
+
+void User::testModelsIn(const QWidget& widget)
+{
+    for (const QAbstractItemView* view : widget.findChildren<QAbstractItemView*>()) {
+        // A header shows its table's model.
+        if (!view->inherits("QHeaderView"))
+            new QAbstractItemModelTester(view->model(), &m_testers);
+    }
 }
 
 QString User::summary()

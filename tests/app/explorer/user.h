@@ -31,6 +31,8 @@ public:
     void clickCell(Knobs knobs, Side side = Side::Left);
     void clickRow(QTableView& table, int row, int column = 1);
     void reveal(QWidget* panel);
+    /// From now on, a model that the widget shows fails the current test if it breaks the rules of Qt's item models.
+    void testModelsIn(const QWidget& widget);
 
     explorer::Session& session() { return window.workbench().session; }
     const explorer::Panels& panels() { return window.workbench().panels; }
@@ -51,6 +53,9 @@ public:
     Workspace folder;
     QSettings settings;
     explorer::MainWindow window;
+
+private:
+    QObject m_testers; ///< Their parent. It goes before the window, whose models reset as they are destroyed.
 };
 
 /// The row whose `column` shows `text`; -1 if there is none.

@@ -90,7 +90,7 @@ private slots:
             const Analysis analysis(module);
             Trace trace;
             const Score score = profile(analysis, sample.target, {}, &trace);
-            return score.feasible() ? faultOfTrace(analysis, sample.target, trace, score) : "";
+            return score.feasible() ? faultOfTrace(module, sample.target, trace, score) : "";
         }));
     }
 

@@ -1,5 +1,6 @@
 #include "core/base/ir/verify_module.h"
 #include "core/passes/profile/profile.h"
+#include "core/passes/verify/byte_history.h"
 #include "core/passes/verify/compare_dataflow.h"
 #include "core/passes/verify/verify_trace.h"
 #include "tests/support/errors.h"
@@ -47,7 +48,7 @@ std::string faultAfter(const std::function<void(Trace&, Score&)>& tamper)
     Trace trace;
     Score score = profile(analysis, target, {}, &trace);
     tamper(trace, score);
-    return faultOfTrace(analysis, target, trace, score);
+    return faultOfTrace(sketch.module(), target, trace, score);
 }
 
 Event& eventOf(Trace& trace, EventKind kind, InstructionId instruction)
@@ -121,6 +122,28 @@ private slots:
         VERIFY_CONTAINS(messageFor(5, {{10, 2}, {1, 10}}), "runs from one partition into another");
         VERIFY_CONTAINS(messageFor(0, {{10, 4}, {1, 0}}), "has a count below 1");
         VERIFY_CONTAINS(messageFor(0, {{0, std::int64_t{1} << 40}, {0, std::int64_t{1} << 40}}), "is too large");
+    }
+
+    void anInstructionFollowsThoseWhoseBytesItTouches()
+    {
+        Sketch sketch;
+        const TensorId t = sketch.sbuf("t", 8);
+        const InstructionId left = sketch.fill(sketch.at(t, {0, 4}));
+        const InstructionId right = sketch.fill(sketch.at(t, {4, 8}));
+        const InstructionId readsBoth = sketch.move(sketch.at(t, {3, 5}), sketch.whole(sketch.output("y", 2)));
+        const InstructionId readsRight = sketch.move(sketch.at(t, {4, 6}), sketch.whole(sketch.output("z", 2)));
+        const InstructionId overwrites = sketch.fill(sketch.at(t, {4, 5}));
+        const InstructionId untouched = sketch.fill(sketch.at(t, {0, 3}));
+        const InstructionId firstDraw = sketch.compute("Rand", {}, sketch.whole(sketch.sbuf("a", 1)));
+        const InstructionId secondDraw = sketch.compute("Rand", {}, sketch.whole(sketch.sbuf("b", 1)));
+
+        const auto& before = ByteHistory(sketch.module()).predecessors;
+        QVERIFY(before[right].empty() && before[firstDraw].empty());
+        QVERIFY(before[readsBoth] == (std::vector{left, right}));
+        QVERIFY(before[readsRight] == std::vector{right});
+        QVERIFY(before[overwrites] == (std::vector{right, readsBoth, readsRight}));
+        QVERIFY(before[untouched] == std::vector{left});
+        QVERIFY(before[secondDraw] == std::vector{firstDraw});
     }
 
     void aBrokenProfileIsCaught()
