@@ -1,6 +1,7 @@
 #include "app/command_line.h"
 
 #include "core/base/support/error.h"
+#include "core/base/support/printable.h"
 
 #include <CLI/CLI.hpp>
 
@@ -48,7 +49,7 @@ CommandLine::CommandLine(const std::string& program, const std::string& descript
     m_app->set_version_flag("--version", program + " " PGA_VERSION);
     m_app->footer(footer);
     m_app->failure_message([program](const CLI::App*, const CLI::Error& error) {
-        return program + ": " + error.what() + "\nTry --help.\n";
+        return program + ": " + printable(error.what()) + "\nTry --help.\n";
     });
 }
 

@@ -3,6 +3,7 @@
 #include "core/explore/sweep/summary.h"
 #include "core/output/record/record_file.h"
 #include "core/output/record/replay.h"
+#include "core/output/report/approximation_report.h"
 #include "core/output/report/json_report.h"
 #include "core/output/report/text_report.h"
 
@@ -12,11 +13,15 @@ namespace {
 ExitStatus writeApplied(const Invocation& invocation, const Study& study, const Module& module, const Cell& cell)
 {
     invocation.writeModule(module, study);
-    invocation.report([&](JsonWriter& json) { writeCellMembers(json, cell); },
-                      [&] {
-                          return scoresText({{labelOf(cell.knobs), cell.score}}) + "\n"
-                              + notesText(caveatsFor(study.isLowered()));
-                      });
+    invocation.report(
+        [&](JsonWriter& json) {
+            writeCellMembers(json, cell);
+            writeApproximation(json, study.stats(), cell.score);
+        },
+        [&] {
+            return scoresText({{labelOf(cell.knobs), cell.score}}) + "\n" + approximationText(study.stats(), cell.score)
+                + notesText(caveatsFor(study.isLowered()));
+        });
     return statusOf(cell.score.feasible());
 }
 
@@ -53,9 +58,11 @@ ExitStatus runApplyRecord(const Invocation& invocation, const std::string& path)
         return ExitStatus::Negative;
     }
     refuseOtherSettings(invocation, record);
-    if (std::error_code missing; std::filesystem::equivalent(path, invocation.output, missing))
-        throw Error(ErrorKind::BadSetting, "--output", "this would overwrite the record");
+
     const AppliedRecord applied = applyRecord(record, readInput(invocation.file), invocation.settings.target);
+    invocation.spare({path});
+    invocation.spare(applied.subject.files());
+    showWarnings(applied.subject.warnings());
     return writeApplied(invocation, applied.subject.study, applied.module,
                         *findCell(record.result, record.winner->knobs));
 }
@@ -64,7 +71,14 @@ ExitStatus runLower(const Invocation& invocation)
 {
     const Study study = invocation.open();
     invocation.writeModule(study.module(), study);
-    invocation.report([&](JsonWriter& json) { writeStudyMembers(json, study); }, [&] { return studyLine(study); });
+    // The module is simulated only if there is a share to find.
+    const Score score = study.stats().approximated.empty() ? Score() : study.baseline();
+    invocation.report(
+        [&](JsonWriter& json) {
+            writeStudyMembers(json, study);
+            writeApproximation(json, study.stats(), score);
+        },
+        [&] { return studyLine(study) + approximationText(study.stats(), score); });
     return ExitStatus::Done;
 }
 

@@ -1,6 +1,8 @@
 #include "app/cli/commands.h"
+#include "core/base/support/printable.h"
 #include "core/output/record/record_file.h"
 #include "core/output/record/replay.h"
+#include "core/output/report/approximation_report.h"
 #include "core/output/report/text_report.h"
 
 namespace pga::cli {
@@ -11,13 +13,15 @@ ExitStatus runCheck(Invocation& invocation, const std::string& path)
     const Record record = readRecord(path);
     const Check check =
         checkRecord(record, readInput(invocation.file), invocation.settings.target, invocation.executor());
+    showWarnings(check.warnings);
+    const Score winner = winningScoreOf(record.result);
     invocation.report(
         [&](JsonWriter& json) {
             json.member("verdict", agreementNames[check.agreement]).member("headline", check.headline);
             json.key("differences").beginArray();
             for (const std::string& difference : check.differences)
                 json.value(difference);
-            json.endArray();
+            writeApproximation(json.endArray(), record.stats, winner);
         },
         [&] {
             // A changed engine can alter the decisions about 100,000 tensors. These come last.
@@ -28,7 +32,8 @@ ExitStatus runCheck(Invocation& invocation, const std::string& path)
                 lines.push_back("and " + std::to_string(check.differences.size() - maxLines)
                                 + " more; --json lists all");
             }
-            return printable(path + ": " + check.headline) + "\n" + notesText(lines);
+            return printable(path + ": " + check.headline) + "\n" + notesText(lines)
+                + approximationText(record.stats, winner, "the recorded winner's");
         });
     return statusOf(check.agreement == Agreement::Agrees);
 }

@@ -1,7 +1,9 @@
 #include "app/cli/chosen_knobs.h"
 #include "app/cli/commands.h"
 #include "core/base/support/error.h"
+#include "core/base/support/printable.h"
 #include "core/explore/sweep/settings_text.h"
+#include "core/output/report/approximation_report.h"
 #include "core/output/report/inspection_report.h"
 #include "core/output/report/text_report.h"
 
@@ -62,6 +64,9 @@ std::string comparisonText(const Comparison& comparison, bool listsAll)
     if (comparison.ours)
         scores.emplace_back("ours: " + comparison.ours->label(), comparison.ours->score);
     std::string text = printable(comparison.headline()) + "\n\n" + scoresText(scores);
+    for (const auto& [side, whose] :
+         {std::pair(comparison.before, "the earlier"), std::pair(comparison.after, "the later")})
+        text += approximationText(side->study.stats(), side->score, whose);
     const std::size_t total = comparison.changes.size();
     const std::size_t count = listsAll ? total : std::min(total, listedChanges);
     if (count > 0)

@@ -1,15 +1,15 @@
 #include "app/cli/chosen_knobs.h"
 #include "app/cli/commands.h"
 #include "core/base/support/error.h"
+#include "core/base/support/printable.h"
 #include "core/explore/sweep/summary.h"
+#include "core/output/report/approximation_report.h"
 #include "core/output/report/chrome_trace.h"
 #include "core/output/report/inspection_report.h"
 #include "core/output/report/json_report.h"
 #include "core/output/report/text_report.h"
 
 #include <fmt/core.h>
-
-#include <iostream>
 
 namespace pga::cli {
 namespace {
@@ -129,7 +129,8 @@ std::shared_ptr<const Inspection> inspectChoice(Invocation& invocation, const In
 
 std::string scoreText(const Inspection& inspection)
 {
-    return scoresText({{inspection.label(), inspection.score}});
+    return scoresText({{inspection.label(), inspection.score}})
+        + approximationText(inspection.study.stats(), inspection.score);
 }
 
 ExitStatus runExplain(Invocation& invocation, const InspectFlags& flags)
@@ -196,24 +197,13 @@ ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
     return statusOf(inspection.score.feasible());
 }
 
-void writeTrace(const Inspection& inspection, const std::string& output)
-{
-    if (output != "-") {
-        writeFile(output, [&](const TextSink& sink) { writeChromeTrace(inspection, sink); });
-        return;
-    }
-    writeChromeTrace(inspection, [](std::string_view text) { std::cout << text; });
-    if (!std::cout.flush())
-        throw Error(ErrorKind::Unwritable, {}, "cannot be written", "standard output");
-}
-
 ExitStatus runTrace(Invocation& invocation, const InspectFlags& flags)
 {
     const std::shared_ptr<const Inspection> inspection = inspectChoice(invocation, flags);
     if (!inspection)
         return ExitStatus::Negative;
     if (inspection->score.feasible())
-        writeTrace(*inspection, invocation.output);
+        invocation.writeOutput([&](const TextSink& sink) { writeChromeTrace(*inspection, sink); });
     else
         warn(invocation.file + ": " + inspection->label() + " is infeasible, so there is no trace to write");
     invocation.report([&](JsonWriter& json) { writeRunMembers(json, *inspection); },

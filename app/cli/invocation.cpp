@@ -1,8 +1,10 @@
 #include "app/cli/invocation.h"
 
+#include "app/complaints.h"
 #include "app/pool_executor.h"
 #include "app/worker_pool.h"
 #include "core/base/support/error.h"
+#include "core/base/support/printable.h"
 #include "core/explore/sweep/settings_text.h"
 #include "core/explore/sweep/summary.h"
 #include "core/explore/sweep/sweep.h"
@@ -92,7 +94,7 @@ ExitStatus Invocation::run(int argc, const char* const* argv)
     } catch (const std::bad_alloc&) {
         warn(file + ": out of memory; fewer --jobs need less");
     } catch (const std::exception& error) {
-        warn(error.what());
+        complain("pga", error);
     }
     return ExitStatus::BadInput;
 }
@@ -100,8 +102,8 @@ ExitStatus Invocation::run(int argc, const char* const* argv)
 Subject Invocation::open(const std::string& path) const
 {
     Subject subject = openSubject(readInput(path), settings);
-    for (const std::string& warning : subject.warnings())
-        warn("warning: " + warning);
+    spare(subject.files());
+    showWarnings(subject.warnings());
     return subject;
 }
 
@@ -130,7 +132,7 @@ SweepResult Invocation::sweepGrid(const Study& study, const Grid& grid)
         // The finished cells are still shown, but not where a program expects other text.
         for (const std::optional<Cell>& cell : result.cells) {
             if (cell)
-                (json || output == "-" ? std::cerr : std::cout) << logLine(*cell) << '\n';
+                (json || outputIsStandard() ? std::cerr : std::cout) << logLine(*cell) << '\n';
         }
         throw;
     }
@@ -150,24 +152,37 @@ std::optional<Cell> Invocation::chosenCell(const Study& study)
     return std::nullopt;
 }
 
+bool Invocation::outputIsStandard() const
+{
+    return output == "-" || isStandardOutput(output);
+}
+
+void Invocation::spare(const std::vector<std::filesystem::path>& inputs) const
+{
+    if (output != "-")
+        refuseToOverwrite(output, inputs);
+}
+
+void Invocation::writeOutput(const std::function<void(const TextSink&)>& produce) const
+{
+    if (!outputIsStandard())
+        writeFile(output, produce);
+    else if (::isatty(STDOUT_FILENO) != 0)
+        produce([](std::string_view part) { print(printableJson(part)); });
+    else
+        produce(print);
+}
+
 void Invocation::writeModule(const Module& module, const Study& study) const
 {
-    const auto produce = [&](const TextSink& sink) { writeBir(module, sink, study.target().arch); };
-    if (output == "-")
-        produce(print);
-    else
-        writeFile(output, produce);
+    writeOutput([&](const TextSink& sink) { writeBir(module, sink, study.target().arch); });
 }
 
 void Invocation::report(const std::function<void(JsonWriter&)>& writeMembers,
                         const std::function<std::string()>& text) const
 {
-    JsonWriter writer = reportWriter();
-    if (json)
-        writeMembers(writer.beginObject());
-    const std::string result = json ? writer.endObject().take() : text();
-    // With `-o -` standard output belongs to the file.
-    if (output == "-")
+    const std::string result = json ? jsonReport(writeMembers) : printableLines(text());
+    if (outputIsStandard())
         std::cerr << result;
     else
         print(result);
@@ -175,7 +190,13 @@ void Invocation::report(const std::function<void(JsonWriter&)>& writeMembers,
 
 void warn(std::string_view message)
 {
-    std::cerr << "pga: " << printable(message) << '\n';
+    complain("pga", message);
+}
+
+void showWarnings(const std::vector<std::string>& warnings)
+{
+    for (const std::string& warning : warnings)
+        warn("warning: " + warning);
 }
 
 } // namespace pga::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/options.h"
+#include "core/base/support/files.h"
 #include "core/base/support/json_writer.h"
 #include "core/explore/sweep/executor.h"
 #include "core/explore/sweep/subject.h"
@@ -24,7 +25,7 @@ public:
 
     ExitStatus run(int argc, const char* const* argv);
 
-    /// Loads a module, and prints its warnings.
+    /// Loads a module, and prints its warnings. It refuses one that `output` would replace.
     Subject open(const std::string& path) const;
     Study open() const { return open(file).study; }
     Executor& executor();
@@ -34,7 +35,10 @@ public:
     /// says so and gives nothing.
     std::optional<Cell> chosenCell(const Study& study);
 
-    /// Writes BIR to `output`, or for "-" to standard output.
+    /// Throws Error if `output` is one of these.
+    void spare(const std::vector<std::filesystem::path>& inputs) const;
+    /// Writes JSON to `output`, or for "-" to standard output.
+    void writeOutput(const std::function<void(const TextSink&)>& produce) const;
     void writeModule(const Module& module, const Study& study) const;
     /// Prints a command's result: with --json one object with these members, and otherwise the text.
     void report(const std::function<void(JsonWriter&)>& writeMembers, const std::function<std::string()>& text) const;
@@ -50,6 +54,9 @@ public:
 private:
     struct Threads;
 
+    /// Then reports give way, and go to standard error.
+    bool outputIsStandard() const;
+
     CommandLine m_commandLine;
     ExitStatus m_status = ExitStatus::Done;
     std::unique_ptr<Threads> m_threads;
@@ -57,6 +64,7 @@ private:
 
 /// A line on standard error, after "pga: ".
 void warn(std::string_view message);
+void showWarnings(const std::vector<std::string>& warnings);
 
 inline ExitStatus statusOf(bool isPositive)
 {

@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "core/explore/sweep/summary.h"
+#include "core/output/report/approximation_report.h"
 #include "core/output/report/json_report.h"
 #include "core/output/report/text_report.h"
 
@@ -15,10 +16,11 @@ ExitStatus runProfile(const Invocation& invocation)
             writeScoreMembers(json, score);
             writeStudyMembers(json, study);
             writeDistance(json.key("over_bound"), study, score);
+            writeApproximation(json, study.stats(), score);
         },
         [&] {
             return studyLine(study) + "\n" + scoresText({{"as it is", score}}, study.lowerBound()) + "\n"
-                + notesText(caveatsFor(study.isLowered()));
+                + approximationText(study.stats(), score) + notesText(caveatsFor(study.isLowered()));
         });
     return statusOf(score.feasible());
 }

@@ -11,15 +11,15 @@ namespace {
 
 struct SweepFlags {
     bool reference = false;
-    std::optional<std::string> record;
+    bool records = false;
     std::size_t schedules = 0;
 };
 
 /// A failure is reported rather than thrown, so that the sweep's result is still shown.
-bool save(const Record& record, const std::string& path)
+bool save(const Invocation& invocation, const Record& record)
 {
     try {
-        writeFile(path == "-" ? "/dev/stdout" : path, recordText(record));
+        invocation.writeOutput([&](const TextSink& sink) { sink(recordText(record)); });
         return true;
     } catch (const Error& error) {
         warn(error.what());
@@ -30,10 +30,6 @@ bool save(const Record& record, const std::string& path)
 ExitStatus runSweep(Invocation& invocation, const SweepFlags& flags)
 {
     const Subject subject = invocation.open(invocation.file);
-    for (const std::string& source : {subject.name, invocation.settings.target}) {
-        if (std::error_code missing; flags.record && std::filesystem::equivalent(source, *flags.record, missing))
-            throw Error(ErrorKind::BadSetting, "--record", "this would overwrite " + source);
-    }
     const Study& study = subject.study;
     SweepResult result = invocation.settings.emptyResult();
     if (flags.reference)
@@ -45,11 +41,10 @@ ExitStatus runSweep(Invocation& invocation, const SweepFlags& flags)
         sensitivity = testSensitivity(study, result, flags.schedules, invocation.executor());
 
     ExitStatus status = statusOf(winnerOf(result).valid());
-    if (flags.record) {
+    if (flags.records) {
         Record record = makeRecord(subject, result);
         record.sensitivity = sensitivity;
-        invocation.output = *flags.record; // With "-", the report gives way to the record.
-        status = save(record, *flags.record) ? status : ExitStatus::BadInput;
+        status = save(invocation, record) ? status : ExitStatus::BadInput;
     }
     invocation.report(
         [&](JsonWriter& json) {
@@ -57,10 +52,7 @@ ExitStatus runSweep(Invocation& invocation, const SweepFlags& flags)
             if (sensitivity)
                 writeSensitivity(json.key("sensitivity"), *sensitivity, result);
         },
-        [&] {
-            return sweepText(study, result, study.isLowered())
-                + (sensitivity ? "\n" + sensitivityText(*sensitivity, result) : "");
-        });
+        [&] { return sweepText(study, result) + (sensitivity ? "\n" + sensitivityText(*sensitivity, result) : ""); });
     return status;
 }
 
@@ -72,7 +64,10 @@ void addSweepCommand(Invocation& invocation)
     Arguments arguments = invocation.addSweepCommand("sweep", "Score every cell of the grid, and pick the winner",
                                                      [&invocation, flags] { return runSweep(invocation, *flags); });
     arguments.addOption("--record", "RUN.json", "Also write a record, for check, apply and diff; - for standard output",
-                        [flags](const std::string& path) { flags->record = path; });
+                        [&invocation, flags](const std::string& path) {
+                            flags->records = true;
+                            invocation.output = path;
+                        });
     arguments.addOption("--schedules", "K", "Test sensitivity: each cell's spread and wins under schedules 1 to K",
                         [flags](const std::string& text) {
                             flags->schedules = static_cast<std::size_t>(parseWholeNumber(text, 1, maxSchedules));

@@ -1,7 +1,9 @@
 #include "app/cli/commands.h"
+#include "core/base/support/printable.h"
 #include "core/explore/sweep/settings_text.h"
 #include "core/explore/sweep/summary.h"
 #include "core/explore/tune/tune.h"
+#include "core/output/report/approximation_report.h"
 #include "core/output/report/inspection_report.h"
 #include "core/output/report/json_report.h"
 #include "core/output/report/text_report.h"
@@ -78,6 +80,7 @@ ExitStatus runTune(Invocation& invocation, const TuneSettings& settings)
             writeCell(json.key("best"), result->best);
             writeTuned(json.key("tuned"), *result, study);
             json.member("evaluations", result->evaluations).member("max_evaluations", result->evaluationLimit);
+            writeApproximation(json, study.stats(), result->score);
             json.member("headline", result->headline());
         },
         [&] {
@@ -86,7 +89,8 @@ ExitStatus runTune(Invocation& invocation, const TuneSettings& settings)
                               {labelOf(result->best.knobs, "winner"), result->best.score},
                               {labelOf(stockKnobs, "stock"), swept.stock->score},
                               {"baseline", *swept.baseline}})
-                + "\n" + settingsText(*result, study) + notesText(caveatsFor(study.isLowered()));
+                + "\n" + settingsText(*result, study) + approximationText(study.stats(), result->score, "the tuned")
+                + notesText(caveatsFor(study.isLowered()));
         });
     return ExitStatus::Done;
 }

@@ -21,14 +21,14 @@ Input readSource(const Source& source, const std::stop_token& stop)
 Document documentOf(const std::optional<FileStamp>& stamp, Subject opened)
 {
     const auto subject = std::make_shared<const Subject>(std::move(opened));
-    return {.stamp = stamp, .subject = subject, .study = {subject, &subject->study}};
+    return {.stamp = stamp, .files = subject->files(), .subject = subject, .study = {subject, &subject->study}};
 }
 
 Document read(const Request& request, const std::stop_token& stop)
 {
     const std::optional<FileStamp> stamp = FileStamp::of(request.source);
     if (const std::filesystem::path path = toPath(request.source.path); stamp && isRecordFile(path))
-        return {.stamp = stamp, .record = std::make_shared<Record>(readRecord(path))};
+        return {.stamp = stamp, .files = {path}, .record = std::make_shared<Record>(readRecord(path))};
     return documentOf(stamp, openSubject(readSource(request.source, stop), request.settings, stop));
 }
 

@@ -49,6 +49,7 @@ struct FileStamp {
 /// It is shared with workers, and never changes.
 struct Document {
     std::optional<FileStamp> stamp{}; ///< From before it was read.
+    std::vector<std::filesystem::path> files{}; ///< Those that it was read from.
     std::shared_ptr<const Subject> subject{}; ///< Null for a record.
     std::shared_ptr<const Study> study{}; ///< The subject's.
     std::shared_ptr<const Record> record{}; ///< Null for a module.

@@ -25,6 +25,15 @@ QString cellEnding(Knobs knobs)
     return u"-%1-%2"_s.arg(knobs.level.value).arg(thresholdText(knobs.threshold));
 }
 
+/// A record that is only compared against is left out: saving over it is how it is brought up to date.
+std::vector<std::filesystem::path> inputsOf(const Session& session)
+{
+    std::vector<std::filesystem::path> inputs = session.document()->files;
+    if (const std::optional<Reference>& other = session.reference(); other && !other->document->record)
+        inputs.insert(inputs.end(), other->document->files.begin(), other->document->files.end());
+    return inputs;
+}
+
 auto writerOf(std::string text)
 {
     return [content = std::move(text)](const TextSink& sink) { sink(content); };
@@ -71,7 +80,8 @@ void ExportController::save(const QString& kind, const QString& ending, const Pr
     const QString stem = QFileInfo(m_session.request().source.name()).baseName();
     askToSave(m_bench, kind, stem + ending, [=, this](const QString& path) {
         const QString name = QFileInfo(path).fileName();
-        const auto work = [produce, file = toPath(path)](const Job&) {
+        const auto work = [produce, file = toPath(path), inputs = inputsOf(m_session)](const Job&) {
+            refuseToOverwrite(file, inputs);
             writeFile(file, produce);
             return std::monostate();
         };
@@ -130,13 +140,14 @@ void ExportController::exportCsv()
 void ExportController::exportJson()
 {
     const Document& document = *m_session.document();
-    JsonWriter json = reportWriter();
-    json.beginObject();
-    if (document.study)
-        writeSweepMembers(json, *document.study, m_session.result());
-    else
-        writeSweepMembers(json.member("target", document.targetName()), m_session.result(), document.isLowered());
-    save(u"JSON Report"_s, u"-grid.json"_s, writerOf(json.endObject().take()));
+    const std::string report = jsonReport([&](JsonWriter& json) {
+        if (document.study)
+            writeSweepMembers(json, *document.study, m_session.result());
+        else
+            writeSweepMembers(json.member("target", document.targetName()), m_session.result(), document.stats(),
+                              document.isLowered());
+    });
+    save(u"JSON Report"_s, u"-grid.json"_s, writerOf(report));
 }
 
 void ExportController::exportTrace()

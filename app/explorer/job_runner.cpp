@@ -38,12 +38,10 @@ Delivery JobRunner::outcomeOf(const std::function<Delivery(const Job&)>& work, c
         return work(job);
     } catch (const Stopped&) {
         return {};
-    } catch (const Error& error) {
-        return failing(toQString(error.what()));
     } catch (const std::bad_alloc&) {
         return failing(u"Out of memory. What was finished is kept. Fewer --jobs need less memory."_s);
     } catch (const std::exception& error) {
-        return failing(u"Internal error: "_s + toQString(error.what()));
+        return failing(toQString(textOf(error)));
     }
 }
 

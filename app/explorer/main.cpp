@@ -1,23 +1,23 @@
+#include "app/complaints.h"
 #include "app/explorer/main_window.h"
 #include "app/heap.h"
 #include "core/base/support/files.h"
-#include "core/output/report/text_report.h"
 #include "ui/text.h"
 
 #include <QApplication>
 #include <QBuffer>
 #include <QTemporaryDir>
-
-#include <iostream>
+#include <QThreadPool>
 
 namespace pga::explorer {
 namespace {
 
 constexpr int badInput = static_cast<int>(ExitStatus::BadInput);
 
-int complain(std::string_view message)
+template <typename Failure>
+int failWith(const Failure& failure)
 {
-    std::cerr << "pga-explorer: " << printable(message) << '\n';
+    complain("pga-explorer", failure);
     return badInput;
 }
 
@@ -25,6 +25,19 @@ bool hasDisplay()
 {
     return std::ranges::any_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
                                [](const char* name) { return !qEnvironmentVariableIsEmpty(name); });
+}
+
+/// Qt paints on its global pool, and would hang if a thread of that failed to start later on. So it gets one now, to
+/// keep.
+bool startPaintingThread()
+{
+    if (!canStartThread())
+        return false;
+    QThreadPool& pool = *QThreadPool::globalInstance();
+    pool.setMaxThreadCount(1);
+    pool.setExpiryTimeout(-1);
+    pool.start([] { });
+    return true;
 }
 
 /// Shows the window with its default layout until all work is done, and saves a picture of it.
@@ -37,16 +50,18 @@ int takeScreenshot(const Source& source, const Options& options, const std::stri
     Workbench& bench = window.workbench();
     bench.panels.resetLayout();
 
-    std::optional<QString> failure;
+    std::optional<int> failure;
     QObject::connect(&bench.session, &Session::refused,
-                     [&](const Refusal& refusal) { failure = toQString(refusal.error.what()); });
-    QObject::connect(&bench.jobs, &JobRunner::failed, [&](const QString& message) { failure = message; });
+                     [&](const Refusal& refusal) { failure = failWith(refusal.error); });
+    QObject::connect(&bench.jobs, &JobRunner::failed,
+                     [&](const QString& message) { failure = failWith(message.simplified().toStdString()); });
     window.show();
     window.openFirst(source);
     while (!bench.jobs.isIdle() && !failure)
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     if (failure)
-        return complain(failure->toStdString());
+        return *failure;
+    refuseToOverwrite(output, bench.session.document()->files);
 
     // Layouts and plots catch up through the event queue.
     QEventLoop settle;
@@ -75,9 +90,11 @@ int run(int argc, char** argv)
 
     if (!hasDisplay()) {
         if (screenshot.empty())
-            return complain("there is no display; use --screenshot OUT.png, or `pga sweep FILE`");
+            return failWith("there is no display; use --screenshot OUT.png, or `pga sweep FILE`");
         qputenv("QT_QPA_PLATFORM", "offscreen");
     }
+    if (!startPaintingThread())
+        return failWith("the system lets no thread start, and the window needs some; `pga sweep FILE` needs none");
     int programOnly = 1;
     const QApplication application(programOnly, argv);
     QApplication::setOrganizationName(u"pga"_s);
@@ -103,6 +120,6 @@ int main(int argc, char** argv)
     try {
         return pga::explorer::run(argc, argv);
     } catch (const std::exception& error) {
-        return pga::explorer::complain(error.what());
+        return pga::explorer::failWith(error);
     }
 }

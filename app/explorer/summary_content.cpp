@@ -70,7 +70,7 @@ SummaryContent summaryOf(const Session& session)
     const DocumentPointer& document = session.document();
     if (!document)
         return {.headline = u"Open %1, or drop a file here."_s.arg(toQString(readableFormats()))};
-    const Summary summary = summarize(session.result(), document->isLowered());
+    const Summary summary = summarize(session.result(), document->isLowered(), document->stats());
     const Findings& findings = session.findings();
     SummaryContent content{subjectOf(session), toQString(summary.headline), rowsOf(session),
                            document->bound().cycles()};

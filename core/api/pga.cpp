@@ -25,8 +25,10 @@ auto withPublicErrors(const Action& action)
 {
     try {
         return action();
-    } catch (const pga::Error& error) {
-        throw Error(error.what());
+    } catch (const std::bad_alloc&) {
+        throw;
+    } catch (const std::exception& failure) {
+        throw Error(textOf(failure));
     }
 }
 
@@ -110,6 +112,7 @@ Sweep Module::sweep(const SweepOptions& options) const
 void Module::apply(std::int64_t level, double threshold, const std::filesystem::path& output) const
 {
     withPublicErrors([&] {
+        refuseToOverwrite(output, m_state->files());
         const Study& study = m_state->study;
         const pga::Module applied =
             study.apply(Knobs{parseBytes(std::to_string(level)), parseThreshold(thresholdsText({threshold}))});

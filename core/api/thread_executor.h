@@ -1,9 +1,11 @@
 #pragma once
 
 #include "core/explore/sweep/executor.h"
+#include "core/explore/sweep/thread_room.h"
 
 #include <algorithm>
 #include <atomic>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -13,7 +15,7 @@ namespace pga {
 class ThreadExecutor final : public Executor {
 public:
     explicit ThreadExecutor(std::size_t jobs)
-        : m_jobs(jobs)
+        : m_jobs(threadsThatFit(jobs))
     {
     }
 
@@ -26,8 +28,13 @@ private:
                 step(index);
         };
         std::vector<std::jthread> threads;
-        for (std::size_t job = 1; job < std::min(m_jobs, count); ++job)
-            threads.emplace_back(work);
+        for (std::size_t job = 1; job < std::min(m_jobs, count); ++job) {
+            try {
+                threads.emplace_back(work);
+            } catch (const std::system_error&) {
+                break; // Those that did start do the work.
+            }
+        }
         work();
     }
 

@@ -69,6 +69,7 @@ private slots:
         QCOMPARE(m_folder.read("applied.json"), runInstalledPga(QStringList{"apply", model, "-o", "-"} + options).out);
         VERIFY_CONTAINS(run.err, "--function does not apply");
         QCOMPARE(test::runProgram(program, {m_folder.filePath("absent.hlo"), "-"}).status, 2);
+        VERIFY_CONTAINS(test::runProgram(program, {model, model}).err, "would overwrite");
     }
 
 private:

@@ -78,6 +78,42 @@ private slots:
         QVERIFY2(verdict == "agrees" || (isOlder && verdict == "engine changed"), (run.out + run.err).c_str());
     }
 
+    void proseIsNoPartOfATarget()
+    {
+        const QString reworded = userTargetWith("half of trn1's", "Half of trn1's.");
+        QCOMPARE(verdictOn("user_target.record.json", reworded),
+                 verdictOn("user_target.record.json", "user_target.json"));
+        QCOMPARE(runPga({"sweep", "model.hlo", "--target", "user_target.json", "--record", "now.json"}).status, 0);
+        QCOMPARE(runPga({"sweep", "model.hlo", "--target", reworded, "--record", "-"}).out, m_folder.read("now.json"));
+        QCOMPARE(runPga({"apply", "model.hlo", "--target", reworded, "--record", "now.json", "-o", "-"}).status, 0);
+    }
+
+    /// A record of format 1 cannot tell a changed value from changed prose, except by the results.
+    void anotherValueIsStillNoticed()
+    {
+        const QString faster = userTargetWith("20000", "10000");
+        const bool isOlder = readRecord("user_target.record.json").modelVersion < engineModelVersion;
+        QCOMPARE(verdictOn("user_target.record.json", faster), isOlder ? "engine changed" : "target differs");
+        QCOMPARE(verdictOn("built_in.record.json", "trn2"), "target differs");
+        QCOMPARE(runPga({"sweep", "model.hlo", "--target", "user_target.json", "--record", "now.json"}).status, 0);
+        QCOMPARE(verdictOn("now.json", faster), "target differs");
+    }
+
+    /// A later engine is played by making the record older, and changing one of its scores.
+    void otherResultsAreBlamedOnTheEngine()
+    {
+        const QString reworded = userTargetWith("half of trn1's", "Half of trn1's.");
+        for (const auto& [name, target] :
+             {std::pair("built_in", QString("trn1")), {"user_target", "user_target.json"}, {"user_target", reworded}}) {
+            Record record = readRecord(std::string(name) + ".record.json");
+            record.modelVersion = 0;
+            record.result.baseline->cycles += Cycles(1);
+            QCOMPARE(verdictOn(m_folder.write("older.json", recordText(record)), target), "engine changed");
+        }
+        QVERIFY(readRecord("built_in.record.json").target.isBuiltin);
+        QVERIFY(!readRecord("user_target.record.json").target.isBuiltin);
+    }
+
     void aUsersTargetOpensWithItsValues()
     {
         const QJsonObject run = runPga({"inspect", "model.hlo", "--target", "user_target.json", "--json"}).json();
@@ -119,6 +155,18 @@ private slots:
     }
 
 private:
+    QString userTargetWith(const char* from, const char* to) const
+    {
+        return m_folder.write(
+            "edited.json",
+            QByteArray::fromStdString(m_folder.read("user_target.json")).replace(from, to).toStdString());
+    }
+
+    static QString verdictOn(const QString& record, const QString& target)
+    {
+        return runPga({"check", record, "model.hlo", "--target", target, "--json"}).json().value("verdict").toString();
+    }
+
     test::Workspace m_folder;
 };
 

@@ -25,6 +25,11 @@ Run runProgram(const QString& program, const QStringList& arguments, const std::
             process.readAllStandardError().toStdString()};
 }
 
+Run runInShell(const QString& script, const QString& zeroth, const QStringList& command, const std::string& input)
+{
+    return runProgram("/bin/sh", QStringList{"-c", script, zeroth} + command, input);
+}
+
 QString pgaPath()
 {
     return PGA_PROGRAM;

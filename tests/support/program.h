@@ -20,6 +20,9 @@ struct Run {
 Run runProgram(const QString& program, const QStringList& arguments, const std::string& input = {},
                const QStringList& environment = {});
 
+/// Runs a script of /bin/sh, with `zeroth` as its $0 and `command` as its "$@".
+Run runInShell(const QString& script, const QString& zeroth, const QStringList& command, const std::string& input = {});
+
 /// The `pga` of this build.
 QString pgaPath();
 Run runPga(const QStringList& arguments, const std::string& input = {}, const QStringList& environment = {});

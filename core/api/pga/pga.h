@@ -79,7 +79,7 @@ public:
     /// Scores the module as it is.
     Score profile() const;
     Sweep sweep(const SweepOptions& options = {}) const;
-    /// Writes one cell's module as BIR JSON, whole or not at all.
+    /// Writes one cell's module as BIR JSON, whole or not at all. It refuses to replace the input or the target.
     void apply(std::int64_t level, double threshold, const std::filesystem::path& output) const;
 
 private:

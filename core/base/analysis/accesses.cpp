@@ -71,6 +71,13 @@ bool hasHiddenEffects(const Module& module, const Instruction& instruction)
         || !std::ranges::all_of(module.outputsOf(instruction), &Operand::isAccess);
 }
 
+bool isApproximated(const Module& module, const Instruction& instruction)
+{
+    const OpClass opClass = module.operationOf(instruction).opClass;
+    return opClass == OpClass::Collective || opClass == OpClass::Opaque
+        || (instruction.modelOperator.valid() && module.tables->modelOperators[instruction.modelOperator].approximated);
+}
+
 bool isRepeatable(const Module& module, const Instruction& instruction)
 {
     return instruction.outputCount == 1 && !hasHiddenEffects(module, instruction)

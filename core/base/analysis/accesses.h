@@ -36,6 +36,8 @@ bool isPlainCopy(const Module& module, const Instruction& instruction);
 bool isConstantMemset(const Module& module, const Instruction& instruction);
 /// It has effects beyond its operands, so it is never dropped and keeps its order among its like.
 bool hasHiddenEffects(const Module& module, const Instruction& instruction);
+/// Its cost is a guess.
+bool isApproximated(const Module& module, const Instruction& instruction);
 /// Running it twice, or straight into another place, gives the same values.
 bool isRepeatable(const Module& module, const Instruction& instruction);
 

@@ -6,10 +6,10 @@ namespace pga {
 
 /// All that the passes ask about a module. The module must outlive it, and stay where it is.
 struct Analysis {
-    explicit Analysis(const Module& analysed, const std::stop_token& stop = {})
+    explicit Analysis(const Module& analysed, const std::stop_token& stop = {}, std::size_t maxLinks = anyLinks)
         : module(analysed)
         , accesses(analysed)
-        , dataflow(analysed, accesses, stop)
+        , dataflow(analysed, accesses, stop, maxLinks)
     {
     }
 

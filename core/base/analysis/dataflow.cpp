@@ -1,7 +1,10 @@
 #include "core/base/analysis/dataflow.h"
 
 #include "core/base/analysis/owner_map.h"
+#include "core/base/support/error.h"
 #include "core/base/support/stop.h"
+
+#include <fmt/core.h>
 
 namespace pga {
 namespace {
@@ -58,11 +61,13 @@ Bytes partitionStepOf(const Module& module, const Operand& access)
 /// Follows the accesses of one tensor after another, forwards for sources and backwards for overwriters.
 class Dataflow::TensorWalk {
 public:
-    TensorWalk(const Module& module, const Accesses& accesses, Dataflow& result, const std::stop_token& stop)
+    TensorWalk(const Module& module, const Accesses& accesses, Dataflow& result, const std::stop_token& stop,
+               std::size_t maxLinks)
         : m_module(module)
         , m_accesses(accesses)
         , m_result(result)
         , m_stop(stop)
+        , m_maxLinks(maxLinks)
     {
     }
 
@@ -195,6 +200,12 @@ private:
                 addToList(slice, owner);
             }
         });
+        if (m_result.m_lists.size() > m_maxLinks) {
+            throw Error(ErrorKind::TooLarge, "tensor " + m_module.nameOf(m_module.operands[m_list.front()].tensor),
+                        fmt::format("its accesses each overlap so many writes that the module passes its limit of {} "
+                                    "links between accesses; write it in larger parts, or read less of it at a time",
+                                    m_maxLinks));
+        }
         return slice;
     }
 
@@ -219,6 +230,7 @@ private:
     const Accesses& m_accesses;
     Dataflow& m_result;
     const std::stop_token& m_stop;
+    std::size_t m_maxLinks;
     std::span<const OperandId> m_list;
     Bytes m_pitch;
     Footprint m_footprint;
@@ -227,12 +239,12 @@ private:
     std::uint32_t m_listNumber = 0;
 };
 
-Dataflow::Dataflow(const Module& module, const Accesses& accesses, const std::stop_token& stop)
+Dataflow::Dataflow(const Module& module, const Accesses& accesses, const std::stop_token& stop, std::size_t maxLinks)
     : m_facts(module.operands.size())
     , m_pitches(module.tensors.size())
 {
     m_lists.reserve(module.instructions.size() * 2);
-    TensorWalk walk(module, accesses, *this, stop);
+    TensorWalk walk(module, accesses, *this, stop, maxLinks);
     for (const TensorId tensor : module.tensors.ids()) {
         m_pitches[tensor] = choosePitch(module, accesses, tensor);
         walk.walk(tensor);

@@ -7,11 +7,23 @@
 
 namespace pga {
 
+/// As many as the lists can index.
+constexpr std::size_t anyLinks = std::numeric_limits<std::uint32_t>::max();
+
+/// The links that a module from outside may have. Most accesses have one or two. But if each step of a loop reads what
+/// all steps before it wrote, they grow with the square of the steps, and so would the time and memory of every pass.
+inline std::size_t linkLimitFor(const Module& module)
+{
+    return std::min(8'000'000 + 16 * module.operands.size(), anyLinks);
+}
+
 /// Which writes each read sees, and which writes destroy what an access read or wrote. It speaks of operands only,
 /// so it stays true when instructions are reordered within its constraints.
 class Dataflow {
 public:
-    Dataflow(const Module& module, const Accesses& accesses, const std::stop_token& stop = {});
+    /// A link ties an access to one of its sources or overwriters. Throws Error (TooLarge) past `maxLinks`.
+    Dataflow(const Module& module, const Accesses& accesses, const std::stop_token& stop = {},
+             std::size_t maxLinks = anyLinks);
 
     /// The writes whose data an access sees. A write has some if it keeps part of what was there.
     std::span<const OperandId> sourcesOf(OperandId access) const { return listAt(m_facts[access].sources); }

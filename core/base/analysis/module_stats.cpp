@@ -75,6 +75,27 @@ private:
     OwnerMap m_cells;
 };
 
+std::vector<ApproximatedOperator> approximatedOperatorsOf(const Module& module)
+{
+    std::vector<ApproximatedOperator> operators;
+    IdSet<ModelOperatorId> listed(module.tables->modelOperators.size());
+    for (const InstructionId id : module.instructions.ids()) {
+        const Instruction& instruction = module.instructions[id];
+        if (!isApproximated(module, instruction))
+            continue;
+        const ModelOperatorId source = instruction.modelOperator;
+        const std::string& opcode = module.operationOf(instruction).opcode;
+        if (module.nameOf(source).empty()) {
+            operators.push_back({module.nameOf(id), opcode});
+        } else if (!listed.contains(source)) {
+            listed.insert(source);
+            const ModelOperator& named = module.tables->modelOperators[source];
+            operators.push_back({named.name, named.type.empty() ? opcode : named.type});
+        }
+    }
+    return operators;
+}
+
 } // namespace
 
 ModuleStats statsOf(const Analysis& analysis)
@@ -83,7 +104,8 @@ ModuleStats statsOf(const Analysis& analysis)
     return {.instructions = module.instructions.size(),
             .tensors = module.tensors.size(),
             .macs = module.tables->modelMacs ? *module.tables->modelMacs : matmulMacsOf(module),
-            .ioBytes = ioBytesOf(analysis)};
+            .ioBytes = ioBytesOf(analysis),
+            .approximated = approximatedOperatorsOf(module)};
 }
 
 std::int64_t matmulMacsOf(const Module& module)

@@ -4,11 +4,18 @@
 
 namespace pga {
 
+/// A model operator whose cost is a guess. Where the file names none, it is an instruction and its opcode.
+struct ApproximatedOperator {
+    std::string name;
+    std::string type;
+};
+
 struct ModuleStats {
     std::size_t instructions = 0;
     std::size_t tensors = 0;
     std::int64_t macs = 0;
     Bytes ioBytes{};
+    std::vector<ApproximatedOperator> approximated{}; ///< In program order.
 };
 
 /// `macs` is the graph's count if the module was lowered, and otherwise matmulMacsOf.

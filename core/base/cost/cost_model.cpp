@@ -227,8 +227,7 @@ Cost costOf(const Module& module, const Instruction& instruction, const Target& 
     });
     const bool isTransfer = touchesHbm || opClass == OpClass::Dma || opClass == OpClass::Collective;
     Cost cost = isTransfer ? dmaCost(module, instruction, target) : computeCost(module, instruction, target, operands);
-    cost.approximated = opClass == OpClass::Collective || opClass == OpClass::Opaque
-        || (instruction.modelOperator.valid() && module.tables->modelOperators[instruction.modelOperator].approximated);
+    cost.approximated = isApproximated(module, instruction);
     return cost;
 }
 

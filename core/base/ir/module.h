@@ -27,6 +27,7 @@ constexpr std::int64_t partitionCount = 128;
 
 /// Readers and the lowering refuse to make more instructions than this.
 constexpr std::size_t maxModuleInstructions = 4'000'000;
+constexpr std::int64_t maxTensorBytes = std::int64_t{1} << 46;
 
 enum class Memory : std::uint8_t { Hbm, Sbuf, Psum };
 enum class TensorKind : std::uint8_t { Internal, Input, Output, Constant };

@@ -9,8 +9,7 @@
 namespace pga {
 namespace {
 
-// These keep every sum of bytes or times over a module far inside 64 bits.
-constexpr std::int64_t maxTensorBytes = std::int64_t{1} << 46;
+// With maxTensorBytes, this keeps every sum of bytes or times over a module far inside 64 bits.
 constexpr std::int64_t maxModuleElements = std::int64_t{1} << 46;
 
 bool productIsAtMost(std::int64_t a, std::int64_t b, std::int64_t limit)
@@ -30,7 +29,7 @@ void verifyTensor(const Module& module, TensorId id)
         fail(ErrorKind::Invalid, "are negative");
     if (std::max(tensor.rows, tensor.rowBytes.value) > maxTensorBytes
         || !productIsAtMost(tensor.rows, tensor.rowBytes.value, maxTensorBytes))
-        fail(ErrorKind::TooLarge, "come to more than 64 TiB");
+        fail(ErrorKind::TooLarge, fmt::format("come to more than the limit of {} TiB", maxTensorBytes >> 40));
     if (tensor.aliasOf.valid() && (tensor.onChip() || module.tensors[tensor.aliasOf].onChip()))
         throw Error(ErrorKind::Unsupported, "tensor " + module.nameOf(id), "only tensors in HBM can be aliases");
 }

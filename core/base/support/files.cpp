@@ -124,7 +124,7 @@ private:
     Descriptor m_file;
 };
 
-bool isStandardOutput(const struct stat& file)
+bool isOpenAsOutput(const struct stat& file)
 {
     struct stat output = {};
     return ::fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file.st_dev && output.st_ino == file.st_ino;
@@ -169,10 +169,10 @@ void writeFile(const fs::path& path, const std::function<void(const TextSink&)>&
 {
     struct stat existing = {};
     const bool exists = ::stat(path.c_str(), &existing) == 0;
-    if (exists && (!S_ISREG(existing.st_mode) || isStandardOutput(existing))) {
+    if (exists && (!S_ISREG(existing.st_mode) || isOpenAsOutput(existing))) {
         // A pipe, a device, or the file behind /dev/stdout must be written to, not replaced.
-        const Descriptor stream(isStandardOutput(existing) ? ::dup(STDOUT_FILENO)
-                                                           : ::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+        const Descriptor stream(isOpenAsOutput(existing) ? ::dup(STDOUT_FILENO)
+                                                         : ::open(path.c_str(), O_WRONLY | O_CLOEXEC));
         if (stream.number() < 0)
             failWithErrno(ErrorKind::Unwritable, path);
         produce(sinkInto(stream, path));
@@ -195,6 +195,25 @@ void writeFile(const fs::path& path, const std::function<void(const TextSink&)>&
 void writeFile(const fs::path& path, std::string_view content)
 {
     writeFile(path, [content](const TextSink& sink) { sink(content); });
+}
+
+void refuseToOverwrite(const fs::path& output, const std::vector<fs::path>& inputs)
+{
+    // A terminal may well be both.
+    std::error_code absent;
+    for (const fs::path& input : inputs) {
+        if (fs::is_regular_file(input, absent) && fs::equivalent(input, output, absent))
+            throw Error(ErrorKind::BadSetting, {},
+                        "this would overwrite the input " + input.string() + "; choose another name", output.string());
+    }
+}
+
+bool isStandardOutput(const fs::path& path)
+{
+    // Both may be /dev/null, and then nothing is in anything's way.
+    struct stat file = {};
+    return ::stat(path.c_str(), &file) == 0 && isOpenAsOutput(file)
+        && (!S_ISCHR(file.st_mode) || ::isatty(STDOUT_FILENO) != 0);
 }
 
 } // namespace pga

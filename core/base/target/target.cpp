@@ -5,10 +5,11 @@
 #include "core/base/support/json_reader.h"
 #include "core/base/support/json_writer.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <set>
 
 namespace pga {
 namespace {
@@ -22,28 +23,38 @@ constexpr auto builtinTexts = std::to_array<std::string_view>({
 /// Reads constants by name, and notices those that nobody asked for.
 class Constants {
 public:
-    explicit Constants(JsonValue object)
-        : m_object(object)
+    /// Each is the top level of a target file.
+    Constants(JsonValue file, JsonValue defaults)
+        : m_object(file["constants"])
+        , m_defaults(defaults)
     {
     }
 
     /// The upper bound keeps every product in the profiler inside 64 bits.
     std::int64_t get(std::string_view key, std::int64_t least = 1, std::int64_t most = 1'000'000)
     {
-        m_known.insert(key);
-        const JsonValue entry = m_object[key];
-        if (!entry.exists())
-            fail(key, "it is missing");
+        const bool isStated = m_object[key].exists();
+        const JsonValue entry = isStated ? m_object[key] : m_defaults["constants"][key];
         const std::optional<std::int64_t> value = (entry.isObject() ? entry["value"] : entry).integer();
         if (!value || *value < least || *value > most)
-            fail(key, "its value must be a whole number from " + std::to_string(least) + " to " + std::to_string(most));
+            fail(key,
+                 fmt::format("its value must be {}a whole number from {} to {}", isStated ? "" : "given, as ", least,
+                             most));
+        if (isStated)
+            m_stated[key] = *value;
+        else
+            m_warnings.push_back(fmt::format("the target does not set '{}', so it is {}, as on {}", key, *value,
+                                             *m_defaults["name"].string()));
         return *value;
     }
+
+    const std::map<std::string_view, std::int64_t>& stated() const { return m_stated; }
+    const std::vector<std::string>& warnings() const { return m_warnings; }
 
     void refuseOthers() const
     {
         for (const JsonValue::Member member : m_object.members()) {
-            if (!m_known.contains(member.key))
+            if (!m_stated.contains(member.key))
                 fail(member.key, "there is no such constant");
         }
     }
@@ -55,10 +66,12 @@ private:
     }
 
     JsonValue m_object;
-    std::set<std::string_view> m_known;
+    JsonValue m_defaults;
+    std::map<std::string_view, std::int64_t> m_stated;
+    std::vector<std::string> m_warnings;
 };
 
-void readConstants(Constants constants, Target& target)
+void readConstants(Constants& constants, Target& target)
 {
     constexpr std::int64_t slowestClock = 100;
     constexpr std::int64_t largestFactor = 64;
@@ -106,6 +119,25 @@ std::optional<Target> builtinTarget(std::string_view name)
     return std::nullopt;
 }
 
+std::string_view defaultsFor(std::string_view arch)
+{
+    const auto hasArch = [&](std::string_view text) {
+        return JsonDocument(std::string(text)).root()["arch"].string() == arch;
+    };
+    const auto* found = std::ranges::find_if(builtinTexts, hasArch);
+    return found == builtinTexts.end() ? builtinTexts.front() : *found;
+}
+
+/// Records hold the hash of this text, so its form must stay.
+std::string identityOf(const Target& target, const Constants& constants)
+{
+    JsonWriter json;
+    json.beginObject().member("arch", target.arch).key("constants").beginObject();
+    for (const auto& [key, value] : constants.stated())
+        json.member(key, value);
+    return json.endObject().member("name", target.name).endObject().take();
+}
+
 std::string listOfBuiltins()
 {
     std::string list;
@@ -150,7 +182,9 @@ Target loadTarget(const std::string& nameOrPath)
         throw Error(ErrorKind::BadSetting, "--target",
                     "'" + nameOrPath + "' is neither a file nor one of " + listOfBuiltins());
     try {
-        return parseTarget(readFile(nameOrPath));
+        Target target = parseTarget(readFile(nameOrPath));
+        target.file = nameOrPath;
+        return target;
     } catch (const Error& error) {
         throw error.inFile(nameOrPath);
     }
@@ -163,6 +197,12 @@ Target targetForArch(std::string_view arch)
     throw Error(ErrorKind::Unsupported, "arch",
                 "there is no target for '" + std::string(arch) + "'; with --target choose a target file or one of "
                     + listOfBuiltins());
+}
+
+bool isBuiltin(const Target& target)
+{
+    const std::optional<Target> builtin = builtinTarget(target.name);
+    return builtin && builtin->identity == target.identity;
 }
 
 Target parseTarget(std::string text)
@@ -181,7 +221,11 @@ Target parseTarget(std::string text)
     for (const JsonValue name : root["other_names"].elements())
         target.otherNames.emplace_back(name.string().value_or(target.name));
     target.description = sortedText(root);
-    readConstants(Constants(root["constants"]), target);
+    const JsonDocument defaults{std::string(defaultsFor(target.arch))};
+    Constants constants(root, defaults.root());
+    readConstants(constants, target);
+    target.identity = identityOf(target, constants);
+    target.warnings = constants.warnings();
     return target;
 }
 

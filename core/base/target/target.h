@@ -24,7 +24,11 @@ struct Target {
     std::string name;
     std::string arch; ///< As BIR spells it.
     std::vector<std::string> otherNames;
-    std::string description; ///< As compact JSON with sorted keys: the same however the file was saved.
+    /// Its name, its arch and the values that its file sets, as JSON. Prose, layout and defaults are no part of it.
+    std::string identity;
+    std::string description; ///< All of its file, as compact JSON with sorted keys.
+    std::string file; ///< Empty unless it was loaded from one.
+    std::vector<std::string> warnings; ///< One for each constant that took its default.
 
     Bytes sbufBytes; ///< Usable, per partition.
     std::int64_t psumBanks = 0;
@@ -79,7 +83,11 @@ Target loadTarget(const std::string& nameOrPath);
 /// The target for a module's `arch`: trn1 if that is empty. Throws Error (Unsupported) for an unknown one.
 Target targetForArch(std::string_view arch);
 
-/// From the text of a target file. Throws Error.
+/// Whether it is, or is a true copy of, one that is built in.
+bool isBuiltin(const Target& target);
+
+/// From the text of a target file. A constant that it leaves out, as an older file will, takes the value of the
+/// built-in target with the same `arch`, or else trn1's. Throws Error.
 Target parseTarget(std::string text);
 
 } // namespace pga

@@ -43,6 +43,12 @@ CompilerFlags compilerFlagsOf(Knobs knobs, const SplitLimits& limits, bool lower
         flags.notes.emplace_back("The compiler tiles and names this model's tensors differently. Choose flags for it "
                                  "from a BIR dump taken before vn_splitter.");
     }
+    // GrigoryEvko/crucible-notes, in its table of the back end's flags.
+    if (knobs.threshold.hundredths % 100 != 0) {
+        flags.notes.push_back(fmt::format(
+            "One public source types --max_dup_factor as a whole number, so the compiler may refuse or round {}.",
+            knobs.threshold.factor()));
+    }
     std::string options = fmt::format("--min_split_size={} --max_dup_factor={} --vn_limit={}", knobs.level.value,
                                       knobs.threshold.factor(), limits.budget.value);
     std::string_view separator = " --skip_split_vns=";

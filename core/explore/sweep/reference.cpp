@@ -1,10 +1,11 @@
 #include "core/explore/sweep/reference.h"
 
+#include "core/explore/sweep/thread_room.h"
 #include "core/frontend/bir/bir_reader.h"
 #include "core/frontend/bir/bir_writer.h"
 #include "core/passes/profile/profile.h"
 
-#include <condition_variable>
+#include <deque>
 #include <future>
 
 namespace pga {
@@ -14,33 +15,8 @@ namespace {
 /// memory.
 constexpr std::size_t memoryForTasks = std::size_t{8} << 30;
 
-/// A lock that several can hold. std::counting_semaphore can miss a wake-up (GCC bug 104928).
-class Turns {
-public:
-    explicit Turns(std::size_t count)
-        : m_free(count)
-    {
-    }
-
-    void lock()
-    {
-        std::unique_lock guard(m_mutex);
-        m_freed.wait(guard, [this] { return m_free > 0; });
-        --m_free;
-    }
-
-    void unlock()
-    {
-        const std::scoped_lock guard(m_mutex);
-        ++m_free;
-        m_freed.notify_one();
-    }
-
-private:
-    std::size_t m_free;
-    std::mutex m_mutex;
-    std::condition_variable m_freed;
-};
+/// The original has a task for each of its cells. A larger grid takes turns.
+constexpr std::size_t mostTasks = 64;
 
 Cell evaluateAlone(const std::string& serialized, const BirOptions& options, const Target& target,
                    const SplitLimits& limits, Knobs knobs)
@@ -59,18 +35,21 @@ Cell evaluateAlone(const std::string& serialized, const BirOptions& options, con
 void referenceSweep(const Module& module, const Target& target, const SplitLimits& limits, SweepResult& result)
 {
     const std::string serialized = birText(module);
-    const std::size_t atOnce = std::clamp<std::size_t>(memoryForTasks / (2 * serialized.size()), 2, 4096);
-    Turns turns(atOnce);
+    const std::size_t atOnce =
+        threadsThatFit(std::clamp<std::size_t>(memoryForTasks / (2 * serialized.size()), 2, mostTasks));
     const auto evaluate = [&](Knobs knobs) {
-        const std::scoped_lock turn(turns);
         return evaluateAlone(serialized, {.function = module.tables->functionName}, target, limits, knobs);
     };
 
-    IdVector<CellId, std::future<Cell>> tasks;
-    for (const CellId id : result.grid.cells())
-        tasks.add(std::async(std::launch::async, evaluate, result.grid.knobsOf(id)));
+    std::deque<std::future<Cell>> tasks;
+    CellId next(0);
     for (const CellId id : result.grid.cells()) {
-        result.cells[id] = tasks[id].get();
+        // With both policies, a task whose thread cannot start runs here when its result is asked for.
+        for (; tasks.size() < atOnce && next.value < result.grid.size(); ++next.value)
+            tasks.push_back(
+                std::async(std::launch::async | std::launch::deferred, evaluate, result.grid.knobsOf(next)));
+        result.cells[id] = tasks.front().get();
+        tasks.pop_front();
         if (result.cells[id]->knobs == stockKnobs)
             result.stock = result.cells[id];
     }

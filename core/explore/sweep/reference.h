@@ -4,8 +4,8 @@
 
 namespace pga {
 
-/// The original's procedure: one std::async task for each cell, which reads its own module from the serialized BIR
-/// and shares nothing. It is the oracle and the baseline for sweep(), and needs far more memory.
+/// The original's procedure: one std::async task for each cell, at most 64 at once, which reads its own module from the
+/// serialized BIR and shares nothing. It is the oracle and the baseline for sweep(), and needs far more memory.
 void referenceSweep(const Module& module, const Target& target, const SplitLimits& limits, SweepResult& result);
 
 } // namespace pga

@@ -8,7 +8,7 @@ Study::Study(std::shared_ptr<const Module> module, Target target, SplitLimits li
     : m_module(std::move(module))
     , m_target(std::move(target))
     , m_limits(std::move(limits))
-    , m_analysis(std::make_shared<Analysis>(*m_module, stop))
+    , m_analysis(std::make_shared<Analysis>(*m_module, stop, linkLimitFor(*m_module)))
     , m_splitter(std::make_shared<Splitter>(*m_analysis, m_limits, stop))
     , m_stats(statsOf(*m_analysis))
     , m_lowerBound(lowerBoundOf(*m_analysis, m_target, stop))

@@ -16,7 +16,8 @@ namespace pga {
 class Study {
 public:
     /// `module` is as it was loaded: each tensor is its own origin.
-    /// Throws Error (BadSetting) if `limits` skips a tensor that the module does not have.
+    /// Throws Error (BadSetting) if `limits` skips a tensor that the module does not have, and Error (TooLarge)
+    /// past linkLimitFor.
     Study(std::shared_ptr<const Module> module, Target target, SplitLimits limits = {},
           const std::stop_token& stop = {});
 

@@ -24,7 +24,9 @@ Study studyFor(const std::string& name, const LoadedModule& loaded, const SweepS
 
 std::vector<std::string> Subject::warnings() const
 {
-    return loaded.warnings;
+    std::vector<std::string> all = loaded.warnings;
+    all.insert(all.end(), study.target().warnings.begin(), study.target().warnings.end());
+    return all;
 }
 
 Subject openSubject(Input input, const SweepSettings& settings, const std::stop_token& stop)

@@ -18,6 +18,8 @@ struct Subject {
 
     /// What the user should know about the input and the target.
     std::vector<std::string> warnings() const;
+    /// Those that it was read from, which no output may replace.
+    std::vector<std::filesystem::path> files() const { return {path, study.target().file}; }
 };
 
 /// The one way from settings to a study: validates them, loads the module, finds the target, and analyses.

@@ -1,16 +1,17 @@
 #include "core/explore/sweep/summary.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace pga {
 namespace {
 
 std::string percentText(double fraction)
 {
-    return fraction < 0.0005 ? "under 0.1%" : fmt::format("{:.1f}%", fraction * 100);
+    return fraction > 0 && fraction < 0.0005 ? "under 0.1%" : fmt::format("{:.1f}%", fraction * 100);
 }
 
 /// "3.1% fewer cycles than X".
@@ -130,15 +131,39 @@ std::vector<std::string> findingsOf(const SweepResult& result, CellId winner)
                                      : fmt::format("{} other cells are near-ties, within 2% of the winner.", ties));
     if (isComplete(result))
         addKnobFindings(result, winner, findings);
-    if (best.approximatedCycles > Cycles(0))
-        findings.push_back(fmt::format("Approximated operators take {} of the winner's cycles.",
-                                       percentText(ratio(best.approximatedCycles, best.cycles))));
-    else
-        findings.emplace_back("None of the winner's cycles are approximated.");
     return findings;
 }
 
+/// "all-reduce (a, b, c and 61 more), sort (s)".
+std::string namesByType(const std::vector<ApproximatedOperator>& operators)
+{
+    constexpr std::size_t namesPerType = 3;
+    std::map<std::string_view, std::vector<std::string_view>> byType;
+    for (const auto& [name, type] : operators)
+        byType[type].push_back(name);
+    std::string text;
+    for (const auto& [type, names] : byType) {
+        const std::size_t shown = std::min(names.size(), namesPerType);
+        text +=
+            fmt::format("{}{} ({}{})", text.empty() ? "" : ", ", type, fmt::join(std::span(names).first(shown), ", "),
+                        shown < names.size() ? fmt::format(" and {} more", names.size() - shown) : "");
+    }
+    return text;
+}
+
 } // namespace
+
+std::string approximationNote(const ModuleStats& stats, const Score& score, std::string_view whose)
+{
+    // A record of format 1 has the share, but no names.
+    if (stats.approximated.empty() && score.approximatedCycles == Cycles())
+        return {};
+    const std::string names = stats.approximated.empty() ? "" : ": " + namesByType(stats.approximated);
+    if (!score.feasible())
+        return fmt::format("Some operators are approximated{}.", names);
+    return fmt::format("Approximated operators take {} of {} cycles{}.", percentText(score.approximatedShare()), whose,
+                       names);
+}
 
 std::string pairText(Knobs knobs)
 {
@@ -171,10 +196,15 @@ std::vector<std::string> caveatsFor(bool lowered)
     return caveats;
 }
 
-Summary summarize(const SweepResult& result, bool lowered)
+Summary summarize(const SweepResult& result, bool lowered, const ModuleStats& stats)
 {
     const CellId winner = winnerOf(result);
-    return {headlineOf(result, winner), findingsOf(result, winner), caveatsFor(lowered)};
+    Summary summary{headlineOf(result, winner), findingsOf(result, winner), caveatsFor(lowered)};
+    if (const std::string note = approximationNote(stats, winningScoreOf(result), "the winner's"); !note.empty())
+        summary.findings.push_back(note);
+    else if (winner.valid())
+        summary.findings.emplace_back("None of the winner's cycles are approximated.");
+    return summary;
 }
 
 } // namespace pga

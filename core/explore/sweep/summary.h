@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/analysis/module_stats.h"
 #include "core/explore/sweep/sweep_result.h"
 
 #include <string>
@@ -16,6 +17,10 @@ std::string labelOf(Knobs knobs, std::string_view word = "cell");
 /// The original's line for a cell: "(PGA) memeff = 0.335165, cycles = 175405 --> (2560, 1.3)".
 std::string logLine(const Cell& cell);
 
+/// "Approximated operators take 2.0% of the winner's cycles: sort (sort.4, sort.9)." `whose` is "the winner's" there.
+/// Empty if nothing is approximated.
+std::string approximationNote(const ModuleStats& stats, const Score& score, std::string_view whose = "the");
+
 /// A sweep in words, as plain text that both programs show.
 struct Summary {
     std::string headline; ///< The winner, and its gain over the stock cell.
@@ -24,7 +29,7 @@ struct Summary {
 };
 
 /// `lowered` says that the module came from a graph, so that its tiling is this tool's own.
-Summary summarize(const SweepResult& result, bool lowered);
+Summary summarize(const SweepResult& result, bool lowered, const ModuleStats& stats = {});
 std::vector<std::string> caveatsFor(bool lowered);
 
 } // namespace pga

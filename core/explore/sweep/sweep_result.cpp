@@ -48,6 +48,12 @@ CellId winnerOf(const SweepResult& result)
     return winner;
 }
 
+Score winningScoreOf(const SweepResult& result)
+{
+    const CellId winner = winnerOf(result);
+    return winner.valid() ? result.cells[winner]->score : Score{.reason = "no cell is feasible"};
+}
+
 std::vector<CellId> nearTiesOf(const SweepResult& result)
 {
     const CellId winner = winnerOf(result);

@@ -56,6 +56,8 @@ std::optional<double> distanceFromBound(const Score& score, Cycles bound);
 
 /// The best feasible cell so far; no valid id if there is none.
 CellId winnerOf(const SweepResult& result);
+/// Its score; an infeasible one if there is no winner.
+Score winningScoreOf(const SweepResult& result);
 
 /// The other cells within 2% of the winner on the objective.
 std::vector<CellId> nearTiesOf(const SweepResult& result);

@@ -1,6 +1,7 @@
 #include "core/frontend/bir/bir_reader.h"
 
 #include "core/base/support/json_syntax.h"
+#include "core/base/support/stop.h"
 #include "core/frontend/bir/bir_fields.h"
 #include "core/frontend/bir/bir_names.h"
 #include "core/frontend/bir/instruction_reader.h"
@@ -13,12 +14,15 @@ namespace {
 
 using namespace bir;
 
-bool doesWork(JsonValue function)
+bool doesWork(JsonValue function, std::span<const std::string_view> batches)
 {
+    const auto isIdle = [](JsonValue instruction) {
+        const std::string opcode(instruction["opcode"].string().value_or(""));
+        return opcode == "Call" || Operation(opcode, {}).opClass == OpClass::Control;
+    };
     for (const JsonValue block : function["blocks"].elements()) {
-        for (const JsonValue instruction : block["instructions"].elements()) {
-            const std::string opcode(instruction["opcode"].string().value_or(""));
-            if (opcode != "Call" && Operation(opcode, {}).opClass != OpClass::Control)
+        for (const JsonValue entry : block["instructions"].elements()) {
+            if (!forEachInstruction(entry, batches, isIdle))
                 return true;
         }
     }
@@ -26,12 +30,13 @@ bool doesWork(JsonValue function)
 }
 
 std::size_t chooseFunction(const std::vector<JsonValue>& functions, const std::vector<std::string>& names,
-                           const std::string& wanted)
+                           const std::string& wanted, std::span<const std::string_view> batches)
 {
     if (functions.empty())
         throw Error(ErrorKind::Invalid, {}, "the module has no function");
+    const auto works = [&](JsonValue function) { return doesWork(function, batches); };
     if (wanted.empty())
-        return static_cast<std::size_t>(std::ranges::find_if(functions, doesWork) - functions.begin()) % names.size();
+        return static_cast<std::size_t>(std::ranges::find_if(functions, works) - functions.begin()) % names.size();
     const auto found = std::ranges::find(names, wanted);
     if (found == names.end()) {
         std::string list;
@@ -83,7 +88,7 @@ Module readModule(std::string text, std::span<const std::string_view> batches, c
     }
     if (functionNames)
         *functionNames = names;
-    const std::size_t chosen = chooseFunction(functions, names, options.function);
+    const std::size_t chosen = chooseFunction(functions, names, options.function, batches);
 
     ModuleBuilder builder;
     ModuleTables& tables = builder.tables();
@@ -91,8 +96,11 @@ Module readModule(std::string text, std::span<const std::string_view> batches, c
     tables.modelMacs = root[modelMacsKey].integer();
     tables.keptModuleKeys = membersExcept(root, {"arch", "functions", modelMacsKey});
     for (std::size_t index = 0; index < functions.size(); ++index) {
-        if (index != chosen)
-            tables.keptFunctions += (tables.keptFunctions.empty() ? "" : ",") + functions[index].text();
+        if (index == chosen)
+            continue;
+        throwIfStopped(stop);
+        tables.keptFunctions += tables.keptFunctions.empty() ? "" : ",";
+        appendFunction(tables.keptFunctions, functions[index], batches);
     }
     within("function", functions[chosen], chosen,
            [&] { readFunction(functions[chosen], batches, builder, options, stop); });

@@ -2,6 +2,7 @@
 
 #include "core/base/support/stop.h"
 #include "core/frontend/bir/bir_fields.h"
+#include "core/frontend/bir/outline.h"
 
 #include <cmath>
 
@@ -77,18 +78,13 @@ InstructionReader::InstructionReader(ModuleBuilder& builder, AllocationReader& a
 void InstructionReader::readBlocks(JsonValue blocks, std::span<const std::string_view> batches)
 {
     std::size_t index = 0;
-    const auto readNext = [&](JsonValue json) { within("instruction", json, index++, [&] { read(json); }); };
+    const std::function<bool(JsonValue)> readNext = [&](JsonValue json) {
+        within("instruction", json, index++, [&] { read(json); });
+        return true;
+    };
     for (const JsonValue block : listField("blocks", blocks)) {
-        for (const JsonValue entry : optionalListField("instructions", block["instructions"])) {
-            const auto number = static_cast<std::size_t>(entry.integer().value_or(-1));
-            if (number >= batches.size()) {
-                readNext(entry);
-                continue;
-            }
-            const JsonDocument batch("[" + std::string(batches[number]) + "]");
-            for (const JsonValue instruction : batch.root().elements())
-                readNext(instruction);
-        }
+        for (const JsonValue entry : optionalListField("instructions", block["instructions"]))
+            forEachInstruction(entry, batches, readNext);
     }
 }
 

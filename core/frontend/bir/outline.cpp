@@ -27,7 +27,7 @@ public:
     Outline run() &&
     {
         std::size_t depth = 0;
-        std::size_t functions = 0;
+        std::array<char, inBlock + 1> opened{};
         std::array<std::string_view, inBlock + 1> lastString; // At an opening bracket, this is its key.
         for (std::size_t at = 0; at < m_file.size(); ++at) {
             const char character = m_file[at];
@@ -36,16 +36,18 @@ public:
                 at = closingQuote(first);
                 if (depth <= inBlock)
                     lastString[depth] = m_file.substr(first, at - first);
-            } else if (character == '[' && depth == inBlock && lastString[inModule] == "functions"
-                       && lastString[inFunction] == "blocks" && lastString[inBlock] == "instructions") {
+            } else if (character == '[' && depth == inBlock && std::string_view(&opened[1], inBlock) == "{[{[{"
+                       && lastString[inModule] == "functions" && lastString[inFunction] == "blocks"
+                       && lastString[inBlock] == "instructions") {
                 at = setAside(at + 1);
             } else if (character == '[' || character == '{') {
-                functions += ++depth == inFunction && lastString[inModule] == "functions" ? 1 : 0;
+                if (++depth <= inBlock)
+                    opened[depth] = character;
             } else if (character == ']' || character == '}') {
                 --depth;
             }
         }
-        if (functions != 1 || m_outline.batches.empty())
+        if (m_outline.batches.empty())
             return {};
         m_outline.text += m_file.substr(m_copied);
         return std::move(m_outline);
@@ -101,7 +103,57 @@ private:
     std::size_t m_copied = 0; ///< The file up to here is in the outline.
 };
 
+/// Appends `value`. If it is an object, `appendEntry` takes over for the entries of its list named `key`.
+void appendWithList(std::string& json, JsonValue value, std::string_view key,
+                    const std::function<void(JsonValue)>& appendEntry)
+{
+    if (!value.isObject()) {
+        value.appendTo(json);
+        return;
+    }
+    json += '{';
+    for (const JsonValue::Member member : value.members()) {
+        if (member.key != key || !member.value.isArray()) {
+            member.appendTo(json);
+            continue;
+        }
+        json.append(json.back() == '{' ? "\"" : ",\"").append(key).append("\":[");
+        for (const JsonValue entry : member.value.elements())
+            appendEntry(entry);
+        json += ']';
+    }
+    json += '}';
+}
+
 } // namespace
+
+bool forEachInstruction(JsonValue entry, std::span<const std::string_view> batches,
+                        const std::function<bool(JsonValue)>& visit)
+{
+    const auto number = static_cast<std::size_t>(entry.integer().value_or(-1));
+    if (number >= batches.size())
+        return visit(entry);
+    const JsonDocument batch("[" + std::string(batches[number]) + "]");
+    bool goesOn = true;
+    for (const JsonValue instruction : batch.root().elements())
+        goesOn = goesOn && visit(instruction);
+    return goesOn;
+}
+
+void appendFunction(std::string& json, JsonValue function, std::span<const std::string_view> batches)
+{
+    const auto separate = [&] { json += json.back() == '[' ? "" : ","; };
+    const auto appendInstruction = [&](JsonValue instruction) {
+        separate();
+        instruction.appendTo(json);
+        return true;
+    };
+    appendWithList(json, function, "blocks", [&](JsonValue block) {
+        separate();
+        appendWithList(json, block, "instructions",
+                       [&](JsonValue entry) { forEachInstruction(entry, batches, appendInstruction); });
+    });
+}
 
 Outline outlineOf(std::string_view file, const std::stop_token& stop)
 {

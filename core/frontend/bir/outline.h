@@ -1,5 +1,9 @@
 #pragma once
 
+#include "core/base/support/json_reader.h"
+
+#include <functional>
+#include <span>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -16,8 +20,17 @@ struct Outline {
     std::vector<std::string_view> batches;
 };
 
-/// Only matches brackets and quotes; the parser finds any other fault. A file with several functions, of which the
-/// others are kept as text, gives no batches and no text.
+/// Only matches brackets and quotes; the parser finds any other fault. A file without instructions gives no batches
+/// and no text.
 Outline outlineOf(std::string_view file, const std::stop_token& stop);
+
+/// Calls `visit` for each instruction that an entry of a block's list stands for, until it gives false, and says
+/// whether it never did. The entry is the number of a batch, or else an instruction itself. Values last only for their
+/// call.
+bool forEachInstruction(JsonValue entry, std::span<const std::string_view> batches,
+                        const std::function<bool(JsonValue)>& visit);
+
+/// Appends a function of the outline as compact JSON, with its instructions back in their places.
+void appendFunction(std::string& json, JsonValue function, std::span<const std::string_view> batches);
 
 } // namespace pga::bir

@@ -48,8 +48,9 @@ std::string readOpened(std::FILE* file, std::optional<std::size_t> size, const s
     if (readPast(file, largeInputBytes, content, stop))
         return content;
     requireReader(decodeStart(content, largeInputBytes));
-    // Memory that is reserved but not reached costs nothing, while growing by doubling would.
-    content.reserve(size.value_or(maxStreamBytes) + largeInputBytes);
+    // A stream grows as it comes. Reserving its limit would take address space that a small one never needs.
+    if (size)
+        content.reserve(*size + (1 << 16));
     if (!readPast(file, std::max(size.value_or(0), maxStreamBytes), content, stop))
         throw Error(ErrorKind::TooLarge, {},
                     fmt::format("a stream may bring at most {} MiB; save it as a file first", maxStreamBytes >> 20));
@@ -68,28 +69,32 @@ std::string readBytes(const fs::path& path, const std::stop_token& stop)
     return readOpened(file.get(), sizeless ? std::nullopt : std::optional(size), stop);
 }
 
-std::string listingText(const FolderListing& listing)
+Error refusalOf(const fs::path& folder, const FolderListing& listing)
 {
     const std::string_view caveat = listing.isComplete ? "" : " (it is too large to search in full)";
     if (listing.modules.empty())
-        return fmt::format("this folder holds no {}{}", readableFormats(), caveat);
-    std::string text = fmt::format("this folder holds {} modules{}; open one of them:", listing.modules.size(), caveat);
-    for (std::size_t index = 0; index < std::min(listing.modules.size(), maxListedModules); ++index) {
-        const auto& [path, reader, size] = listing.modules[index];
-        text += fmt::format("\n  {}  ({}, {} bytes)", path.string(), reader->name, size.value);
-    }
+        return {ErrorKind::UnknownFormat,
+                {},
+                fmt::format("this folder holds no {}{}", readableFormats(), caveat),
+                folder.string()};
+    std::vector<std::string> lines;
+    for (const auto& [path, reader, size] :
+         std::span(listing.modules).first(std::min(listing.modules.size(), maxListedModules)))
+        lines.push_back(fmt::format("{}  ({}, {} bytes)", path.string(), reader->name, size.value));
     if (listing.modules.size() > maxListedModules)
-        text += fmt::format("\n  and {} more", listing.modules.size() - maxListedModules);
-    return text;
+        lines.push_back(fmt::format("and {} more", listing.modules.size() - maxListedModules));
+    return {ErrorKind::BadSetting,
+            {},
+            fmt::format("this folder holds {} modules{}; open one of them:", listing.modules.size(), caveat),
+            folder.string(),
+            lines};
 }
 
 Input readOnlyModuleIn(const fs::path& folder, const std::stop_token& stop)
 {
     const FolderListing listing = findModules(folder, stop);
-    if (listing.modules.size() != 1 || !listing.isComplete) {
-        const ErrorKind kind = listing.modules.empty() ? ErrorKind::UnknownFormat : ErrorKind::BadSetting;
-        throw LoadError({kind, {}, listingText(listing), folder.string()}, {.modules = listing.modules});
-    }
+    if (listing.modules.size() != 1 || !listing.isComplete)
+        throw LoadError(refusalOf(folder, listing), {.modules = listing.modules});
     Input input = readInput(listing.modules.front().path, stop);
     input.warnings.push_back("opened the folder's only module, " + input.name);
     return input;

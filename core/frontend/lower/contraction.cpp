@@ -74,6 +74,12 @@ public:
 
     void run()
     {
+        // Each pair of strips takes a matmul or more for each chunk.
+        m_emitter.setSource(m_layer.terms[m_id].source);
+        const TileGrid batches(m_layer.whole(), m_tiling.extent, inOrder(m_layer.loopsOf(LoopRole::Batch)));
+        m_emitter.expect(saturatingProduct(saturatingProduct(m_stationary.strips.size(), m_moving.strips.size()),
+                                           saturatingProduct(m_chunks.size(), batches.size())));
+
         const double stationaryFirst = trafficOf(m_stationary, m_moving);
         const double movingFirst = trafficOf(m_moving, m_stationary);
         const bool keepsStationary =
@@ -84,8 +90,7 @@ public:
         resident.keeps = resident.stripBytes <= residentLimit;
         streamed.keeps = block > 1;
 
-        for (const LoopBox& batch :
-             TileGrid(m_layer.whole(), m_tiling.extent, inOrder(m_layer.loopsOf(LoopRole::Batch)))) {
+        for (const LoopBox& batch : batches) {
             streamed.kept.clear();
             for (std::int64_t first = 0; first < resident.strips.size(); first += block) {
                 resident.kept.clear();

@@ -1,6 +1,9 @@
 #include "core/frontend/lower/emit_plan.h"
 
+#include "core/base/support/error.h"
 #include "core/frontend/lower/evaluator.h"
+
+#include <fmt/core.h>
 
 #include <numeric>
 #include <unordered_map>
@@ -27,6 +30,15 @@ public:
 private:
     std::unordered_map<std::string, int> m_repeats;
 };
+
+/// Each tile is saved. Unless it can share its value with another tile, something must make that value first.
+std::int64_t fewestPerTile(const Layer& layer)
+{
+    const Term& value = layer.terms[layer.terms[Layer::store].operands.front()];
+    const bool canShare =
+        value.kind == TermKind::Constant || layer.core == Core::Window || !(layer.resultLoops() - value.loops).empty();
+    return canShare ? 1 : 2;
+}
 
 class PlanEmitter {
 public:
@@ -69,6 +81,12 @@ private:
     TensorId declare(NodeId id, const std::string& name, TensorKind kind, TensorId aliasOf = {})
     {
         const Shape& shape = m_graph[id].shape;
+        if (const std::int64_t bytes = saturatingProduct(shape.elements(), sizeOf(shape.dtype));
+            bytes > maxTensorBytes) {
+            throw Error(ErrorKind::TooLarge, "operator " + m_graph.sources[m_graph[id].source].name,
+                        fmt::format("its value has {} bytes, and the limit for a tensor is {} TiB", bytes,
+                                    maxTensorBytes >> 40));
+        }
         const std::int64_t pitch = m_plan.buffers[id].pitch;
         const std::int64_t lastSize = shape.dims.empty() ? 1 : std::max<std::int64_t>(shape.dims.back(), 1);
         const std::int64_t columns = pitch != 0 ? pitch : lastSize;
@@ -149,7 +167,10 @@ private:
             return;
         }
         const LoopBox whole = layer.whole().pinned(LoopSet::all() - layer.resultLoops());
-        for (const LoopBox& box : TileGrid(whole, tiling.extent, tileOrderOf(layer)))
+        const TileGrid tiles(whole, tiling.extent, tileOrderOf(layer));
+        m_emitter.setSource(layer.terms[Layer::store].source);
+        m_emitter.expect(saturatingProduct(tiles.size(), fewestPerTile(layer)));
+        for (const LoopBox& box : tiles)
             evaluator.store(box);
     }
 

@@ -2,6 +2,8 @@
 
 #include "core/base/support/stop.h"
 
+#include <utility>
+
 namespace pga::lowering {
 
 Access accessOf(const Tile& tile, const LoopBox& box, const LoopList& loops)
@@ -59,6 +61,12 @@ void Emitter::setSource(SourceId source)
 void Emitter::markApproximated()
 {
     tables().modelOperators[ModelOperatorId(m_source.value)].approximated = true;
+}
+
+void Emitter::expect(std::int64_t instructions) const
+{
+    if (std::cmp_greater(instructions, m_limit))
+        throw LimitPassed(m_source, instructions);
 }
 
 TensorId Emitter::addTensor(const TensorSpec& spec)

@@ -36,11 +36,13 @@ void joinPairs(std::initializer_list<Pattern*> patterns, std::size_t from = 1);
 
 /// Thrown by an Emitter that has counted past its limit.
 struct LimitPassed : std::exception {
-    explicit LimitPassed(SourceId reached)
+    explicit LimitPassed(SourceId reached, std::int64_t needed = 0)
         : source(reached)
+        , neededAlone(needed)
     {
     }
     SourceId source;
+    std::int64_t neededAlone; ///< If its layer is too large by itself, the least that it needs; otherwise 0.
 };
 
 /// Where a lowering's instructions go: into a module, or only into a count.
@@ -53,6 +55,8 @@ public:
     /// What is added from now on comes from this operator.
     void setSource(SourceId source);
     void markApproximated();
+    /// Announces at least this many instructions, so that a layer which can never fit is refused without counting them.
+    void expect(std::int64_t instructions) const;
     /// The order in which tiles lay out, and instructions walk, the loops of the current layer.
     void setOrder(const LoopList& order) { m_order = order; }
     LoopList freeLoops(const LoopBox& box) const { return box.freeLoops().filter(m_order); }
@@ -71,7 +75,7 @@ public:
 
     OperationId operation(std::string_view opcode, std::vector<Attribute> attributes = {})
     {
-        return m_builder.operation(opcode, std::move(attributes));
+        return m_mode == Mode::Build ? m_builder.operation(opcode, std::move(attributes)) : OperationId();
     }
     void add(OperationId operation, std::span<const Operand> inputs, std::span<const Operand> outputs,
              Engine engine = Engine::Unassigned);

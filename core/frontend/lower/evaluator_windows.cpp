@@ -30,6 +30,8 @@ Tile Evaluator::reduce(const Term& own, const LoopBox& box)
         && whole.partition == box.partition && isScalar(operand.operands[1], box)
         && box.count.product(box.freeLoops()) >= fewestForTapPasses;
     const TileGrid chunks(whole, m_tiling.extent, summed);
+    m_emitter.setSource(own.source);
+    m_emitter.expect(chunks.size());
     const DType dtype = chunks.size() == 1 && whole.partition == box.partition ? own.dtype : sumTypeOf(own.dtype);
     std::optional<Tile> total;
     for (const LoopBox& chunk : chunks) {

@@ -60,12 +60,14 @@ std::vector<CutChange> changesIn(const PlanTable& before, const PlanTable& after
 }
 
 /// All that decides a record, in words.
-std::vector<SettingText> setupOf(const Record& record)
+std::vector<SettingText> setupOf(const Record& record, bool withTargetHash)
 {
+    const std::string targetHash =
+        withTargetHash ? fmt::format(" (SHA-256 {})", record.target.sha256.substr(0, 12)) : "";
     std::vector<SettingText> setup = textsOf(record.settings);
     setup.insert(setup.begin(),
                  {{"input", "SHA-256 " + record.inputSha256.substr(0, 12)},
-                  {"target", fmt::format("{} (SHA-256 {})", record.settings.target, record.targetSha256.substr(0, 12))},
+                  {"target", record.settings.target + targetHash},
                   {"engine", fmt::format("model version {}", record.modelVersion)}});
     return setup;
 }
@@ -73,8 +75,9 @@ std::vector<SettingText> setupOf(const Record& record)
 std::vector<std::string> setupChanges(const Record& before, const Record& after)
 {
     const auto shown = [](const std::string& text) { return text.empty() ? "none" : text; };
-    const auto earlier = setupOf(before);
-    const auto later = setupOf(after);
+    const bool hashesCompare = before.target.coversProse == after.target.coversProse;
+    const auto earlier = setupOf(before, hashesCompare);
+    const auto later = setupOf(after, hashesCompare);
     std::vector<std::string> changes;
     for (std::size_t index = 0; index < earlier.size(); ++index) {
         const auto& [name, value] = earlier[index];
@@ -139,7 +142,7 @@ RecordDiff diffRecords(const Record& before, const Record& after)
 {
     const SweepResult& earlier = before.result;
     const SweepResult& later = after.result;
-    RecordDiff diff{.setup = setupChanges(before, after)};
+    RecordDiff diff{.setup = setupChanges(before, after), .statsBefore = before.stats, .statsAfter = after.stats};
     std::ranges::set_intersection(earlier.grid.levels, later.grid.levels, std::back_inserter(diff.grid.levels));
     std::ranges::set_intersection(earlier.grid.thresholds, later.grid.thresholds,
                                   std::back_inserter(diff.grid.thresholds));

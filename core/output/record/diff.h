@@ -35,6 +35,8 @@ struct CutChange {
 
 struct RecordDiff {
     std::vector<std::string> setup{}; ///< How the inputs, targets, engines and settings differ, in words.
+    ModuleStats statsBefore{};
+    ModuleStats statsAfter{};
     Grid grid{}; ///< The levels and thresholds that both records have. It may be empty.
     IdVector<CellId, ScoreChange> cells{};
     ScoreChange baseline{};

@@ -1,6 +1,8 @@
 #include "core/output/record/diff_report.h"
 
+#include "core/base/support/printable.h"
 #include "core/explore/sweep/summary.h"
+#include "core/output/report/approximation_report.h"
 #include "core/output/report/json_report.h"
 #include "core/output/report/text_report.h"
 
@@ -60,6 +62,13 @@ std::string tensorTable(std::string_view title, const std::vector<CutChange>& ch
     const std::size_t unlisted = changes.size() - rows.size();
     return fmt::format("\n{} ({}):\n{}{}", title, changes.size(), tableText(rows, "llllll"),
                        unlisted > 0 ? fmt::format("  and {} more; --json lists all\n", unlisted) : "");
+}
+
+/// `inFolder` is "/NAME" for a pair from two folders.
+std::string approximationsText(const RecordDiff& diff, const std::string& inFolder = {})
+{
+    return approximationText(diff.statsBefore, diff.winner.before, "A" + inFolder + "'s winning")
+        + approximationText(diff.statsAfter, diff.winner.after, "B" + inFolder + "'s winning");
 }
 
 std::string regressionText(const ScoreChange* worst)
@@ -141,7 +150,8 @@ std::string diffText(const RecordDiff& diff, Tolerance tolerance)
 {
     return fmt::format("{}{}{}{}\nWorst regression: {}\n{}",
                        diff.setup.empty() ? "" : "The runs differ in:\n" + notesText(diff.setup) + "\n",
-                       scoreTable(diff, tolerance), tensorTable("Tensors whose decisions changed", diff.tensors, true),
+                       scoreTable(diff, tolerance) + approximationsText(diff),
+                       tensorTable("Tensors whose decisions changed", diff.tensors, true),
                        tensorTable("Tensors that the two winners treat differently", diff.winnerTensors, false),
                        regressionText(diff.worstRegression()), verdictText(diff.exceeds(tolerance), tolerance));
 }
@@ -150,6 +160,7 @@ std::string diffText(const FolderDiff& diff, Tolerance tolerance)
 {
     Rows rows{{"record", "winner A", "winner B", "change", "tensors changed", "worst regression", ""}};
     std::vector<std::string> notes;
+    std::string approximations;
     std::size_t feasible = 0;
     for (const auto& [name, pair] : diff.pairs) {
         std::vector<std::string>& row = rows.emplace_back(rowOf(name, pair.winner));
@@ -158,6 +169,7 @@ std::string diffText(const FolderDiff& diff, Tolerance tolerance)
                     pair.exceeds(tolerance) ? "beyond tolerance" : ""});
         for (const std::string& change : pair.setup)
             notes.push_back(fmt::format("{}: {}", name, change));
+        approximations += approximationsText(pair, "/" + name);
         feasible += pair.winner.cyclesRatio() ? 1 : 0;
     }
     for (const std::string& name : diff.onlyBefore)
@@ -168,7 +180,7 @@ std::string diffText(const FolderDiff& diff, Tolerance tolerance)
     const std::optional<double> mean = diff.geometricMean();
     const FolderDiff::Pair* worst = diff.worstPair();
     return fmt::format("{}{}\nGeometric mean of the winners' cycles, over {} of {} pairs: {}\nWorst regression: {}\n{}",
-                       tableText(rows, "lrrrrll"), notesText(notes), feasible, diff.pairs.size(),
+                       tableText(rows, "lrrrrll"), notesText(notes) + approximations, feasible, diff.pairs.size(),
                        mean ? ratioText(*mean) : "none",
                        worst ? printable(worst->name) + ", " + regressionText(worst->diff.worstRegression()) : "none",
                        verdictText(diff.exceeds(tolerance), tolerance));
@@ -184,6 +196,8 @@ void writeDiffMembers(JsonWriter& json, const RecordDiff& diff, Tolerance tolera
         json.endObject();
     }
     writeWorst(json, diff.worstRegression(), tolerance);
+    writeApproximation(json, diff.statsBefore, diff.winner.before, "approximated_in_a");
+    writeApproximation(json, diff.statsAfter, diff.winner.after, "approximated_in_b");
     json.key("cells").beginArray();
     for (const CellId id : diff.grid.cells()) {
         const Knobs knobs = diff.grid.knobsOf(id);

@@ -88,7 +88,7 @@ Record makeRecord(const Subject& subject, const SweepResult& result, const std::
     const Study& study = subject.study;
     const Target& target = study.target();
     Record record{.inputSha256 = subject.sha256,
-                  .targetSha256 = sha256Of(target.description),
+                  .target = stampOf(target),
                   .settings = subject.settings,
                   .stats = study.stats(),
                   .lowered = study.isLowered(),

@@ -2,6 +2,7 @@
 
 #include "core/explore/sensitivity/sensitivity.h"
 #include "core/explore/sweep/subject.h"
+#include "core/output/record/target_stamp.h"
 #include "core/output/report/measures.h"
 
 namespace pga {
@@ -11,7 +12,7 @@ namespace pga {
 constexpr std::int64_t engineModelVersion = 1;
 
 /// Raise this when an older reader would misread a new record, and keep a sample of each version in tests/release.
-constexpr std::int64_t recordFormatVersion = 1;
+constexpr std::int64_t recordFormatVersion = 2;
 
 /// What one plan makes of one tensor.
 struct Cut {
@@ -55,7 +56,7 @@ struct Record {
         recordFormatVersion; ///< It says which parts a record has, so it is written back as read.
     std::int64_t modelVersion = engineModelVersion;
     std::string inputSha256{};
-    std::string targetSha256{}; ///< Of Target::description.
+    TargetStamp target{};
     SweepSettings settings{}; ///< Its `target` is the target's name, and never a path.
     ModuleStats stats{};
     bool lowered = false;

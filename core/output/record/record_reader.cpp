@@ -267,13 +267,19 @@ Record readMembers(const Field& root)
     record.formatVersion = root["format_version"].integer();
     record.modelVersion = root["model_version"].integer();
     record.inputSha256 = readSha256(root["input_sha256"]);
-    record.targetSha256 = readSha256(root["target_sha256"]);
+    const std::string targetSha256 = readSha256(root["target_sha256"]);
+    record.target = record.formatVersion == 1 ? stampOfFormat1(targetSha256)
+                                              : TargetStamp{targetSha256, root["target_is_built_in"].flag()};
     record.settings = readSettings(root);
     const Field module = root["module"];
     record.stats = {.instructions = module["instructions"].count(),
                     .tensors = module["tensors"].count(),
                     .macs = module["macs"].integer(),
                     .ioBytes = Bytes(module["io_bytes"].integer())};
+    if (record.formatVersion >= 2) {
+        for (const Field& entry : module["approximated"].list())
+            record.stats.approximated.push_back({entry["name"].text(), entry["type"].text()});
+    }
     record.lowered = module["lowered"].flag();
     record.plans = readPlans(root, record.settings.grid);
     record.result = readScores(root, record);

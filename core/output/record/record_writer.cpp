@@ -1,4 +1,5 @@
 #include "core/output/record/record_file.h"
+#include "core/output/report/approximation_report.h"
 #include "core/output/report/json_report.h"
 #include "core/output/report/sensitivity_report.h"
 
@@ -80,11 +81,16 @@ std::string recordText(const Record& record)
     JsonWriter json(2);
     json.beginObject().member("format", recordFormatName).member("format_version", record.formatVersion);
     json.member("model_version", record.modelVersion).member("input_sha256", record.inputSha256);
-    json.member("target", record.settings.target).member("target_sha256", record.targetSha256);
+    json.member("target", record.settings.target).member("target_sha256", record.target.sha256);
+    if (record.formatVersion >= 2)
+        json.member("target_is_built_in", record.target.isBuiltin);
     writeSettings(json, record.settings);
     json.key("module").beginObject().member("instructions", record.stats.instructions);
     json.member("tensors", record.stats.tensors).member("macs", record.stats.macs);
-    json.member("io_bytes", record.stats.ioBytes).member("lowered", record.lowered).endObject();
+    json.member("io_bytes", record.stats.ioBytes).member("lowered", record.lowered);
+    if (record.formatVersion >= 2)
+        writeApproximatedOperators(json.key("approximated"), record.stats);
+    json.endObject();
 
     if (record.winner) {
         writeKnobMembers(json.key("best").beginObject(), record.winner->knobs);

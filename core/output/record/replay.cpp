@@ -1,6 +1,5 @@
 #include "core/output/record/replay.h"
 
-#include "core/base/support/sha256.h"
 #include "core/explore/sweep/summary.h"
 #include "core/explore/sweep/sweep.h"
 #include "core/output/record/diff.h"
@@ -22,13 +21,17 @@ std::optional<Check> inputMismatchOf(const Record& record, const Input& input)
                              input.sha256, record.inputSha256)};
 }
 
-std::optional<Check> targetMismatchOf(const Record& record, const Target& target)
+TargetMatch targetMatchOf(const Record& record, const Target& target)
 {
-    if (sha256Of(target.description) == record.targetSha256)
-        return std::nullopt;
-    return Check{Agreement::TargetDiffers,
-                 fmt::format("the target {} is not the recorded description of {}; give the recorded one with --target",
-                             target.name, record.settings.target)};
+    return target.name == record.settings.target ? matchOf(record.target, target) : TargetMatch::Different;
+}
+
+Check targetMismatchOf(const Record& record, const Target& target)
+{
+    return {Agreement::TargetDiffers,
+            fmt::format(
+                "the target {} does not have the recorded name and values of {}; give the recorded one with --target",
+                target.name, record.settings.target)};
 }
 
 Subject reopen(const Record& record, Input input, const std::string& target)
@@ -51,6 +54,35 @@ std::string engineText(const Record& record)
                       engineModelVersion)
         : fmt::format("the engine changed: the record is from model version {}, and this is {}", record.modelVersion,
                       engineModelVersion);
+}
+
+/// Why the results are not the recorded ones, where the input is and the target may be.
+Check causeOfDifference(const Record& record, const Target& target)
+{
+    const bool isSameEngine = record.modelVersion == engineModelVersion;
+    if (targetMatchOf(record, target) == TargetMatch::Same)
+        return {isSameEngine ? Agreement::NotReproducible : Agreement::EngineChanged, engineText(record)};
+    if (isSameEngine)
+        return targetMismatchOf(record, target);
+    return {Agreement::EngineChanged,
+            engineText(record) + "; the target's file has changed too, though perhaps only in its prose"};
+}
+
+/// Takes over what may differ although every result is the same: versions, the target's stamp, and the wording of why a
+/// cell is infeasible.
+void adoptWording(Record& now, const Record& recorded)
+{
+    now.formatVersion = recorded.formatVersion;
+    now.modelVersion = recorded.modelVersion;
+    now.target = recorded.target;
+    const auto adoptReason = [](Score& score, const Score& earlier) {
+        if (!score.feasible() && !earlier.feasible())
+            score.reason = earlier.reason;
+    };
+    adoptReason(*now.result.baseline, *recorded.result.baseline);
+    adoptReason(now.result.stock->score, recorded.result.stock->score);
+    for (const CellId id : now.result.grid.cells())
+        adoptReason(now.result.cells[id]->score, recorded.result.cells[id]->score);
 }
 
 /// Gathers, for each part of a record, a line with the values that differ.
@@ -140,25 +172,28 @@ Check checkRecord(const Record& record, Input input, const std::string& target, 
         return *std::move(mismatch);
     const Subject subject = reopen(record, std::move(input), target);
     const Study& study = subject.study;
-    if (std::optional<Check> mismatch = targetMismatchOf(record, study.target()))
-        return *std::move(mismatch);
+    if (targetMatchOf(record, study.target()) == TargetMatch::Different)
+        return targetMismatchOf(record, study.target());
 
     SweepResult result = record.settings.emptyResult();
     sweep(study, result, executor);
     Record now = makeRecord(subject, result);
-    now.formatVersion = record.formatVersion;
-    now.modelVersion = record.modelVersion;
+    adoptWording(now, record);
     if (record.sensitivity)
         now.sensitivity = testSensitivity(study, result, record.sensitivity->schedules, executor);
 
     // The bytes decide, so that nothing can differ unseen. The list only explains.
     const std::string text = recordText(now);
     if (text == recordText(record)) {
-        const std::string note = record.modelVersion == engineModelVersion ? "" : ", although " + engineText(record);
-        return {Agreement::Agrees, "every score, every decision and the winner agree with the record" + note};
+        std::string note = record.modelVersion == engineModelVersion ? "" : ", although " + engineText(record);
+        if (targetMatchOf(record, study.target()) == TargetMatch::Unknown)
+            note += "; the target's file has changed, but in nothing that matters here";
+        return {Agreement::Agrees, "every score, every decision and the winner agree with the record" + note,
+                subject.warnings()};
     }
-    Check check{record.modelVersion == engineModelVersion ? Agreement::NotReproducible : Agreement::EngineChanged,
-                engineText(record), differencesBetween(record, parseRecord(text))};
+    Check check = causeOfDifference(record, study.target());
+    check.warnings = subject.warnings();
+    check.differences = differencesBetween(record, parseRecord(text));
     if (check.differences.empty())
         check.differences.emplace_back("no score or decision differs, but another part does; record again to compare");
     return check;
@@ -173,12 +208,20 @@ AppliedRecord applyRecord(const Record& record, Input input, const std::string& 
     refuse(inputMismatchOf(record, input));
     Subject subject = reopen(record, std::move(input), target);
     const Study& study = subject.study;
-    refuse(targetMismatchOf(record, study.target()));
+    if (targetMatchOf(record, study.target()) == TargetMatch::Different)
+        refuse(targetMismatchOf(record, study.target()));
     Module module = study.apply(record.winner->knobs);
     if (const std::string sha256 = appliedSha256(module, study.target()); sha256 != record.winner->moduleSha256)
         throw Error(ErrorKind::Invalid, {},
                     fmt::format("the resulting module's hash is not the recorded one: its SHA-256 is {}, not {}; {}",
-                                sha256, record.winner->moduleSha256, engineText(record)));
+                                sha256, record.winner->moduleSha256,
+                                causeOfDifference(record, study.target()).headline));
+    // Other values may give the same module, but not the recorded score, which is what is reported of it.
+    const bool isInDoubt =
+        targetMatchOf(record, study.target()) == TargetMatch::Unknown && record.modelVersion == engineModelVersion;
+    if (const Knobs knobs = record.winner->knobs;
+        isInDoubt && study.evaluate(knobs).score != findCell(record.result, knobs)->score)
+        refuse(targetMismatchOf(record, study.target()));
     return {std::move(subject), std::move(module)};
 }
 

@@ -11,6 +11,7 @@ constexpr auto agreementNames =
 struct Check {
     Agreement agreement = Agreement::Agrees;
     std::string headline{};
+    std::vector<std::string> warnings{}; ///< From opening the input and the target.
     std::vector<std::string> differences{}; ///< Each names a cell, a tensor or another part of the record.
 };
 

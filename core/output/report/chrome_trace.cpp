@@ -9,6 +9,27 @@ namespace {
 constexpr std::size_t operatorTrack = 1;
 constexpr std::size_t criticalTrack = 2;
 constexpr std::size_t firstLaneTrack = 3;
+static_assert(indexOf(Lane::Dma) + 1 == laneCount, "the DMA lane's further tracks follow it");
+
+/// Perfetto drops a slice that crosses another on its track, and transfers on different DMA engines do. So each goes on
+/// the first of these tracks that is free.
+class TransferTracks {
+public:
+    /// Transfers must come in order of start. Tracks count from 0.
+    std::size_t take(const Event& transfer)
+    {
+        const auto isFree = [&](Cycles busyUntil) { return busyUntil <= transfer.start; };
+        const auto track = static_cast<std::size_t>(std::ranges::find_if(m_busyUntil, isFree) - m_busyUntil.begin());
+        m_busyUntil.resize(std::max(m_busyUntil.size(), track + 1));
+        m_busyUntil[track] = transfer.end;
+        return track;
+    }
+
+    std::size_t size() const { return m_busyUntil.size(); }
+
+private:
+    std::vector<Cycles> m_busyUntil;
+};
 
 /// The format's unit.
 double microseconds(Cycles cycles)
@@ -36,6 +57,8 @@ public:
         }
         for (const Event& event : m_inspection.timeline.events)
             writeEvent(event);
+        for (std::size_t track = 1; track < m_transfers.size(); ++track)
+            nameTrack(firstLaneTrack + indexOf(Lane::Dma) + track, "DMA " + std::to_string(track + 1));
         writeSbufCounter();
         m_sink(m_json.endArray().endObject().take());
     }
@@ -83,7 +106,8 @@ private:
     void writeEvent(const Event& event)
     {
         const std::string_view title = titleOf(event, m_module);
-        beginSlice(title, firstLaneTrack + static_cast<std::size_t>(event.lane), event.start, event.end);
+        const std::size_t further = event.lane == Lane::Dma ? m_transfers.take(event) : 0;
+        beginSlice(title, firstLaneTrack + indexOf(event.lane) + further, event.start, event.end);
         m_json.key("args").beginObject().member("instruction", m_module.nameOf(event.instruction));
         if (const ModelOperatorId id = m_module.instructions[event.instruction].modelOperator; id.valid())
             m_json.member("operator", m_module.nameOf(id));
@@ -124,6 +148,7 @@ private:
     const Module& m_module;
     const TextSink& m_sink;
     JsonWriter m_json{2};
+    TransferTracks m_transfers;
 };
 
 } // namespace

@@ -6,7 +6,8 @@
 namespace pga {
 
 /// Writes the timeline of a feasible cell in Chrome's trace event format, which Perfetto opens: a track for each
-/// lane, one for the critical path, one for its model operators, and a counter of the SBUF in use.
+/// lane, one for the critical path, one for its model operators, and a counter of the SBUF in use. DMA has as many
+/// tracks as it has transfers at once.
 void writeChromeTrace(const Inspection& inspection, const TextSink& sink);
 
 } // namespace pga

@@ -1,7 +1,7 @@
 #include "core/output/report/csv_report.h"
 
+#include "core/base/support/printable.h"
 #include "core/output/report/measures.h"
-#include "core/output/report/text_report.h"
 
 #include <fmt/core.h>
 

@@ -1,5 +1,7 @@
 #include "core/output/report/inspection_report.h"
 
+#include "core/base/support/printable.h"
+#include "core/output/report/approximation_report.h"
 #include "core/output/report/json_report.h"
 #include "core/output/report/text_report.h"
 
@@ -83,6 +85,7 @@ void writeRunMembers(JsonWriter& json, const Inspection& inspection)
         writeCellMembers(json, {.knobs = *inspection.knobs, .score = inspection.score});
     else
         writeScoreMembers(json, inspection.score);
+    writeApproximation(json, inspection.study.stats(), inspection.score);
 }
 
 void writeTensorMembers(JsonWriter& json, const Inspection& inspection, const std::vector<TensorId>& tensors)
@@ -156,7 +159,7 @@ void writeComparisonMembers(JsonWriter& json, const Comparison& comparison)
 
 std::string flagsText(const CompilerFlags& flags)
 {
-    return "For neuronx-cc compile:\n  " + flags.text + "\n\n" + notesText(flags.notes);
+    return "For neuronx-cc compile:\n  " + printable(flags.text) + "\n\n" + notesText(flags.notes);
 }
 
 } // namespace pga

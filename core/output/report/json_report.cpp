@@ -1,6 +1,8 @@
 #include "core/output/report/json_report.h"
 
+#include "core/base/support/printable.h"
 #include "core/explore/sweep/summary.h"
+#include "core/output/report/approximation_report.h"
 #include "core/output/report/measures.h"
 
 namespace pga {
@@ -52,7 +54,7 @@ void writeStudyMembers(JsonWriter& json, const Study& study)
     json.member("limit", study.lowerBound().limit()).endObject();
 }
 
-void writeSweepMembers(JsonWriter& json, const SweepResult& result, bool lowered)
+void writeSweepMembers(JsonWriter& json, const SweepResult& result, const ModuleStats& stats, bool lowered)
 {
     json.member("objective", objectiveNames[result.objective]);
     writeScore(json.key("baseline"), result.baseline);
@@ -66,7 +68,8 @@ void writeSweepMembers(JsonWriter& json, const SweepResult& result, bool lowered
     writeIndices(json.key("near_ties"), nearTiesOf(result));
     writeIndices(json.key("pareto_front"), paretoFrontOf(result));
 
-    const Summary summary = summarize(result, lowered);
+    writeApproximation(json, stats, winningScoreOf(result));
+    const Summary summary = summarize(result, lowered, stats);
     json.member("headline", summary.headline).key("notes").beginArray();
     for (const std::vector<std::string>* notes : {&summary.findings, &summary.caveats}) {
         for (const std::string& note : *notes)
@@ -86,7 +89,7 @@ void writeDistance(JsonWriter& json, const Study& study, const Score& score)
 void writeSweepMembers(JsonWriter& json, const Study& study, const SweepResult& result)
 {
     writeStudyMembers(json, study);
-    writeSweepMembers(json, result, study.isLowered());
+    writeSweepMembers(json, result, study.stats(), study.isLowered());
     const auto writeFor = [&](const std::optional<Cell>& cell) {
         if (cell)
             writeDistance(json, study, cell->score);
@@ -123,6 +126,13 @@ void writeCell(JsonWriter& json, const std::optional<Cell>& cell)
     }
     writeCellMembers(json.beginObject(), *cell);
     json.endObject();
+}
+
+std::string jsonReport(const std::function<void(JsonWriter&)>& writeMembers)
+{
+    JsonWriter json(2);
+    writeMembers(json.beginObject());
+    return printableJson(json.endObject().take());
 }
 
 } // namespace pga

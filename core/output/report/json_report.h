@@ -3,6 +3,8 @@
 #include "core/base/support/json_writer.h"
 #include "core/explore/sweep/study.h"
 
+#include <functional>
+
 namespace pga {
 
 // Other programs rely on these keys. Each function writes members into an object that the caller has opened.
@@ -12,8 +14,8 @@ void writeKnobMembers(JsonWriter& json, Knobs knobs);
 void writeCellMembers(JsonWriter& json, const Cell& cell);
 /// "module", "target" and "lower_bound".
 void writeStudyMembers(JsonWriter& json, const Study& study);
-/// "baseline", "stock", "cells", "best", "near_ties", "pareto_front" and the summary.
-void writeSweepMembers(JsonWriter& json, const SweepResult& result, bool lowered);
+/// "baseline", "stock", "cells", "best", "near_ties", "pareto_front", "approximated" and the summary.
+void writeSweepMembers(JsonWriter& json, const SweepResult& result, const ModuleStats& stats, bool lowered);
 /// Both of the above, and "over_bound": each score's distance from the lower bound. This is `pga sweep --json`.
 void writeSweepMembers(JsonWriter& json, const Study& study, const SweepResult& result);
 
@@ -23,10 +25,7 @@ void writeCell(JsonWriter& json, const std::optional<Cell>& cell);
 /// A number, or null. See distanceFromBound.
 void writeDistance(JsonWriter& json, const Study& study, const Score& score);
 
-/// A writer that puts each top-level member, and each element of their lists, on a line.
-inline JsonWriter reportWriter()
-{
-    return JsonWriter(2);
-}
+/// One object with these members. Each of them, and each element of their lists, has a line.
+std::string jsonReport(const std::function<void(JsonWriter&)>& writeMembers);
 
 } // namespace pga

@@ -1,5 +1,6 @@
 #include "core/output/report/text_report.h"
 
+#include "core/base/support/printable.h"
 #include "core/explore/sweep/summary.h"
 
 #include <fmt/core.h>
@@ -14,18 +15,6 @@ std::size_t widthOf(std::string_view text)
 }
 
 } // namespace
-
-std::string printable(std::string_view text)
-{
-    std::string result;
-    for (const char c : text) {
-        if (const auto byte = static_cast<unsigned char>(c); byte < 0x20 || byte == 0x7F)
-            result += fmt::format("\\x{:02x}", byte);
-        else
-            result += c;
-    }
-    return result;
-}
 
 std::string tableText(const std::vector<std::vector<std::string>>& rows, std::string_view alignment)
 {
@@ -83,7 +72,7 @@ std::string notesText(const std::vector<std::string>& notes)
     return text;
 }
 
-std::string sweepText(const Study& study, const SweepResult& result, bool lowered)
+std::string sweepText(const Study& study, const SweepResult& result)
 {
     std::string text;
     for (const std::optional<Cell>& cell : result.cells) {
@@ -97,7 +86,7 @@ std::string sweepText(const Study& study, const SweepResult& result, bool lowere
         scores.emplace_back(labelOf(stockKnobs, "stock"), result.stock->score);
     if (result.baseline)
         scores.emplace_back("baseline", *result.baseline);
-    const Summary summary = summarize(result, lowered);
+    const Summary summary = summarize(result, study.isLowered(), study.stats());
     return fmt::format("{}\n{}{}\n\n{}\n{}{}", text, studyLine(study), summary.headline,
                        scoresText(scores, study.lowerBound()), notesText(summary.findings), notesText(summary.caveats));
 }

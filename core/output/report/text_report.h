@@ -4,9 +4,6 @@
 
 namespace pga {
 
-/// Text from a user's file, made safe for one line of a terminal: control characters become \xNN.
-std::string printable(std::string_view text);
-
 /// Rows in aligned columns, two spaces apart. `alignment` has an 'l' or an 'r' for each column.
 std::string tableText(const std::vector<std::vector<std::string>>& rows, std::string_view alignment);
 
@@ -20,6 +17,6 @@ std::string scoresText(const std::vector<std::pair<std::string, Score>>& scores,
 std::string notesText(const std::vector<std::string>& notes);
 
 /// The (PGA) lines in grid order, and then the summary.
-std::string sweepText(const Study& study, const SweepResult& result, bool lowered);
+std::string sweepText(const Study& study, const SweepResult& result);
 
 } // namespace pga

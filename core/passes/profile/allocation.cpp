@@ -10,40 +10,56 @@ namespace {
 
 constexpr std::int64_t sbufAlignment = 8;
 
-/// What an instruction's operands need of one memory, each tensor counted once.
-Bytes demandOf(const Module& module, const Instruction& instruction, Memory memory, const Target& target)
+/// An instruction's tensors in one memory, each once, and the largest first.
+std::vector<TensorId> tensorsOf(const Module& module, const Instruction& instruction, Memory memory)
 {
     std::vector<TensorId> tensors;
     for (const Operand& operand : module.operandsOf(instruction)) {
-        if (operand.isAccess() && module.tensors[operand.tensor].memory == memory)
+        if (operand.isAccess() && module.tensors[operand.tensor].memory == memory
+            && std::ranges::count(tensors, operand.tensor) == 0)
             tensors.push_back(operand.tensor);
     }
-    std::ranges::sort(tensors);
-    tensors.erase(std::ranges::unique(tensors).begin(), tensors.end());
-    Bytes demand;
-    for (const TensorId id : tensors)
-        demand += allocatedSizeOf(module.tensors[id], target);
-    return demand;
+    std::ranges::stable_sort(tensors, std::greater(),
+                             [&](TensorId id) { return module.tensors[id].bytesPerPartition(); });
+    return tensors;
 }
 
-std::string whyInfeasible(const Module& module, InstructionId id, Memory memory, const Target& target)
+/// "I-6 (Matmult, of operator dot.3)".
+std::string instructionLabelOf(const Module& module, InstructionId id)
 {
     const Instruction& instruction = module.instructions[id];
+    const std::string_view source = module.nameOf(instruction.modelOperator);
+    return fmt::format("{} ({}{}{})", module.nameOf(id), module.operationOf(instruction).opcode,
+                       source.empty() ? "" : ", of operator ", source);
+}
+
+std::string shortfallOf(const Module& module, InstructionId id, Memory memory, const Target& target)
+{
+    constexpr std::size_t mostListed = 8;
+    const std::vector<TensorId> tensors = tensorsOf(module, module.instructions[id], memory);
+    const auto sizeOfTensor = [&](TensorId tensor) { return allocatedSizeOf(module.tensors[tensor], target); };
     const Bytes capacity = capacityOf(memory, target);
     const auto shortfall = [&](Bytes needed) {
         return fmt::format("{} bytes of {} per partition, but {} has {}", needed.value, nameOf(memory), target.name,
                            capacity.value);
     };
-    for (const Operand& operand : module.operandsOf(instruction)) {
-        if (!operand.isAccess() || module.tensors[operand.tensor].memory != memory)
-            continue;
-        if (const Bytes size = allocatedSizeOf(module.tensors[operand.tensor], target); size > capacity)
-            return fmt::format("tensor {}, used by instruction {}, needs {}", module.nameOf(operand.tensor),
-                               module.nameOf(id), shortfall(size));
-    }
-    if (const Bytes demand = demandOf(module, instruction, memory, target); demand > capacity)
-        return fmt::format("the operands of instruction {} together need {}", module.nameOf(id), shortfall(demand));
-    return {};
+    if (const Bytes largest = sizeOfTensor(tensors.front()); largest > capacity)
+        return fmt::format("tensor {}, used by instruction {}, needs {}", module.nameOf(tensors.front()),
+                           instructionLabelOf(module, id), shortfall(largest));
+
+    Bytes demand;
+    for (const TensorId tensor : tensors)
+        demand += sizeOfTensor(tensor);
+    if (demand <= capacity)
+        return {};
+    std::string list;
+    for (const TensorId tensor : std::span(tensors).first(std::min(tensors.size(), mostListed)))
+        list +=
+            fmt::format("{}{} takes {}", list.empty() ? "" : ", ", module.nameOf(tensor), sizeOfTensor(tensor).value);
+    if (tensors.size() > mostListed)
+        list += fmt::format(", and {} more take the rest", tensors.size() - mostListed);
+    return fmt::format("the operands of instruction {} together need {}: {}", instructionLabelOf(module, id),
+                       shortfall(demand), list);
 }
 
 } // namespace
@@ -64,7 +80,7 @@ std::string whyInfeasible(const Module& module, const Target& target)
         for (const auto& [memory, atMost] : {std::pair(Memory::Sbuf, sbuf), std::pair(Memory::Psum, psum)}) {
             if (atMost <= capacityOf(memory, target))
                 continue;
-            if (std::string reason = whyInfeasible(module, id, memory, target); !reason.empty())
+            if (std::string reason = shortfallOf(module, id, memory, target); !reason.empty())
                 return reason;
         }
     }

@@ -30,6 +30,9 @@ struct Score {
     /// Microseconds on one NeuronCore, with the launch; -1 if infeasible.
     double timeUs() const { return feasible() ? ratio(cycles + launchOverhead, Cycles(1000)) : -1; }
 
+    /// From 0 to 1.
+    double approximatedShare() const { return cycles > Cycles() ? ratio(approximatedCycles, cycles) : 0; }
+
     bool operator==(const Score&) const = default;
 };
 

@@ -95,9 +95,8 @@ private slots:
         for (const QStringList& command : {QStringList{"sweep", "--record"}, {"apply", "-o"}, {"trace", "-o"}}) {
             const test::Workspace folder;
             const QString path = folder.write("out.json", "old");
-            const Run run = test::runProgram(
-                "/bin/sh",
-                {"-c", R"(ulimit -f 1; exec "$@")", "sh", test::pgaPath(), command[0], m_file, command[1], path});
+            const Run run = test::runInShell(R"(ulimit -f 1; exec "$@")", "sh",
+                                             {test::pgaPath(), command[0], m_file, command[1], path});
             QCOMPARE(run.status, 2);
             VERIFY_CONTAINS(run.err, "out.json");
             QCOMPARE(folder.read("out.json"), "old");

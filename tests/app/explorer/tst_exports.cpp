@@ -2,6 +2,7 @@
 #include "tests/app/explorer/user.h"
 #include "tests/support/errors.h"
 #include "tests/support/sketch.h"
+#include "ui/message_bar.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
@@ -90,6 +91,19 @@ private slots:
              {"--enable-bir-vnsplitter", "--min_split_size=20480", "--max_dup_factor=1.3", "--vn_limit=50000"})
             VERIFY_CONTAINS(flags, part);
         VERIFY_CONTAINS(m_user->message().toStdString(), "untested");
+    }
+
+    void theOpenFileIsNeverSavedOver()
+    {
+        const std::string before = readFile(m_file.toStdString());
+        for (QAction* action :
+             {m_user->actions().saveModule, m_user->actions().saveRecord, m_user->actions().exportTrace}) {
+            m_user->panels().messages->dismiss();
+            m_user->choose(action, m_file);
+            VERIFY_CONTAINS(m_user->message().toStdString(), "would overwrite");
+        }
+        QCOMPARE(test::runProgram(QStringLiteral(PGA_EXPLORER), {m_file, u"--screenshot"_s, m_file}).status, 2);
+        QCOMPARE(readFile(m_file.toStdString()), before);
     }
 
     void aFailedSaveIsReported()

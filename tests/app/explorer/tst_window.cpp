@@ -134,6 +134,34 @@ private slots:
         QCOMPARE(user.view(Side::Right).selected(), grid.cellAt(4, 3));
     }
 
+    void theSessionSaysWhatChanged()
+    {
+        User user;
+        user.open(m_small);
+        Session::Changes seen;
+        connect(&user.session(), &Session::changed, this, [&](Session::Changes changes) { seen |= changes; });
+        user.clickCell(stockKnobs);
+        QCOMPARE(std::exchange(seen, {}), Session::SelectionChange);
+        user.trigger(user.actions().pin);
+        QCOMPARE(std::exchange(seen, {}), Session::ReferenceChange);
+        user.trigger(user.actions().tune);
+        QCOMPARE(std::exchange(seen, {}), Session::FindingsChange);
+        user.trigger(user.actions().refine);
+        QCOMPARE(seen, Session::AnyChange);
+    }
+
+    void aGridThatNoRecordCouldHoldIsRefused()
+    {
+        User user;
+        user.open(m_small);
+        user.session().change([](SweepSettings& settings) {
+            while (settings.grid.levels.size() < 300)
+                settings.grid.levels.push_back(settings.grid.levels.back() + Bytes(1));
+        });
+        VERIFY_CONTAINS(user.message().toStdString(), "1 to 256 values");
+        QVERIFY(user.session().result().grid == Grid::standard());
+    }
+
     void hoverGivesExactValues()
     {
         User user;

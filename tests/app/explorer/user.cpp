@@ -63,7 +63,9 @@ void User::trigger(QAction* action)
 void User::choose(QAction* action, const QString& path)
 {
     trigger(action);
-    QDialog& dialog = find<QFileDialog>();
+    auto& files = find<QFileDialog>();
+    files.setOption(QFileDialog::DontConfirmOverwrite); // The user says yes.
+    QDialog& dialog = files;
     dialog.findChild<QLineEdit*>(u"fileNameEdit"_s)->setText(path);
     dialog.accept();
     QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);

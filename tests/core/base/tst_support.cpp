@@ -1,5 +1,7 @@
 #include "core/base/support/files.h"
+#include "core/base/support/invariant.h"
 #include "core/base/support/json_writer.h"
+#include "core/base/support/printable.h"
 #include "tests/support/errors.h"
 
 #include <QTemporaryDir>
@@ -84,6 +86,32 @@ private slots:
     {
         QCOMPARE(test::messageOf([] { readFile("no/such.json"); }),
                  "no/such.json: cannot be read: No such file or directory");
+    }
+
+    void whatCouldDriveATerminalIsEscaped()
+    {
+        QCOMPARE(printable("a\x1B[0m\n\x7F"), R"(a\x1b[0m\x0a\x7f)");
+        // U+009B, U+2028 and U+200F; and then the byte 9B alone, which is no UTF-8.
+        QCOMPARE(printable("\xC2\x9B \xE2\x80\xA8 \xE2\x80\x8F \x9B"), R"(\u009b \u2028 \u200f \x9b)");
+        QCOMPARE(printable("größe 第一 🙂"), "größe 第一 🙂");
+        QCOMPARE(printableLines("a\r\nb"), "a\\x0d\nb");
+        QCOMPARE(printableJson("[\n\"\x7F\xC2\x9B\"]"), "[\n\"\\u007f\\u009b\"]");
+    }
+
+    void anInternalErrorSaysThatItIsOurs()
+    {
+        std::string broken;
+        try {
+            ensure(false, "water runs downhill");
+        } catch (const std::exception& failure) {
+            broken = textOf(failure);
+        }
+        VERIFY_CONTAINS(broken, "internal error: tst_support.cpp:");
+        VERIFY_CONTAINS(broken, "water runs downhill");
+        VERIFY_CONTAINS(broken, "our fault");
+        VERIFY_CONTAINS(textOf(std::out_of_range("map::at")), "our fault");
+        QCOMPARE(textOf(Error(ErrorKind::Invalid, "line 3", "it is wrong", "m.hlo")), "m.hlo: line 3: it is wrong");
+        QCOMPARE(textOf(std::bad_alloc()), "out of memory");
     }
 };
 

@@ -25,7 +25,7 @@ private slots:
     {
         for (const std::string& name : builtinTargetNames()) {
             const QJsonObject constants = QJsonDocument::fromJson(fileOf(name))["constants"].toObject();
-            QVERIFY(!constants.isEmpty());
+            QVERIFY(loadTarget(name).warnings.empty()); // They are the defaults, so each sets every constant.
             int fitted = 0;
             for (const QString& key : constants.keys()) {
                 const QJsonValue constant = constants[key];
@@ -67,6 +67,35 @@ private slots:
         QFETCH(QByteArray, replacement);
         const QByteArray text = fileOf("trn1").replace(R"("dma_engines": {"value": 16)", replacement);
         VERIFY_CONTAINS(test::messageOf([&] { parseTarget(text.toStdString()); }), "constant 'dma_engines");
+    }
+
+    void onlyNameArchAndValuesMakeItsIdentity()
+    {
+        const auto identityWith = [](const char* from, const char* to) {
+            return parseTarget(fileOf("trn1").replace(from, to).toStdString()).identity;
+        };
+        const std::string identity = loadTarget("trn1").identity;
+        QCOMPARE(identityWith(R"(guides/architecture")", R"(guides/architecture.")"), identity);
+        QCOMPARE(identityWith(R"({"value": 8, "unit": "banks")", R"({"value": 8.0, "note": "eight")"), identity);
+        QCOMPARE_NE(identityWith(R"("value": 8,)", R"("value": 9,)"), identity);
+        QCOMPARE_NE(identityWith(R"("sunda")", R"("gen3")"), identity);
+        QCOMPARE_NE(identityWith(R"("trn1")", R"("mine")"), identity);
+    }
+
+    /// As when a later release has added constants. Its identity must then be what it was before.
+    void aMissingConstantTakesAStatedDefault()
+    {
+        const Target target =
+            parseTarget(R"({"format": 1, "name": "mine", "arch": "gen3", "constants": {"psum_banks": 4}})");
+        const Target trn2 = loadTarget("trn2");
+        QCOMPARE(target.psumBanks, 4);
+        QCOMPARE(target.sbufBytes, trn2.sbufBytes);
+        QCOMPARE(target.warnings.front(),
+                 "the target does not set 'sbuf_usable', so it is " + std::to_string(trn2.sbufBytes.value)
+                     + ", as on trn2");
+        QCOMPARE(target.identity, R"({"arch":"gen3","constants":{"psum_banks":4},"name":"mine"})");
+        QCOMPARE(parseTarget(R"({"format": 1, "name": "mine", "constants": {}})").sbufBytes,
+                 loadTarget("trn1").sbufBytes);
     }
 };
 

@@ -1,4 +1,5 @@
 #include "core/explore/inspect/comparison.h"
+#include "core/explore/inspect/flags.h"
 #include "core/explore/inspect/inspection.h"
 #include "core/frontend/bir/bir_reader.h"
 #include "core/frontend/bir/bir_writer.h"
@@ -81,6 +82,18 @@ private slots:
         QCOMPARE(compareWith(stockKnobs).name, "t");
         QVERIFY(compareWith(stockKnobs).agreesWithOurs());
         QVERIFY(!compareWith({Bytes(24576), {105}}).agreesWithOurs());
+    }
+
+    void aFractionalThresholdIsFlaggedAsPerhapsRefused()
+    {
+        const auto warns = [](Threshold threshold) {
+            return std::ranges::any_of(compilerFlagsOf({Bytes(2560), threshold}, {}, false).notes,
+                                       [](const std::string& note) {
+                                           return note.find("--max_dup_factor as a whole number") != std::string::npos;
+                                       });
+        };
+        QVERIFY(warns({130}));
+        QVERIFY(!warns({200}));
     }
 };
 

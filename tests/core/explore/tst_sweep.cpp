@@ -195,6 +195,33 @@ private slots:
         for (const char* bad : {"0", "-5", "1.5", "99999999999999999999", "1:999999999:1"})
             QVERIFY2(test::errorOf([&] { parseLevels(bad); }), bad);
     }
+
+    void settingsOutOfRangeAreRefusedByName()
+    {
+        const auto placeOf = [](const SweepSettings& settings) {
+            const std::optional<Error> error = test::errorOf([&] { validate(settings); });
+            return error ? error->place() : "";
+        };
+        Grid longest{parseLevels("1:256:1"), parseThresholds("1:3.55:0.01")};
+        QCOMPARE(placeOf({.grid = longest}), "");
+        longest.levels.emplace_back(257);
+        QCOMPARE(placeOf({.grid = longest}), "levels");
+        QCOMPARE(placeOf({.grid = {{Bytes(2), Bytes(2)}, {{100}}}}), "levels");
+        QCOMPARE(placeOf({.grid = {{Bytes(2)}, {}}}), "thresholds");
+        QCOMPARE(placeOf({.grid = {{Bytes(2)}, {{99}}}}), "thresholds");
+        QCOMPARE(placeOf({.limits = {.budget = Bytes(0)}}), "budget");
+        QCOMPARE(placeOf({.load = {.dimensions = {{"N", -1}}}}), "dim.N");
+        QCOMPARE(placeOf({.load = {.floatType = DType::Int8}}), "dtype");
+        QCOMPARE(placeOf({.load = {.operators = OperatorRange{2, 1}}}), "ops");
+    }
+
+    void refiningKeepsTheOldValuesAndAddsSomeBetween()
+    {
+        const Grid grid{{Bytes(100), Bytes(200), Bytes(300), Bytes(400)}, {{100}, {102}, {200}}};
+        const Grid refined = refinedAround(grid, grid.cellAt(1, 0));
+        QVERIFY(refined.levels == parseLevels("100:300:25"));
+        QVERIFY(refined.thresholds == parseThresholds("1,1.01,1.02"));
+    }
 };
 
 QTEST_APPLESS_MAIN(SweepTest)

@@ -170,6 +170,26 @@ private slots:
         VERIFY_CONTAINS(error->place(), place.toStdString());
         VERIFY_CONTAINS(error->cause(), cause.toStdString());
     }
+
+    /// Each function here is long enough to be read in several batches.
+    void otherFunctionsAreKeptWholeAndInOrder()
+    {
+        const auto functionsOf = [](const std::string& text) {
+            return QJsonDocument::fromJson(QByteArray::fromStdString(text)).object()["functions"].toArray();
+        };
+        QJsonObject first = functionsOf(birText(*test::twoLayers(100, 8)))[0].toObject();
+        QJsonObject second = functionsOf(birText(*test::twoLayers(90, 8)))[0].toObject();
+        first["name"] = "first";
+        second["name"] = "second";
+        const QJsonObject caller{
+            {"name", "main"},
+            {"blocks", QJsonArray{QJsonObject{{"instructions", QJsonArray{QJsonObject{{"opcode", "Call"}}}}}}}};
+        const std::string text =
+            QJsonDocument(QJsonObject{{"functions", QJsonArray{caller, first, second}}}).toJson().toStdString();
+
+        QCOMPARE(functionsOf(birText(readBir(text))), QJsonArray({first, caller, second}));
+        QCOMPARE(functionsOf(birText(readBir(text, {.function = "second"}))), QJsonArray({second, caller, first}));
+    }
 };
 
 QTEST_APPLESS_MAIN(BirTest)

@@ -1,1 +1,2 @@
 pga_add_test(record)
+pga_add_test(report)

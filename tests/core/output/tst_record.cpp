@@ -85,7 +85,7 @@ private slots:
         };
         VERIFY_CONTAINS(messageOf([&] { parseRecord(text.substr(0, text.size() / 2)); }), "damaged");
         VERIFY_CONTAINS(messageWith(R"("cycles")", R"("sickles")"), "damaged");
-        VERIFY_CONTAINS(messageWith(R"("format_version": 1)", R"("format_version": 99)"), "newer");
+        VERIFY_CONTAINS(messageWith(R"("format_version": )", R"("format_version": 9)"), "newer");
         VERIFY_CONTAINS(messageOf([] { parseRecord("{}"); }), "not a record");
     }
 
@@ -139,6 +139,26 @@ private slots:
         QVERIFY(change(1000, 1021).exceeds({.percent = 2}));
         QVERIFY(change(1000, 979).exceeds({.percent = 2}));
         QVERIFY(!change(1000, 500).exceeds({.percent = 2, .regressionsOnly = true}));
+    }
+
+    /// A later engine is played by a record from an earlier one, in which trn1 had other values.
+    void aChangeOfABuiltInTargetIsAChangeOfTheEngine()
+    {
+        Record record = layersRecord();
+        --record.modelVersion;
+        record.target.sha256 = sha256Of("other values");
+        record.result.baseline->cycles += Cycles(1);
+        QCOMPARE(checked(record).agreement, Agreement::EngineChanged);
+
+        record.target.isBuiltin = false; // A user's own file, which they had named trn1.
+        QCOMPARE(checked(record).agreement, Agreement::TargetDiffers);
+    }
+
+    void aRecordWithSettingsThatCannotBeSweptIsDamaged()
+    {
+        Record record = layersRecord();
+        record.settings.limits.budget = {};
+        VERIFY_CONTAINS(messageOf([&] { parseRecord(recordText(record)); }), "settings.budget: the record is damaged");
     }
 };
 

@@ -144,6 +144,20 @@ private slots:
             return !score.feasible() || path == score.cycles ? "" : "the critical path is not the whole time";
         }));
     }
+
+    void operandsThatOverflowAreNamedWithTheirSizesAndOperator()
+    {
+        test::Sketch sketch;
+        sketch.beginModelOperator({"block/add"});
+        const Operand a = sketch.whole(sketch.sbuf("a", 100));
+        const Operand b = sketch.whole(sketch.sbuf("b", 150));
+        sketch.compute("TensorTensor", {a, a}, sketch.block(b.tensor, 0, partitionCount, 0, 100));
+        Target target = loadTarget("trn1");
+        target.sbufBytes = Bytes(800);
+        QCOMPARE(profile(Analysis(sketch.module()), target).reason,
+                 "the operands of instruction I-0 (TensorTensor, of operator block/add) together need 1000 bytes of "
+                 "SBUF per partition, but trn1 has 800: b takes 600, a takes 400");
+    }
 };
 
 QTEST_APPLESS_MAIN(ProfileTest)

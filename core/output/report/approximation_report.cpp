@@ -1,0 +1,30 @@
+#include "core/output/report/approximation_report.h"
+
+#include "core/explore/sweep/summary.h"
+#include "core/output/report/text_report.h"
+
+namespace pga {
+
+std::string approximationText(const ModuleStats& stats, const Score& score, std::string_view whose)
+{
+    const std::string note = approximationNote(stats, score, whose);
+    return note.empty() ? note : notesText({note});
+}
+
+void writeApproximation(JsonWriter& json, const ModuleStats& stats, const Score& score, std::string_view key)
+{
+    json.key(key).beginObject().member("share",
+                                       score.feasible() ? std::optional(score.approximatedShare()) : std::nullopt);
+    writeApproximatedOperators(json.key("operators"), stats);
+    json.endObject();
+}
+
+void writeApproximatedOperators(JsonWriter& json, const ModuleStats& stats)
+{
+    json.beginArray();
+    for (const auto& [name, type] : stats.approximated)
+        json.beginObject().member("name", name).member("type", type).endObject();
+    json.endArray();
+}
+
+} // namespace pga
