@@ -55,6 +55,8 @@ SummaryPanel::SummaryPanel(QWidget* parent)
 {
     setFrameShape(QFrame::NoFrame);
     setOpenLinks(false);
+    // All of it wraps, but the table's rounding can overflow by a pixel.
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setMinimumWidth(220);
     document()->setDocumentMargin(8);
 }

@@ -196,7 +196,8 @@ Heatmap scheduleHeatmapOf(const SweepResult& result, const Measure& measure, con
         return map;
     }
     chooseUnit(map, measure);
-    map.note = u"%1 schedules: a sensitivity test, not a confidence interval"_s.arg(sensitivity->schedules);
+    map.label += u", %1 schedules"_s.arg(sensitivity->schedules);
+    map.note = u"a sensitivity test, not a confidence interval"_s;
     return map;
 }
 

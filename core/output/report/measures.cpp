@@ -55,7 +55,7 @@ std::span<const Measure> measureTable()
         {"pieces", "pieces", Unit::Count, Lower, record | heatmap | toolTip, inCell<&Cell::pieces>},
         {"refused_for_duplication", "refused for duplication", Unit::Count, Lower, record | toolTip,
          inCell<&Cell::refusedForDuplication>},
-        {"spread", "schedule spread", Unit::Percent, Lower, heatmap, spreadInPercent, "range of cycles, % of median"},
+        {"spread", "schedule spread", Unit::Percent, Lower, heatmap, spreadInPercent, "% of median"},
         {"wins", "schedule wins", Unit::Count, Higher, heatmap, winsInSchedules},
     });
     return table;
