@@ -15,7 +15,7 @@ plant() {
         # ONNX's conformance cases add a model for nearly every operator.
         for sample in /usr/share/libonnx-testdata/data/node/*; do cp "$sample/model.onnx" "$2/${sample##*/}"; done
         ;;
-    saved) cp tests/core/record/format*.json resources/targets/trn1.json "$2" ;;
+    saved) cp tests/release/*/*.record.json resources/targets/trn1.json "$2" ;;
     *)
         echo "The formats are bir, hlo_text, hlo_proto, onnx, and saved (records and targets)." >&2
         exit 2
