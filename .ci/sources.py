@@ -17,8 +17,8 @@ def tracked(root: Path, *patterns: str) -> list[Path]:
 
 def includes_of(file: Path) -> list[tuple[int, str]]:
     """Each included name, with the number of its line."""
-    lines = enumerate(file.read_text().splitlines(), 1)
-    return [(number, found[1]) for number, line in lines if (found := re.match(r'\s*#\s*include\s*["<](.+?)[">]', line))]
+    matches = (re.match(r'\s*#\s*include\s*["<](.+?)[">]', line) for line in file.read_text().splitlines())
+    return [(number, found[1]) for number, found in enumerate(matches, 1) if found]
 
 
 def commands_by_unit() -> dict[Path, str]:

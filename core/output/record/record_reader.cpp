@@ -196,7 +196,7 @@ void readFigures(const Field& field, const std::vector<const Measure*>& measures
     }
     for (const Measure* measure : measures) {
         const Field figure = field[measure->key];
-        if (!measure->source.write && std::abs(figure.number() - measure->numberIn(cell)) >= 1e-9)
+        if (measure->source.write == nullptr && std::abs(figure.number() - measure->numberIn(cell)) >= 1e-9)
             figure.require(false, measure->textIn(cell) + ", as the other figures give");
     }
 }
