@@ -23,7 +23,7 @@ bool canBeAnswered(const Refusal& refusal)
     if (refusal.request.source.path == u'-')
         return false;
     return refusal.error.kind() == ErrorKind::UnboundDimension || choices.functions.size() > 1
-        || choices.fittingOperators || (refusal.error.kind() == ErrorKind::TooLarge && choices.operatorCount > 1);
+        || choices.fittingOperators;
 }
 
 } // namespace

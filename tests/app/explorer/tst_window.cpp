@@ -196,6 +196,7 @@ private slots:
         QTest::newRow("empty") << m_folder.write(u"empty.json"_s, "") << u"empty"_s;
         QTest::newRow("truncated") << m_folder.write(u"cut.json"_s, good.substr(0, 900)) << u"line "_s;
         QTest::newRow("foreign") << m_folder.write(u"notes.txt"_s, "Buy milk.\n") << u"HLO"_s;
+        QTest::newRow("too large") << test::toQString(test::sourcePath("tests/cases/over_64TiB.hlo")) << u"64 TiB"_s;
         QTest::newRow("dangling") << m_folder.write(u"loose.json"_s, dangling.toStdString()) << u"<b>u"_s;
     }
 
