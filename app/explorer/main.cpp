@@ -27,17 +27,13 @@ bool hasDisplay()
                                [](const char* name) { return !qEnvironmentVariableIsEmpty(name); });
 }
 
-/// Qt paints on its global pool, and would hang if a thread of that failed to start later on. So it gets one now, to
-/// keep.
-bool startPaintingThread()
+/// Qt paints on its global pool, and would hang if a thread of that failed to start later. So it gets one to keep.
+void startPaintingThread()
 {
-    if (!canStartThread())
-        return false;
     QThreadPool& pool = *QThreadPool::globalInstance();
     pool.setMaxThreadCount(1);
     pool.setExpiryTimeout(-1);
     pool.start([] { });
-    return true;
 }
 
 /// Shows the window with its default layout until all work is done, and saves a picture of it.
@@ -93,10 +89,11 @@ int run(int argc, char** argv)
             return failWith("there is no display; use --screenshot OUT.png, or `pga sweep FILE`");
         qputenv("QT_QPA_PLATFORM", "offscreen");
     }
-    if (!startPaintingThread())
+    if (!canStartThread())
         return failWith("the system lets no thread start, and the window needs some; `pga sweep FILE` needs none");
     int programOnly = 1;
     const QApplication application(programOnly, argv);
+    startPaintingThread();
     QApplication::setOrganizationName(u"pga"_s);
     QApplication::setApplicationName(u"pga-explorer"_s);
     QApplication::setDesktopFileName(u"pga-explorer"_s);
