@@ -10,6 +10,8 @@
 
 #include <QTest>
 
+#include <fmt/core.h>
+
 #include <set>
 
 using namespace pga;
@@ -79,7 +81,11 @@ private slots:
         VERIFY_NO_FAULT(counterexample(150, [](const RandomCase& sample) {
             const Study study = studyOf(sample);
             const Module reread = readBir(birText(study.apply(sample.knobs)));
-            return profile(Analysis(reread), sample.target) == study.evaluate(sample.knobs).score ? "" : "they differ";
+            const Score ofFile = profile(Analysis(reread), sample.target);
+            const Score ofCell = study.evaluate(sample.knobs).score;
+            return ofFile == ofCell ? ""
+                                    : fmt::format("{} cycles ({}) against {} ({})", ofFile.cycles.value, ofFile.reason,
+                                                  ofCell.cycles.value, ofCell.reason);
         }));
     }
 
