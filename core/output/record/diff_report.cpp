@@ -112,7 +112,7 @@ void writeTensors(JsonWriter& json, std::string_view key, const std::vector<CutC
     json.key(key).beginArray();
     for (const CutChange& change : changes) {
         json.beginObject().member("name", change.name).member("cells", change.cellCount);
-        json.member("level", change.firstCell.level).member("threshold", change.firstCell.threshold.factor());
+        writeKnobMembers(json, change.firstCell);
         writeCut(json.key("a"), change.before);
         writeCut(json.key("b"), change.after);
         json.endObject();

@@ -57,10 +57,10 @@ std::string engineText(const Record& record)
 }
 
 /// Why the results are not the recorded ones, where the input is and the target may be.
-Check causeOfDifference(const Record& record, const Target& target)
+Check causeOfDifference(const Record& record, const Target& target, TargetMatch match)
 {
     const bool isSameEngine = record.modelVersion == engineModelVersion;
-    if (targetMatchOf(record, target) == TargetMatch::Same)
+    if (match == TargetMatch::Same)
         return {isSameEngine ? Agreement::NotReproducible : Agreement::EngineChanged, engineText(record)};
     if (isSameEngine)
         return targetMismatchOf(record, target);
@@ -172,7 +172,8 @@ Check checkRecord(const Record& record, Input input, const std::string& target, 
         return *std::move(mismatch);
     const Subject subject = reopen(record, std::move(input), target);
     const Study& study = subject.study;
-    if (targetMatchOf(record, study.target()) == TargetMatch::Different)
+    const TargetMatch match = targetMatchOf(record, study.target());
+    if (match == TargetMatch::Different)
         return targetMismatchOf(record, study.target());
 
     SweepResult result = record.settings.emptyResult();
@@ -186,12 +187,12 @@ Check checkRecord(const Record& record, Input input, const std::string& target, 
     const std::string text = recordText(now);
     if (text == recordText(record)) {
         std::string note = record.modelVersion == engineModelVersion ? "" : ", although " + engineText(record);
-        if (targetMatchOf(record, study.target()) == TargetMatch::Unknown)
+        if (match == TargetMatch::Unknown)
             note += "; the target's file has changed, but in nothing that matters here";
         return {Agreement::Agrees, "every score, every decision and the winner agree with the record" + note,
                 subject.warnings()};
     }
-    Check check = causeOfDifference(record, study.target());
+    Check check = causeOfDifference(record, study.target(), match);
     check.warnings = subject.warnings();
     check.differences = differencesBetween(record, parseRecord(text));
     if (check.differences.empty())
@@ -208,17 +209,17 @@ AppliedRecord applyRecord(const Record& record, Input input, const std::string& 
     refuse(inputMismatchOf(record, input));
     Subject subject = reopen(record, std::move(input), target);
     const Study& study = subject.study;
-    if (targetMatchOf(record, study.target()) == TargetMatch::Different)
+    const TargetMatch match = targetMatchOf(record, study.target());
+    if (match == TargetMatch::Different)
         refuse(targetMismatchOf(record, study.target()));
     Module module = study.apply(record.winner->knobs);
     if (const std::string sha256 = appliedSha256(module, study.target()); sha256 != record.winner->moduleSha256)
         throw Error(ErrorKind::Invalid, {},
                     fmt::format("the resulting module's hash is not the recorded one: its SHA-256 is {}, not {}; {}",
                                 sha256, record.winner->moduleSha256,
-                                causeOfDifference(record, study.target()).headline));
+                                causeOfDifference(record, study.target(), match).headline));
     // Other values may give the same module, but not the recorded score, which is what is reported of it.
-    const bool isInDoubt =
-        targetMatchOf(record, study.target()) == TargetMatch::Unknown && record.modelVersion == engineModelVersion;
+    const bool isInDoubt = match == TargetMatch::Unknown && record.modelVersion == engineModelVersion;
     if (const Knobs knobs = record.winner->knobs;
         isInDoubt && study.evaluate(knobs).score != findCell(record.result, knobs)->score)
         refuse(targetMismatchOf(record, study.target()));
