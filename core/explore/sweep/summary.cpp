@@ -37,16 +37,30 @@ bool isComplete(const SweepResult& result)
 
 std::string headlineOf(const SweepResult& result, CellId winner)
 {
-    if (!winner.valid())
+    const std::optional<Advice> advice = adviceOf(result);
+    const std::string stock = "the stock cell " + pairText(stockKnobs);
+    if (!winner.valid()) {
+        if (advice)
+            return "No cell is feasible. " + (advice == Advice::Stock ? "Keep " + stock + "." : "Split nothing.");
         return isComplete(result) ? "No cell is feasible." : "No feasible cell so far.";
+    }
     const Cell& best = *result.cells[winner];
-    std::string text = fmt::format("{} {}", isComplete(result) ? "Winner" : "Best so far", pairText(best.knobs));
-    if (result.stock && best.knobs == stockKnobs)
-        text += ": the stock cell itself";
-    else if (result.stock)
-        text += ": "
-            + comparison(best.score, result.stock->score, result.objective, "the stock cell " + pairText(stockKnobs));
-    return text + ".";
+    const std::string knobs = pairText(best.knobs);
+    const auto against = [&](const Score& a, const Score& b, const std::string& nameOfB) {
+        return comparison(a, b, result.objective, nameOfB);
+    };
+    if (!advice) {
+        const bool compares = result.stock && best.knobs != stockKnobs;
+        return "Best so far " + knobs + (compares ? ": " + against(best.score, result.stock->score, stock) : "") + ".";
+    }
+    if (advice == Advice::Baseline)
+        return fmt::format("Split nothing: {}.", against(*result.baseline, best.score, "the winner " + knobs));
+    if (advice == Advice::Winner)
+        return fmt::format("Use the winner {}: {}.", knobs, against(best.score, result.stock->score, stock));
+    if (!beats(best.score, result.stock->score, result.objective))
+        return fmt::format("Keep {}: no cell does better.", stock);
+    return fmt::format("Keep {}. The winner {} is a near-tie: {}.", stock, knobs,
+                       against(best.score, result.stock->score, "stock"));
 }
 
 enum class Knob : std::uint8_t { Level, Threshold };
@@ -123,7 +137,7 @@ std::vector<std::string> findingsOf(const SweepResult& result, CellId winner)
         return findings;
 
     const Score& best = result.cells[winner]->score;
-    if (result.baseline && beats(*result.baseline, best, result.objective))
+    if (result.baseline && beats(*result.baseline, best, result.objective) && adviceOf(result) != Advice::Baseline)
         findings.push_back("The baseline, with no splitting at all, beats the winner: "
                            + comparison(*result.baseline, best, result.objective, "the winner") + ".");
     if (const std::size_t ties = nearTiesOf(result).size(); ties > 0)

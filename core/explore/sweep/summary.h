@@ -23,7 +23,7 @@ std::string approximationNote(const ModuleStats& stats, const Score& score, std:
 
 /// A sweep in words, as plain text that both programs show.
 struct Summary {
-    std::string headline; ///< The winner, and its gain over the stock cell.
+    std::string headline; ///< What to do, and the gain from it.
     std::vector<std::string> findings; ///< About this sweep: near-ties, the grid's edge, idle knobs and so on.
     std::vector<std::string> caveats; ///< What the numbers are and are not.
 };

@@ -14,7 +14,18 @@ double costOf(const Score& score, Objective objective)
     return static_cast<double>(objective == Objective::Spill ? score.spillBytes.value : score.cycles.value);
 }
 
+/// Whether `a` is better than `b`, or worse by at most 2%. Anything feasible is better than what is not.
+bool keepsUpWith(const Score& a, const Score& b, Objective objective)
+{
+    return a.feasible() && (!b.feasible() || costOf(a, objective) * 100 <= costOf(b, objective) * 102);
+}
+
 } // namespace
+
+bool SweepResult::isFinished() const
+{
+    return baseline && stock && std::ranges::all_of(cells, &std::optional<Cell>::has_value);
+}
 
 bool isBetter(const Cell& a, const Cell& b, Objective objective)
 {
@@ -60,12 +71,24 @@ std::vector<CellId> nearTiesOf(const SweepResult& result)
     std::vector<CellId> ties;
     for (const CellId id : result.cells.ids()) {
         const std::optional<Cell>& cell = result.cells[id];
-        if (cell && cell->score.feasible() && id != winner
-            && costOf(cell->score, result.objective) * 100
-                <= costOf(result.cells[winner]->score, result.objective) * 102)
+        if (cell && winner.valid() && id != winner
+            && keepsUpWith(cell->score, result.cells[winner]->score, result.objective))
             ties.push_back(id);
     }
     return ties;
+}
+
+std::optional<Advice> adviceOf(const SweepResult& result)
+{
+    if (!result.isFinished())
+        return std::nullopt;
+    const Score winner = winningScoreOf(result);
+    const Score& stock = result.stock->score;
+    // On a custom grid the stock cell may beat every cell.
+    if (!keepsUpWith(winner, *result.baseline, result.objective)
+        && !keepsUpWith(stock, *result.baseline, result.objective))
+        return result.baseline->feasible() ? std::optional(Advice::Baseline) : std::nullopt;
+    return keepsUpWith(stock, winner, result.objective) ? Advice::Stock : Advice::Winner;
 }
 
 std::vector<CellId> paretoFrontOf(const SweepResult& result)

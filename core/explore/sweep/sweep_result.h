@@ -41,6 +41,9 @@ struct SweepResult {
     std::optional<Score> baseline; ///< The module as it is.
     std::optional<Cell> stock; ///< Scored even if the grid does not hold it.
 
+    /// Whether every cell, the stock cell and the baseline have been scored.
+    bool isFinished() const;
+
     bool operator==(const SweepResult&) const = default;
 };
 
@@ -61,6 +64,13 @@ Score winningScoreOf(const SweepResult& result);
 
 /// The other cells within 2% of the winner on the objective.
 std::vector<CellId> nearTiesOf(const SweepResult& result);
+
+/// What a sweep says to do. A difference within 2% is too small to act on.
+enum class Advice : std::uint8_t { Winner, Stock, Baseline };
+constexpr auto adviceNames = enumNames<Advice>("winner", "stock", "baseline");
+
+/// Nothing while a score is missing, or if nothing at all is feasible.
+std::optional<Advice> adviceOf(const SweepResult& result);
 
 /// The feasible cells that no other beats on one of memeff and cycles without losing on the other; fastest first.
 std::vector<CellId> paretoFrontOf(const SweepResult& result);

@@ -65,6 +65,10 @@ void writeSweepMembers(JsonWriter& json, const SweepResult& result, const Module
     const CellId winner = winnerOf(result);
     writeCell(json.endArray().key("best"), winner.valid() ? result.cells[winner] : std::nullopt);
 
+    if (const std::optional<Advice> advice = adviceOf(result))
+        json.member("advice", adviceNames[*advice]);
+    else
+        json.key("advice").null();
     writeIndices(json.key("near_ties"), nearTiesOf(result));
     writeIndices(json.key("pareto_front"), paretoFrontOf(result));
 

@@ -14,7 +14,7 @@ void writeKnobMembers(JsonWriter& json, Knobs knobs);
 void writeCellMembers(JsonWriter& json, const Cell& cell);
 /// "module", "target" and "lower_bound".
 void writeStudyMembers(JsonWriter& json, const Study& study);
-/// "baseline", "stock", "cells", "best", "near_ties", "pareto_front", "approximated" and the summary.
+/// "baseline", "stock", "cells", "best", "advice", "near_ties", "pareto_front", "approximated" and the summary.
 void writeSweepMembers(JsonWriter& json, const SweepResult& result, const ModuleStats& stats, bool lowered);
 /// Both of the above, and "over_bound": each score's distance from the lower bound. This is `pga sweep --json`.
 void writeSweepMembers(JsonWriter& json, const Study& study, const SweepResult& result);

@@ -42,6 +42,7 @@ private slots:
         QCOMPARE(sweep["stock"]["threshold"].toDouble(), 2.05);
         QCOMPARE(sweep["cells"].toArray().size(), 3);
         QCOMPARE(sweep["best"], sweep["cells"][0]);
+        QCOMPARE(sweep["advice"], QJsonValue("stock"));
         QCOMPARE(sweep["best"]["spill_bytes"], QJsonValue(0));
         const double cycles = sweep["best"]["cycles"].toDouble();
         QCOMPARE_GT(sweep["best"]["time_us"].toDouble(), cycles / 1000);

@@ -56,9 +56,10 @@ private slots:
         const std::string printed = test::runPga({u"sweep"_s, m_small}).out;
         const std::size_t endOfLines = printed.find("\n\n");
         QCOMPARE(user.panels().log->toPlainText().toStdString(), printed.substr(0, endOfLines));
-        const std::size_t headline = printed.find("Winner");
-        VERIFY_CONTAINS(user.summary().toStdString(),
-                        printed.substr(headline, printed.find('\n', headline) - headline));
+        const QString headline = test::runPga({u"sweep"_s, m_small, u"--json"_s}).json().value(u"headline").toString();
+        QVERIFY(!headline.isEmpty());
+        VERIFY_CONTAINS(printed, headline.toStdString());
+        VERIFY_CONTAINS(user.summary().toStdString(), headline.toStdString());
         QVERIFY(user.window.windowTitle().startsWith(u"small.json"_s));
     }
 

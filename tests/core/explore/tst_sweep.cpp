@@ -95,12 +95,54 @@ private slots:
         result.stock = {stockKnobs, scoreOf(1000)};
         result.baseline = scoreOf(600);
         result.cells[CellId(2)]->score.approximatedCycles = Cycles(80);
-        QCOMPARE(summarize(result, false).headline,
-                 "Winner (2, 1): 20.0% fewer cycles than the stock cell (10240, 2.05).");
-        for (const char* finding : {"beats the winner: 25.0% fewer cycles", "1 other cell is a near-tie",
-                                    "edge (highest level)", "The threshold changes nothing", "10.0% of the winner's"})
+        for (const char* finding : {"1 other cell is a near-tie", "edge (highest level)",
+                                    "The threshold changes nothing", "10.0% of the winner's"})
             VERIFY_CONTAINS(findingsOf(result), finding);
         QCOMPARE(summarize(result, true).caveats.size(), summarize(result, false).caveats.size() + 1);
+    }
+
+    void theHeadlineSaysWhatToDo_data()
+    {
+        QTest::addColumn<int>("stock");
+        QTest::addColumn<int>("baseline");
+        QTest::addColumn<QString>("advice");
+        QTest::addColumn<QString>("headline");
+        QTest::newRow("a clear gain") << 1250 << 2000 << "winner"
+                                      << "Use the winner (2, 1): 20.0% fewer cycles than the stock cell (10240, 2.05).";
+        QTest::newRow("just past a tie")
+            << 1021 << 981 << "winner"
+            << "Use the winner (2, 1): 2.1% fewer cycles than the stock cell (10240, 2.05).";
+        QTest::newRow("a near-tie")
+            << 1020 << 2000 << "stock"
+            << "Keep the stock cell (10240, 2.05). The winner (2, 1) is a near-tie: 2.0% fewer cycles than stock.";
+        QTest::newRow("stock, off the grid, is best") << 500 << 750 << "stock"
+                                                      << "Keep the stock cell (10240, 2.05): no cell does better.";
+        QTest::newRow("splitting loses") << 1000 << 750 << "baseline"
+                                         << "Split nothing: 25.0% fewer cycles than the winner (2, 1).";
+    }
+
+    void theHeadlineSaysWhatToDo()
+    {
+        QFETCH(int, stock);
+        QFETCH(int, baseline);
+        SweepResult result = resultOf({scoreOf(1500), scoreOf(1500), scoreOf(1000), scoreOf(1000)});
+        QVERIFY(!adviceOf(result));
+        result.stock = {stockKnobs, scoreOf(stock)};
+        result.baseline = scoreOf(baseline);
+        QTEST(QString::fromStdString(std::string(adviceNames[adviceOf(result).value()])), "advice");
+        QTEST(QString::fromStdString(summarize(result, false).headline), "headline");
+    }
+
+    void withNoFeasibleCellOnlyAFeasibleBaselineIsAdvised()
+    {
+        const Score infeasible{.reason = "too large"};
+        SweepResult result = resultOf({infeasible, infeasible, infeasible, infeasible});
+        result.stock = {stockKnobs, infeasible};
+        result.baseline = infeasible;
+        QVERIFY(!adviceOf(result));
+        result.baseline = scoreOf(1000);
+        QVERIFY(adviceOf(result) == Advice::Baseline);
+        QCOMPARE(summarize(result, false).headline, "No cell is feasible. Split nothing.");
     }
 
     void anIdleKnobIsExplained()
