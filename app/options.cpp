@@ -38,7 +38,8 @@ void addModuleOptions(Arguments& arguments, SweepSettings& settings)
 {
     arguments.addOption("--target", "NAME|FILE",
                         "trn1, trn2, trn3 or a target file (default: the module's arch, or trn1)", settings.target);
-    arguments.addOption("--schedule", "N", "Seed a variation of DMA latency and arbitration (default: 0, none)",
+    arguments.addOption("--schedule", "N",
+                        "Seed a variation of order, SBUF capacity and DMA latency (default: 0, none)",
                         [&](const std::string& text) {
                             settings.schedule = static_cast<std::uint64_t>(parseWholeNumber(text, 0, maxScheduleSeed));
                         });

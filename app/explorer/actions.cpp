@@ -108,7 +108,7 @@ void Actions::fillSweepMenu(QMenu& menu)
     tune = add(menu, u"T&une"_s, u"Ctrl+T"_s, u"Search finer knobs and skip lists, from the winner"_s);
     tunePerTensor = add(menu, u"Tune &Each Tensor"_s, u"Ctrl+Shift+T"_s,
                         u"Also choose a level for each tensor: a what-if that no compiler flag can express"_s);
-    testSchedules = add(menu, u"Test S&chedules…"_s, u"Ctrl+K"_s, u"See whether the winner owes its place to timing"_s);
+    testSchedules = add(menu, u"Test S&chedules…"_s, u"Ctrl+K"_s, u"See whether the winner owes its place to luck"_s);
 }
 
 void Actions::fillCellMenu(QMenu& menu)

@@ -77,7 +77,7 @@ void SearchController::askForSchedules()
 {
     auto* dialog = new QInputDialog(&m_bench.window);
     dialog->setWindowTitle(u"Test Schedules"_s);
-    dialog->setLabelText(u"Each schedule varies DMA latency and arbitration, and scores every cell again.\n"
+    dialog->setLabelText(u"Each schedule varies order, SBUF capacity and DMA latency, and scores every cell again.\n"
                          "This is a sensitivity test, not a confidence interval.\n\nSchedules:"_s);
     dialog->setIntRange(2, static_cast<int>(maxSchedules));
     dialog->setIntValue(m_schedules);

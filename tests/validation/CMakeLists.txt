@@ -1,4 +1,4 @@
-add_library(pga_validation STATIC fit.cpp kernel.cpp measurements.cpp nkibench_kernels.cpp tutorial_kernels.cpp)
+add_library(pga_validation STATIC attention_kernels.cpp fit.cpp kernel.cpp measurements.cpp nkibench_kernels.cpp tutorial_kernels.cpp)
 target_link_libraries(pga_validation PUBLIC pga_test_support)
 
 add_executable(validate validate.cpp)

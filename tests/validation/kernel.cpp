@@ -13,14 +13,14 @@ Kernel::Kernel(DType dtype)
 {
 }
 
-Tile Kernel::input(std::int64_t rows, std::int64_t columns)
+Tile Kernel::input(std::int64_t rows, std::int64_t columns, std::optional<DType> dtype)
 {
-    return addTensor(Memory::Hbm, TensorKind::Input, m_dtype, rows, columns);
+    return addTensor(Memory::Hbm, TensorKind::Input, dtype.value_or(m_dtype), rows, columns);
 }
 
-Tile Kernel::output(std::int64_t rows, std::int64_t columns)
+Tile Kernel::output(std::int64_t rows, std::int64_t columns, std::optional<DType> dtype)
 {
-    return addTensor(Memory::Hbm, TensorKind::Output, m_dtype, rows, columns);
+    return addTensor(Memory::Hbm, TensorKind::Output, dtype.value_or(m_dtype), rows, columns);
 }
 
 Tile Kernel::scratch(std::int64_t rows, std::int64_t columns)
@@ -45,7 +45,7 @@ Tile Kernel::zeros(std::int64_t rows, std::int64_t columns)
 
 Tile Kernel::load(const Tile& from, Engine trigger)
 {
-    return add(m_load, {from}, {}, trigger);
+    return add(m_load, {from}, buffer(from.rows, from.columns, from.dtype), trigger);
 }
 
 void Kernel::store(const Tile& from, const Tile& to, Engine trigger)
@@ -86,9 +86,10 @@ Tile Kernel::product(const Tile& stationary, const Tile& moving)
 
 Tile Kernel::transpose(const Tile& from, std::optional<Tile> to, Engine copier)
 {
-    if (!m_identity)
-        m_identity = load(input(partitionCount, partitionCount));
-    return copy(add(m_transpose, {m_identity, from}, bank(from.columns, from.rows), Engine::Tensor), to, copier);
+    if (!m_identities.contains(from.dtype))
+        m_identities[from.dtype] = load(input(partitionCount, partitionCount, from.dtype));
+    return copy(add(m_transpose, {m_identities[from.dtype], from}, bank(from.columns, from.rows), Engine::Tensor), to,
+                copier);
 }
 
 Tile Kernel::broadcastToBank(const Tile& row)
@@ -108,12 +109,12 @@ Tile Kernel::broadcast(const Tile& row)
 
 void Kernel::assumeIdentityIsLoaded()
 {
-    m_identity = addTensor(Memory::Sbuf, TensorKind::Input, m_dtype, partitionCount, partitionCount);
+    m_identities[m_dtype] = addTensor(Memory::Sbuf, TensorKind::Input, m_dtype, partitionCount, partitionCount);
 }
 
-Tile Kernel::activation(const Tile& from, std::optional<Tile> perRow)
+Tile Kernel::activation(const Tile& from, std::optional<Tile> perRow, std::optional<Tile> to)
 {
-    return add(m_builder.operation("Activation"), {from, perRow}, {});
+    return add(m_builder.operation("Activation"), {from, perRow}, to);
 }
 
 Tile Kernel::tensorScalar(const Tile& from, std::optional<Tile> perRow, std::optional<Tile> to)
@@ -136,16 +137,16 @@ Tile Kernel::reciprocal(const Tile& from)
     return add(m_builder.operation("Reciprocal"), {from}, {});
 }
 
-Tile Kernel::reduce(const Tile& from)
+Tile Kernel::reduce(const Tile& from, std::optional<Tile> to)
 {
-    return add(m_builder.operation("TensorReduce"), {from}, buffer(from.rows, 1));
+    return add(m_builder.operation("TensorReduce"), {from}, to ? *to : buffer(from.rows, 1));
 }
 
 Tile Kernel::addTensor(Memory memory, TensorKind kind, DType dtype, std::int64_t rows, std::int64_t columns)
 {
     const TensorId id =
         m_builder.addTensor({.memory = memory, .kind = kind, .dtype = dtype, .rows = rows, .columns = columns});
-    return {.tensor = id, .rows = rows, .columns = columns};
+    return {.tensor = id, .rows = rows, .columns = columns, .dtype = dtype};
 }
 
 Operand Kernel::operandOf(const Tile& tile)

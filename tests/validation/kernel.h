@@ -3,6 +3,7 @@
 #include "core/base/ir/module_builder.h"
 
 #include <functional>
+#include <map>
 
 namespace pga::validation {
 
@@ -16,16 +17,18 @@ struct Tile {
     std::int64_t rows = 0;
     std::int64_t firstColumn = 0;
     std::int64_t columns = 0;
+    DType dtype = DType::Float32;
 
     /// The `index`th band of `height` rows. The last band may be lower.
     Tile band(std::int64_t index, std::int64_t height = partitionCount) const
     {
-        return {tensor, firstRow + index * height, std::min(height, rows - index * height), firstColumn, columns};
+        return {tensor, firstRow + index * height, std::min(height, rows - index * height), firstColumn, columns,
+                dtype};
     }
     /// The `index`th strip of `width` columns. The last strip may be narrower.
     Tile strip(std::int64_t index, std::int64_t width) const
     {
-        return {tensor, firstRow, rows, firstColumn + index * width, std::min(width, columns - index * width)};
+        return {tensor, firstRow, rows, firstColumn + index * width, std::min(width, columns - index * width), dtype};
     }
 };
 
@@ -49,13 +52,14 @@ class Kernel {
 public:
     explicit Kernel(DType dtype = DType::Float32);
 
-    Tile input(std::int64_t rows, std::int64_t columns);
-    Tile output(std::int64_t rows, std::int64_t columns);
+    Tile input(std::int64_t rows, std::int64_t columns, std::optional<DType> dtype = {});
+    Tile output(std::int64_t rows, std::int64_t columns, std::optional<DType> dtype = {});
     Tile scratch(std::int64_t rows, std::int64_t columns); ///< In HBM.
     Tile buffer(std::int64_t rows, std::int64_t columns, std::optional<DType> dtype = {});
     Tile bank(std::int64_t rows, std::int64_t columns);
     Tile zeros(std::int64_t rows, std::int64_t columns);
 
+    /// It keeps the type.
     Tile load(const Tile& from, Engine trigger = Engine::Unassigned);
     void store(const Tile& from, const Tile& to, Engine trigger = Engine::Unassigned);
     Tile copy(const Tile& from, std::optional<Tile> to = {}, Engine engine = Engine::Unassigned);
@@ -74,12 +78,12 @@ public:
     /// Makes the identity an input that is in SBUF from the start.
     void assumeIdentityIsLoaded();
 
-    Tile activation(const Tile& from, std::optional<Tile> perRow = {});
+    Tile activation(const Tile& from, std::optional<Tile> perRow = {}, std::optional<Tile> to = {});
     Tile tensorScalar(const Tile& from, std::optional<Tile> perRow = {}, std::optional<Tile> to = {});
     Tile tensorTensor(const Tile& left, const Tile& right, std::optional<Tile> to = {});
     Tile scan(const Tile& factors, const Tile& terms, std::optional<Tile> initial = {});
     Tile reciprocal(const Tile& from);
-    Tile reduce(const Tile& from);
+    Tile reduce(const Tile& from, std::optional<Tile> to = {});
 
     Module finish() && { return std::move(m_builder).finish(); }
 
@@ -98,7 +102,7 @@ private:
     OperationId m_nextMatmul = m_builder.operation("Matmult", {Attribute::flag("start_tensor_calc", false)});
     OperationId m_transpose = m_builder.operation("Matmult", {Attribute::flag("is_transpose", true)});
     OperationId m_scan = m_builder.operation("TensorScalarPtr", {Attribute::flag("is_tensor_tensor_scan", true)});
-    std::optional<Tile> m_identity;
+    std::map<DType, Tile> m_identities;
     std::optional<Tile> m_ones;
 };
 

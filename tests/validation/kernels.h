@@ -13,5 +13,6 @@ using KernelTable = std::map<std::string, Module (*)(const Shape&), std::less<>>
 /// The kernels of AWS's tutorials, of Stanford's CS149 and of the hardware traces.
 KernelTable tutorialKernels();
 KernelTable nkiBenchKernels();
+KernelTable attentionKernels();
 
 } // namespace pga::validation

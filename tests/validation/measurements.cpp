@@ -3,24 +3,16 @@
 #include "core/base/support/enum_names.h"
 #include "core/base/support/files.h"
 #include "core/passes/profile/profile.h"
+#include "tests/support/fields.h"
 #include "tests/support/paths.h"
 #include "tests/validation/kernels.h"
 
 #include <cmath>
-#include <sstream>
 
 namespace pga::validation {
 namespace {
 
-/// No field of the file holds its separator, so none is quoted.
-std::vector<std::string> fieldsOf(const std::string& text, char separator)
-{
-    std::vector<std::string> fields;
-    std::istringstream stream(text);
-    for (std::string field; std::getline(stream, field, separator);)
-        fields.push_back(field);
-    return fields;
-}
+using test::fieldsOf;
 
 /// From 0. A tie runs from its fastest time to 2% above that, and its members share their mean rank.
 std::vector<double> ranksOf(const std::vector<double>& times)
@@ -36,6 +28,15 @@ std::vector<double> ranksOf(const std::vector<double>& times)
             ranks[order[place]] = static_cast<double>(first + end - 1) / 2;
     }
     return ranks;
+}
+
+std::vector<double> sortedErrorsOf(const Predictions& predictions)
+{
+    std::vector<double> errors;
+    for (const Prediction& row : predictions)
+        errors.push_back(std::abs(row.error()));
+    std::ranges::sort(errors);
+    return errors;
 }
 
 } // namespace
@@ -64,6 +65,7 @@ Module buildKernel(const std::string& description)
 {
     KernelTable kernels = tutorialKernels();
     kernels.merge(nkiBenchKernels());
+    kernels.merge(attentionKernels());
     const std::vector<std::string> words = fieldsOf(description, ' ');
     Shape shape;
     for (const std::string& word : std::span(words).subspan(1))
@@ -102,11 +104,28 @@ std::vector<std::string> familiesOf(const Predictions& predictions)
 
 double errorPercentile(const Predictions& predictions, std::int64_t percent)
 {
-    std::vector<double> errors;
-    for (const Prediction& row : predictions)
-        errors.push_back(std::abs(row.error()));
-    std::ranges::sort(errors);
-    return errors.at(static_cast<std::size_t>(ceilDiv(std::ssize(errors) * percent, 100) - 1));
+    return sortedErrorsOf(predictions)
+        .at(static_cast<std::size_t>(ceilDiv(std::ssize(predictions) * percent, 100) - 1));
+}
+
+double medianError(const Predictions& predictions)
+{
+    const std::vector<double> errors = sortedErrorsOf(predictions);
+    return (errors.at((errors.size() - 1) / 2) + errors.at(errors.size() / 2)) / 2;
+}
+
+std::vector<FusionGain> fusionGainsOf(const Predictions& predictions)
+{
+    // Each unfused row is followed by its twin.
+    const Predictions rows = ofFamily(predictions, "attention");
+    std::vector<FusionGain> gains;
+    for (std::size_t index = 0; index < rows.size(); index += 2) {
+        const Prediction& unfused = rows[index];
+        const Prediction& fused = rows.at(index + 1);
+        gains.push_back({fused.measured.id, unfused.measured.microseconds / fused.measured.microseconds,
+                         unfused.microseconds / fused.microseconds});
+    }
+    return gains;
 }
 
 std::optional<double> rankCorrelation(const Predictions& predictions)

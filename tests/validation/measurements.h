@@ -53,6 +53,20 @@ std::vector<std::string> familiesOf(const Predictions& predictions);
 /// The least absolute error that `percent` of the rows stay within.
 double errorPercentile(const Predictions& predictions, std::int64_t percent);
 
+/// Of the absolute errors; the mean of the middle two, for an even number.
+double medianError(const Predictions& predictions);
+
+/// How many times faster a fused kernel is than its unfused twin.
+struct FusionGain {
+    std::string id; ///< Of the fused row.
+    double measured = 0;
+    double predicted = 0;
+
+    double error() const { return predicted / measured - 1; }
+};
+
+std::vector<FusionGain> fusionGainsOf(const Predictions& predictions);
+
 /// Spearman's, with times within 2% of each other as ties. Nothing if either side is all one tie.
 std::optional<double> rankCorrelation(const Predictions& predictions);
 

@@ -19,21 +19,27 @@ private slots:
             std::ranges::copy(bench.predictAll(loadTarget(target)), std::back_inserter(m_rows));
     }
 
-    void noFurtherRowIsDropped() { QCOMPARE(m_rows.size(), 69U - 8U); }
+    void noFurtherRowIsDropped() { QCOMPARE(m_rows.size(), 77U - 8U); }
 
     void errorsStayWithinTheTargets()
     {
-        QCOMPARE_LE(errorPercentile(m_rows, 50), 0.10);
+        QCOMPARE_LE(medianError(m_rows), 0.07);
         QCOMPARE_LE(errorPercentile(m_rows, 90), 0.35);
     }
 
     void familiesAreRankedAsOnHardware()
     {
-        for (const std::string& family : familiesOf(m_rows)) {
-            // Its three rows can only give 1, 0.87 or less. Two that tie on hardware are 4% apart here.
-            const double least = family == "matmul_tutorial_trn2" ? 0.86 : 0.9;
-            QVERIFY2(rankCorrelation(ofFamily(m_rows, family)).value_or(1) >= least, family.c_str());
-        }
+        for (const std::string& family : familiesOf(m_rows))
+            QVERIFY2(rankCorrelation(ofFamily(m_rows, family)).value_or(1) >= 0.9, family.c_str());
+    }
+
+    void attentionAndItsGainsFromFusionAreNear()
+    {
+        QCOMPARE_LE(medianError(ofFamily(m_rows, "attention")), 0.10);
+        const std::vector<FusionGain> gains = fusionGainsOf(m_rows);
+        QCOMPARE(gains.size(), 4U);
+        for (const FusionGain& gain : gains)
+            QVERIFY2(std::abs(gain.error()) <= 0.20, gain.id.c_str());
     }
 
     void trafficMatchesTheHardwareCounters()

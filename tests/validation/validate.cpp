@@ -26,7 +26,7 @@ void printRows(const Predictions& predictions)
                    row.measured.microseconds, decimals, row.microseconds, decimals, row.error() * 100);
     }
     fmt::print("\nOver {} rows, the median error is {} and the 90th percentile {}.\n", predictions.size(),
-               percent(errorPercentile(predictions, 50)), percent(errorPercentile(predictions, 90)));
+               percent(medianError(predictions)), percent(errorPercentile(predictions, 90)));
 }
 
 /// `heldOut` may be empty.
@@ -35,8 +35,7 @@ void printFamilies(const Predictions& predictions, const Predictions& heldOut)
     fmt::print("\n| Family | Rows | Rank correlation | Median error | Worst | Median, left out of the fit | Worst |\n"
                "|---|--:|--:|--:|--:|--:|--:|\n");
     const auto errors = [](const Predictions& rows) {
-        return rows.empty() ? "- | -"
-                            : percent(errorPercentile(rows, 50)) + " | " + percent(errorPercentile(rows, 100));
+        return rows.empty() ? "- | -" : percent(medianError(rows)) + " | " + percent(errorPercentile(rows, 100));
     };
     for (const std::string& family : familiesOf(predictions)) {
         const Predictions members = ofFamily(predictions, family);
@@ -45,9 +44,26 @@ void printFamilies(const Predictions& predictions, const Predictions& heldOut)
                    correlation ? fmt::format("{:.3f}", *correlation) : "-", errors(members),
                    errors(ofFamily(heldOut, family)));
     }
-    if (!heldOut.empty())
-        fmt::print("\nWith each family left out of the fit, the median error is {} and the 90th percentile {}.\n",
-                   percent(errorPercentile(heldOut, 50)), percent(errorPercentile(heldOut, 90)));
+    if (heldOut.empty())
+        return;
+    Predictions others = heldOut;
+    std::erase_if(others, [](const Prediction& row) { return row.measured.family == "attention"; });
+    fmt::print("\nWith each family left out of the fit, the median error is {} ({} without attention) and the 90th "
+               "percentile {}.\n",
+               percent(medianError(heldOut)), percent(medianError(others)), percent(errorPercentile(heldOut, 90)));
+}
+
+void printFusionGains(const Predictions& predictions, const Predictions& heldOut)
+{
+    fmt::print("\n| Gain from fusing | Measured | Predicted | Error | Left out of the fit |\n|---|--:|--:|--:|--:|\n");
+    const std::vector<FusionGain> gains = fusionGainsOf(predictions);
+    const std::vector<FusionGain> heldOutGains = fusionGainsOf(heldOut);
+    for (std::size_t index = 0; index < gains.size(); ++index) {
+        const FusionGain& gain = gains[index];
+        fmt::print("| {} | {:.2f} | {:.2f} | {:+.1f}% | {} |\n", gain.id, gain.measured, gain.predicted,
+                   gain.error() * 100,
+                   heldOut.empty() ? "-" : fmt::format("{:+.1f}%", heldOutGains[index].error() * 100));
+    }
 }
 
 void printTraffic(const Predictions& predictions)
@@ -182,7 +198,9 @@ int run(std::span<char*> arguments)
     if (!plot.empty())
         writeFile(plot, scatterPlot(predictions));
     printRows(predictions);
-    printFamilies(predictions, fits ? predictHeldOut(bench) : Predictions());
+    const Predictions heldOut = fits ? predictHeldOut(bench) : Predictions();
+    printFamilies(predictions, heldOut);
+    printFusionGains(predictions, heldOut);
     printTraffic(predictions);
     printMambaRewrites(predictions);
     fmt::print("\n| Left out | Why |\n|---|---|\n");

@@ -61,15 +61,19 @@ std::optional<CopyShape> copyShapeOf(const Pattern& from, const Pattern& to)
     return CopyShape{reversed(shape.from), reversed(shape.to)};
 }
 
+bool staysInPartitions(const PitchedAccess& from, const PitchedAccess& to)
+{
+    const Pair source = from.pattern[0];
+    const Pair destination = to.pattern[0];
+    return source.count == destination.count && from.offset / from.pitch == to.offset / to.pitch
+        && (source.count == 1 || (source.step == from.pitch && destination.step == to.pitch))
+        && freePairsStayInRow(from.pattern, from.pitch) && freePairsStayInRow(to.pattern, to.pitch);
+}
+
 bool staysInPartitions(const Module& module, const Operand& from, const Operand& to)
 {
-    const Pattern& source = module.patternOf(from);
-    const Pattern& destination = module.patternOf(to);
-    const std::int64_t fromPitch = pitchOf(module, from);
-    const std::int64_t toPitch = pitchOf(module, to);
-    return source[0].count == destination[0].count && from.offset / fromPitch == to.offset / toPitch
-        && (source[0].count == 1 || (source[0].step == fromPitch && destination[0].step == toPitch))
-        && freePairsStayInRow(source, fromPitch) && freePairsStayInRow(destination, toPitch);
+    return staysInPartitions({from.offset, module.patternOf(from), pitchOf(module, from)},
+                             {to.offset, module.patternOf(to), pitchOf(module, to)});
 }
 
 } // namespace pga

@@ -79,10 +79,11 @@ public:
         if (m_list.empty() || walkWithoutGeometry())
             return;
 
+        traceAll();
         m_owners.reset(m_pitch);
-        forEachWrite([&] { m_owners.cutRows(m_footprint); });
+        forEachWrite([&](const Footprint& write) { m_owners.cutRows(write); });
         m_owners.finishRows();
-        forEachWrite([&] { m_owners.cutColumns(m_footprint); });
+        forEachWrite([&](const Footprint& write) { m_owners.cutColumns(write); });
         m_owners.finishColumns();
         if (findSources())
             findOverwriters();
@@ -125,20 +126,33 @@ private:
         return true;
     }
 
-    void trace(OperandId access)
+    /// Each pass needs the footprints. Those of the first accesses are kept, which for most tensors is all of them.
+    void traceAll()
+    {
+        constexpr std::size_t mostPatches = 1 << 14;
+        std::size_t patches = 0;
+        for (m_keptCount = 0; m_keptCount < m_list.size() && patches < mostPatches; ++m_keptCount) {
+            Footprint& kept = m_keptCount < m_kept.size() ? m_kept[m_keptCount] : m_kept.emplace_back();
+            kept.assign(m_module, m_module.operands[m_list[m_keptCount]], m_pitch);
+            patches += kept.patches().size();
+        }
+    }
+
+    const Footprint& footprintAt(std::size_t index)
     {
         throwIfStopped(m_stop);
-        m_footprint.assign(m_module, m_module.operands[access], m_pitch);
+        if (index < m_keptCount)
+            return m_kept[index];
+        m_footprint.assign(m_module, m_module.operands[m_list[index]], m_pitch);
+        return m_footprint;
     }
 
     template <typename Visit>
     void forEachWrite(const Visit& visit)
     {
-        for (const OperandId access : m_list) {
-            if (m_accesses.isWrite(access)) {
-                trace(access);
-                visit();
-            }
+        for (std::size_t index = 0; index < m_list.size(); ++index) {
+            if (m_accesses.isWrite(m_list[index]))
+                visit(footprintAt(index));
         }
     }
 
@@ -146,19 +160,20 @@ private:
     bool findSources()
     {
         bool mayOverwrite = false;
-        for (const OperandId access : m_list) {
-            trace(access);
+        for (std::size_t index = 0; index < m_list.size(); ++index) {
+            const OperandId access = m_list[index];
+            const Footprint& footprint = footprintAt(index);
             const bool isWrite = m_accesses.isWrite(access);
             Facts& own = facts(access);
-            own.isBlurred = m_footprint.isBlurred();
+            own.isBlurred = footprint.isBlurred();
             if (!isWrite || own.isBlurred || keepsOldData(access)) {
-                own.sources = collectOwners(own.readsUnwritten);
+                own.sources = collectOwners(footprint, own.readsUnwritten);
                 mayOverwrite = mayOverwrite || own.readsUnwritten;
                 for (const OperandId source : m_result.listAt(own.sources))
                     facts(source).isRead = true;
             }
             if (isWrite)
-                mayOverwrite = paint(access) || mayOverwrite;
+                mayOverwrite = paint(footprint, access) || mayOverwrite;
         }
         return mayOverwrite;
     }
@@ -168,31 +183,31 @@ private:
         m_owners.clearOwners();
         for (std::size_t index = m_list.size(); index-- > 0;) {
             const OperandId access = m_list[index];
-            trace(access);
+            const Footprint& footprint = footprintAt(index);
             bool isPartlyFinal = false;
-            setOverwriters(access, collectOwners(isPartlyFinal));
+            setOverwriters(access, collectOwners(footprint, isPartlyFinal));
             if (m_accesses.isWrite(access))
-                paint(access);
+                paint(footprint, access);
         }
     }
 
-    bool paint(OperandId write)
+    bool paint(const Footprint& footprint, OperandId write)
     {
         bool replaced = false;
-        m_owners.forEachCell(m_footprint, [&](OperandId& owner, const auto&) {
+        m_owners.forEachCell(footprint, [&](OperandId& owner, const auto&) {
             replaced = replaced || owner.valid();
             owner = write;
         });
         return replaced;
     }
 
-    Slice collectOwners(bool& foundUnowned)
+    Slice collectOwners(const Footprint& footprint, bool& foundUnowned)
     {
         if (m_lastListed.empty())
             m_lastListed.resize(m_module.operands.size());
         ++m_listNumber;
         Slice slice = beginList();
-        m_owners.forEachCell(m_footprint, [&](OperandId owner, const auto&) {
+        m_owners.forEachCell(footprint, [&](OperandId owner, const auto&) {
             if (!owner.valid()) {
                 foundUnowned = true;
             } else if (m_lastListed[owner] != m_listNumber) {
@@ -233,6 +248,8 @@ private:
     std::size_t m_maxLinks;
     std::span<const OperandId> m_list;
     Bytes m_pitch;
+    std::vector<Footprint> m_kept;
+    std::size_t m_keptCount = 0;
     Footprint m_footprint;
     OwnerMap m_owners;
     IdVector<OperandId, std::uint32_t> m_lastListed; // Keeps a write from being listed twice.

@@ -36,4 +36,9 @@ void forEachPrecedence(const Analysis& analysis, const Visit& visit)
     }
 }
 
+using Successors = Lists<InstructionId, InstructionId>;
+
+/// For each instruction, those that must come after it.
+Successors successorsOf(const Analysis& analysis);
+
 } // namespace pga

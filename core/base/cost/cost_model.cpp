@@ -65,11 +65,15 @@ LaneCost matmulCost(const Module& module, const Instruction& instruction, const 
     const bool isPacked =
         !inputs.empty() && sizeOf(inputs[0].dtype) == 1 && widthOf(inputs, 0) == 2 * widthOf(outputs, 0);
     const std::int64_t packing = isPacked ? 2 : 1;
-    const std::int64_t passes = !inputs.empty() && inputs[0].dtype == DType::Float32 ? target.matmulFloat32Factor : 1;
+    const std::int64_t float32Factor =
+        module.operationOf(instruction).isTranspose ? target.transposeFloat32Factor : target.matmulFloat32Factor;
+    const std::int64_t passes = !inputs.empty() && inputs[0].dtype == DType::Float32 ? float32Factor : 1;
     const Cycles streaming =
         target.tensorClock.timeOf(Ticks(ceilDiv(widthOf(inputs, 0) / packing * passes * 100, target.tensorEfficiency)));
     const Cycles loading(scaled(target.stationaryLoad.value * passes, widthOf(inputs, 1), partitionCount * packing));
-    return {.lane = Lane::Tensor, .busy = std::max(streaming, loading), .latency = target.matmulLatency};
+    // Matmuls follow each other through the array without waiting for it to drain.
+    return {
+        .lane = Lane::Tensor, .busy = std::max(streaming, loading), .latency = target.matmulLatency + target.handover};
 }
 
 // BNStatsAggregate merges triples of a count, a mean and a variance. The cost table gives it 13N/3 cycles for N
@@ -89,7 +93,9 @@ Ticks vectorTicks(const Operation& operation, const Work& work, const Target& ta
     case OpClass::TensorScalar: {
         const std::int64_t speedup =
             isPackedHalf && !work.touchesPsum ? target.vectorHalfSpeedup : target.vectorHalfSpeedup / 2;
-        return work.isAllHalf ? once / std::max<std::int64_t>(speedup, 1) : once;
+        if (work.isAllHalf)
+            return once / std::max<std::int64_t>(speedup, 1);
+        return work.isContiguous && !work.touchesPsum ? once / target.vectorFloat32Speedup : once;
     }
     case OpClass::TensorTensor:
         if (work.isAllHalf && !work.touchesPsum && target.vectorHalfSpeedup > 1)
@@ -112,24 +118,35 @@ Ticks vectorTicks(const Operation& operation, const Work& work, const Target& ta
     }
 }
 
+/// Anything but a copy first fetches its scale and bias.
+Ticks scalarStartupOf(const Operation& operation, const Work& work, const Target& target)
+{
+    if (operation.opClass == OpClass::Copy)
+        return target.scalarStartup;
+    return work.readsPsum ? target.activationStartupFromPsum : target.activationStartup;
+}
+
 LaneCost engineCost(Lane lane, const Operation& operation, const Work& work, const Target& target)
 {
     LaneCost cost{.lane = lane,
                   .usesSbufPort = target.enginesSharePorts && work.touchesSbuf && lane != Lane::Scalar,
                   .usesPsumPort = target.enginesSharePorts && work.touchesPsum && lane != Lane::GpSimd};
     if (lane == Lane::Vector) {
+        const Ticks startup =
+            operation.opClass == OpClass::TensorScalar ? target.tensorScalarStartup : target.vectorStartup;
         cost.busy = target.vectorClock.timeOf(
-            target.vectorStartup + std::max(target.shortestInstruction, vectorTicks(operation, work, target)));
-        cost.latency = target.vectorClock.timeOf(target.vectorLatency);
+            std::max(target.shortestInstruction, startup + vectorTicks(operation, work, target)));
+        cost.ownLatency = target.vectorClock.timeOf(target.vectorLatency);
     } else if (lane == Lane::Scalar) {
         const bool isDoubled = work.isAllHalf && operation.opClass != OpClass::Activation;
-        const Ticks ticks = target.scalarStartup
+        const Ticks ticks = scalarStartupOf(operation, work, target)
             + std::max(target.shortestInstruction, Ticks(work.elements / (isDoubled ? target.scalarHalfSpeedup : 1)));
         cost.busy = target.scalarClock.timeOf(operation.usesAccumulator ? ticks + target.shortestInstruction : ticks);
-        cost.latency = target.scalarClock.timeOf(target.scalarLatency);
+        cost.ownLatency = target.scalarClock.timeOf(target.scalarLatency);
     } else {
         cost.busy = target.gpSimdClock.timeOf(target.gpSimdStartup + Ticks(work.elements));
     }
+    cost.latency = cost.ownLatency + target.handover;
     return cost;
 }
 
@@ -181,34 +198,50 @@ const Operand* widestOnChip(const Module& module, const Instruction& transfer)
     return widest;
 }
 
+/// Elements of an access that one packet can carry. On chip a packet ends with its partition.
+std::int64_t packetElementsOf(const Module& module, const Operand& access)
+{
+    const Pattern& pattern = module.patternOf(access);
+    if (module.tensors[access.tensor].onChip())
+        return std::min(contiguousRun(pattern), elementsPerPartition(module, access));
+    return contiguousRun(pattern);
+}
+
 Cost dmaCost(const Module& module, const Instruction& instruction, const Target& target)
 {
-    const bool isTranspose = module.operationOf(instruction).isTranspose;
     Cost cost;
-    Bytes inHbm;
     Bytes onChip;
-    for (const Operand& operand : module.operandsOf(instruction)) {
+    std::int64_t packetElements = std::numeric_limits<std::int64_t>::max();
+    std::int64_t sizeInHbm = 1; // Of an element, as is the next.
+    std::int64_t widestSize = 1;
+    for (const OperandId id : instruction.operandIds()) {
+        const Operand& operand = module.operands[id];
         if (!operand.isAccess())
             continue;
-        const Pattern& pattern = module.patternOf(operand);
-        if (module.tensors[operand.tensor].onChip()) {
-            onChip = std::max(onChip, Bytes(pattern.elements() * sizeOf(operand.dtype)));
+        const bool isOnChip = module.tensors[operand.tensor].onChip();
+        if (isOnChip)
+            onChip = std::max(onChip, Bytes(module.patternOf(operand).elements() * sizeOf(operand.dtype)));
+        else
+            cost.hbmBytes += hbmTrafficOf(module, instruction, operand);
+        const bool isIndex =
+            id.value >= instruction.firstOperand.value + instruction.inputCount && id < instruction.firstOutput();
+        if (isIndex)
             continue;
-        }
-        const Bytes traffic = hbmTrafficOf(module, instruction, operand);
-        // A transposing DMA reads rows, whatever its pattern says.
-        const Bytes run = isTranspose ? traffic : Bytes(contiguousRun(pattern) * sizeOf(operand.dtype));
-        cost.hbmBytes += traffic;
-        inHbm += run < target.dmaShortestRun ? Bytes(scaled(traffic.value, target.dmaShortestRun.value, run.value))
-                                             : traffic;
+        packetElements = std::min(packetElements, packetElementsOf(module, operand));
+        widestSize = std::max(widestSize, sizeOf(operand.dtype));
+        sizeInHbm = isOnChip ? sizeInHbm : std::max(sizeInHbm, sizeOf(operand.dtype));
     }
     const bool touchesHbm = cost.hbmBytes > Bytes(0);
-    Bytes charged = touchesHbm ? inHbm : onChip;
-    if (isTranspose)
-        charged =
+    // A transfer that casts takes as long as its wider side.
+    Bytes charged = touchesHbm ? Bytes(scaled(cost.hbmBytes.value, widestSize, sizeInHbm)) : onChip;
+    Bytes run(std::min(packetElements, charged.value) * widestSize);
+    // One that transposes moves whole rows, whatever its patterns say.
+    if (module.operationOf(instruction).isTranspose) {
+        run = charged =
             Bytes(scaled(charged.value, 100, touchesHbm ? target.dmaTransposeFromHbm : target.dmaTransposeOnChip));
+    }
     const Operand* widest = widestOnChip(module, instruction);
-    cost.preferred = transferCost(charged, widest ? partitionsOf(module, *widest) : partitionCount, target);
+    cost.preferred = transferCost(charged, run, widest ? partitionsOf(module, *widest) : partitionCount, target);
     return cost;
 }
 
@@ -253,14 +286,21 @@ Interval dmaEnginesOf(std::int64_t firstPartition, std::int64_t partitions, cons
     return {first / partitionsPerDmaEngine(target), ceilDiv(first + partitions, partitionsPerDmaEngine(target))};
 }
 
-LaneCost transferCost(Bytes bytes, std::int64_t partitions, const Target& target)
+LaneCost transferCost(Bytes bytes, Bytes run, std::int64_t partitions, const Target& target)
 {
     // Each DMA engine serves a fixed group of partitions. A narrow transfer is slow, but leaves the others free.
     const std::int64_t used = std::clamp<std::int64_t>(partitions, 1, partitionCount);
     const std::int64_t onBusiestEngine = ceilDiv(bytes.value, used) * std::min(used, partitionsPerDmaEngine(target));
+    const std::int64_t packets = ceilDiv(onBusiestEngine, std::max<std::int64_t>(run.value, 1));
+    const std::int64_t padded = std::max(onBusiestEngine, packets * target.dmaShortestRun.value);
+    const Cycles sustained(ceilDiv(padded, target.dmaEngineRate.value));
+    const Cycles byPackets = Cycles(scaled(onBusiestEngine, 100, target.dmaEngineRate.value * target.dmaPacketSpeed))
+        + target.dmaPacketGap * packets;
     return {.lane = Lane::Dma,
             .partitions = static_cast<std::uint8_t>(used),
-            .busy = Cycles(std::max<std::int64_t>(ceilDiv(onBusiestEngine, target.dmaEngineRate.value), 1))};
+            .busy = std::max({sustained, byPackets, Cycles(1)}),
+            .latency = target.dmaCompletion,
+            .ownLatency = target.dmaCompletion};
 }
 
 } // namespace pga

@@ -15,6 +15,7 @@ struct LaneCost {
     std::uint8_t partitions = 0; ///< Of a transfer.
     Cycles busy{};
     Cycles latency{}; ///< From the end of `busy` until other lanes can use the result.
+    Cycles ownLatency{}; ///< The same for its own lane.
 };
 
 struct Cost {
@@ -44,7 +45,7 @@ std::uint8_t firstPartitionOf(const Module& module, const Instruction& transfer)
 /// The DMA engines that serve a run of partitions.
 Interval dmaEnginesOf(std::int64_t firstPartition, std::int64_t partitions, const Target& target);
 
-/// Of a transfer of `bytes` that is spread evenly over `partitions`.
-LaneCost transferCost(Bytes bytes, std::int64_t partitions, const Target& target);
+/// Of a transfer of `bytes`, contiguous for `run` at a time, that is spread evenly over `partitions`.
+LaneCost transferCost(Bytes bytes, Bytes run, std::int64_t partitions, const Target& target);
 
 } // namespace pga

@@ -86,14 +86,22 @@ void readConstants(Constants& constants, Target& target)
     target.tensorEfficiency = constants.get("tensor_efficiency", 1, 100);
     target.stationaryLoad = Cycles(constants.get("stationary_load", 0));
     target.matmulFloat32Factor = constants.get("matmul_float32_factor", 1, largestFactor);
+    target.transposeFloat32Factor = constants.get("transpose_float32_factor", 1, largestFactor);
+    target.tensorColdPace = constants.get("tensor_cold_pace", 1, 100);
+    target.tensorWindow = Cycles(constants.get("tensor_window"));
     target.matmulLatency = Cycles(constants.get("matmul_latency", 0));
+    target.handover = Cycles(constants.get("handover", 0));
     target.scalarLatency = Ticks(constants.get("scalar_latency", 0));
     target.vectorLatency = Ticks(constants.get("vector_latency", 0));
     target.scalarStartup = Ticks(constants.get("scalar_startup", 0));
     target.vectorStartup = Ticks(constants.get("vector_startup", 0));
+    target.activationStartup = Ticks(constants.get("activation_startup", 0));
+    target.activationStartupFromPsum = Ticks(constants.get("activation_startup_from_psum", 0));
+    target.tensorScalarStartup = Ticks(constants.get("tensor_scalar_startup", 0));
     target.gpSimdStartup = Ticks(constants.get("gpsimd_startup", 0));
     target.reciprocalCost = Ticks(constants.get("reciprocal_cost", 1, largestFactor));
     target.vectorHalfSpeedup = constants.get("vector_half_speedup", 1, largestFactor);
+    target.vectorFloat32Speedup = constants.get("vector_float32_speedup", 1, largestFactor);
     target.scalarHalfSpeedup = constants.get("scalar_half_speedup", 1, largestFactor);
     target.enginesSharePorts = constants.get("engines_share_ports", 0, 1) != 0;
     target.dmaEngines = constants.get("dma_engines", 1, 128);
@@ -102,6 +110,9 @@ void readConstants(Constants& constants, Target& target)
     target.dmaTriggerOnGpSimd = Cycles(constants.get("dma_trigger_on_gpsimd"));
     target.dmaLatency =
         Cycles(constants.get("dma_latency", std::max(target.dmaTrigger, target.dmaTriggerOnGpSimd).value));
+    target.dmaCompletion = Cycles(constants.get("dma_completion", 0));
+    target.dmaPacketSpeed = constants.get("dma_packet_speed", 100, 1000);
+    target.dmaPacketGap = Cycles(constants.get("dma_packet_gap", 0, 1000));
     target.dmaShortestRun = Bytes(constants.get("dma_shortest_run", 1, 4096));
     target.dmaTransposeFromHbm = constants.get("dma_transpose_from_hbm", 1, 100);
     target.dmaTransposeOnChip = constants.get("dma_transpose_on_chip", 1, 100);

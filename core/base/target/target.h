@@ -42,16 +42,24 @@ struct Target {
     std::int64_t tensorEfficiency = 100; ///< The percentage of its clock that a run of matmuls sustains.
     Cycles stationaryLoad; ///< Of 128 columns. It overlaps the streaming of another tile.
     std::int64_t matmulFloat32Factor = 1;
+    std::int64_t transposeFloat32Factor = 1;
+    std::int64_t tensorColdPace = 100; ///< A percentage of the full pace, at the start and after a pause.
+    Cycles tensorWindow; ///< The period over which the Tensor engine's activity is judged, to set its pace.
     // Start-ups keep the engine busy.
     Ticks scalarStartup;
+    Ticks activationStartup;
+    Ticks activationStartupFromPsum;
     Ticks vectorStartup;
+    Ticks tensorScalarStartup; ///< On Vector.
     Ticks gpSimdStartup;
     // Latencies run from the end of an instruction's issue until its result can be used.
     Cycles matmulLatency;
     Ticks scalarLatency;
     Ticks vectorLatency;
+    Cycles handover; ///< What a result takes on top of that, on average, until another engine starts on it.
     Ticks reciprocalCost; ///< Per element.
     std::int64_t vectorHalfSpeedup = 1; ///< For contiguous 16-bit floats in SBUF.
+    std::int64_t vectorFloat32Speedup = 1; ///< For a contiguous copy or tensor-scalar in SBUF.
     std::int64_t scalarHalfSpeedup = 1;
     /// Vector cannot use SBUF together with GpSimd, nor PSUM together with Scalar.
     bool enginesSharePorts = false;
@@ -61,14 +69,18 @@ struct Target {
     Cycles dmaTrigger; ///< The least time between the starts of two transfers.
     Cycles dmaTriggerOnGpSimd; ///< The same for a transfer that is assigned to GpSimd.
     Cycles dmaLatency; ///< From the start of a trigger until its transfer can start.
-    Bytes dmaShortestRun; ///< Shorter contiguous runs in HBM take as long as this.
+    Cycles dmaCompletion; ///< From the end of a transfer until others can use its result.
+    // Each contiguous run is a packet of its own. With short ones, these two limit an engine rather than its rate.
+    std::int64_t dmaPacketSpeed = 100; ///< Within a packet, as a percentage of the rate.
+    Cycles dmaPacketGap;
+    Bytes dmaShortestRun; ///< At the rate, shorter runs count as this long.
     // A transposing transfer's speed, as a percentage of a plain one's.
     std::int64_t dmaTransposeFromHbm = 100;
     std::int64_t dmaTransposeOnChip = 100;
 
     Cycles launch;
 
-    /// Seeds a variation of DMA latency and arbitration; 0 is none. It is a setting, and no part of the file.
+    /// Seeds a variation of timing, order and capacity; 0 is none. It is a setting, and no part of the file.
     std::uint64_t scheduleSeed = 0;
 
     bool operator==(const Target&) const = default;

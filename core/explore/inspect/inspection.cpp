@@ -18,7 +18,8 @@ TensorId originOf(const Module& module, TensorId tensor)
 
 bool dependsOnKnobs(Verdict verdict)
 {
-    return verdict == Verdict::TooMuchDuplication || verdict == Verdict::OverBudget;
+    return verdict == Verdict::TooMuchDuplication || verdict == Verdict::OverBudget
+        || verdict == Verdict::TooManyCopies;
 }
 
 void findAcceptingLevels(Inspection& inspection, std::vector<Bytes> levels, const std::stop_token& stop)
@@ -225,7 +226,7 @@ std::shared_ptr<const Inspection> inspect(const Study& study, std::optional<Knob
     Trace trace = run(inspection, stop);
     inspection.timeline = Timeline(std::move(trace.events), *inspection.module);
     throwIfStopped(stop);
-    inspection.memory = MemoryMap(std::move(trace.stays), inspection.timeline, *inspection.module);
+    inspection.memory = MemoryMap(std::move(trace.stays), trace.order, inspection.timeline, *inspection.module);
     inspection.operators = operatorTimesOf(*inspection.module, inspection.timeline);
     addDecisions(inspection, levels, stop);
     addCosts(inspection);

@@ -25,7 +25,8 @@ std::vector<MemoryMap::Tenant> tenantsOf(const std::vector<StayId>& alive, const
     return tenants;
 }
 
-MemoryMap::Peak peakOf(const IdVector<StayId, Trace::Stay>& stays, const Timeline& timeline, const Module& module)
+MemoryMap::Peak peakOf(const IdVector<StayId, Trace::Stay>& stays, const IdVector<Position, InstructionId>& order,
+                       const Timeline& timeline, const Module& module)
 {
     if (stays.empty())
         return {};
@@ -36,8 +37,8 @@ MemoryMap::Peak peakOf(const IdVector<StayId, Trace::Stay>& stays, const Timelin
     }
     std::partial_sum(inUse.begin(), inUse.end(), inUse.begin());
     const auto highest = std::ranges::max_element(inUse);
-    MemoryMap::Peak peak{.bytes = *highest,
-                         .instruction = InstructionId(static_cast<std::size_t>(highest - inUse.begin()))};
+    const Position position(static_cast<std::size_t>(highest - inUse.begin()));
+    MemoryMap::Peak peak{.bytes = *highest, .instruction = order[position]};
 
     // The last of its events, so that a transfer counts rather than its trigger.
     for (const Event& event : timeline.events) {
@@ -45,7 +46,7 @@ MemoryMap::Peak peakOf(const IdVector<StayId, Trace::Stay>& stays, const Timelin
             peak.time = event.start;
     }
     for (const StayId id : stays.ids()) {
-        if (stays[id].residency.first <= peak.instruction && peak.instruction <= stays[id].residency.last)
+        if (stays[id].residency.first <= position && position <= stays[id].residency.last)
             peak.stays.push_back(id);
     }
     std::ranges::stable_sort(peak.stays, std::greater(), [&](StayId id) { return stays[id].residency.size; });
@@ -55,7 +56,8 @@ MemoryMap::Peak peakOf(const IdVector<StayId, Trace::Stay>& stays, const Timelin
 
 } // namespace
 
-MemoryMap::MemoryMap(std::vector<Trace::Stay> stays, const Timeline& timeline, const Module& module)
+MemoryMap::MemoryMap(std::vector<Trace::Stay> stays, const IdVector<Position, InstructionId>& order,
+                     const Timeline& timeline, const Module& module)
 {
     std::erase_if(
         stays, [&](const Trace::Stay& stay) { return module.tensors[stay.residency.tensor].memory != Memory::Sbuf; });
@@ -66,7 +68,7 @@ MemoryMap::MemoryMap(std::vector<Trace::Stay> stays, const Timeline& timeline, c
             m_blockEnds.emplace_back();
         m_blockEnds.back() = std::max(m_blockEnds.back(), stay.until);
     }
-    m_peak = peakOf(m_stays, timeline, module);
+    m_peak = peakOf(m_stays, order, timeline, module);
 }
 
 std::vector<StayId> MemoryMap::sample(Cycles from, Cycles until, Cycles step) const

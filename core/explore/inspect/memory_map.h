@@ -26,7 +26,8 @@ public:
     };
 
     MemoryMap() = default;
-    MemoryMap(std::vector<Trace::Stay> stays, const Timeline& timeline, const Module& module);
+    MemoryMap(std::vector<Trace::Stay> stays, const IdVector<Position, InstructionId>& order, const Timeline& timeline,
+              const Module& module);
 
     /// Those in SBUF, in order of time.
     const IdVector<StayId, Trace::Stay>& stays() const { return m_stays; }

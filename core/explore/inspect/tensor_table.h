@@ -52,7 +52,7 @@ bool passes(const TensorRow& row, const Tensor& tensor, TensorFilter filter);
 constexpr bool isSkippable(Verdict verdict)
 {
     return verdict == Verdict::Split || verdict == Verdict::TooMuchDuplication || verdict == Verdict::OverBudget
-        || verdict == Verdict::Skipped;
+        || verdict == Verdict::TooManyCopies || verdict == Verdict::Skipped;
 }
 
 struct TensorQuery {

@@ -25,7 +25,7 @@ Trials trialsOf(const SweepResult& result, std::size_t schedules)
 {
     Trials trials;
     const auto add = [&](const Cell& cell) {
-        // An infeasible plan keeps these scores, since no timing makes it fit.
+        // An infeasible plan keeps these scores, since no schedule makes it fit.
         if (!trials.contains(cell.plan))
             trials[cell.plan] = {&cell, std::vector(schedules, cell.score)};
     };
@@ -37,12 +37,13 @@ Trials trialsOf(const SweepResult& result, std::size_t schedules)
 
 void run(Trial& trial, const Study& study, const std::function<void()>& advance, const std::stop_token& stop)
 {
-    const FusedModule fused = study.apply(study.splitter().plan(trial.cell->knobs, stop), stop);
+    const Plan plan = study.splitter().plan(trial.cell->knobs, stop);
+    const SplitModule pieces = split(study.analysis(), plan, stop);
     Target target = study.target();
     target.scheduleSeed = 0;
     for (Score& score : trial.scores) {
         ++target.scheduleSeed;
-        score = profile(*fused.analysis, target, stop);
+        score = profile(*fuse(pieces, target, stop).analysis, target, stop);
         advance();
     }
 }
@@ -78,7 +79,7 @@ Sensitivity tally(const Trials& trials, const SweepResult& result, std::size_t s
 
 void requireFinished(const SweepResult& result)
 {
-    if (!result.baseline || !result.stock || !std::ranges::all_of(result.cells, &std::optional<Cell>::has_value))
+    if (!result.isFinished())
         throw Error(ErrorKind::BadSetting, {}, "the sweep is not finished");
 }
 
@@ -122,7 +123,7 @@ std::vector<std::string> sensitivityNotes(const Sensitivity& sensitivity, const 
         if (rival->wins > spread.wins) {
             const CellId id(static_cast<std::size_t>(rival - sensitivity.cells.begin()));
             notes.push_back(
-                fmt::format("Cell {} wins more often, under {}: the winner may owe its place to one timing.",
+                fmt::format("Cell {} wins more often, under {}: the winner may owe its place to one schedule.",
                             pairText(result.grid.knobsOf(id)), rival->wins));
         }
         notes.push_back(result.stock && result.stock->plan == result.cells[winner]->plan

@@ -11,8 +11,8 @@ constexpr std::size_t maxSchedules = 1000;
 
 /// Show this wherever a Sensitivity's numbers are shown.
 constexpr std::string_view sensitivityCaveat =
-    "This is a sensitivity test, not a confidence interval: the variation of DMA latency and arbitration is chosen, "
-    "not measured.";
+    "This is a sensitivity test, not a confidence interval: the variation of order, SBUF capacity and DMA "
+    "latency is chosen, not measured.";
 
 /// One cell under all schedules. The cycles are -1 if it is infeasible, which no schedule changes.
 struct Spread {
@@ -27,7 +27,7 @@ struct Spread {
     bool operator==(const Spread&) const = default;
 };
 
-/// How a sweep's scores and winner move when the simulation's timing is varied.
+/// How a sweep's scores and winner move when order, capacity and timing are varied.
 struct Sensitivity {
     std::size_t schedules = 0; ///< They are numbered from 1 to this.
     IdVector<CellId, Spread> cells{};
@@ -39,8 +39,8 @@ struct Sensitivity {
 /// Simulations done, and in all. Called on the executor's threads, one call at a time.
 using SensitivityProgress = std::function<void(std::size_t, std::size_t)>;
 
-/// Profiles the cells of a finished sweep under schedules 1 to `schedules`. Each distinct plan is split and fused
-/// once. Throws Stopped, or Error (BadSetting) if the sweep is unfinished.
+/// Profiles the cells of a finished sweep under schedules 1 to `schedules`. Each distinct plan is split once.
+/// Throws Stopped, or Error (BadSetting) if the sweep is unfinished.
 Sensitivity testSensitivity(const Study& study, const SweepResult& result, std::size_t schedules, Executor& executor,
                             const SensitivityProgress& progress = {}, const std::stop_token& stop = {});
 

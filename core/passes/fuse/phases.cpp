@@ -1,7 +1,5 @@
 #include "core/passes/fuse/phases.h"
 
-#include "core/base/analysis/precedence.h"
-
 namespace pga {
 namespace {
 
@@ -119,15 +117,6 @@ IdSet<InstructionId> anchoredInstructions(const Module& module, const IdVector<T
 }
 
 } // namespace
-
-Successors successorsOf(const Analysis& analysis)
-{
-    std::vector<std::pair<InstructionId, InstructionId>> edges;
-    edges.reserve(analysis.module.operands.size());
-    forEachPrecedence(
-        analysis, [&](InstructionId earlier, InstructionId later, Precedence) { edges.emplace_back(earlier, later); });
-    return Successors::fromPairs(analysis.module.instructions.size(), edges);
-}
 
 Phases findPhases(const Analysis& analysis, const IdVector<TensorId, TensorRole>& roles, const Successors& successors)
 {

@@ -1,13 +1,9 @@
 #pragma once
 
+#include "core/base/analysis/precedence.h"
 #include "core/passes/split/split.h"
 
 namespace pga {
-
-using Successors = Lists<InstructionId, InstructionId>;
-
-/// For each instruction, those that must come after it.
-Successors successorsOf(const Analysis& analysis);
 
 /// A stretch of the program that reads none of the pieces it writes: a layer, more or less.
 struct Phase {

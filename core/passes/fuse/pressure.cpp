@@ -1,12 +1,52 @@
+// A tensor's reuse distance is the size of all that is alive and was used since its own last use, itself included. If
+// that is D in an SBUF of C, and D is the larger, then an allocator that knows the future keeps a share C / D of such
+// data and spills the rest. So a loop over 200 KB of weights in 150 KB reloads a quarter of them each time round.
+
 #include "core/passes/fuse/pressure.h"
 
+#include "core/base/target/variation.h"
+
 namespace pga {
+namespace {
+
+/// Shares are in parts of this.
+constexpr std::int64_t wholeShare = 1024;
+/// A full SBUF leaves no room to overlap. An instruction then counts as if it spilled this many bytes a partition.
+constexpr std::int64_t chargeWhenFull = 128;
+
+/// The bytes of live tensors, by when each was last touched. It is a Fenwick tree.
+class Recency {
+public:
+    explicit Recency(std::size_t touches)
+        : m_sums(touches + 1)
+    {
+    }
+
+    void add(std::size_t touch, std::int64_t bytes)
+    {
+        for (; touch > 0; touch &= touch - 1)
+            m_sums[touch] += bytes;
+    }
+
+    /// With that touch's own.
+    std::int64_t since(std::size_t touch) const
+    {
+        std::int64_t bytes = 0;
+        for (; touch < m_sums.size(); touch = (touch | (touch - 1)) + 1)
+            bytes += m_sums[touch];
+        return bytes;
+    }
+
+private:
+    std::vector<std::int64_t> m_sums;
+};
+
+} // namespace
 
 PressureGauge::PressureGauge(const Module& module, std::span<const InstructionId> order, const Target& target)
-    : m_states(module.tensors.size() + 1)
-    , m_head(module.tensors.size())
-    // An eighth is left for loads to run ahead, and for gaps between tensors.
-    , m_sbufCapacity(target.sbufBytes.value * 7 / 8)
+    : m_states(module.tensors.size())
+    // The rest is left for work to run ahead, and for gaps between tensors.
+    , m_sbufCapacity(Variation(target).plannedSbuf().value * 80 / 100)
     , m_psumBanks(target.psumBanks)
 {
     for (const TensorId id : module.tensors.ids()) {
@@ -39,27 +79,12 @@ PressureGauge::PressureGauge(const Module& module, std::span<const InstructionId
     }
 }
 
-Pressure PressureGauge::measure(std::span<const InstructionId> window, std::size_t begin)
+/// Calls touch(state) for each access, release(state) after a tensor's last, and finish() after each instruction's
+/// accesses. What the window takes over from before is touched first.
+template <typename Touch, typename Release, typename Finish>
+void PressureGauge::walk(std::span<const InstructionId> window, std::size_t begin, const Touch& touch,
+                         const Release& release, const Finish& finish)
 {
-    enter(window, begin);
-    for (const InstructionId id : window) {
-        for (const TensorId tensor : m_onChipOperands[id])
-            touch(tensor);
-        for (const TensorId tensor : m_onChipOperands[id]) {
-            State& state = m_states[tensor];
-            if (--state.accessesLeft == 0 && state.lastPosition < begin + window.size())
-                release(tensor);
-        }
-    }
-    return m_pressure;
-}
-
-/// Counts the window's accesses, and starts with what it takes over from before on chip.
-void PressureGauge::enter(std::span<const InstructionId> window, std::size_t begin)
-{
-    m_pressure = {};
-    m_sbufInUse = m_psumInUse = 0;
-    m_states[m_head].older = m_states[m_head].newer = m_head;
     m_touched.clear();
     for (const InstructionId id : window) {
         for (const TensorId tensor : m_onChipOperands[id]) {
@@ -69,56 +94,67 @@ void PressureGauge::enter(std::span<const InstructionId> window, std::size_t beg
     }
     for (std::size_t index = m_touched.size(); index-- > 0;) {
         State& state = m_states[m_touched[index]];
-        state.older = state.newer = {};
-        state.exists = false;
-        state.isSaved = state.isLoaded;
+        state.lastTouch = 0;
+        state.savedShare = state.isLoaded ? wholeShare : 0;
         if (state.firstPosition < begin)
-            touch(m_touched[index]);
+            touch(state);
+    }
+    for (const InstructionId id : window) {
+        for (const TensorId tensor : m_onChipOperands[id])
+            touch(m_states[tensor]);
+        finish();
+        for (const TensorId tensor : m_onChipOperands[id]) {
+            State& state = m_states[tensor];
+            if (--state.accessesLeft == 0 && state.lastPosition < begin + window.size())
+                release(state);
+        }
     }
 }
 
-void PressureGauge::touch(TensorId id)
+Pressure PressureGauge::measure(std::span<const InstructionId> window, std::size_t begin)
 {
-    State& state = m_states[id];
-    const bool existed = std::exchange(state.exists, true);
-    if (state.isPsum) {
-        m_psumInUse += existed ? 0 : state.size;
-        m_pressure.missingPsumBanks = std::max(m_pressure.missingPsumBanks, m_psumInUse - m_psumBanks);
-        return;
-    }
-    if (state.older.valid())
-        unlink(id);
-    else if (existed)
-        m_pressure.spillTraffic += Bytes(state.size);
-    state.older = m_states[m_head].older;
-    state.newer = m_head;
-    m_states[state.older].newer = m_states[m_head].older = id;
-    m_sbufInUse += state.size;
-
-    while (m_sbufInUse > m_sbufCapacity && m_states[m_head].newer != id) {
-        const TensorId victim = m_states[m_head].newer;
-        if (!m_states[victim].isSaved)
-            m_pressure.spillTraffic += Bytes(m_states[victim].size);
-        m_states[victim].isSaved = true;
-        unlink(victim);
-    }
+    Pressure pressure;
+    std::int64_t sbuf = 0;
+    std::int64_t psum = 0;
+    bool overflows = false;
+    const auto touch = [&](State& state) {
+        (state.isPsum ? psum : sbuf) += std::exchange(state.lastTouch, 1) == 0 ? state.size : 0;
+    };
+    const auto release = [&](const State& state) { (state.isPsum ? psum : sbuf) -= state.size; };
+    walk(window, begin, touch, release, [&] {
+        pressure.missingPsumBanks = std::max(pressure.missingPsumBanks, psum - m_psumBanks);
+        overflows = overflows || sbuf > m_sbufCapacity;
+        const std::int64_t full = std::min(sbuf, m_sbufCapacity) * wholeShare / m_sbufCapacity;
+        pressure.sbuf += full * full * chargeWhenFull / wholeShare;
+    });
+    pressure.sbuf += overflows ? spillTrafficOf(window, begin) : 0;
+    return pressure;
 }
 
-void PressureGauge::release(TensorId id)
+std::int64_t PressureGauge::spillTrafficOf(std::span<const InstructionId> window, std::size_t begin)
 {
-    if (m_states[id].isPsum)
-        m_psumInUse -= m_states[id].size;
-    else if (m_states[id].older.valid())
-        unlink(id);
-}
-
-void PressureGauge::unlink(TensorId id)
-{
-    State& state = m_states[id];
-    m_states[state.older].newer = state.newer;
-    m_states[state.newer].older = state.older;
-    state.older = state.newer = {};
-    m_sbufInUse -= state.size;
+    std::size_t touches = m_touched.size();
+    for (const InstructionId id : window)
+        touches += m_onChipOperands[id].size();
+    Recency recency(touches);
+    std::uint32_t now = 0;
+    std::int64_t traffic = 0;
+    const auto release = [&](const State& state) { recency.add(state.lastTouch, -state.size); };
+    const auto touch = [&](State& state) {
+        if (state.isPsum)
+            return;
+        if (state.lastTouch != 0) {
+            const std::int64_t distance = std::max(recency.since(state.lastTouch), m_sbufCapacity);
+            const auto spilled = static_cast<std::int32_t>(wholeShare - m_sbufCapacity * wholeShare / distance);
+            traffic += state.size * (spilled + std::max(spilled - state.savedShare, 0));
+            state.savedShare = std::max(state.savedShare, spilled);
+            release(state);
+        }
+        state.lastTouch = ++now;
+        recency.add(now, state.size);
+    };
+    walk(window, begin, touch, release, [] { });
+    return traffic;
 }
 
 } // namespace pga

@@ -8,7 +8,9 @@ namespace pga {
 /// A quick estimate of what an order of instructions does to the on-chip memories. Less is better.
 struct Pressure {
     std::int64_t missingPsumBanks = 0; ///< At the peak.
-    Bytes spillTraffic{}; ///< Per partition, if the least recently used tensor always gave way.
+    /// The spill traffic that is to be expected, and a small charge on each instruction for how full SBUF is. It is in
+    /// parts of a byte per partition, and changes smoothly with the size of SBUF.
+    std::int64_t sbuf = 0;
 
     auto operator<=>(const Pressure&) const = default;
 };
@@ -27,30 +29,22 @@ private:
         std::uint32_t firstPosition = TensorId::none;
         std::uint32_t lastPosition = 0;
         std::uint32_t accessesLeft = 0;
-        // The recency list of what is in SBUF.
-        TensorId older;
-        TensorId newer;
+        std::uint32_t lastTouch = 0; ///< Counted from 1 within the window; 0 if it does not exist.
+        std::int32_t savedShare = 0;
         bool isPsum = false;
         bool isLoaded = false; ///< It is only ever written from HBM, so it needs no save.
-        bool exists = false;
-        bool isSaved = false;
     };
 
-    void enter(std::span<const InstructionId> window, std::size_t begin);
-    void touch(TensorId id);
-    void release(TensorId id);
-    void unlink(TensorId id);
+    template <typename Touch, typename Release, typename Finish>
+    void walk(std::span<const InstructionId> window, std::size_t begin, const Touch& touch, const Release& release,
+              const Finish& finish);
+    std::int64_t spillTrafficOf(std::span<const InstructionId> window, std::size_t begin);
 
     Lists<InstructionId, TensorId> m_onChipOperands;
     IdVector<TensorId, State> m_states;
-    TensorId m_head; // An extra entry that closes the recency list into a ring.
     std::int64_t m_sbufCapacity;
     std::int64_t m_psumBanks;
-    // Of the window being measured.
-    std::vector<TensorId> m_touched;
-    std::int64_t m_sbufInUse = 0;
-    std::int64_t m_psumInUse = 0;
-    Pressure m_pressure;
+    std::vector<TensorId> m_touched; // By the window being measured.
 };
 
 } // namespace pga

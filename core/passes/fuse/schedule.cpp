@@ -1,3 +1,10 @@
+// Neighbouring windows of phases are joined in rounds, and each joined window is interleaved throughout. Beside that
+// runs the best order so far, which takes over an interleaving only where that lowers the pressure on SBUF. So a join
+// that gains nothing by itself can still lead to a wider one that does.
+//
+// Say that layers A, B and C hand over large tensors. Interleaving B with C does not help while all of A's result
+// waits on chip. Interleaving all three does, unless their weights together take more room than that result.
+
 #include "core/passes/fuse/schedule.h"
 
 #include "core/base/support/stop.h"
@@ -21,23 +28,33 @@ public:
         : m_module(analysis.module)
         , m_successors(successors)
         , m_order(std::move(phases.order))
-        , m_windows(std::move(phases.phases))
+        , m_best(m_order)
         , m_gauge(m_module, m_order, target)
         , m_slots(m_order.size(), noSlot)
         , m_follows(m_order.size(), noSlot)
         , m_stop(stop)
     {
-        m_windows.push_back({.begin = m_order.size()});
+        for (std::size_t index = 0; index < phases.phases.size(); ++index) {
+            const Phase& phase = phases.phases[index];
+            const std::size_t end = index + 1 < phases.phases.size() ? phases.phases[index + 1].begin : m_order.size();
+            m_windows.push_back({.begin = phase.begin, .end = end, .handedOver = phase.handedOver});
+        }
     }
 
     std::vector<InstructionId> run() &&
     {
         for (int round = 0; round < maxRounds; ++round)
             joinNeighbours();
-        return std::move(m_order);
+        return std::move(m_best);
     }
 
 private:
+    struct Window {
+        std::size_t begin = 0;
+        std::size_t end = 0;
+        Bytes handedOver{}; ///< From the window before. Zero if the two are not to be joined.
+    };
+
     /// One round, in which each window is joined to at most one other.
     void joinNeighbours()
     {
@@ -48,30 +65,36 @@ private:
         }
         std::ranges::stable_sort(seams, std::greater(), [&](std::size_t seam) { return m_windows[seam].handedOver; });
 
-        std::vector<bool> joined(m_windows.size());
+        std::vector<bool> joined(m_windows.size() + 1);
         for (const std::size_t seam : seams) {
             throwIfStopped(m_stop);
             if (joined[seam - 1] || joined[seam + 1])
                 continue;
-            joined[seam] = tryJoin(m_windows[seam - 1].begin, m_windows[seam].begin, m_windows[seam + 1].begin);
+            joined[seam] = tryJoin(m_windows[seam - 1], m_windows[seam]);
             m_windows[seam].handedOver = {};
         }
         std::size_t kept = 0;
-        for (std::size_t index = 0; index < joined.size(); ++index) {
+        for (std::size_t index = 0; index < m_windows.size(); ++index) {
             if (!joined[index])
                 m_windows[kept++] = m_windows[index];
         }
         m_windows.resize(kept);
     }
 
-    bool tryJoin(std::size_t begin, std::size_t seam, std::size_t end)
+    bool tryJoin(Window& producer, Window& consumer)
     {
-        const std::span<InstructionId> window(m_order.data() + begin, end - begin);
-        const std::vector<InstructionId> interleaved = interleave(window, seam - begin);
-        const Pressure after = m_gauge.measure(interleaved, begin);
-        if (after != Pressure() && after > m_gauge.measure(window, begin))
+        const std::span<InstructionId> window(m_order.data() + producer.begin, consumer.end - producer.begin);
+        const std::vector<InstructionId> interleaved = interleave(window, consumer.begin - producer.begin);
+        const std::span<InstructionId> best = std::span(m_best).subspan(producer.begin, window.size());
+        const Pressure apart = m_gauge.measure(best, producer.begin);
+        const Pressure together = m_gauge.measure(interleaved, producer.begin);
+        if (together.missingPsumBanks > apart.missingPsumBanks)
             return false;
         std::ranges::copy(interleaved, window.begin());
+        if (together < apart)
+            std::ranges::copy(interleaved, best.begin());
+
+        producer.end = consumer.end;
         return true;
     }
 
@@ -148,8 +171,9 @@ private:
 
     const Module& m_module;
     const Successors& m_successors;
-    std::vector<InstructionId> m_order;
-    std::vector<Phase> m_windows; // With one more at the end, which is empty.
+    std::vector<InstructionId> m_order; // Each window is interleaved throughout.
+    std::vector<InstructionId> m_best;
+    std::vector<Window> m_windows;
     PressureGauge m_gauge;
     IdVector<InstructionId, Slot> m_slots; // noSlot outside the window being interleaved.
     IdVector<InstructionId, Slot> m_follows;

@@ -1,8 +1,5 @@
 #include "core/passes/profile/allocation.h"
 
-#include "core/passes/profile/placement.h"
-#include "core/passes/profile/spreading.h"
-
 #include <fmt/core.h>
 
 namespace pga {
@@ -85,15 +82,6 @@ std::string whyInfeasible(const Module& module, const Target& target)
         }
     }
     return {};
-}
-
-Allocation allocate(const Analysis& analysis, const Target& target, const std::stop_token& stop)
-{
-    Placement placement = placeTightly(analysis, target, stop);
-    Allocation allocation{.predecessors = spread(analysis.module, placement, target, stop),
-                          .peakSbuf = placement.peakSbuf};
-    allocation.residencies = std::move(placement.residencies);
-    return allocation;
 }
 
 Bytes capacityOf(Memory memory, const Target& target)

@@ -14,7 +14,7 @@ enum class WaitCause : std::uint8_t {
     Data, ///< An engine had not finished its input, or its turn in a fixed sequence had not come.
     Engine, ///< Its engine, or one that excludes it, was busy.
     Dma, ///< A transfer had not arrived, or the trigger or the DMA engines were taken.
-    BufferSpace, ///< The addresses that it writes were still in use.
+    BufferSpace, ///< There was no room for what it writes, or that was still being read.
     Spill, ///< A spill's save or reload was in the way.
 };
 constexpr std::size_t waitCauseCount = 6;
@@ -42,13 +42,17 @@ struct Event {
 
 using ResidencyId = Id<struct ResidencyTag>;
 
+/// A place in the order that the profiler gives the instructions.
+using Position = Id<struct PositionTag>;
+
 /// One stay of a tensor on chip. A spilled tensor has several.
 struct Residency {
     TensorId tensor{};
+    Memory memory = Memory::Sbuf;
     Bytes address{}; ///< Within each partition.
     Bytes size{}; ///< Rounded up to 8 bytes in SBUF, and to whole banks in PSUM.
-    InstructionId first{};
-    InstructionId last{};
+    Position first{};
+    Position last{};
     bool isEvicted = false; ///< The tensor is needed again, in a later stay.
 };
 
@@ -57,9 +61,11 @@ class ProfileListener {
 public:
     virtual ~ProfileListener() = default;
 
+    /// The order in which space is planned, and urgency judged. Instructions may start out of it.
+    virtual void onOrder(const IdVector<Position, InstructionId>& instructions) = 0;
     /// In order of start. The first has EventId 0.
     virtual void onEvent(const Event& event) = 0;
-    /// In order of first instruction. The space is in use from the start of the first event to the end of the last.
+    /// In order of first position. The space is in use from the start of the first event to the end of the last.
     virtual void onResidency(const Residency& residency, Cycles from, Cycles until) = 0;
 };
 
@@ -71,9 +77,11 @@ struct Trace final : ProfileListener {
         Cycles until;
     };
 
+    IdVector<Position, InstructionId> order;
     IdVector<EventId, Event> events;
     std::vector<Stay> stays;
 
+    void onOrder(const IdVector<Position, InstructionId>& instructions) override { order = instructions; }
     void onEvent(const Event& event) override { events.add(event); }
     void onResidency(const Residency& residency, Cycles from, Cycles until) override
     {

@@ -2,18 +2,19 @@
 
 #include "core/base/analysis/module_stats.h"
 #include "core/base/support/enum_names.h"
-#include "core/passes/profile/simulation.h"
+#include "core/passes/profile/allocation.h"
+#include "core/passes/profile/scheduler.h"
 
 namespace pga {
 namespace {
 
 /// Calls visit(task, its part of the path), from the last task back to one that starts at time 0.
 template <typename Visit>
-void walkCriticalPath(const Schedule& schedule, const Visit& visit)
+void walkCriticalPath(const Timetable& timetable, const Visit& visit)
 {
-    Cycles until = schedule.end;
-    for (TaskId task = schedule.last; task.valid(); task = schedule.runs[task].blocker)
-        visit(task, std::exchange(until, schedule.runs[task].start) - schedule.runs[task].start);
+    Cycles until = timetable.end;
+    for (TaskId task = timetable.last; task.valid(); task = timetable.runs[task].blocker)
+        visit(task, std::exchange(until, timetable.runs[task].start) - timetable.runs[task].start);
 }
 
 /// A trigger is as approximate as the transfer that it starts.
@@ -24,34 +25,33 @@ bool isApproximated(const TaskGraph& graph, TaskId id)
         && graph.costs[graph.tasks[TaskId(task.instruction.value)].cost].approximated;
 }
 
-WaitCause causeOf(const TaskGraph& graph, const Schedule& schedule, TaskId task)
+WaitCause causeOf(const TaskGraph& graph, const Timetable& timetable, TaskId task)
 {
-    const Run& run = schedule.runs[task];
+    const Run& run = timetable.runs[task];
     if (!run.blocker.valid())
         return WaitCause::None;
     if (graph.tasks[run.blocker].kind != EventKind::Instruction)
         return WaitCause::Spill;
-    const bool wasQueued = run.start > run.ready;
-    if (!wasQueued && run.waitedForSpace != 0)
+    if (run.waitedForSpace != 0)
         return WaitCause::BufferSpace;
-    if (laneCostOf(graph, schedule, run.blocker).lane >= Lane::DmaTrigger)
+    if (laneCostOf(graph, timetable, run.blocker).lane >= Lane::DmaTrigger)
         return WaitCause::Dma;
-    return wasQueued ? WaitCause::Engine : WaitCause::Data;
+    return run.start > run.ready ? WaitCause::Engine : WaitCause::Data;
 }
 
-void reportEvents(const TaskGraph& graph, const Schedule& schedule, const Variation& variation,
+void reportEvents(const TaskGraph& graph, const Timetable& timetable, const Variation& variation,
                   ProfileListener& listener)
 {
     IdVector<TaskId, Cycles> critical(graph.tasks.size());
-    walkCriticalPath(schedule, [&](TaskId task, Cycles part) { critical[task] = part; });
+    walkCriticalPath(timetable, [&](TaskId task, Cycles part) { critical[task] = part; });
     IdVector<TaskId, EventId> eventOf(graph.tasks.size());
     std::array<Cycles, laneCount> idleSince{};
-    for (std::size_t index = 0; index < schedule.startOrder.size(); ++index) {
-        const TaskId id = schedule.startOrder[index];
+    for (std::size_t index = 0; index < timetable.startOrder.size(); ++index) {
+        const TaskId id = timetable.startOrder[index];
         const Task& task = graph.tasks[id];
-        const Run& run = schedule.runs[id];
-        const LaneCost& cost = laneCostOf(graph, schedule, id);
-        const Cycles end = run.start + cost.busy;
+        const Run& run = timetable.runs[id];
+        const LaneCost& cost = laneCostOf(graph, timetable, id);
+        const Cycles end = run.end;
         Cycles& laneEnd = idleSince[indexOf(cost.lane)];
         const Cycles idle = std::max(run.start - laneEnd, Cycles(0));
         laneEnd = std::max(laneEnd, end);
@@ -59,15 +59,15 @@ void reportEvents(const TaskGraph& graph, const Schedule& schedule, const Variat
         listener.onEvent({
             .kind = task.kind,
             .lane = cost.lane,
-            .cause = causeOf(graph, schedule, id),
+            .cause = causeOf(graph, timetable, id),
             .approximated = isApproximated(graph, id),
             .instruction = task.instruction,
             .spilled = task.spilled,
             .waitedFor = run.blocker.valid() ? eventOf[run.blocker] : EventId(),
             .start = run.start,
             .end = end,
-            .available = end + variation.latencyOf(task, cost),
-            .waited = run.start > run.ready ? run.start - run.ready : idle,
+            .available = end + latencyOf(id, cost, variation),
+            .waited = run.start > run.ready && run.waitedForSpace == 0 ? run.start - run.ready : idle,
             .critical = critical[id],
             .hbmBytes = graph.costs[task.cost].hbmBytes,
             .dmaEngines = {task.firstEngine, task.endEngine},
@@ -75,15 +75,13 @@ void reportEvents(const TaskGraph& graph, const Schedule& schedule, const Variat
     }
 }
 
-void reportResidencies(const Allocation& allocation, const TaskGraph& graph, const Schedule& schedule,
+void reportResidencies(const Order& order, const Residencies& residencies, const Timetable& timetable,
                        ProfileListener& listener)
 {
-    IdVector<ResidencyId, Cycles> from(allocation.residencies.size(), schedule.end);
-    for (const auto& [residency, task] : graph.firstUsers)
-        from[residency] = std::min(from[residency], schedule.runs[task].start);
-    for (const ResidencyId id : from.ids())
-        listener.onResidency(allocation.residencies[id], from[id],
-                             std::min(schedule.runs[graph.releases[id]].ready, schedule.end));
+    listener.onOrder(order.instructions);
+    for (const ResidencyId id : residencies.ids())
+        listener.onResidency(residencies[id], timetable.lives[id].from,
+                             std::min(timetable.lives[id].until, timetable.end));
 }
 
 } // namespace
@@ -101,22 +99,21 @@ Score profile(const Analysis& analysis, const Target& target, const std::stop_to
     if (!score.feasible())
         return score;
 
-    const Allocation allocation = allocate(analysis, target, stop);
-    const TaskGraph graph = buildTaskGraph(analysis, allocation, target, stop);
     const Variation variation(target);
-    const Schedule schedule = simulate(graph, variation, stop);
-    score.cycles = schedule.end;
+    const Order order = orderByNeed(analysis, variation);
+    const auto [spills, graph, timetable] = scheduleAndAllocate(analysis, order, target, stop);
+    score.cycles = timetable.end;
     score.hbmBytes = graph.hbmBytes;
     score.spillBytes = graph.spillBytes;
-    score.peakSbuf = allocation.peakSbuf;
+    score.peakSbuf = spills.peak.sbuf;
     if (std::ranges::any_of(graph.costs, &Cost::approximated)) {
-        walkCriticalPath(schedule, [&](TaskId task, Cycles part) {
+        walkCriticalPath(timetable, [&](TaskId task, Cycles part) {
             score.approximatedCycles += isApproximated(graph, task) ? part : Cycles();
         });
     }
     if (listener) {
-        reportEvents(graph, schedule, variation, *listener);
-        reportResidencies(allocation, graph, schedule, *listener);
+        reportEvents(graph, timetable, variation, *listener);
+        reportResidencies(order, spills.residencies, timetable, *listener);
     }
     return score;
 }

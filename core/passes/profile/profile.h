@@ -7,7 +7,7 @@
 
 namespace pga {
 
-/// Allocates and simulates a module. The score is a pure function of the module and the target.
+/// Schedules, allocates and simulates a module. The score is a pure function of the module and the target.
 Score profile(const Analysis& analysis, const Target& target, const std::stop_token& stop = {},
               ProfileListener* listener = nullptr);
 

@@ -14,7 +14,7 @@ struct Score {
     Bytes ioBytes{}; ///< Distinct bytes of inputs, constants and outputs.
     Bytes hbmBytes{}; ///< All bytes moved to or from HBM, spills included.
     Bytes spillBytes{}; ///< Saves and reloads that allocation added.
-    Bytes peakSbuf{}; ///< The most bytes per partition in use at once.
+    Bytes peakSbuf{}; ///< The most bytes per partition that are needed at once. What runs ahead uses more.
     Cycles approximatedCycles{}; ///< The part of the critical path whose cost is a guess.
 
     bool feasible() const { return reason.empty(); }

@@ -2,202 +2,230 @@
 
 #include "core/base/support/invariant.h"
 #include "core/base/support/stop.h"
-
-#include <queue>
+#include "core/passes/profile/machine.h"
+#include "core/passes/profile/occupancy.h"
 
 namespace pga {
 namespace {
 
-template <typename Value>
-using MinHeap = std::priority_queue<Value, std::vector<Value>, std::greater<>>;
+/// Priority, task and "is the alternative", from the highest bits down. Less is more urgent.
+class Urgency {
+public:
+    Urgency() = default;
+    Urgency(Position priority, TaskId task, bool isAlternative)
+        : m_bits(std::uint64_t{priority.value} << 32U | std::uint64_t{task.value} << 1U | (isAlternative ? 1U : 0U))
+    {
+    }
 
-constexpr Cycles never(std::numeric_limits<std::int64_t>::max());
+    TaskId task() const { return TaskId((m_bits & 0xFFFFFFFFU) >> 1U); }
+    bool isAlternative() const { return (m_bits & 1U) != 0; }
+    auto operator<=>(const Urgency&) const = default;
+
+private:
+    std::uint64_t m_bits = 0;
+};
 
 class Simulator {
 public:
-    Simulator(const TaskGraph& graph, const Variation& variation)
+    Simulator(const TaskGraph& graph, const Residencies& residencies, const Priorities& priorities,
+              const Target& target, Room room)
         : m_graph(graph)
-        , m_variation(variation)
-        , m_runs(m_schedule.runs)
+        , m_priorities(priorities)
+        , m_variation(target)
+        // Enough to keep the DMA engines busy until the next trigger takes effect, twice over.
+        , m_backlogLimit(target.dmaLatency * 2)
+        , m_machine(graph, target)
+        , m_occupancy(graph, residencies, priorities, room, m_timetable)
     {
         m_runs.resize(graph.tasks.size());
-        m_schedule.startOrder.reserve(graph.tasks.size());
+        m_timetable.startOrder.reserve(graph.tasks.size());
         for (const TaskId task : graph.tasks.ids()) {
             for (const Dependence& dependence : graph.dependents[task])
                 ++m_runs[dependence.later].unfinished;
         }
         for (const TaskId task : graph.tasks.ids()) {
-            if (m_runs[task].unfinished != 0)
-                continue;
-            ensure(!isJoin(task), "every join has something to wait for");
-            enqueue(task);
+            if (m_runs[task].unfinished == 0)
+                enqueue(task);
         }
     }
 
-    Schedule run(const std::stop_token& stop) &&
+    Timetable run(const std::stop_token& stop) &&
     {
-        while (true) {
+        while (m_now != never) {
             throwIfStopped(stop);
-            const Choice choice = earliestStart();
-            if (!m_arrivals.empty() && m_arrivals.top().first <= choice.time) {
-                m_now = std::max(m_now, m_arrivals.top().first);
-                for (; !m_arrivals.empty() && m_arrivals.top().first <= m_now; m_arrivals.pop())
-                    enqueue(m_arrivals.top().second);
-            } else if (choice.time != never) {
-                start(choice);
-            } else {
-                ensure(std::ranges::all_of(m_runs, [](const Run& run) { return run.unfinished == 0; }),
-                       "no tasks wait for each other in a circle");
-                return std::move(m_schedule);
-            }
+            for (; nextArrival() <= m_now; m_arrivals.pop())
+                enqueue(m_arrivals.top().second);
+            if (m_occupancy.nextRelease() <= m_now)
+                releaseSpace();
+            startMostUrgent();
+            m_now = std::max(m_now, std::min({nextArrival(), m_occupancy.nextRelease(), std::ranges::min(m_wakes)}));
         }
+        ensure(m_timetable.startOrder.size() == m_runs.size(), "no tasks wait for each other in a circle");
+        m_timetable.busiestLane = m_machine.busiestLane();
+        return std::move(m_timetable);
     }
 
 private:
-    /// Instruction, task and "is the alternative", from the highest bits down. Less is more urgent.
-    using Urgency = std::uint64_t;
-
-    static TaskId taskOf(Urgency urgency) { return TaskId((urgency & 0xFFFFFFFFU) >> 1U); }
-    static bool isAlternative(Urgency urgency) { return (urgency & 1U) != 0; }
-
-    struct Resource {
-        Cycles freeAt;
-        TaskId lastUser;
-    };
-
-    struct LaneState {
-        Resource resource;
+    /// The tasks of one lane whose inputs are there.
+    struct Queue {
         MinHeap<Urgency> ready;
+        MinHeap<Urgency> wanting; ///< Those that had no space when they arrived.
         const LaneCost* next = nullptr; ///< The cost of the task on top of `ready`.
     };
 
-    struct Choice {
-        Cycles time = never;
-        Urgency urgency = 0;
-        LaneState* lane = nullptr;
-    };
-
-    LaneState& stateOf(Lane lane) { return m_lanes[static_cast<std::size_t>(lane)]; }
     const Cost& costOf(TaskId task) const { return m_graph.costs[m_graph.tasks[task].cost]; }
+    Cycles nextArrival() const { return m_arrivals.empty() ? never : m_arrivals.top().first; }
 
     void enqueue(TaskId task)
     {
-        const Urgency urgency = Urgency{m_variation.rankOf(m_graph.tasks[task], costOf(task).preferred.lane)} << 32U
-            | Urgency{task.value} << 1U;
-        const auto offer = [&](const LaneCost& cost, Urgency key) {
-            LaneState& lane = stateOf(cost.lane);
-            lane.ready.push(key);
-            if (lane.ready.top() == key)
-                lane.next = &cost;
+        const bool hasSpace = m_occupancy.hasSpaceFor(task);
+        const auto offer = [&](const LaneCost& cost, bool isAlternative) {
+            const Urgency urgency(m_priorities[task], task, isAlternative);
+            Queue& queue = m_queues[indexOf(cost.lane)];
+            (hasSpace ? queue.ready : queue.wanting).push(urgency);
+            if (hasSpace && queue.ready.top() == urgency)
+                queue.next = &cost;
+            wake(cost.lane);
         };
         const Cost& cost = costOf(task);
-        offer(cost.preferred, urgency);
+        offer(cost.preferred, false);
         if (cost.alternative)
-            offer(*cost.alternative, urgency | 1U);
+            offer(*cost.alternative, true);
     }
 
-    void dropStarted(LaneState& lane)
+    /// Has a lane look at its queue again, as soon as it could act on it.
+    void wake(Lane lane)
     {
-        while (!lane.ready.empty() && m_runs[taskOf(lane.ready.top())].started != 0)
-            lane.ready.pop();
-        lane.next = nullptr;
-        if (!lane.ready.empty()) {
-            const Cost& cost = costOf(taskOf(lane.ready.top()));
-            lane.next = isAlternative(lane.ready.top()) ? &*cost.alternative : &cost.preferred;
+        const Queue& queue = m_queues[indexOf(lane)];
+        const Cycles soonest = lane == Lane::Dma ? m_now : m_machine.freeAt(lane);
+        m_wakes[indexOf(lane)] = queue.next || !queue.wanting.empty() ? soonest : never;
+    }
+
+    void wakeThoseWantingSpace()
+    {
+        for (std::size_t lane = 0; lane < laneCount; ++lane) {
+            if (!m_queues[lane].wanting.empty())
+                wake(static_cast<Lane>(lane));
         }
     }
 
-    const Resource& busiestEngineOf(const Task& transfer) const
+    void releaseSpace()
     {
-        const Resource* latest = &m_allDmaEngines;
-        for (std::size_t engine = transfer.firstEngine; engine < transfer.endEngine; ++engine) {
-            if (m_dmaEngines[engine].freeAt > latest->freeAt)
-                latest = &m_dmaEngines[engine];
-        }
-        return *latest;
+        while (m_occupancy.nextRelease() <= m_now)
+            m_lastRelease = {m_now, m_occupancy.releaseNext()};
+        m_refused = {};
+        wakeThoseWantingSpace();
     }
 
-    /// Of the lane and the ports that its next task needs, the one that is free last.
-    const Resource& bottleneckOf(const LaneState& lane) const
+    /// Of those that can start now, if any.
+    void startMostUrgent()
     {
-        if (lane.next->lane == Lane::Dma && lane.next->partitions < partitionCount)
-            return busiestEngineOf(m_graph.tasks[taskOf(lane.ready.top())]);
-        const Resource* latest = &lane.resource;
-        if (lane.next->usesSbufPort && m_sbufPort.freeAt > latest->freeAt)
-            latest = &m_sbufPort;
-        if (lane.next->usesPsumPort && m_psumPort.freeAt > latest->freeAt)
-            latest = &m_psumPort;
-        return *latest;
-    }
-
-    Choice earliestStart()
-    {
-        Choice best;
-        for (LaneState& lane : m_lanes) {
-            if (!lane.next)
+        Queue* chosen = nullptr;
+        for (std::size_t lane = 0; lane < laneCount; ++lane) {
+            if (m_wakes[lane] > m_now)
                 continue;
-            const Cycles time = std::max(m_now, bottleneckOf(lane).freeAt);
-            if (time < best.time || (time == best.time && lane.ready.top() < best.urgency))
-                best = {time, lane.ready.top(), &lane};
+            Queue& queue = m_queues[lane];
+            m_wakes[lane] = prepare(queue, static_cast<Lane>(lane));
+            if (m_wakes[lane] <= m_now && (!chosen || queue.ready.top() < chosen->ready.top()))
+                chosen = &queue;
         }
-        return best;
+        if (chosen)
+            start(*chosen);
     }
 
-    void start(const Choice& choice)
+    /// Returns when the lane's next task can start, or when the lane can next look for one.
+    Cycles prepare(Queue& queue, Lane lane)
     {
-        const TaskId task = taskOf(choice.urgency);
-        const LaneCost& cost = *choice.lane->next;
+        if (!queue.wanting.empty()) {
+            if (m_machine.freeAt(lane) > m_now)
+                return m_machine.freeAt(lane);
+            admit(queue, lane);
+        }
+        return queue.next ? m_machine.bottleneckOf(queue.ready.top().task(), *queue.next).freeAt : never;
+    }
+
+    /// Space is asked for only when the lane is free to use it, and only for the most urgent task that wants some.
+    void admit(Queue& queue, Lane lane)
+    {
+        const Urgency first = queue.wanting.top();
+        if (queue.next && queue.ready.top() < first)
+            return;
+        if (!m_occupancy.hasSpaceFor(first.task())) {
+            const bool wouldOnlyWait = lane == Lane::DmaTrigger && m_machine.dmaBacklog() > m_backlogLimit;
+            if (wouldOnlyWait || m_refused[indexOf(lane)] == first.task())
+                return;
+            if (!m_occupancy.requestSpaceFor(first.task())) {
+                m_refused[indexOf(lane)] = first.task();
+                return;
+            }
+        }
+        queue.ready.push(first);
+        queue.wanting.pop();
+        dropStarted(queue);
+    }
+
+    void dropStarted(Queue& queue)
+    {
+        for (MinHeap<Urgency>* heap : {&queue.ready, &queue.wanting}) {
+            while (!heap->empty() && m_runs[heap->top().task()].started != 0)
+                heap->pop();
+        }
+        queue.next = nullptr;
+        if (!queue.ready.empty()) {
+            const Cost& cost = costOf(queue.ready.top().task());
+            queue.next = queue.ready.top().isAlternative() ? &*cost.alternative : &cost.preferred;
+        }
+    }
+
+    void start(Queue& queue)
+    {
+        const TaskId task = queue.ready.top().task();
+        const LaneCost& cost = *queue.next;
         Run& run = m_runs[task];
-        if (choice.time > run.ready) {
-            // A task that came to the top only now was held up by the one that has just left it.
-            const Resource& bottleneck = bottleneckOf(*choice.lane);
-            run.blocker = bottleneck.freeAt == choice.time ? bottleneck.lastUser : m_schedule.startOrder.back();
-        }
-        m_now = run.start = choice.time;
+        if (m_now > run.ready)
+            blame(task, cost);
+        run.start = m_now;
+        run.end = m_machine.start(task, cost, m_now);
         run.started = 1;
-        run.onAlternative = isAlternative(choice.urgency) ? 1 : 0;
-        m_schedule.startOrder.push_back(task);
-
-        const Resource taken{m_now + cost.busy, task};
-        if (taken.freeAt > choice.lane->resource.freeAt)
-            choice.lane->resource = taken;
-        if (cost.partitions == partitionCount)
-            m_allDmaEngines = taken;
-        else if (const Task& transfer = m_graph.tasks[task]; cost.partitions > 0)
-            std::fill(m_dmaEngines.begin() + transfer.firstEngine, m_dmaEngines.begin() + transfer.endEngine, taken);
-        if (cost.usesSbufPort)
-            m_sbufPort = taken;
-        if (cost.usesPsumPort)
-            m_psumPort = taken;
-        if (taken.freeAt > m_schedule.end) {
-            m_schedule.end = taken.freeAt;
-            m_schedule.last = task;
+        run.onAlternative = queue.ready.top().isAlternative() ? 1 : 0;
+        m_timetable.startOrder.push_back(task);
+        if (run.end > m_timetable.end) {
+            m_timetable.end = run.end;
+            m_timetable.last = task;
         }
-        dropStarted(stateOf(costOf(task).preferred.lane));
-        if (costOf(task).alternative)
-            dropStarted(stateOf(costOf(task).alternative->lane));
-        release(task, cost);
-    }
+        for (const LaneCost* offered :
+             {&costOf(task).preferred, costOf(task).alternative ? &*costOf(task).alternative : nullptr}) {
+            if (offered) {
+                dropStarted(m_queues[indexOf(offered->lane)]);
+                wake(offered->lane);
+            }
+        }
+        // The window of space moves on, or the backlog shrinks.
+        if (!m_graph.opened[task].empty() || cost.lane == Lane::Dma)
+            wakeThoseWantingSpace();
 
-    void release(TaskId task, const LaneCost& cost)
-    {
-        const Cycles end = m_now + cost.busy;
-        const Cycles available = end + m_variation.latencyOf(m_graph.tasks[task], cost);
+        const Cycles available = run.end + latencyOf(task, cost, m_variation);
+        m_occupancy.start(task, m_now, available);
         for (const Dependence& dependence : m_graph.dependents[task]) {
-            // Matmuls follow each other through the array without waiting for it to drain.
-            const bool isPipelined = cost.lane == Lane::Tensor && !isJoin(dependence.later)
-                && costOf(dependence.later).preferred.lane == Lane::Tensor;
-            satisfy(dependence, isPipelined ? end : available, task);
-        }
-        while (!m_finishedJoins.empty()) {
-            const TaskId join = m_finishedJoins.back();
-            m_finishedJoins.pop_back();
-            for (const Dependence& dependence : m_graph.dependents[join])
-                satisfy(dependence, m_runs[join].ready, m_runs[join].blocker);
+            const Cost& later = costOf(dependence.later);
+            const bool staysOnLane = later.preferred.lane == cost.lane && !later.alternative;
+            satisfy(dependence, staysOnLane ? run.end + cost.ownLatency : available, task);
         }
     }
 
-    bool isJoin(TaskId task) const { return !m_graph.tasks[task].cost.valid(); }
+    /// For a task that starts later than its inputs came: its lane was busy, space came free only now, or else the
+    /// task that has just started stood in its way.
+    void blame(TaskId task, const LaneCost& cost)
+    {
+        const Machine::Resource& bottleneck = m_machine.bottleneckOf(task, cost);
+        const bool gotSpace = m_lastRelease.freeAt == m_now && !m_graph.opened[task].empty();
+        Run& run = m_runs[task];
+        run.waitedForSpace = bottleneck.freeAt < m_now && gotSpace ? 1 : 0;
+        if (bottleneck.freeAt == m_now)
+            run.blocker = bottleneck.lastUser;
+        else
+            run.blocker = gotSpace ? m_lastRelease.lastUser : m_timetable.startOrder.back();
+    }
 
     void satisfy(const Dependence& dependence, Cycles time, TaskId by)
     {
@@ -210,33 +238,32 @@ private:
             run.waitedForSpace = dependence.isForSpace ? 1 : 0;
         }
         run.unfinished -= 1U;
-        if (run.unfinished != 0)
-            return;
-        if (isJoin(dependence.later))
-            m_finishedJoins.push_back(dependence.later);
-        else
+        if (run.unfinished == 0)
             m_arrivals.emplace(run.ready, dependence.later);
     }
 
     const TaskGraph& m_graph;
+    const Priorities& m_priorities;
     Variation m_variation;
-    Schedule m_schedule;
-    IdVector<TaskId, Run>& m_runs;
+    Cycles m_backlogLimit; // Past it, a load that is not due would only hold space while it waits.
+    Timetable m_timetable;
+    IdVector<TaskId, Run>& m_runs = m_timetable.runs;
+    Machine m_machine;
+    Occupancy m_occupancy;
     Cycles m_now;
-    std::array<LaneState, laneCount> m_lanes;
-    Resource m_allDmaEngines; // As the last transfer on all partitions left them.
-    std::array<Resource, partitionCount> m_dmaEngines; // As narrower ones did.
-    Resource m_sbufPort;
-    Resource m_psumPort;
+    std::array<Queue, laneCount> m_queues;
+    std::array<Cycles, laneCount> m_wakes; // No lane can start anything before this.
+    std::array<TaskId, laneCount> m_refused; // Since the last release. Asking again cannot help.
+    Machine::Resource m_lastRelease;
     MinHeap<std::pair<Cycles, TaskId>> m_arrivals; // Tasks that will be ready at a known time.
-    std::vector<TaskId> m_finishedJoins;
 };
 
 } // namespace
 
-Schedule simulate(const TaskGraph& graph, const Variation& variation, const std::stop_token& stop)
+Timetable simulate(const TaskGraph& graph, const Residencies& residencies, const Priorities& priorities,
+                   const Target& target, Room room, const std::stop_token& stop)
 {
-    return Simulator(graph, variation).run(stop);
+    return Simulator(graph, residencies, priorities, target, room).run(stop);
 }
 
 } // namespace pga

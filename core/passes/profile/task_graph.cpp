@@ -4,6 +4,7 @@
 #include "core/base/cost/cost_cache.h"
 #include "core/base/support/invariant.h"
 #include "core/base/support/stop.h"
+#include "core/passes/profile/allocation.h"
 
 #include <unordered_map>
 
@@ -18,38 +19,41 @@ struct Step {
 
 class GraphBuilder {
 public:
-    GraphBuilder(const Analysis& analysis, const Allocation& allocation, const Target& target)
+    GraphBuilder(const Analysis& analysis, const Order& order, const Residencies& residencies, const Target& target)
         : m_analysis(analysis)
         , m_module(analysis.module)
-        , m_allocation(allocation)
+        , m_order(order)
+        , m_residencies(residencies)
         , m_target(target)
         , m_triggerCost(m_graph.costs.add({triggerCost(Engine::Unassigned, target)}))
         , m_gpSimdTriggerCost(m_graph.costs.add({triggerCost(Engine::GpSimd, target)}))
         , m_entries(m_module.instructions.size())
         , m_stays(m_module.tensors.size())
-        , m_acquisitions(allocation.residencies.size())
+
     {
     }
 
     TaskGraph build(const std::stop_token& stop) &&
     {
-        m_edges.reserve(m_module.operands.size() * 3);
+        m_edges.reserve(m_module.operands.size() * 2);
+        m_used.reserve(m_module.operands.size());
         addInstructions(stop);
-        addJoins();
         forEachPrecedence(m_analysis, [&](InstructionId earlier, InstructionId later, Precedence why) {
-            order(TaskId(earlier.value), m_entries[later], why == Precedence::Overwrite);
+            precede(TaskId(earlier.value), m_entries[later], why == Precedence::Overwrite);
         });
 
         ResidencyId next(0);
-        const auto& residencies = m_allocation.residencies;
-        for (const InstructionId id : m_module.instructions.ids()) {
+        for (const Position position : m_order.instructions.ids()) {
             throwIfStopped(stop);
-            for (; next != residencies.nextId() && residencies[next].first == id; ++next.value)
-                m_stays[residencies[next].tensor].push(next);
+            for (; next != m_residencies.nextId() && m_residencies[next].first == position; ++next.value)
+                m_stays[m_residencies[next].tensor].push(next);
+            const InstructionId id = m_order.instructions[position];
             for (const OperandId access : m_module.instructions[id].operandIds())
                 addAccess(id, access);
         }
         m_graph.dependents = Lists<TaskId, Dependence>::fromPairs(m_graph.tasks.size(), m_edges);
+        m_graph.opened = Lists<TaskId, ResidencyId>::fromPairs(m_graph.tasks.size(), m_opened);
+        m_graph.used = Lists<TaskId, ResidencyId>::fromPairs(m_graph.tasks.size(), m_used);
         return std::move(m_graph);
     }
 
@@ -81,7 +85,7 @@ private:
         std::vector<Reloaded> reloaded; ///< Ascending, and disjoint.
     };
 
-    void order(TaskId earlier, TaskId later, bool isForSpace = false)
+    void precede(TaskId earlier, TaskId later, bool isForSpace = false)
     {
         m_edges.push_back({earlier, {later, isForSpace}});
     }
@@ -96,17 +100,19 @@ private:
         task.firstEngine = static_cast<std::uint8_t>(engines.begin);
         task.endEngine = static_cast<std::uint8_t>(engines.end);
         const TaskId id = m_graph.tasks.add(trigger);
-        order(id, transfer);
+        precede(id, transfer);
         return id;
     }
 
     void addInstructions(const std::stop_token& stop)
     {
-        m_graph.tasks.reserve(m_module.instructions.size() * 3 / 2 + m_allocation.residencies.size() * 2);
+        m_graph.tasks.reserve(m_module.instructions.size() * 3 / 2);
         CostCache costs(m_module, m_target, Operands::AsGiven, m_graph.costs);
         for (const InstructionId id : m_module.instructions.ids()) {
             throwIfStopped(stop);
-            m_graph.tasks.add({.cost = costs.of(m_module.instructions[id]), .instruction = id});
+            m_graph.tasks.add({.cost = costs.of(m_module.instructions[id]),
+                               .instruction = id,
+                               .onlyBringsData = onlyBringsData(m_module, m_module.instructions[id])});
         }
         for (const InstructionId id : m_module.instructions.ids()) {
             const TaskId task(id.value);
@@ -122,28 +128,6 @@ private:
         }
     }
 
-    void addJoins()
-    {
-        for (const ResidencyId id : m_allocation.residencies.ids()) {
-            m_graph.releases.add(m_graph.tasks.add({}));
-            const std::span<const ResidencyId> predecessors = m_allocation.predecessors[id];
-            if (predecessors.size() == 1) {
-                m_acquisitions[id] = m_graph.releases[predecessors[0]];
-            } else if (!predecessors.empty()) {
-                m_acquisitions[id] = m_graph.tasks.add({});
-                for (const ResidencyId predecessor : predecessors)
-                    order(m_graph.releases[predecessor], m_acquisitions[id]);
-            }
-        }
-    }
-
-    void waitForSpace(ResidencyId residency, Step step)
-    {
-        if (m_acquisitions[residency].valid())
-            order(m_acquisitions[residency], step.entry, true);
-        m_graph.firstUsers.emplace_back(residency, step.entry);
-    }
-
     void addAccess(InstructionId instruction, OperandId access)
     {
         const TensorId tensor = m_module.operands[access].tensor;
@@ -152,14 +136,14 @@ private:
         const Stays& stays = m_stays[tensor];
         const Step step{m_entries[instruction], TaskId(instruction.value)};
         const std::span<const OperandId> sources = m_analysis.dataflow.sourcesOf(access);
-        if (sources.empty())
-            waitForSpace(stays.current, step);
-        order(step.exit, m_graph.releases[stays.current]);
+        if (sources.empty() || !stays.earlier.empty())
+            m_opened.emplace_back(step.entry, stays.current);
+        m_used.emplace_back(step.exit, stays.current);
         if (stays.earlier.empty())
             return;
-        const InstructionId arrival = m_allocation.residencies[stays.current].first;
+        const Position arrival = m_residencies[stays.current].first;
         for (const OperandId source : sources) {
-            if (m_analysis.accesses.instructionOf(source) < arrival)
+            if (m_order.positions[m_analysis.accesses.instructionOf(source)] < arrival)
                 reload(spilledValueOf(source), access, step);
         }
         // An input or a constant that was on chip from the start has no write to save.
@@ -199,13 +183,13 @@ private:
         value.bytesInHbm = Bytes(m_module.patternOf(operand).elements() * sizeOf(operand.dtype));
         const Step save = addSpill({.instruction = writer, .spilled = operand.tensor, .kind = EventKind::SpillSave},
                                    value.bytesInHbm, value.box);
-        order(value.home, save.entry);
+        precede(value.home, save.entry);
         value.home = save.exit;
         const std::vector<ResidencyId>& earlier = m_stays[operand.tensor].earlier;
-        const auto written = std::ranges::lower_bound(
-            earlier, writer, {}, [&](ResidencyId id) { return m_allocation.residencies[id].last; });
+        const auto written = std::ranges::lower_bound(earlier, m_order.positions[writer], {},
+                                                      [&](ResidencyId id) { return m_residencies[id].last; });
         ensure(written != earlier.end(), "what is reloaded was written during an earlier stay");
-        order(save.exit, m_graph.releases[*written]);
+        m_used.emplace_back(save.exit, *written);
         return value;
     }
 
@@ -232,18 +216,19 @@ private:
                                             .kind = EventKind::SpillReload},
                                            bytes, value.box);
                 if (value.home.valid())
-                    order(value.home, load.entry);
-                waitForSpace(residency, load);
+                    precede(value.home, load.entry);
+                m_opened.emplace_back(load.entry, residency);
                 next = value.reloaded.insert(next, {missing, load.exit});
             }
-            order(next->task, reader.entry);
+            precede(next->task, reader.entry);
         }
     }
 
     Step addSpill(Task task, Bytes bytes, const Box& box)
     {
-        task.cost =
-            m_graph.costs.add({.preferred = transferCost(bytes, box.rows.length(), m_target), .hbmBytes = bytes});
+        const LaneCost cost = transferCost(bytes, bytes / box.rows.length(), box.rows.length(), m_target);
+        task.cost = m_graph.costs.add({.preferred = cost, .hbmBytes = bytes});
+        task.onlyBringsData = task.kind == EventKind::SpillReload;
         m_graph.hbmBytes += bytes;
         m_graph.spillBytes += bytes;
         const TaskId transfer = m_graph.tasks.add(task);
@@ -252,7 +237,8 @@ private:
 
     const Analysis& m_analysis;
     const Module& m_module;
-    const Allocation& m_allocation;
+    const Order& m_order;
+    const Residencies& m_residencies;
     const Target& m_target;
     TaskGraph m_graph;
     CostId m_triggerCost;
@@ -260,17 +246,18 @@ private:
     std::vector<std::pair<TaskId, Dependence>> m_edges;
     IdVector<InstructionId, TaskId> m_entries;
     IdVector<TensorId, Stays> m_stays;
-    IdVector<ResidencyId, TaskId> m_acquisitions; // What must end before the space is free, if anything.
+    std::vector<std::pair<TaskId, ResidencyId>> m_opened;
+    std::vector<std::pair<TaskId, ResidencyId>> m_used;
     std::unordered_map<std::size_t, SpilledValue> m_spilled; // By write; initial values come after those.
     Footprint m_footprint;
 };
 
 } // namespace
 
-TaskGraph buildTaskGraph(const Analysis& analysis, const Allocation& allocation, const Target& target,
-                         const std::stop_token& stop)
+TaskGraph buildTaskGraph(const Analysis& analysis, const Order& order, const Residencies& residencies,
+                         const Target& target, const std::stop_token& stop)
 {
-    return GraphBuilder(analysis, allocation, target).build(stop);
+    return GraphBuilder(analysis, order, residencies, target).build(stop);
 }
 
 } // namespace pga

@@ -1,18 +1,19 @@
 #pragma once
 
 #include "core/base/cost/cost_model.h"
-#include "core/passes/profile/allocation.h"
+#include "core/passes/profile/spilling.h"
 
 namespace pga {
 
 using TaskId = Id<struct TaskTag>;
 
-/// Something that takes a lane for a while. With no cost it is a join, which only waits for others.
+/// Something that takes a lane for a while.
 struct Task {
     CostId cost{};
-    InstructionId instruction{}; ///< Also its priority: of two ready tasks, the earlier in the program goes first.
+    InstructionId instruction{};
     TensorId spilled{};
     EventKind kind = EventKind::Instruction;
+    bool onlyBringsData = false; ///< A load, a reload or a fill, or the trigger of one.
     // The DMA engines of a transfer.
     std::uint8_t firstEngine = 0;
     std::uint8_t endEngine = 0;
@@ -24,21 +25,21 @@ struct Dependence {
     bool isForSpace = false; ///< It waits to overwrite, and not to read.
 };
 
-/// The work of a module once it is allocated: its instructions, its spills, and all that orders them.
+/// The work of a module: its instructions and spills, and all that orders them but for addresses.
 struct TaskGraph {
-    /// An instruction's task has the instruction's index. Triggers, spills and joins come after those.
+    /// An instruction's task has the instruction's index. Triggers and spills come after those.
     IdVector<TaskId, Task> tasks;
     IdVector<CostId, Cost> costs;
     Lists<TaskId, Dependence> dependents;
-    /// For each residency, the join that ends when all its users have.
-    IdVector<ResidencyId, TaskId> releases;
-    /// The tasks that write to a residency's space without reading it first.
-    std::vector<std::pair<ResidencyId, TaskId>> firstUsers;
+    /// The residencies that a task writes to without reading them first, so that they must have their space by then.
+    Lists<TaskId, ResidencyId> opened;
+    /// Those that must keep their space until a task is done.
+    Lists<TaskId, ResidencyId> used;
     Bytes hbmBytes{};
     Bytes spillBytes{};
 };
 
-TaskGraph buildTaskGraph(const Analysis& analysis, const Allocation& allocation, const Target& target,
-                         const std::stop_token& stop);
+TaskGraph buildTaskGraph(const Analysis& analysis, const Order& order, const Residencies& residencies,
+                         const Target& target, const std::stop_token& stop);
 
 } // namespace pga

@@ -32,6 +32,9 @@ std::string reasonOf(const Decision& decision, const Module& module, Threshold t
     case Verdict::OverBudget:
         return fmt::format("a piece of {} bytes per partition is over the budget of {}",
                            decision.figures->largestPiece.value, budget.value);
+    case Verdict::TooManyCopies:
+        return fmt::format("its {} loads and saves would become {} copies between partitions",
+                           decision.figures->transfers, decision.figures->cutTransfers);
     case Verdict::Skipped:
         return "on the skip list";
     case Verdict::StepsDiffer:

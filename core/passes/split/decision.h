@@ -12,6 +12,7 @@ enum class Verdict : std::uint8_t {
     // Refused after grouping.
     TooMuchDuplication,
     OverBudget,
+    TooManyCopies,
     // Refused before grouping, in every cell alike.
     Skipped,
     StepsDiffer,
@@ -40,6 +41,11 @@ struct GroupingFigures {
     std::size_t pieces = 0;
     Duplication duplication{};
     Bytes largestPiece{}; ///< Per partition.
+    std::int64_t transfers = 0; ///< Its loads and saves, with a save counted for each piece that holds it.
+    std::int64_t cutTransfers = 0; ///< The DMA copies between partitions that those are cut into, where they must be.
+
+    /// Each copy needs a trigger of its own, which soon costs more than the trip through HBM did.
+    bool multipliesTransfers() const { return cutTransfers > 2 * transfers; }
 };
 
 /// What the splitter does with one tensor in one cell.

@@ -3,6 +3,7 @@
 #include "core/base/support/fingerprint.h"
 #include "core/base/support/invariant.h"
 #include "core/base/support/stop.h"
+#include "core/passes/split/copy_cutting.h"
 
 namespace pga {
 
@@ -236,7 +237,23 @@ Grouping Grouper::finish()
         && result.pieces[PieceId(0)].box.columns == Interval{0, tensor.rowBytes.value};
     if (result.onlyRenames)
         result.placements = {};
+    if (!tensor.onChip() && result.figures.largestPiece <= m_budget)
+        countTransfers(result);
     return result;
+}
+
+void Grouper::countTransfers(Grouping& grouping) const
+{
+    const Module& module = m_analysis.module;
+    for (const AccessRank rank : m_accesses.ids()) {
+        const OperandId id = m_operands[rank.value];
+        for (const PieceId piece : m_accesses[rank].pieces) {
+            const PieceLayout layout(grouping.pieces[piece], module.tensors[m_tensor],
+                                     m_analysis.dataflow.pitchOf(m_tensor));
+            ++grouping.figures.transfers;
+            grouping.figures.cutTransfers += transfersAfterCutting(module, m_analysis.instructionOf(id), id, layout);
+        }
+    }
 }
 
 } // namespace pga

@@ -60,6 +60,7 @@ private:
     void place(AccessRank read, PieceId id);
     void markColumns(PieceId id);
     Grouping finish();
+    void countTransfers(Grouping& grouping) const;
 
     const Analysis& m_analysis;
     Bytes m_budget;

@@ -1,5 +1,8 @@
 #include "core/passes/split/piece_writer.h"
 
+#include "core/base/support/invariant.h"
+#include "core/passes/split/copy_cutting.h"
+
 namespace pga {
 namespace {
 
@@ -25,32 +28,6 @@ std::vector<Comb> combsOf(const Lattice& set, Interval clip)
             combs.push_back({run, {}});
     });
     return combs;
-}
-
-bool canLocate(const Redirect& redirect, const Address& address)
-{
-    return !redirect.layout || redirect.layout->locate(address);
-}
-
-/// The repeats from `first` on of one dimension.
-Address slice(Address address, std::size_t dimension, std::int64_t first, std::int64_t count)
-{
-    address.offset += address.pattern[dimension].step * first;
-    address.pattern[dimension].count = count;
-    return address;
-}
-
-/// Without its counts of 1, so that what walks the partitions comes first.
-Address squeezed(const Address& address)
-{
-    Address result{.offset = address.offset};
-    for (const Pair& pair : address.pattern) {
-        if (pair.count > 1)
-            result.pattern.append(pair);
-    }
-    if (result.pattern.size() < 2)
-        result.pattern.append({1, 1});
-    return result;
 }
 
 } // namespace
@@ -102,55 +79,28 @@ Address PieceWriter::withPartitionPair(const Redirect& redirect, const Address& 
 
 void PieceWriter::addCopy(const Instruction& model, const Redirect& from, const Redirect& to)
 {
-    const Copy copy{model, from, to};
-    const Part whole{{from.access.offset, m_output.patternOf(from.access)},
-                     {to.access.offset, m_output.patternOf(to.access)}};
-    if (tryAdd(copy, whole))
-        return;
-    // A tensor is eligible only if its copies have such a shape.
-    const CopyShape shape = copyShapeOf(whole.from.pattern, whole.to.pattern).value();
-    addInParts(copy, {{whole.from.offset, shape.from}, {whole.to.offset, shape.to}});
-}
-
-bool PieceWriter::tryAdd(const Copy& copy, const Part& part)
-{
-    const std::optional<Operand> from = tryMove(copy.from, part.from);
-    const std::optional<Operand> to = tryMove(copy.to, part.to);
-    if (!from || !to)
-        return false;
-    Instruction instruction = copy.model;
-    if (m_output.tensors[from->tensor].onChip() && m_output.tensors[to->tensor].onChip()) {
-        instruction.operation =
-            staysInPartitions(m_output, *from, *to) ? ModuleTables::engineCopy : ModuleTables::dmaCopy;
-        instruction.engine = Engine::Unassigned;
-    }
-    add(instruction, std::array{*from, *to});
-    return true;
-}
-
-/// Cuts along the dimension with the largest step on a side that does not fit, into the longest parts that do.
-void PieceWriter::addInParts(const Copy& copy, Part part)
-{
-    if (tryAdd(copy, {squeezed(part.from), squeezed(part.to)}))
-        return;
-    const Pattern& misfit = canLocate(copy.from, squeezed(part.from)) ? part.to.pattern : part.from.pattern;
-    const Pair* widest =
-        std::ranges::max_element(misfit, {}, [](Pair pair) { return pair.count > 1 ? std::abs(pair.step) : -1; });
-    const auto dimension = static_cast<std::size_t>(widest - misfit.begin());
-    const auto section = [&](std::int64_t first, std::int64_t count) {
-        return Part{slice(part.from, dimension, first, count), slice(part.to, dimension, first, count)};
+    const CopyPart whole{{from.access.offset, m_output.patternOf(from.access)},
+                         {to.access.offset, m_output.patternOf(to.access)}};
+    const auto tryAdd = [&](const CopyPart& part) {
+        const std::optional<Operand> source = tryMove(from, part.from);
+        const std::optional<Operand> destination = tryMove(to, part.to);
+        if (source && destination)
+            addMovedCopy(model, *source, *destination);
+        return source && destination;
     };
-    for (std::int64_t first = 0; first < widest->count;) {
-        std::int64_t longest = 1;
-        for (std::int64_t tooLong = widest->count - first + 1; longest + 1 < tooLong;) {
-            const std::int64_t middle = (longest + tooLong) / 2;
-            const Part trial = section(first, middle);
-            const bool fits = canLocate(copy.from, squeezed(trial.from)) && canLocate(copy.to, squeezed(trial.to));
-            (fits ? longest : tooLong) = middle;
-        }
-        addInParts(copy, section(first, longest));
-        first += longest;
+    if (tryAdd(whole))
+        return;
+    cutCopy(whole, from.layout, to.layout,
+            [&](const CopyPart& part) { ensure(tryAdd(part), "each part of a copy lies in its pieces"); });
+}
+
+void PieceWriter::addMovedCopy(Instruction copy, const Operand& from, const Operand& to)
+{
+    if (m_output.tensors[from.tensor].onChip() && m_output.tensors[to.tensor].onChip()) {
+        copy.operation = staysInPartitions(m_output, from, to) ? ModuleTables::engineCopy : ModuleTables::dmaCopy;
+        copy.engine = Engine::Unassigned;
     }
+    add(copy, std::array{from, to});
 }
 
 void PieceWriter::addFill(const Instruction& model, const Redirect& to, Bytes pitch, const Box& clip,

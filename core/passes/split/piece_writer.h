@@ -31,20 +31,8 @@ public:
                  const Footprint& footprint);
 
 private:
-    struct Copy {
-        const Instruction& model;
-        const Redirect& from;
-        const Redirect& to;
-    };
-
-    struct Part {
-        Address from;
-        Address to;
-    };
-
     std::optional<Operand> tryMove(const Redirect& redirect, const Address& address);
-    bool tryAdd(const Copy& copy, const Part& part);
-    void addInParts(const Copy& copy, Part part);
+    void addMovedCopy(Instruction copy, const Operand& from, const Operand& to);
     Address withPartitionPair(const Redirect& redirect, const Address& address) const;
 
     Module& m_output;

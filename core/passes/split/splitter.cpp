@@ -51,9 +51,11 @@ std::vector<Decision> Splitter::decisions(Knobs knobs, const std::stop_token& st
 
 Verdict Splitter::verdictOf(const Grouping& grouping, Threshold threshold) const
 {
-    // The budget comes first: no threshold would help such a tensor.
+    // These come first: no threshold would help such a tensor.
     if (grouping.figures.largestPiece > m_budget)
         return Verdict::OverBudget;
+    if (grouping.figures.multipliesTransfers())
+        return Verdict::TooManyCopies;
     return grouping.figures.duplication.neededThreshold() > threshold ? Verdict::TooMuchDuplication : Verdict::Split;
 }
 

@@ -19,6 +19,7 @@ public:
         , m_target(target)
         , m_trace(trace)
         , m_runs(m_module.instructions.size())
+        , m_positions(m_module.instructions.size())
         , m_stays(m_module.tensors.size())
         , m_reloads(m_module.tensors.size())
     {
@@ -28,13 +29,10 @@ public:
     {
         checkEvents(score);
         checkStays();
-        for (const Memory memory : {Memory::Sbuf, Memory::Psum}) {
-            checkDisjoint(memory, "in program order", [](const Stay& stay) {
-                return Interval{stay.residency.first.value, std::int64_t{stay.residency.last.value} + 1};
-            });
-            checkDisjoint(memory, "in time",
-                          [](const Stay& stay) { return Interval{stay.from.value, stay.until.value}; });
-        }
+        checkDisjoint(Memory::Sbuf);
+        checkDisjoint(Memory::Psum);
+        for (const Position position : m_trace.order.ids())
+            m_positions[m_trace.order[position]] = position;
         for (const InstructionId id : m_runs.ids()) {
             if (m_fault.empty())
                 checkInstruction(id);
@@ -96,9 +94,9 @@ private:
         }
     }
 
-    template <typename LifeOf>
-    void checkDisjoint(Memory memory, std::string_view when, const LifeOf& lifeOf)
+    void checkDisjoint(Memory memory)
     {
+        const auto lifeOf = [](const Stay& stay) { return Interval{stay.from.value, stay.until.value}; };
         std::vector<const Stay*> arrivals;
         for (const Stay& stay : m_trace.stays) {
             if (m_module.tensors[stay.residency.tensor].memory == memory && !lifeOf(stay).empty())
@@ -111,8 +109,8 @@ private:
             auto other = tenants.upper_bound(stay->residency.address);
             for (; other != tenants.end() && other->second->residency.address < end; other = tenants.erase(other)) {
                 if (lifeOf(*other->second).overlaps(lifeOf(*stay)))
-                    report(fmt::format("'{}' and '{}' share an address {}", m_module.nameOf(stay->residency.tensor),
-                                       m_module.nameOf(other->second->residency.tensor), when));
+                    report(fmt::format("'{}' and '{}' share an address", m_module.nameOf(stay->residency.tensor),
+                                       m_module.nameOf(other->second->residency.tensor)));
             }
             tenants.emplace(end, stay);
         }
@@ -135,15 +133,16 @@ private:
 
     std::string_view faultOfAccess(InstructionId user, OperandId access, TensorId tensor) const
     {
-        const auto found =
-            std::ranges::lower_bound(m_stays[tensor], user, {}, [](const Stay* stay) { return stay->residency.last; });
-        if (found == m_stays[tensor].end() || (*found)->residency.first > user)
+        const auto found = std::ranges::lower_bound(m_stays[tensor], m_positions[user], {},
+                                                    [](const Stay* stay) { return stay->residency.last; });
+        if (found == m_stays[tensor].end() || (*found)->residency.first > m_positions[user])
             return "has no address";
         const Stay& stay = **found;
         const Event& run = *m_runs[user];
         if (run.start < stay.from || run.end > stay.until)
             return "is not on chip at that time";
-        const bool needsReload = m_history.oldestSources[access] < stay.residency.first;
+        const InstructionId source = m_history.oldestSources[access];
+        const bool needsReload = source.valid() && m_positions[source] < stay.residency.first;
         const auto reload = std::ranges::lower_bound(m_reloads[tensor], stay.from, {}, &Event::start);
         return needsReload && (reload == m_reloads[tensor].end() || (*reload)->end > run.start) ? "was not reloaded"
                                                                                                 : "";
@@ -154,6 +153,7 @@ private:
     const Target& m_target;
     const Trace& m_trace;
     IdVector<InstructionId, const Event*> m_runs;
+    IdVector<InstructionId, Position> m_positions;
     IdVector<TensorId, std::vector<const Stay*>> m_stays;
     IdVector<TensorId, std::vector<const Event*>> m_reloads;
     std::string m_fault;

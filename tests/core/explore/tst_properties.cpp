@@ -94,9 +94,14 @@ private slots:
         VERIFY_NO_FAULT(counterexample(300, [](const RandomCase& sample) {
             const Module module = studyOf(sample).apply(sample.knobs);
             const Analysis analysis(module);
-            Trace trace;
-            const Score score = profile(analysis, sample.target, {}, &trace);
-            return score.feasible() ? faultOfTrace(module, sample.target, trace, score) : "";
+            Target target = sample.target;
+            std::string fault;
+            for (; target.scheduleSeed < 2 && fault.empty(); ++target.scheduleSeed) {
+                Trace trace;
+                const Score score = profile(analysis, target, {}, &trace);
+                fault = score.feasible() ? faultOfTrace(module, target, trace, score) : "";
+            }
+            return fault;
         }));
     }
 

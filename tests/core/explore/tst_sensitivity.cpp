@@ -1,9 +1,13 @@
 #include "core/base/support/fingerprint.h"
+#include "core/base/target/variation.h"
 #include "core/explore/sensitivity/sensitivity.h"
 #include "core/explore/sweep/sweep.h"
+#include "core/passes/profile/profile.h"
 #include "tests/support/sketch.h"
 
 #include <QTest>
+
+#include <set>
 
 using namespace pga;
 
@@ -36,7 +40,26 @@ private slots:
         QCOMPARE(mixInto(0, 0), 0xe220a8397b1dcdafULL);
     }
 
-    void aScheduleChangesOnlyTheTimingAndRepeats()
+    void schedulesVaryOrderAndCapacity()
+    {
+        const Study study = studyUnder(0);
+        const auto orderUnder = [&](std::uint64_t schedule) {
+            Trace trace;
+            profile(study.analysis(), studyUnder(schedule).target(), {}, &trace);
+            return trace.order;
+        };
+        QVERIFY(orderUnder(1) != orderUnder(0) && orderUnder(1) != orderUnder(2));
+
+        const Bytes sbuf = study.target().sbufBytes;
+        std::set<Bytes> capacities;
+        for (std::uint64_t schedule = 1; schedule <= 8; ++schedule)
+            capacities.insert(Variation(studyUnder(schedule).target()).plannedSbuf());
+        QCOMPARE(Variation(study.target()).plannedSbuf().value, sbuf.value);
+        QCOMPARE_GE(capacities.size(), 6U);
+        QVERIFY(*capacities.begin() >= sbuf * 31 / 32 && *capacities.rbegin() <= sbuf);
+    }
+
+    void aScheduleChangesTheCyclesAndRepeats()
     {
         const Score plain = studyUnder(0).baseline();
         const Score varied = studyUnder(1).baseline();

@@ -1,4 +1,5 @@
 pga_add_test(fuse)
 pga_add_test(profile)
+pga_add_test(scheduler)
 pga_add_test(split)
 pga_add_test(verify)

@@ -26,12 +26,11 @@ Score scoreOf(Sketch& sketch, const Target& target = loadTarget("trn1"))
     return profile(Analysis(*sketch.share()), target);
 }
 
-/// Makes three tiles, by loading or by filling, and only then saves them.
+/// Makes three tiles, by loading or by filling, and then saves them all twice over.
 Sketch threeLiveTiles(bool areLoaded)
 {
     Sketch sketch;
     const TensorId x = sketch.input("x", 3 * columns);
-    const TensorId y = sketch.output("y", 3 * columns);
     std::vector<Operand> tiles;
     for (std::int64_t tile = 0; tile < 3; ++tile) {
         tiles.push_back(sketch.at(sketch.sbuf("tile" + std::to_string(tile), columns), {0, columns}));
@@ -40,9 +39,9 @@ Sketch threeLiveTiles(bool areLoaded)
         else
             sketch.fill(tiles.back());
     }
-    for (std::int64_t first = 0; const Operand& tile : tiles) {
-        sketch.move(tile, sketch.at(y, {first, first + columns}));
-        first += columns;
+    for (int round = 0; round < 2; ++round) {
+        for (const Operand& tile : tiles)
+            sketch.move(tile, sketch.whole(sketch.output({}, columns)));
     }
     return sketch;
 }

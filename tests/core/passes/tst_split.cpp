@@ -44,6 +44,21 @@ const Tensor& pieceOf(const Outcome& outcome, int number)
     return outcome.module.tensors[id];
 }
 
+/// t has `rows` rows of 4 elements. One save writes it, band by band, and one load reads it onto `group` partitions.
+std::shared_ptr<const Module> rowsReadInGroups(std::int64_t rows, std::int64_t group)
+{
+    Sketch sketch;
+    const TensorId t = sketch.hbm("t", 4, {.rows = rows});
+    const auto inGroupsOf = [&](std::int64_t size) {
+        return sketch.access(t, 0, {{4, size}, {4 * size, rows / size}, {1, 4}});
+    };
+    sketch.move(sketch.load(sketch.whole(sketch.input("x", 4 * rows / partitionCount))), inGroupsOf(partitionCount));
+    const Operand tile = sketch.whole(sketch.sbuf("tile", 4 * rows / group, {.rows = group}));
+    sketch.move(inGroupsOf(group), tile);
+    sketch.move(tile, sketch.whole(sketch.output("y", 4 * rows / group, {.rows = group})));
+    return sketch.share();
+}
+
 /// Has an input x, an output y, and t in HBM, each of 16 columns.
 struct Scene : Sketch {
     TensorId x = input("x", 16);
@@ -205,6 +220,23 @@ private slots:
         VERIFY_CONTAINS(reasonAfter(usedBy("SomeKernel")), "I-3 is opaque");
         // One partition fits any step.
         QCOMPARE(reasonAfter([](Scene& s) { s.load(s.access(s.t, 16, {{999, 1}, {1, 8}})); }), "it was grouped");
+    }
+
+    void aReadThatWalksTheRowsTwiceBecomesAFewStridedCopies()
+    {
+        // The load takes 32 rows at a time from 1024. Every fourth step lies on the same partitions.
+        const Outcome outcome = splitOf(rowsReadInGroups(1024, 32), {Bytes(1024), Threshold{100}});
+        QCOMPARE(outcome.decision.verdict, Verdict::Split);
+        QCOMPARE(outcome.module.instructions.size(), 2U + 4U + 1U);
+        QCOMPARE(outcome.decision.figures.value().cutTransfers, 3); // One of the four keeps its partitions.
+    }
+
+    void aSplitThatWouldMultiplyTransfersIsRefused()
+    {
+        // With 8 rows at a time it takes 16 copies, of which 15 cross partitions.
+        const Outcome outcome = splitOf(rowsReadInGroups(1024, 8), {Bytes(1024), Threshold{100}});
+        QCOMPARE(outcome.decision.verdict, Verdict::TooManyCopies);
+        QCOMPARE(outcome.reason, "its 2 loads and saves would become 15 copies between partitions");
     }
 
     void skipLeavesATensorWhole()

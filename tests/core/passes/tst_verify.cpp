@@ -152,9 +152,9 @@ private slots:
         QCOMPARE(faultAfter([](Trace&, Score&) { }), "");
         VERIFY_CONTAINS(
             faultAfter([](Trace& t, Score&) { t.stays[1].residency.address = t.stays[0].residency.address; }),
-            "share an address in program order");
+            "share an address");
         VERIFY_CONTAINS(faultAfter([](Trace& t, Score& score) { t.stays[0].until = score.cycles; }),
-                        "share an address in time");
+                        "share an address");
         VERIFY_CONTAINS(faultAfter([](Trace& t, Score&) { t.stays[0].residency.address = Bytes(408); }),
                         "does not fit its place");
         VERIFY_CONTAINS(faultAfter([](Trace& t, Score&) { eventOf(t, EventKind::Instruction, firstExp).start = {}; }),

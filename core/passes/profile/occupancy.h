@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/passes/profile/priorities.h"
+#include "core/passes/profile/space_ledger.h"
+#include "core/passes/profile/timetable.h"
+
+namespace pga {
+
+/// SBUF and PSUM during a simulation: which tasks have their space, and from when until when each residency holds it.
+class Occupancy {
+public:
+    /// Work may run ahead until a memory holds `room`. The lives go into `timetable`.
+    Occupancy(const TaskGraph& graph, const Residencies& residencies, const Priorities& priorities, Room room,
+              Timetable& timetable);
+
+    bool hasSpaceFor(TaskId task) const
+    {
+        return std::ranges::all_of(m_graph.opened[task], [&](ResidencyId id) { return has(m_stays[id]); });
+    }
+    /// True if the task now has it.
+    bool requestSpaceFor(TaskId task);
+    /// Its results can be used from `available` on.
+    void start(TaskId task, Cycles now, Cycles available);
+
+    /// When some space is next given up, as far as is known.
+    Cycles nextRelease() const { return m_releases.empty() ? never : m_releases.top().first; }
+    /// Carries that out, and returns the task that used the space last.
+    TaskId releaseNext();
+
+private:
+    struct Stay {
+        Turn turn;
+        std::uint32_t usersLeft = 0;
+        TaskId lastUser;
+        ResidencyId drain; ///< For one in PSUM, where in SBUF its result goes.
+        bool isPsum = false;
+    };
+
+    bool has(const Stay& stay) const { return (stay.isPsum ? m_psum : m_sbuf).has(stay.turn); }
+    SpaceLedger& ledgerOf(const Stay& stay) { return stay.isPsum ? m_psum : m_sbuf; }
+    void openLedgers(const Residencies& residencies, const Priorities& priorities, Room room);
+
+    const TaskGraph& m_graph;
+    Timetable& m_timetable;
+    IdVector<ResidencyId, Stay> m_stays;
+    SpaceLedger m_sbuf;
+    SpaceLedger m_psum;
+    MinHeap<std::pair<Cycles, ResidencyId>> m_releases;
+};
+
+} // namespace pga

@@ -1,0 +1,141 @@
+// Each residency is a rectangle whose width in time is fixed, and which can only slide up and down. The largest go
+// first, each to the lowest address that is free for its whole life, and the small ones then fill the gaps. One that
+// finds no gap takes the place where it displaces least, and those that it displaced look again. Displacing the same
+// one again costs more each time, which keeps the search from going in circles.
+//
+// Say that a memory of 10 has A (size 4) at 0, and B (4) at 4 because it meets A. C (3) meets B but not A, and goes to
+// 0. D (3) meets B and C, and finds only gaps of 1 and 2. If it displaces B, that moves up to 6, and all fit.
+
+#include "core/passes/profile/packing.h"
+
+#include "core/base/support/stop.h"
+#include "core/passes/profile/floor_plan.h"
+
+#include <bit>
+
+namespace pga {
+namespace {
+
+constexpr int mostMoves = 200; // To house one newcomer.
+constexpr int mostForced = 63; // Keeps costs inside 64 bits.
+
+class Packer {
+public:
+    Packer(Residencies& residencies, const IdVector<ResidencyId, Life>& lives, std::span<const ResidencyId> byBirth,
+           Bytes capacity)
+        : m_residencies(residencies)
+        , m_lives(lives)
+        , m_capacity(capacity.value)
+        , m_floor(byBirth, lives)
+        , m_forced(residencies.size())
+    {
+    }
+
+    /// Places one, and all that this displaces.
+    bool place(ResidencyId newcomer, const std::stop_token& stop)
+    {
+        m_homeless.assign(1, newcomer);
+        for (int moves = 0; !m_homeless.empty();) {
+            throwIfStopped(stop);
+            const auto largest =
+                std::ranges::max_element(m_homeless, {}, [&](ResidencyId id) { return m_residencies[id].size; });
+            const ResidencyId id = *largest;
+            m_homeless.erase(largest);
+            const std::int64_t size = m_residencies[id].size.value;
+            std::int64_t address = m_floor.lowestGap(m_lives[id], size);
+            if (address + size > m_capacity) {
+                if (++moves > mostMoves)
+                    return false;
+                m_forced[id] = std::min(m_forced[id] + 1, mostForced);
+                address = clearCheapestPlace(m_lives[id], size);
+            }
+            m_residencies[id].address = Bytes(address);
+            m_floor.add(
+                {m_lives[id], static_cast<std::int32_t>(address), static_cast<std::int32_t>(address + size), id});
+        }
+        return true;
+    }
+
+private:
+    /// Large and long-lived tenants are the hardest to house again. It grows about as the square root of the life.
+    std::int64_t costOfDisplacing(const Tenant& tenant) const
+    {
+        constexpr std::int64_t sizeSteps = 1 << 14;
+        const std::int64_t size = 1 + (tenant.end - tenant.begin) * sizeSteps / m_capacity;
+        const std::int64_t forced = m_forced[tenant.id] + 1;
+        const auto lifeBits = std::bit_width(static_cast<std::uint64_t>((tenant.life.until - tenant.life.from).value));
+        return (size * forced * forced) << (lifeBits / 2);
+    }
+
+    std::int64_t clearCheapestPlace(Life life, std::int64_t size)
+    {
+        const std::vector<Tenant> tenants = m_floor.tenantsDuring(life);
+        // At these addresses the cost of a place changes, by this much.
+        std::vector<std::pair<std::int64_t, std::int64_t>> changes{{0, 0}, {m_capacity - size, 0}};
+        for (const Tenant& tenant : tenants) {
+            changes.emplace_back(std::max<std::int64_t>(tenant.begin - size + 1, 0), costOfDisplacing(tenant));
+            changes.emplace_back(tenant.end, -costOfDisplacing(tenant));
+        }
+        std::ranges::sort(changes);
+        std::int64_t best = 0;
+        std::int64_t least = std::numeric_limits<std::int64_t>::max();
+        std::int64_t cost = 0;
+        for (auto change = changes.begin(); change != changes.end() && change->first + size <= m_capacity;) {
+            const std::int64_t address = change->first;
+            for (; change != changes.end() && change->first == address; ++change)
+                cost += change->second;
+            if (cost < least) {
+                least = cost;
+                best = address;
+            }
+        }
+        for (const Tenant& tenant : tenants) {
+            if (tenant.begin < best + size && best < tenant.end) {
+                m_floor.remove(tenant);
+                m_homeless.push_back(tenant.id);
+            }
+        }
+        return best;
+    }
+
+    Residencies& m_residencies;
+    const IdVector<ResidencyId, Life>& m_lives;
+    std::int64_t m_capacity;
+    FloorPlan m_floor;
+    IdVector<ResidencyId, int> m_forced; // How often each has had to displace others.
+    std::vector<ResidencyId> m_homeless;
+};
+
+/// First those that outlive hundreds of others, the longest first, since late in the day no gap is that long. Then the
+/// rest by size, and equal ones by birth: if all are equal, that order never fails.
+void sortHardestFirst(std::vector<ResidencyId>& byBirth, const Residencies& residencies,
+                      const IdVector<ResidencyId, Life>& lives)
+{
+    constexpr std::size_t manyBirths = 300;
+    std::vector<ResidencyId> longLived;
+    std::vector<ResidencyId> others;
+    for (std::size_t index = 0; index < byBirth.size(); ++index) {
+        const bool outlivesMany = index + manyBirths < byBirth.size()
+            && lives[byBirth[index + manyBirths]].from < lives[byBirth[index]].until;
+        (outlivesMany ? longLived : others).push_back(byBirth[index]);
+    }
+    std::ranges::stable_sort(longLived, std::greater(),
+                             [&](ResidencyId id) { return lives[id].until - lives[id].from; });
+    std::ranges::stable_sort(others, std::greater(), [&](ResidencyId id) { return residencies[id].size; });
+    std::ranges::copy(others, std::ranges::copy(longLived, byBirth.begin()).out);
+}
+
+} // namespace
+
+bool pack(Residencies& residencies, const Timetable& timetable, Memory memory, Bytes capacity,
+          const std::stop_token& stop)
+{
+    std::vector<ResidencyId> members;
+    std::ranges::copy_if(timetable.openingOrder, std::back_inserter(members),
+                         [&](ResidencyId id) { return residencies[id].memory == memory; });
+    Packer packer(residencies, timetable.lives, members, capacity);
+    sortHardestFirst(members, residencies, timetable.lives);
+    return std::ranges::all_of(members, [&](ResidencyId id) { return packer.place(id, stop); });
+}
+
+} // namespace pga

@@ -1,0 +1,160 @@
+// Addresses come last, so that they never decide who waits for whom. Spills are planned and the timing is simulated
+// with each memory as a mere count of bytes. Only then, with every life known, are addresses found. Packing leaves
+// gaps, so the first two steps get a little less than all of SBUF, and less again if the packing still fails.
+
+#include "core/passes/profile/scheduler.h"
+
+#include "core/base/support/invariant.h"
+#include "core/passes/profile/allocation.h"
+#include "core/passes/profile/packing.h"
+#include "core/passes/profile/simulation.h"
+
+namespace pga {
+namespace {
+
+// Percentages of SBUF. Each lies on a broad plateau of the stability figures in docs/validation.md.
+constexpr std::int64_t toleratedNeed = 85;
+constexpr std::int64_t leastKept = 70;
+constexpr std::int64_t withRunAhead = 94;
+constexpr std::int64_t mostRunAheadWhenSpilling = 20; // SBUF is then full throughout, and harder to pack.
+constexpr std::int64_t firstRetreat = 6;
+
+/// The bytes per partition of a write to SBUF, in a mean that leans to the large ones: each is weighed by its square.
+Bytes typicalTileOf(const Module& module)
+{
+    __extension__ using Wide = __int128;
+    Wide cubes = 0;
+    Wide squares = 1;
+    for (const Instruction& instruction : module.instructions) {
+        for (const Operand& output : module.outputsOf(instruction)) {
+            if (!output.isAccess() || module.tensors[output.tensor].memory != Memory::Sbuf)
+                continue;
+            const Pattern& pattern = module.patternOf(output);
+            const Wide bytes = std::min(pattern.elements() / pattern[0].count * sizeOf(output.dtype),
+                                        module.tensors[output.tensor].rowBytes.value);
+            cubes += bytes * bytes * bytes;
+            squares += bytes * bytes;
+        }
+    }
+    return Bytes(static_cast<std::int64_t>(cubes / squares));
+}
+
+class Attempts {
+public:
+    Attempts(const Analysis& analysis, const Order& order, const Target& target, const std::stop_token& stop)
+        : m_analysis(analysis)
+        , m_order(order)
+        , m_target(target)
+        , m_stop(stop)
+        , m_capacity{capacityOf(Memory::Sbuf, target), capacityOf(Memory::Psum, target)}
+        , m_planned{Variation(target).plannedSbuf(), m_capacity.psum}
+    {
+    }
+
+    /// It always ends: with no room at all, only one instruction's operands are on chip at a time.
+    Scheduled withHeadroom() const
+    {
+        // Where spills are needed anyway, they make room for a few more tiles, so that transfers overlap the work.
+        SpillLimits limits{percent(toleratedNeed), percent(toleratedNeed)};
+        limits.kept.sbuf = std::clamp(percent(90).sbuf - typicalTileOf(m_analysis.module) * 5 / 2,
+                                      percent(leastKept).sbuf, limits.kept.sbuf);
+
+        Room retreat{m_planned.sbuf * firstRetreat / 100, m_planned.psum / 8};
+        Scheduled result = spilled(limits);
+        Room room = percent(withRunAhead);
+        if (result.graph.spillBytes > Bytes())
+            room.sbuf = std::min(room.sbuf, limits.kept.sbuf + percent(mostRunAheadWhenSpilling).sbuf);
+
+        while (const std::optional<Memory> full = timeAndPack(result, room)) {
+
+            ensure(room.in(*full) > Bytes(), "one instruction's operands can be packed");
+            room.in(*full) = std::max(room.in(*full) - retreat.in(*full), Bytes());
+            retreat.in(*full) += retreat.in(*full) / 2 + Bytes(1);
+            limits.tolerated.in(*full) = std::min(limits.tolerated.in(*full), room.in(*full));
+            limits.kept.in(*full) = std::min(limits.kept.in(*full), room.in(*full));
+            if (result.spills.peak.in(*full) > room.in(*full))
+                result = spilled(limits);
+        }
+
+        return result;
+    }
+
+    /// Headroom is worth spills only if it saves time. This is the module with none, if it then moves clearly fewer
+    /// bytes and is as fast to within a percent.
+    std::optional<Scheduled> withoutHeadroom(const Scheduled& rival) const
+    {
+        Scheduled result = spilled({m_planned, m_planned});
+        if (result.graph.spillBytes > Bytes() && result.graph.hbmBytes > rival.graph.hbmBytes * 85 / 100)
+            return std::nullopt;
+        for (const Room room : {percent(withRunAhead), percent(toleratedNeed), Room()}) {
+            result.timetable = timed(result, room);
+            if (result.timetable.end > rival.timetable.end * 101 / 100)
+                break;
+            if (!overflowOf(result))
+                return result;
+        }
+        return std::nullopt;
+    }
+
+private:
+    Room percent(std::int64_t share) const { return {m_planned.sbuf * share / 100, m_planned.psum}; }
+
+    Scheduled spilled(SpillLimits limits) const
+    {
+        SpillPlan spills = planSpills(m_analysis, m_order, m_target, limits, m_stop);
+        TaskGraph graph = buildTaskGraph(m_analysis, m_order, spills.residencies, m_target, m_stop);
+        return {std::move(spills), std::move(graph)};
+    }
+
+    /// The first simulation shows what can overlap. Unless it keeps some lane nearly always busy, a second is led by
+    /// it.
+    Timetable timed(const Scheduled& work, Room room) const
+    {
+        const auto simulateBy = [&](const Priorities& priorities) {
+            return simulate(work.graph, work.spills.residencies, priorities, m_target, room, m_stop);
+        };
+        Timetable first = simulateBy(prioritiesByOrder(work.graph, m_order));
+        if (first.end <= first.busiestLane * 102 / 100)
+            return first;
+        Timetable second = simulateBy(prioritiesByStart(work.graph, first.startOrder));
+        return std::move(second.end < first.end ? second : first);
+    }
+
+    /// Packs both memories, and returns the first that overflows.
+    std::optional<Memory> overflowOf(Scheduled& work) const
+    {
+        for (const Memory memory : onChipMemories) {
+            if (!pack(work.spills.residencies, work.timetable, memory, m_capacity.in(memory), m_stop))
+                return memory;
+        }
+        return std::nullopt;
+    }
+
+    std::optional<Memory> timeAndPack(Scheduled& work, Room room) const
+    {
+        work.timetable = timed(work, room);
+        return overflowOf(work);
+    }
+
+    const Analysis& m_analysis;
+    const Order& m_order;
+    const Target& m_target;
+    const std::stop_token& m_stop;
+    Room m_capacity;
+    Room m_planned;
+};
+
+} // namespace
+
+Scheduled scheduleAndAllocate(const Analysis& analysis, const Order& order, const Target& target,
+                              const std::stop_token& stop)
+{
+    const Attempts attempts(analysis, order, target, stop);
+    Scheduled roomy = attempts.withHeadroom();
+    if (roomy.graph.spillBytes == Bytes())
+        return roomy;
+    std::optional<Scheduled> tight = attempts.withoutHeadroom(roomy);
+    return std::move(tight ? *tight : roomy);
+}
+
+} // namespace pga
