@@ -1,6 +1,7 @@
 #include "core/base/support/files.h"
 #include "core/frontend/load/load.h"
 #include "tests/support/paths.h"
+#include "tests/support/shared_models.h"
 
 #include <QTest>
 
@@ -14,29 +15,19 @@ private slots:
     void importsWithItsMacs_data()
     {
         SKIP_WITHOUT_SHARED("models/MODELS.tsv");
-        QTest::addColumn<QString>("macs");
-        QTest::addColumn<QString>("dimensions");
-        const QString table = QString::fromStdString(readFile(test::sharedPath("models/MODELS.tsv")));
-        for (const QString& line : table.split('\n', Qt::SkipEmptyParts).mid(1)) {
-            const QStringList cells = line.split('\t');
-            QTest::newRow(qPrintable(cells[0])) << cells[1] << cells[2];
-        }
+        QTest::addColumn<QString>("name");
+        for (const auto& [name, model] : test::sharedModels())
+            QTest::newRow(name.c_str()) << QString::fromStdString(name);
     }
 
     void importsWithItsMacs()
     {
-        QFETCH(QString, macs);
-        QFETCH(QString, dimensions);
-        LoadOptions options;
-        for (const QString& binding : dimensions.split(',', Qt::SkipEmptyParts))
-            options.dimensions[binding.section('=', 0, 0).toStdString()] = binding.section('=', 1).toLongLong();
-
-        const Graph graph = readGraph(readFile(test::sharedPath("models") / QTest::currentDataTag()), options).graph;
-
-        if (macs.isEmpty()) // Loops or fused operators hide some from a plain count.
-            QVERIFY(macsOf(graph) > 0);
-        else
-            QCOMPARE(macsOf(graph), macs.toLongLong());
+        QFETCH(QString, name);
+        const test::SharedModel model = test::sharedModels().at(name.toStdString());
+        const Graph graph = readGraph(readFile(model.path), model.options).graph;
+        QVERIFY(macsOf(graph) > 0 || model.macs == 0);
+        if (model.macs)
+            QCOMPARE(macsOf(graph), *model.macs);
         for (const Node& node : graph.nodes) {
             const auto* opaque = node.as<op::Opaque>();
             const std::string& type = graph.sources[node.source].type;

@@ -1,9 +1,9 @@
-#include "core/base/support/files.h"
 #include "core/explore/sweep/sweep.h"
 #include "core/frontend/load/load.h"
 #include "tests/core/frontend/oracles/machine.h"
 #include "tests/support/load_file.h"
 #include "tests/support/paths.h"
+#include "tests/support/shared_models.h"
 
 #include <QTest>
 
@@ -105,19 +105,17 @@ private slots:
     void lowersToALegalAndCompleteModule_data()
     {
         SKIP_WITHOUT_SHARED("models/MODELS.tsv");
-        QTest::addColumn<QStringList>("fields");
-        const QString table = QString::fromStdString(readFile(sharedPath("models/MODELS.tsv")));
-        for (const QString& line : table.split('\n', Qt::SkipEmptyParts).mid(1))
-            QTest::newRow(qPrintable(line.section('\t', 0, 0))) << line.split('\t');
+        QTest::addColumn<QString>("name");
+        for (const auto& [name, model] : sharedModels())
+            QTest::newRow(name.c_str()) << QString::fromStdString(name);
     }
 
     void lowersToALegalAndCompleteModule()
     {
-        QFETCH(QStringList, fields);
-        LoadOptions options{.maxInstructions = 500'000}; // To keep the test quick.
-        for (const QString& binding : fields[2].split(',', Qt::SkipEmptyParts))
-            options.dimensions[binding.section('=', 0, 0).toStdString()] = binding.section('=', 1).toLongLong();
-        const auto module = loadWholeOrPart(sharedPath("models/" + fields[0].toStdString()), options);
+        QFETCH(QString, name);
+        SharedModel model = sharedModels().at(name.toStdString());
+        model.options.maxInstructions = 500'000; // To keep the test quick.
+        const auto module = loadWholeOrPart(model.path, model.options);
         QCOMPARE(QString::fromStdString(brokenRuleOf(*module)), QString());
         QCOMPARE(QString::fromStdString(incompleteTensorOf(Analysis(*module))), QString());
     }
