@@ -14,31 +14,40 @@ constexpr std::int64_t wholeShare = 1024;
 /// A full SBUF leaves no room to overlap. An instruction then counts as if it spilled this many bytes a partition.
 constexpr std::int64_t chargeWhenFull = 128;
 
-/// The bytes of live tensors, by when each was last touched. It is a Fenwick tree.
+/// The bytes of live tensors, by when each was last touched. Each level sums up groups of the one below.
 class Recency {
 public:
     explicit Recency(std::size_t touches)
-        : m_sums(touches + 1)
     {
+        for (std::size_t level = 0; level < m_levels.size(); ++level)
+            m_levels[level].resize((touches >> (groupBits * level)) + 1);
     }
 
     void add(std::size_t touch, std::int64_t bytes)
     {
-        for (; touch > 0; touch &= touch - 1)
-            m_sums[touch] += bytes;
+        for (std::size_t level = 0; level < m_levels.size(); ++level)
+            m_levels[level][touch >> (groupBits * level)] += bytes;
     }
 
-    /// With that touch's own.
-    std::int64_t since(std::size_t touch) const
+    /// Of the touches from `first` to `latest`, both included.
+    std::int64_t between(std::size_t first, std::size_t latest) const
     {
-        std::int64_t bytes = 0;
-        for (; touch < m_sums.size(); touch = (touch | (touch - 1)) + 1)
-            bytes += m_sums[touch];
+        std::int64_t bytes = m_levels[0][first];
+        for (std::size_t level = 0; first < latest; ++level, first >>= groupBits, latest >>= groupBits) {
+            const std::size_t last = level + 1 == m_levels.size() ? latest : std::min(first | groupMask, latest);
+            for (std::size_t index = first + 1; index <= last; ++index)
+                bytes += m_levels[level][index];
+            if (last == latest)
+                break;
+        }
         return bytes;
     }
 
 private:
-    std::vector<std::int64_t> m_sums;
+    static constexpr std::size_t groupBits = 4;
+    static constexpr std::size_t groupMask = (1U << groupBits) - 1;
+
+    std::array<std::vector<std::int64_t>, 5> m_levels;
 };
 
 } // namespace
@@ -131,6 +140,16 @@ Pressure PressureGauge::measure(std::span<const InstructionId> window, std::size
     return pressure;
 }
 
+std::int64_t PressureGauge::trafficOfReuse(State& state, std::int64_t distance) const
+{
+    if (distance <= m_sbufCapacity)
+        return 0;
+    const auto spilled = static_cast<std::int32_t>(wholeShare - m_sbufCapacity * wholeShare / distance);
+    const std::int32_t newlySaved = std::max(spilled - state.savedShare, 0);
+    state.savedShare += newlySaved;
+    return state.size * (spilled + newlySaved);
+}
+
 std::int64_t PressureGauge::spillTrafficOf(std::span<const InstructionId> window, std::size_t begin)
 {
     std::size_t touches = m_touched.size();
@@ -138,19 +157,20 @@ std::int64_t PressureGauge::spillTrafficOf(std::span<const InstructionId> window
         touches += m_onChipOperands[id].size();
     Recency recency(touches);
     std::uint32_t now = 0;
+    std::int64_t touched = 0;
     std::int64_t traffic = 0;
     const auto release = [&](const State& state) { recency.add(state.lastTouch, -state.size); };
     const auto touch = [&](State& state) {
         if (state.isPsum)
             return;
         if (state.lastTouch != 0) {
-            const std::int64_t distance = std::max(recency.since(state.lastTouch), m_sbufCapacity);
-            const auto spilled = static_cast<std::int32_t>(wholeShare - m_sbufCapacity * wholeShare / distance);
-            traffic += state.size * (spilled + std::max(spilled - state.savedShare, 0));
-            state.savedShare = std::max(state.savedShare, spilled);
+            // All that was touched since, dead or alive, is a quick upper bound.
+            if (touched - state.touchedBefore > m_sbufCapacity)
+                traffic += trafficOfReuse(state, recency.between(state.lastTouch, now));
             release(state);
         }
         state.lastTouch = ++now;
+        state.touchedBefore = std::exchange(touched, touched + state.size);
         recency.add(now, state.size);
     };
     walk(window, begin, touch, release, [] { });

@@ -26,6 +26,7 @@ public:
 private:
     struct State {
         std::int64_t size = 0; ///< Bytes per partition in SBUF, banks in PSUM.
+        std::int64_t touchedBefore = 0; ///< The bytes of all touches before its last.
         std::uint32_t firstPosition = TensorId::none;
         std::uint32_t lastPosition = 0;
         std::uint32_t accessesLeft = 0;
@@ -38,6 +39,7 @@ private:
     template <typename Touch, typename Release, typename Finish>
     void walk(std::span<const InstructionId> window, std::size_t begin, const Touch& touch, const Release& release,
               const Finish& finish);
+    std::int64_t trafficOfReuse(State& state, std::int64_t distance) const;
     std::int64_t spillTrafficOf(std::span<const InstructionId> window, std::size_t begin);
 
     Lists<InstructionId, TensorId> m_onChipOperands;

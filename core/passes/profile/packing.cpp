@@ -16,7 +16,6 @@
 namespace pga {
 namespace {
 
-constexpr int mostMoves = 200; // To house one newcomer.
 constexpr int mostForced = 63; // Keeps costs inside 64 bits.
 
 class Packer {
@@ -26,6 +25,8 @@ public:
         : m_residencies(residencies)
         , m_lives(lives)
         , m_capacity(capacity.value)
+        // Giving up costs another simulation of the whole module, so a large one is worth more tries.
+        , m_mostMoves(200 + byBirth.size() / 16)
         , m_floor(byBirth, lives)
         , m_forced(residencies.size())
     {
@@ -35,7 +36,7 @@ public:
     bool place(ResidencyId newcomer, const std::stop_token& stop)
     {
         m_homeless.assign(1, newcomer);
-        for (int moves = 0; !m_homeless.empty();) {
+        for (std::size_t moves = 0; !m_homeless.empty();) {
             throwIfStopped(stop);
             const auto largest =
                 std::ranges::max_element(m_homeless, {}, [&](ResidencyId id) { return m_residencies[id].size; });
@@ -44,7 +45,7 @@ public:
             const std::int64_t size = m_residencies[id].size.value;
             std::int64_t address = m_floor.lowestGap(m_lives[id], size);
             if (address + size > m_capacity) {
-                if (++moves > mostMoves)
+                if (++moves > m_mostMoves)
                     return false;
                 m_forced[id] = std::min(m_forced[id] + 1, mostForced);
                 address = clearCheapestPlace(m_lives[id], size);
@@ -101,6 +102,7 @@ private:
     Residencies& m_residencies;
     const IdVector<ResidencyId, Life>& m_lives;
     std::int64_t m_capacity;
+    std::size_t m_mostMoves; // To house one newcomer.
     FloorPlan m_floor;
     IdVector<ResidencyId, int> m_forced; // How often each has had to displace others.
     std::vector<ResidencyId> m_homeless;

@@ -66,7 +66,6 @@ public:
             room.sbuf = std::min(room.sbuf, limits.kept.sbuf + percent(mostRunAheadWhenSpilling).sbuf);
 
         while (const std::optional<Memory> full = timeAndPack(result, room)) {
-
             ensure(room.in(*full) > Bytes(), "one instruction's operands can be packed");
             room.in(*full) = std::max(room.in(*full) - retreat.in(*full), Bytes());
             retreat.in(*full) += retreat.in(*full) / 2 + Bytes(1);
@@ -75,7 +74,6 @@ public:
             if (result.spills.peak.in(*full) > room.in(*full))
                 result = spilled(limits);
         }
-
         return result;
     }
 
@@ -83,6 +81,9 @@ public:
     /// bytes and is as fast to within a percent.
     std::optional<Scheduled> withoutHeadroom(const Scheduled& rival) const
     {
+        // Far past the capacity, a little more of it cannot save much.
+        if (rival.spills.unspilledPeak.sbuf > m_planned.sbuf * 2)
+            return std::nullopt;
         Scheduled result = spilled({m_planned, m_planned});
         if (result.graph.spillBytes > Bytes() && result.graph.hbmBytes > rival.graph.hbmBytes * 85 / 100)
             return std::nullopt;

@@ -40,10 +40,7 @@ public:
         m_runs.resize(graph.tasks.size());
         m_timetable.startOrder.reserve(graph.tasks.size());
         for (const TaskId task : graph.tasks.ids()) {
-            for (const Dependence& dependence : graph.dependents[task])
-                ++m_runs[dependence.later].unfinished;
-        }
-        for (const TaskId task : graph.tasks.ids()) {
+            m_runs[task].unfinished = graph.dependenceCounts[task];
             if (m_runs[task].unfinished == 0)
                 enqueue(task);
         }
@@ -206,11 +203,8 @@ private:
 
         const Cycles available = run.end + latencyOf(task, cost, m_variation);
         m_occupancy.start(task, m_now, available);
-        for (const Dependence& dependence : m_graph.dependents[task]) {
-            const Cost& later = costOf(dependence.later);
-            const bool staysOnLane = later.preferred.lane == cost.lane && !later.alternative;
-            satisfy(dependence, staysOnLane ? run.end + cost.ownLatency : available, task);
-        }
+        for (const Dependence& dependence : m_graph.dependents[task])
+            satisfy(dependence, dependence.lane == cost.lane ? run.end + cost.ownLatency : available, task);
     }
 
     /// For a task that starts later than its inputs came: its lane was busy, space came free only now, or else the

@@ -42,7 +42,7 @@ public:
     {
         SpillPlan plan;
         for (const Memory memory : onChipMemories) {
-            plan.peak.in(memory) = peakOf(memory);
+            plan.peak.in(memory) = plan.unspilledPeak.in(memory) = peakOf(memory);
             if (plan.peak.in(memory) > limits.tolerated.in(memory)) {
                 if (const Bytes kept = limits.kept.in(memory); kept > Bytes())
                     keepWhatFits(evict(memory, kept), memory, kept);

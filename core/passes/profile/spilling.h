@@ -28,6 +28,7 @@ struct SpillLimits {
 struct SpillPlan {
     Residencies residencies; ///< In order of first position, and without addresses.
 
+    Room unspilledPeak{};
     Room peak{}; ///< Over the limits only where one instruction's operands are.
 };
 

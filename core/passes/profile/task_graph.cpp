@@ -52,6 +52,9 @@ public:
                 addAccess(id, access);
         }
         m_graph.dependents = Lists<TaskId, Dependence>::fromPairs(m_graph.tasks.size(), m_edges);
+        m_graph.dependenceCounts.resize(m_graph.tasks.size());
+        for (const auto& [earlier, dependence] : m_edges)
+            ++m_graph.dependenceCounts[dependence.later];
         m_graph.opened = Lists<TaskId, ResidencyId>::fromPairs(m_graph.tasks.size(), m_opened);
         m_graph.used = Lists<TaskId, ResidencyId>::fromPairs(m_graph.tasks.size(), m_used);
         return std::move(m_graph);
@@ -87,7 +90,9 @@ private:
 
     void precede(TaskId earlier, TaskId later, bool isForSpace = false)
     {
-        m_edges.push_back({earlier, {later, isForSpace}});
+        const Cost& cost = m_graph.costs[m_graph.tasks[later].cost];
+        m_edges.push_back(
+            {earlier, {later, isForSpace, cost.alternative ? std::nullopt : std::optional(cost.preferred.lane)}});
     }
 
     /// Gives a transfer its DMA engines and its trigger, which it returns.

@@ -23,6 +23,7 @@ struct Task {
 struct Dependence {
     TaskId later{};
     bool isForSpace = false; ///< It waits to overwrite, and not to read.
+    std::optional<Lane> lane{}; ///< The later one's, if it has no choice.
 };
 
 /// The work of a module: its instructions and spills, and all that orders them but for addresses.
@@ -31,6 +32,7 @@ struct TaskGraph {
     IdVector<TaskId, Task> tasks;
     IdVector<CostId, Cost> costs;
     Lists<TaskId, Dependence> dependents;
+    IdVector<TaskId, std::uint32_t> dependenceCounts; ///< How often each stands in those lists.
     /// The residencies that a task writes to without reading them first, so that they must have their space by then.
     Lists<TaskId, ResidencyId> opened;
     /// Those that must keep their space until a task is done.
