@@ -209,7 +209,7 @@ QString MemoryPanel::summarize(const Inspection* run)
         return {};
     const Bytes peak = run->score.peakSbuf;
     const Bytes capacity = run->study.target().sbufBytes;
-    return u"Peak need %1 of %2 bytes (%3); %4. Work that runs ahead uses more."_s.arg(
+    return u"Peak need %1 of %2 bytes per partition (%3); %4. Prefetch adds to it."_s.arg(
         grouped(peak.value), grouped(capacity.value), percentText(ratio(peak, capacity)),
         run->score.spillBytes > Bytes() ? bytesText(run->score.spillBytes) + u" of spills"_s : u"no spills"_s);
 }

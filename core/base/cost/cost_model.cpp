@@ -91,11 +91,10 @@ Ticks vectorTicks(const Operation& operation, const Work& work, const Target& ta
     switch (operation.opClass) {
     case OpClass::Copy:
     case OpClass::TensorScalar: {
-        const std::int64_t speedup =
-            isPackedHalf && !work.touchesPsum ? target.vectorHalfSpeedup : target.vectorHalfSpeedup / 2;
-        if (work.isAllHalf)
-            return once / std::max<std::int64_t>(speedup, 1);
-        return work.isContiguous && !work.touchesPsum ? once / target.vectorFloat32Speedup : once;
+        const bool streamsInSbuf = work.isContiguous && !work.touchesPsum;
+        const std::int64_t ofAnyType = streamsInSbuf ? target.vectorFloat32Speedup : 1;
+        const std::int64_t ofHalves = streamsInSbuf ? target.vectorHalfSpeedup : target.vectorHalfSpeedup / 2;
+        return once / std::max(ofAnyType, work.isAllHalf ? ofHalves : 1);
     }
     case OpClass::TensorTensor:
         if (work.isAllHalf && !work.touchesPsum && target.vectorHalfSpeedup > 1)

@@ -18,13 +18,6 @@ RunAheadLimits limitsIn(Memory memory, Room room)
             .loadsOutOfTurn = {.near = percent(95), .step = percent(6), .far = percent(50)}};
 }
 
-/// Where a residency is needed, by the priorities of its tasks.
-struct Need {
-    Position first;
-    Position last{0};
-    bool isLoad = false;
-};
-
 } // namespace
 
 Occupancy::Occupancy(const TaskGraph& graph, const Residencies& residencies, const Priorities& priorities, Room room,
@@ -46,12 +39,14 @@ Occupancy::Occupancy(const TaskGraph& graph, const Residencies& residencies, con
                 m_stays[id].drain = inSbuf;
         }
     }
-    openLedgers(residencies, priorities, room);
+    const Needs needs = needsOf(priorities);
+    m_sbuf = {queueUp(residencies, needs, Memory::Sbuf), limitsIn(Memory::Sbuf, room)};
+    m_psum = {queueUp(residencies, needs, Memory::Psum), limitsIn(Memory::Psum, room)};
 }
 
-void Occupancy::openLedgers(const Residencies& residencies, const Priorities& priorities, Room room)
+Occupancy::Needs Occupancy::needsOf(const Priorities& priorities) const
 {
-    IdVector<ResidencyId, Need> needs(residencies.size());
+    Needs needs(m_stays.size());
     for (const TaskId task : m_graph.tasks.ids()) {
         for (const ResidencyId id : m_graph.opened[task]) {
             if (priorities[task] < needs[id].first) {
@@ -62,29 +57,32 @@ void Occupancy::openLedgers(const Residencies& residencies, const Priorities& pr
         for (const ResidencyId id : m_graph.used[task])
             needs[id].last = std::max(needs[id].last, priorities[task]);
     }
-    for (const Memory memory : onChipMemories) {
-        // A counting sort by first need. Afterwards this holds, for each position, the first turn past it.
-        std::vector<std::uint32_t> turns(priorities.size() + 1);
-        for (const ResidencyId id : residencies.ids())
-            turns[needs[id].first.value + 1] += residencies[id].memory == memory ? 1 : 0;
-        std::partial_sum(turns.begin(), turns.end(), turns.begin());
-        for (const ResidencyId id : residencies.ids()) {
-            if (residencies[id].memory == memory)
-                m_stays[id].turn = Turn(turns[needs[id].first.value]++);
-        }
-        IdVector<Turn, Claim> claims(turns.back());
-        for (const ResidencyId id : residencies.ids()) {
-            if (residencies[id].memory != memory)
-                continue;
-            const auto [first, last, isLoad] = needs[id];
-            const Turn firstThere(first.value == 0 ? 0 : turns[first.value - 1]);
-            claims[m_stays[id].turn] = {.size = residencies[id].size,
-                                        .end = Turn(turns[last.value]),
-                                        .isLoad = isLoad,
-                                        .goesWithPrevious = m_stays[id].turn != firstThere};
-        }
-        (memory == Memory::Psum ? m_psum : m_sbuf) = SpaceLedger(std::move(claims), limitsIn(memory, room));
+    return needs;
+}
+
+IdVector<Turn, Claim> Occupancy::queueUp(const Residencies& residencies, const Needs& needs, Memory memory)
+{
+    // A counting sort by first need. Afterwards this holds, for each position, the first turn past it.
+    std::vector<std::uint32_t> turns(m_graph.tasks.size() + 1);
+    for (const ResidencyId id : residencies.ids())
+        turns[needs[id].first.value + 1] += residencies[id].memory == memory ? 1 : 0;
+    std::partial_sum(turns.begin(), turns.end(), turns.begin());
+    for (const ResidencyId id : residencies.ids()) {
+        if (residencies[id].memory == memory)
+            m_stays[id].turn = Turn(turns[needs[id].first.value]++);
     }
+    IdVector<Turn, Claim> claims(turns.back());
+    for (const ResidencyId id : residencies.ids()) {
+        if (residencies[id].memory != memory)
+            continue;
+        const auto [first, last, isLoad] = needs[id];
+        const Turn firstThere(first.value == 0 ? 0 : turns[first.value - 1]);
+        claims[m_stays[id].turn] = {.size = residencies[id].size,
+                                    .end = Turn(turns[last.value]),
+                                    .isLoad = isLoad,
+                                    .goesWithPrevious = m_stays[id].turn != firstThere};
+    }
+    return claims;
 }
 
 bool Occupancy::requestSpaceFor(TaskId task)

@@ -36,9 +36,19 @@ private:
         bool isPsum = false;
     };
 
+    /// Where a residency is needed, by the priorities of its tasks.
+    struct Need {
+        Position first;
+        Position last{0};
+        bool isLoad = false;
+    };
+    using Needs = IdVector<ResidencyId, Need>;
+
     bool has(const Stay& stay) const { return (stay.isPsum ? m_psum : m_sbuf).has(stay.turn); }
     SpaceLedger& ledgerOf(const Stay& stay) { return stay.isPsum ? m_psum : m_sbuf; }
-    void openLedgers(const Residencies& residencies, const Priorities& priorities, Room room);
+    Needs needsOf(const Priorities& priorities) const;
+    /// Gives each residency of one memory its turn.
+    IdVector<Turn, Claim> queueUp(const Residencies& residencies, const Needs& needs, Memory memory);
 
     const TaskGraph& m_graph;
     Timetable& m_timetable;

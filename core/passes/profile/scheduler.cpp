@@ -12,7 +12,7 @@
 namespace pga {
 namespace {
 
-// Percentages of SBUF. Each lies on a broad plateau of the stability figures in docs/validation.md.
+// Percentages of SBUF. They were chosen by the stability figures in docs/validation.md.
 constexpr std::int64_t toleratedNeed = 85;
 constexpr std::int64_t leastKept = 70;
 constexpr std::int64_t withRunAhead = 94;
@@ -107,8 +107,7 @@ private:
         return {std::move(spills), std::move(graph)};
     }
 
-    /// The first simulation shows what can overlap. Unless it keeps some lane nearly always busy, a second is led by
-    /// it.
+    /// The first simulation shows what can overlap, and leads a second unless some lane was nearly always busy.
     Timetable timed(const Scheduled& work, Room room) const
     {
         const auto simulateBy = [&](const Priorities& priorities) {

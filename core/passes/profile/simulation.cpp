@@ -11,7 +11,6 @@ namespace {
 /// Priority, task and "is the alternative", from the highest bits down. Less is more urgent.
 class Urgency {
 public:
-    Urgency() = default;
     Urgency(Position priority, TaskId task, bool isAlternative)
         : m_bits(std::uint64_t{priority.value} << 32U | std::uint64_t{task.value} << 1U | (isAlternative ? 1U : 0U))
     {
@@ -174,6 +173,13 @@ private:
         }
     }
 
+    /// A task that was offered to the lane has started, there or elsewhere.
+    void withdrawFrom(Lane lane)
+    {
+        dropStarted(m_queues[indexOf(lane)]);
+        wake(lane);
+    }
+
     void start(Queue& queue)
     {
         const TaskId task = queue.ready.top().task();
@@ -190,13 +196,9 @@ private:
             m_timetable.end = run.end;
             m_timetable.last = task;
         }
-        for (const LaneCost* offered :
-             {&costOf(task).preferred, costOf(task).alternative ? &*costOf(task).alternative : nullptr}) {
-            if (offered) {
-                dropStarted(m_queues[indexOf(offered->lane)]);
-                wake(offered->lane);
-            }
-        }
+        withdrawFrom(costOf(task).preferred.lane);
+        if (const std::optional<LaneCost>& alternative = costOf(task).alternative)
+            withdrawFrom(alternative->lane);
         // The window of space moves on, or the backlog shrinks.
         if (!m_graph.opened[task].empty() || cost.lane == Lane::Dma)
             wakeThoseWantingSpace();

@@ -94,6 +94,7 @@ struct CopyCutter {
             if (!fits(sectionOf(part, dimension, {0, ceilDiv(count, stride), stride})))
                 continue;
             std::vector<Section> combs;
+            combs.reserve(static_cast<std::size_t>(stride));
             for (std::int64_t first = 0; first < stride; ++first)
                 combs.push_back({first, ceilDiv(count - first, stride), stride});
             return combs;
