@@ -94,7 +94,7 @@ std::string whyIdle(const SweepResult& result, Knob knob)
         return "each tensor that is split forms the same pieces at every level";
     const double lowest = result.grid.thresholds.front().factor();
     if (std::ranges::none_of(result.cells, [](const auto& cell) { return cell->refusedForDuplication > 0; }))
-        return fmt::format("no tensor's duplication is over {:g}", lowest);
+        return fmt::format("no tensor is refused for its duplication, even at {:g}", lowest);
     return fmt::format("no tensor's duplication lies between {:g} and {:g}", lowest,
                        result.grid.thresholds.back().factor());
 }

@@ -148,7 +148,7 @@ private slots:
     void anIdleKnobIsExplained()
     {
         VERIFY_CONTAINS(findingsOf(swept({test::twoLayers(24, 640), loadTarget("trn1")})),
-                        "The threshold changes nothing: no tensor's duplication is over 1.05.");
+                        "The threshold changes nothing: no tensor is refused for its duplication, even at 1.05.");
     }
 
     void eachCellIsAnnouncedOnceAndEqualsItsOwnEvaluation()
