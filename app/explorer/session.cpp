@@ -172,7 +172,7 @@ std::size_t Session::scoredCount() const
 
 bool Session::isComplete() const
 {
-    return m_result.baseline && m_result.stock && scoredCount() == m_result.cells.size();
+    return m_result.isFinished();
 }
 
 CellId Session::chosenCell() const

@@ -16,12 +16,6 @@ TensorId originOf(const Module& module, TensorId tensor)
     return module.tensors[module.storageOf(tensor)].origin;
 }
 
-bool dependsOnKnobs(Verdict verdict)
-{
-    return verdict == Verdict::TooMuchDuplication || verdict == Verdict::OverBudget
-        || verdict == Verdict::TooManyCopies;
-}
-
 void findAcceptingLevels(Inspection& inspection, std::vector<Bytes> levels, const std::stop_token& stop)
 {
     const Knobs knobs = *inspection.knobs;

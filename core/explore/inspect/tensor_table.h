@@ -48,11 +48,17 @@ enum class TensorFilter : std::uint8_t {
 
 bool passes(const TensorRow& row, const Tensor& tensor, TensorFilter filter);
 
+/// Whether it is a refusal that other knobs might lift.
+constexpr bool dependsOnKnobs(Verdict verdict)
+{
+    return verdict == Verdict::TooMuchDuplication || verdict == Verdict::OverBudget
+        || verdict == Verdict::TooManyCopies;
+}
+
 /// Whether the skip list can make a difference to a tensor with this verdict.
 constexpr bool isSkippable(Verdict verdict)
 {
-    return verdict == Verdict::Split || verdict == Verdict::TooMuchDuplication || verdict == Verdict::OverBudget
-        || verdict == Verdict::TooManyCopies || verdict == Verdict::Skipped;
+    return verdict == Verdict::Split || verdict == Verdict::Skipped || dependsOnKnobs(verdict);
 }
 
 struct TensorQuery {

@@ -81,7 +81,7 @@ private:
         m_windows.resize(kept);
     }
 
-    bool tryJoin(Window& producer, Window& consumer)
+    bool tryJoin(Window& producer, const Window& consumer)
     {
         const std::span<InstructionId> window(m_order.data() + producer.begin, consumer.end - producer.begin);
         const std::vector<InstructionId> interleaved = interleave(window, consumer.begin - producer.begin);

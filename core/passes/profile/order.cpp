@@ -1,6 +1,7 @@
 #include "core/passes/profile/order.h"
 
 #include "core/base/analysis/precedence.h"
+#include "core/passes/fuse/phases.h"
 
 namespace pga {
 
@@ -30,17 +31,15 @@ Order orderByNeed(const Analysis& analysis, const Variation& variation)
         for (const InstructionId later : successors[id])
             slots[id] = std::min(slots[id], slots[later]);
     }
-    const Lists<Slot, InstructionId> bySlot(count + Variation::longestDelay, [&](const auto& add) {
-        for (const InstructionId id : slots.ids())
-            add(slots[id], id);
-    });
+    std::vector<InstructionId> program(count);
+    for (const InstructionId id : module.instructions.ids())
+        program[id.value] = id;
+    const auto slotOf = [&](InstructionId id) { return slots[id].value; };
 
     Order order{.instructions = {}, .positions = IdVector<InstructionId, Position>(count)};
     order.instructions.reserve(count);
-    for (const Slot slot : bySlot.keys()) {
-        for (const InstructionId id : bySlot[slot])
-            order.positions[id] = order.instructions.add(id);
-    }
+    for (const InstructionId id : sortedByKey(program, count + Variation::longestDelay, slotOf))
+        order.positions[id] = order.instructions.add(id);
     return order;
 }
 

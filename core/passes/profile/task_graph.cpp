@@ -29,7 +29,6 @@ public:
         , m_gpSimdTriggerCost(m_graph.costs.add({triggerCost(Engine::GpSimd, target)}))
         , m_entries(m_module.instructions.size())
         , m_stays(m_module.tensors.size())
-
     {
     }
 
