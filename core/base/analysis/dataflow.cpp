@@ -118,8 +118,7 @@ private:
             }
             if (!isWrite)
                 continue;
-            latest = beginList();
-            addToList(latest, access);
+            latest = listOf(access);
             for (; firstExposed < index; ++firstExposed)
                 setOverwriters(m_list[firstExposed], latest);
         }
@@ -151,9 +150,22 @@ private:
     void forEachWrite(const Visit& visit)
     {
         for (std::size_t index = 0; index < m_list.size(); ++index) {
-            if (m_accesses.isWrite(m_list[index]))
+            if (m_accesses.isWrite(m_list[index]) && !repeatsWrite(index))
                 visit(footprintAt(index));
         }
+    }
+
+    /// Whether this access and the one before it write the same bytes, as matmuls that add up do. Such a chain needs
+    /// geometry only at its ends.
+    bool repeatsWrite(std::size_t index) const
+    {
+        if (index == 0 || index >= m_keptCount || m_kept[index].isBlurred() || !m_accesses.isWrite(m_list[index])
+            || !m_accesses.isWrite(m_list[index - 1]))
+            return false;
+        const Operand& own = m_module.operands[m_list[index]];
+        const Operand& before = m_module.operands[m_list[index - 1]];
+        return own.offset == before.offset && own.pattern == before.pattern && own.dtype == before.dtype
+            && !before.isDynamic;
     }
 
     /// Returns whether any write may have replaced what was read or written before.
@@ -167,13 +179,14 @@ private:
             Facts& own = facts(access);
             own.isBlurred = footprint.isBlurred();
             if (!isWrite || own.isBlurred || keepsOldData(access)) {
-                own.sources = collectOwners(footprint, own.readsUnwritten);
+                own.sources =
+                    repeatsWrite(index) ? listOf(m_list[index - 1]) : collectOwners(footprint, own.readsUnwritten);
                 mayOverwrite = mayOverwrite || own.readsUnwritten;
                 for (const OperandId source : m_result.listAt(own.sources))
                     facts(source).isRead = true;
             }
             if (isWrite)
-                mayOverwrite = paint(footprint, access) || mayOverwrite;
+                mayOverwrite = repeatsWrite(index + 1) || paint(footprint, access) || mayOverwrite;
         }
         return mayOverwrite;
     }
@@ -185,8 +198,9 @@ private:
             const OperandId access = m_list[index];
             const Footprint& footprint = footprintAt(index);
             bool isPartlyFinal = false;
-            setOverwriters(access, collectOwners(footprint, isPartlyFinal));
-            if (m_accesses.isWrite(access))
+            setOverwriters(
+                access, repeatsWrite(index + 1) ? listOf(m_list[index + 1]) : collectOwners(footprint, isPartlyFinal));
+            if (m_accesses.isWrite(access) && !repeatsWrite(index))
                 paint(footprint, access);
         }
     }
@@ -230,6 +244,13 @@ private:
     {
         m_result.m_lists.push_back(write);
         ++slice.count;
+    }
+
+    Slice listOf(OperandId write)
+    {
+        Slice slice = beginList();
+        addToList(slice, write);
+        return slice;
     }
 
     void setOverwriters(OperandId access, Slice writes)
