@@ -45,8 +45,12 @@ void addModuleOptions(Arguments& arguments, SweepSettings& settings)
                         });
     arguments.addOption("--dim", "NAME=N", "Bind a symbolic dimension; repeatable",
                         [&](const std::string& text) { bindDimension(text, settings.load); });
-    arguments.addOption("--dtype", "TYPE", "Cast a graph's floats, as the compiler's auto-cast does: bf16",
+    arguments.addOption("--dtype", "TYPE",
+                        "Give all of a graph's float32 values this type, inputs and outputs too: bf16 or f16",
                         [&](const std::string& text) { settings.load.floatType = parseFloatType(text); });
+    arguments.addOption("--auto-cast", "MODE",
+                        "Run float32 operators in bf16, as the compiler does: none (default), matmult or all",
+                        [&](const std::string& text) { settings.load.autoCast = parseAutoCast(text); });
     arguments.addOption("--ops", "FIRST:LAST", "Take only this range of a graph's operators",
                         [&](const std::string& text) { settings.load.operators = parseOperatorRange(text); });
     arguments.addOption("--function", "NAME", "The BIR function to read, where there are several",

@@ -77,8 +77,10 @@ LoadOptionsDialog::LoadOptionsDialog(const QString& fileName, const QString& mes
     addDimensions(*form, choices.dimensions);
     if (choices.functions.size() > 1)
         addFunctions(*form, choices.functions);
-    if (choices.functions.empty())
+    if (choices.functions.empty()) {
+        addAutoCast(*form);
         addFloatType(*form);
+    }
     if (choices.operatorCount > 1 || choices.fittingOperators || m_options.operators)
         addOperators(*form, choices);
     box->addLayout(form);
@@ -108,12 +110,23 @@ void LoadOptionsDialog::addFloatType(QFormLayout& form)
     m_floatType = new QComboBox;
     m_floatType->setObjectName(u"float type"_s);
     m_floatType->addItem(u"As in the file"_s);
-    m_floatType->addItem(u"Cast float32 to bf16, as the compiler's auto-cast does"_s,
-                         static_cast<int>(DType::BFloat16));
-    m_floatType->addItem(u"Cast float32 to f16"_s, static_cast<int>(DType::Float16));
+    m_floatType->addItem(u"bf16 for all float32, inputs and outputs too"_s, static_cast<int>(DType::BFloat16));
+    m_floatType->addItem(u"f16 for all float32, inputs and outputs too"_s, static_cast<int>(DType::Float16));
     if (m_options.floatType)
         m_floatType->setCurrentIndex(std::max(0, m_floatType->findData(static_cast<int>(*m_options.floatType))));
     form.addRow(u"&Floats"_s, m_floatType);
+}
+
+void LoadOptionsDialog::addAutoCast(QFormLayout& form)
+{
+    m_autoCast = new QComboBox;
+    m_autoCast->setObjectName(u"auto-cast"_s);
+    // In the order of the enumerators.
+    m_autoCast->addItems({u"none: keep the model's types"_s, u"matmult: dots and convolutions in bf16"_s,
+                          u"all: every float32 operator in bf16"_s});
+    m_autoCast->setCurrentIndex(static_cast<int>(m_options.autoCast));
+    m_autoCast->setToolTip(u"As the compiler's --auto-cast. Inputs and outputs keep their types."_s);
+    form.addRow(u"&Auto-cast"_s, m_autoCast);
 }
 
 void LoadOptionsDialog::addFunctions(QFormLayout& form, const std::vector<std::string>& names)
@@ -159,6 +172,8 @@ LoadOptions LoadOptionsDialog::options() const
         chosen.dimensions[name] = box->value();
     if (m_floatType != nullptr && m_floatType->currentData().isValid())
         chosen.floatType = static_cast<DType>(m_floatType->currentData().toInt());
+    if (m_autoCast)
+        chosen.autoCast = static_cast<AutoCast>(m_autoCast->currentIndex());
     if (m_function)
         chosen.function = m_function->currentText().toStdString();
     if (m_takesRange && m_takesRange->isChecked()) {

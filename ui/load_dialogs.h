@@ -27,12 +27,14 @@ public:
 
 private:
     void addDimensions(QFormLayout& form, const std::vector<std::string>& names);
+    void addAutoCast(QFormLayout& form);
     void addFloatType(QFormLayout& form);
     void addFunctions(QFormLayout& form, const std::vector<std::string>& names);
     void addOperators(QFormLayout& form, const LoadChoices& choices);
 
     LoadOptions m_options;
     std::map<std::string, QSpinBox*> m_dimensions;
+    QComboBox* m_autoCast = nullptr;
     QComboBox* m_floatType = nullptr;
     QComboBox* m_function = nullptr;
     QCheckBox* m_takesRange = nullptr;

@@ -24,16 +24,22 @@ QString tableOf(const SummaryContent& content, const QColor& stripe)
 {
     if (content.rows.empty())
         return {};
-    QString html =
-        u"<table width='100%' cellspacing=0 cellpadding=2><tr class=faint><td></td><td align=right>memeff</td>"
-        "<td align=right>cycles</td><td align=right>%1</td></tr>"_s.arg(content.bound > Cycles(0) ? u"bound"_s
-                                                                                                  : QString());
+    QString html = u"<table width='100%' cellspacing=0 cellpadding=2 style='margin-bottom: 7px'>"
+                   "<tr class=faint><td></td><td align=right>memeff</td>"
+                   "<td align=right>cycles</td><td align=right>%1</td></tr>"_s.arg(
+                       content.bound > Cycles(0) ? u"bound"_s : QString());
     bool striped = true;
     for (const SummaryContent::Row& row : content.rows) {
         html += u"<tr %1><td>%2 <span class=faint>%3</span></td>%4</tr>"_s.arg(
             striped ? u"bgcolor='%1'"_s.arg(stripe.name()) : QString(), row.role.toHtmlEscaped(),
             row.detail.toHtmlEscaped().replace(u", "_s, u",&nbsp;"_s), scoreCells(row, content.bound));
         striped = !striped;
+    }
+    for (const auto& [name, cycles] :
+         {std::pair(u"Lower bound"_s, content.bound), std::pair(u"Roofline"_s, content.roofline)}) {
+        if (cycles > Cycles(0))
+            html += u"<tr class=faint><td colspan=2>%1</td><td align=right>%2</td><td></td></tr>"_s.arg(
+                name, grouped(cycles.value));
     }
     return html + u"</table>"_s;
 }

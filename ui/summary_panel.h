@@ -26,6 +26,7 @@ struct SummaryContent {
     QString headline{};
     std::vector<Row> rows{};
     Cycles bound{}; ///< The lower bound; 0 if it is unknown.
+    Cycles roofline{}; ///< 0 unless it is a graph.
     std::vector<Section> sections{};
 };
 

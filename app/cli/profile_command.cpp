@@ -19,8 +19,8 @@ ExitStatus runProfile(const Invocation& invocation)
             writeApproximation(json, study.stats(), score);
         },
         [&] {
-            return studyLine(study) + "\n" + scoresText({{"as it is", score}}, study.lowerBound()) + "\n"
-                + approximationText(study.stats(), score) + notesText(caveatsFor(study.isLowered()));
+            return studyLine(study) + "\n" + scoresText({{"as it is", score}}, study.lowerBound(), study.roofline())
+                + "\n" + approximationText(study.stats(), score) + notesText(caveatsFor(study.isLowered()));
         });
     return statusOf(score.feasible());
 }

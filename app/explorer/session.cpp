@@ -59,7 +59,8 @@ void Session::change(const std::function<void(SweepSettings&)>& edit)
     }
     if (!isOpening && !m_document) {
         adopt(after, nullptr);
-    } else if (after.settings.load != before.settings.load || (isOpening && m_isReading)) {
+    } else if (after.settings.load != before.settings.load || (isOpening && m_isReading)
+               || (m_document->subject && !m_document->subject->servesFor(after.settings))) {
         analyse(after, nullptr);
     } else if (isOpening || after.settings.target != before.settings.target
                || after.settings.limits != before.settings.limits) {

@@ -16,6 +16,8 @@ QString subjectOf(const Session& session)
     QStringList facts{document.record ? u"record of a sweep"_s : toQString(document.subject->loaded.reader->name)};
     if (load.floatType)
         facts << u"cast to "_s + toQString(nameOf(*load.floatType));
+    if (load.autoCast != AutoCast::None)
+        facts << u"auto-cast "_s + toQString(nameOf(load.autoCast));
     if (load.operators && load.operators->last < SourceId::none)
         facts << u"operators %1 to %2"_s.arg(load.operators->first).arg(load.operators->last);
     else if (load.operators)
@@ -79,8 +81,14 @@ SummaryContent summaryOf(const Session& session)
 
     QStringList notes = toQStrings(summary.findings);
     if (content.bound > Cycles(0)) {
-        notes << u"No setting can beat the lower bound of %1 cycles, set by %2."_s.arg(
-            grouped(content.bound.value), toQString(document->bound().limit()));
+        notes << u"No setting can beat the lower bound, which is set by %1."_s.arg(
+            toQString(document->bound().limit()));
+    }
+    if (const std::optional<Roofline> roofline = document->study ? document->study->roofline() : std::nullopt) {
+        content.roofline = roofline->cycles();
+        const std::string note = rooflineNote(*roofline, content.bound, winningScoreOf(session.result()));
+        if (!note.empty() && winnerOf(session.result()).valid())
+            notes << toQString(note);
     }
     if (document->record)
         notes << u"A record holds scores and decisions. Open its module to inspect a cell or to sweep again."_s;

@@ -32,7 +32,7 @@ auto withPublicErrors(const Action& action)
     }
 }
 
-SweepSettings settingsOf(const Options& options)
+SweepSettings settingsOf(const Options& options, AutoCast autoCast)
 {
     SweepSettings settings{.load = {.dimensions = options.dim, .function = options.function},
                            .target = options.target,
@@ -40,6 +40,8 @@ SweepSettings settingsOf(const Options& options)
                            .limits = {.skip = options.skip}};
     if (!options.dtype.empty())
         settings.load.floatType = parseFloatType(options.dtype);
+    if (autoCast != AutoCast::None)
+        settings.load.autoCast = autoCast == AutoCast::All ? pga::AutoCast::All : pga::AutoCast::Matmult;
     if (!options.ops.empty())
         settings.load.operators = parseOperatorRange(options.ops);
     if (options.budget)
@@ -78,8 +80,14 @@ Cell publicOf(const pga::Cell& cell)
 struct Module::State : Subject { };
 
 Module::Module(const std::filesystem::path& file, const Options& options)
-    : m_state(withPublicErrors(
-          [&] { return std::make_shared<const State>(State{openSubject(readInput(file), settingsOf(options))}); }))
+    : Module(file, options, AutoCast::None)
+{
+}
+
+Module::Module(const std::filesystem::path& file, const Options& options, AutoCast autoCast)
+    : m_state(withPublicErrors([&] {
+        return std::make_shared<const State>(State{openSubject(readInput(file), settingsOf(options, autoCast))});
+    }))
 {
 }
 

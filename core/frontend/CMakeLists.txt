@@ -8,10 +8,15 @@ target_compile_definitions(pga_frontend PRIVATE ONNX_ML=1)
 pga_stage(bir allocation_reader.cpp bir_reader.cpp bir_writer.cpp index_expression.cpp instruction_reader.cpp
           operand_reader.cpp outline.cpp)
 pga_stage(graph graph.cpp graph_builder.cpp shape.cpp transforms.cpp)
-pga_stage(lower alu.cpp contraction.cpp emit_plan.cpp emitter.cpp evaluator.cpp evaluator_elementwise.cpp
-          evaluator_windows.cpp layer.cpp layer_builder.cpp layer_builder_cores.cpp layer_plan.cpp layout.cpp
-          loops.cpp lower.cpp node_facts.cpp partition.cpp tiling.cpp transfers.cpp)
-pga_stage(import arithmetic.cpp composer.cpp layers.cpp wire.cpp)
+pga_stage(simplify activations.cpp auto_cast.cpp convolutions.cpp operand_types.cpp reductions.cpp rewriter.cpp
+          simplify.cpp)
+pga_stage(nest layer.cpp layer_builder.cpp layer_builder_cores.cpp layer_plan.cpp loops.cpp node_facts.cpp)
+pga_stage(emit alu.cpp blocking.cpp contraction.cpp emit_layer.cpp emitter.cpp evaluator.cpp evaluator_elementwise.cpp
+          evaluator_reductions.cpp evaluator_windows.cpp masks.cpp matmuls.cpp place.cpp price.cpp router.cpp tiling.cpp
+          transfers.cpp)
+pga_stage(lower chooser.cpp emit_plan.cpp forms.cpp layout.cpp lower.cpp row_choices.cpp statistics.cpp tiled_plan.cpp
+          tiler.cpp)
+pga_stage(import arithmetic.cpp composer.cpp layers.cpp transcendentals.cpp wire.cpp)
 pga_stage(hlo custom_calls.cpp import_program.cpp operators.cpp proto_parser.cpp reductions.cpp scanner.cpp site.cpp
           syntax.cpp text_parser.cpp text_values.cpp)
 pga_stage(onnx approximated.cpp attention.cpp constants.cpp control_flow.cpp dimensions.cpp elementwise.cpp

@@ -27,7 +27,8 @@ void exerciseModule(const std::string& content)
 {
     static const Target target = loadTarget("trn1");
     // A low limit keeps each run short.
-    const LoadedModule loaded = loadContent(content, "input", {.dimensions = {{"N", 2}}, .maxInstructions = 400});
+    static const Target trn1 = loadTarget("trn1");
+    const LoadedModule loaded = loadContent(content, "input", trn1, {.dimensions = {{"N", 2}}, .maxInstructions = 400});
     const Study study(loaded.module, target);
     study.evaluate(stockKnobs);
     const std::string written = birText(study.apply(stockKnobs));

@@ -5,11 +5,17 @@
 
 namespace pga::test {
 
-/// The module alone, without a study.
+/// The module alone, without a study. A graph is lowered for trn1.
+inline LoadedModule loadText(std::string content, const std::string& name, const LoadOptions& options = {})
+{
+    static const Target trn1 = loadTarget("trn1");
+    return loadContent(std::move(content), name, trn1, options);
+}
+
 inline LoadedModule loadFile(const std::filesystem::path& path, const LoadOptions& options = {})
 {
     Input input = readInput(path);
-    return loadContent(std::move(input.content), input.name, options);
+    return loadText(std::move(input.content), input.name, options);
 }
 
 } // namespace pga::test

@@ -6,24 +6,39 @@
 
 namespace pga::test {
 
-std::map<std::string, SharedModel> sharedModels()
+std::vector<TableRow> sharedTable(const std::filesystem::path& relative)
 {
-    const std::filesystem::path list = sharedPath("models/MODELS.tsv");
-    if (!std::filesystem::exists(list))
+    if (!std::filesystem::exists(sharedPath(relative)))
         return {};
-    const std::vector<std::string> lines = fieldsOf(readFile(list), '\n');
-    std::map<std::string, SharedModel> models;
+    const std::vector<std::string> lines = fieldsOf(readFile(sharedPath(relative)), '\n');
+    const std::vector<std::string> names = fieldsOf(lines.at(0), '\t');
+    std::vector<TableRow> rows;
     for (const std::string& line : std::span(lines).subspan(1)) {
         const std::vector<std::string> cells = fieldsOf(line, '\t');
-        SharedModel& model = models[cells.at(0)];
-        model.path = sharedPath("models") / cells.at(0);
-        if (!cells.at(1).empty())
-            model.macs = std::stoll(cells.at(1));
-        for (const std::string& binding : fieldsOf(cells.at(2), ',')) {
-            const std::vector<std::string> sides = fieldsOf(binding, '=');
-            model.options.dimensions[sides.at(0)] = std::stoll(sides.at(1));
-        }
+        TableRow& row = rows.emplace_back();
+        for (std::size_t column = 0; column < names.size(); ++column)
+            row[names[column]] = column < cells.size() ? cells[column] : "";
     }
+    return rows;
+}
+
+SharedModel modelOf(const TableRow& row, const std::filesystem::path& folder)
+{
+    SharedModel model{sharedPath(folder) / row.at("file")};
+    if (row.contains("macs") && !row.at("macs").empty())
+        model.macs = std::stoll(row.at("macs"));
+    for (const std::string& binding : fieldsOf(row.contains("dims") ? row.at("dims") : "", ',')) {
+        const std::vector<std::string> sides = fieldsOf(binding, '=');
+        model.options.dimensions[sides.at(0)] = std::stoll(sides.at(1));
+    }
+    return model;
+}
+
+std::map<std::string, SharedModel> sharedModels()
+{
+    std::map<std::string, SharedModel> models;
+    for (const TableRow& row : sharedTable("models/MODELS.tsv"))
+        models[row.at("file")] = modelOf(row, "models");
     return models;
 }
 

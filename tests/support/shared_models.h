@@ -16,4 +16,12 @@ struct SharedModel {
 /// By file name. Empty without the material.
 std::map<std::string, SharedModel> sharedModels();
 
+/// A row of a table of outside material, by the names in its first line.
+using TableRow = std::map<std::string, std::string>;
+/// Empty if the file is absent.
+std::vector<TableRow> sharedTable(const std::filesystem::path& relative);
+
+/// For a row with a `file` in `folder`, and perhaps `dims`.
+SharedModel modelOf(const TableRow& row, const std::filesystem::path& folder);
+
 } // namespace pga::test

@@ -33,7 +33,10 @@ struct Options {
     std::uint32_t schedule = 0;
 };
 
-/// Likewise.
+/// Which float32 operators of a graph run in bfloat16, as with `--auto-cast`.
+enum class AutoCast : std::uint8_t { None, Matmult, All };
+
+/// Each member means what the `pga` option of its name does.
 struct SweepOptions {
     std::vector<std::int64_t> levels{}; ///< Bytes per partition.
     std::vector<double> thresholds{}; ///< With at most two decimals.
@@ -69,6 +72,7 @@ class Module {
 public:
     /// Reads BIR JSON, HLO or ONNX, told apart by content.
     explicit Module(const std::filesystem::path& file, const Options& options = {});
+    Module(const std::filesystem::path& file, const Options& options, AutoCast autoCast);
     // With no move operations there is no empty Module.
     Module(const Module&) = default;
     Module& operator=(const Module&) = default;

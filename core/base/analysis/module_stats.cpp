@@ -118,8 +118,10 @@ std::int64_t matmulMacsOf(const Module& module)
             continue;
         const Operand& moving = module.inputsOf(instruction)[0];
         const Operand& result = module.outputsOf(instruction)[0];
+        const std::int64_t rowsEach = operation.word("perf_mode") == "DoubleRow" ? 2 : 1;
         if (moving.isAccess() && result.isAccess())
-            macs += std::min(partitionsOf(module, moving), partitionCount) * module.patternOf(result).elements();
+            macs +=
+                std::min(partitionsOf(module, moving), partitionCount) * rowsEach * module.patternOf(result).elements();
     }
     return macs;
 }

@@ -206,6 +206,17 @@ std::int64_t packetElementsOf(const Module& module, const Operand& access)
     return contiguousRun(pattern);
 }
 
+/// Indices, and the scalars that a kernel takes beside its arrays, say nothing about the size of its packets.
+bool carriesData(const Module& module, const Instruction& transfer, OperandId id)
+{
+    if (id >= transfer.firstOutput())
+        return true;
+    const std::size_t position = id.value - transfer.firstOperand.value;
+    if (module.operationOf(transfer).opClass == OpClass::Dma)
+        return position == 0;
+    return position < transfer.inputCount && module.patternOf(module.operands[id]).elements() > 1;
+}
+
 Cost dmaCost(const Module& module, const Instruction& instruction, const Target& target)
 {
     Cost cost;
@@ -222,9 +233,7 @@ Cost dmaCost(const Module& module, const Instruction& instruction, const Target&
             onChip = std::max(onChip, Bytes(module.patternOf(operand).elements() * sizeOf(operand.dtype)));
         else
             cost.hbmBytes += hbmTrafficOf(module, instruction, operand);
-        const bool isIndex =
-            id.value >= instruction.firstOperand.value + instruction.inputCount && id < instruction.firstOutput();
-        if (isIndex)
+        if (!carriesData(module, instruction, id))
             continue;
         packetElements = std::min(packetElements, packetElementsOf(module, operand));
         widestSize = std::max(widestSize, sizeOf(operand.dtype));

@@ -46,6 +46,11 @@ constexpr bool isHalfFloat(DType type)
     return type == DType::Float16 || type == DType::BFloat16;
 }
 
+constexpr bool isFloat8(DType type)
+{
+    return type >= DType::Float8E3 && type <= DType::Float8E8M0Fnu;
+}
+
 std::string_view nameOf(DType type);
 std::optional<DType> dtypeNamed(std::string_view name);
 

@@ -135,6 +135,8 @@ struct ModuleTables {
     std::string blockName = "Block1";
     /// Set by the lowering: the multiply-accumulates of the graph's dots and convolutions.
     std::optional<std::int64_t> modelMacs;
+    /// Set by the lowering, and not written to BIR: the time of those that an output needs, at the target's peak rate.
+    std::optional<Cycles> peakMacTime;
 
     // JSON text, to be written back.
     std::string keptModuleKeys;

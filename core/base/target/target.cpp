@@ -87,6 +87,7 @@ void readConstants(Constants& constants, Target& target)
     target.stationaryLoad = Cycles(constants.get("stationary_load", 0));
     target.matmulFloat32Factor = constants.get("matmul_float32_factor", 1, largestFactor);
     target.transposeFloat32Factor = constants.get("transpose_float32_factor", 1, largestFactor);
+    target.matmulFloat8Rows = constants.get("matmul_float8_rows", 1, 2);
     target.tensorColdPace = constants.get("tensor_cold_pace", 1, 100);
     target.tensorWindow = Cycles(constants.get("tensor_window"));
     target.matmulLatency = Cycles(constants.get("matmul_latency", 0));

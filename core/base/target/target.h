@@ -43,6 +43,7 @@ struct Target {
     Cycles stationaryLoad; ///< Of 128 columns. It overlaps the streaming of another tile.
     std::int64_t matmulFloat32Factor = 1;
     std::int64_t transposeFloat32Factor = 1;
+    std::int64_t matmulFloat8Rows = 1; ///< The rows of a contraction that each partition can hold in an 8-bit float.
     std::int64_t tensorColdPace = 100; ///< A percentage of the full pace, at the start and after a pause.
     Cycles tensorWindow; ///< The period over which the Tensor engine's activity is judged, to set its pace.
     // Start-ups keep the engine busy.

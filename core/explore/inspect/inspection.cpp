@@ -184,8 +184,12 @@ std::string Inspection::lowerBoundText() const
     const LowerBound& lowerBound = study.lowerBound();
     if (lowerBound.cycles() == Cycles())
         return "The lower bound is 0 cycles: no work is certain to remain.";
-    return fmt::format("{:.2f} times the lower bound of {} cycles, set by {}.",
-                       ratio(score.cycles, lowerBound.cycles()), lowerBound.cycles().value, lowerBound.limit());
+    std::string text =
+        fmt::format("{:.2f} times the lower bound of {} cycles, set by {}", ratio(score.cycles, lowerBound.cycles()),
+                    lowerBound.cycles().value, lowerBound.limit());
+    if (const Cycles roofline = study.roofline().value_or(Roofline()).cycles(); roofline > Cycles())
+        text += fmt::format("; {:.2f} times the roofline", ratio(score.cycles, roofline));
+    return text + ".";
 }
 
 TensorId Inspection::subjectOf(const Event& event) const

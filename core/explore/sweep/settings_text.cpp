@@ -150,6 +150,13 @@ DType parseFloatType(std::string_view text)
     throw Error(ErrorKind::BadSetting, "--dtype", fmt::format("'{}' is not one of bf16, f16 and f32", text));
 }
 
+AutoCast parseAutoCast(std::string_view text)
+{
+    if (const std::optional<AutoCast> mode = autoCastNamed(text))
+        return *mode;
+    throw Error(ErrorKind::BadSetting, "--auto-cast", fmt::format("'{}' is not one of none, matmult and all", text));
+}
+
 std::vector<SettingText> textsOf(const SweepSettings& settings)
 {
     const auto& [load, target, schedule, limits, grid, objective] = settings;
@@ -162,6 +169,7 @@ std::vector<SettingText> textsOf(const SweepSettings& settings)
             {"--schedule", std::to_string(schedule)},
             {"--dim", listText(load.dimensions, bindingText)},
             {"--dtype", std::string(load.floatType ? nameOf(*load.floatType) : "")},
+            {"--auto-cast", std::string(load.autoCast == AutoCast::None ? "" : nameOf(load.autoCast))},
             {"--ops", load.operators ? fmt::format("{}:{}", load.operators->first, load.operators->last) : ""},
             {"--function", load.function}};
 }

@@ -23,6 +23,7 @@ Objective parseObjective(std::string_view text);
 OperatorRange parseOperatorRange(std::string_view text);
 /// "bf16", "f16" or "f32", or their longer names.
 DType parseFloatType(std::string_view text);
+AutoCast parseAutoCast(std::string_view text);
 
 struct SettingText {
     std::string_view option; ///< "--levels"

@@ -2,6 +2,7 @@
 
 #include "core/base/analysis/module_stats.h"
 #include "core/base/target/target.h"
+#include "core/explore/sweep/roofline.h"
 #include "core/explore/sweep/sweep_result.h"
 #include "core/passes/fuse/fuse.h"
 #include "core/passes/profile/lower_bound.h"
@@ -29,6 +30,7 @@ public:
     const Splitter& splitter() const { return *m_splitter; }
     const ModuleStats& stats() const { return m_stats; }
     const LowerBound& lowerBound() const { return m_lowerBound; }
+    std::optional<Roofline> roofline() const { return rooflineOf(*m_module, m_stats, m_target); }
     /// Whether the tiling is this tool's own.
     bool isLowered() const { return m_module->tables->modelMacs.has_value(); }
 

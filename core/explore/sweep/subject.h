@@ -16,6 +16,13 @@ struct Subject {
     SweepSettings settings;
     Study study;
 
+    bool isGraph() const { return study.roofline().has_value(); }
+    /// Whether other settings would load the same module. A graph is lowered for its target.
+    bool servesFor(const SweepSettings& other) const
+    {
+        return other.load == settings.load && (!isGraph() || other.target == settings.target);
+    }
+
     /// What the user should know about the input and the target.
     std::vector<std::string> warnings() const;
     /// Those that it was read from, which no output may replace.
@@ -26,7 +33,7 @@ struct Subject {
 /// Throws Error, which names a file; a LoadError if the input is at fault. Or throws Stopped.
 Subject openSubject(Input input, const SweepSettings& settings, const std::stop_token& stop = {});
 
-/// The same without loading again, for settings with the same loading options.
+/// The same without loading again, for settings that `before` serves for.
 Subject reopenSubject(const Subject& before, const SweepSettings& settings, const std::stop_token& stop = {});
 
 } // namespace pga

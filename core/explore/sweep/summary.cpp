@@ -179,6 +179,22 @@ std::string approximationNote(const ModuleStats& stats, const Score& score, std:
                        names);
 }
 
+std::string rooflineNote(const Roofline& roofline, Cycles lowerBound, const Score& winner)
+{
+    if (roofline.cycles() == Cycles() || !winner.feasible())
+        return {};
+    std::string note = fmt::format(
+        "The winner takes {:.2f} times the graph's roofline, which {} sets.", ratio(winner.cycles, roofline.cycles()),
+        roofline.limit() == "Tensor" ? "the Tensor engine's peak rate" : "the bandwidth of HBM");
+    constexpr double clearGap = 2;
+    if (const double gap = ratio(lowerBound, roofline.cycles()); gap >= clearGap) {
+        note += fmt::format(" Even the lower bound is {:.1f} times the roofline. That gap lies in the operators and in "
+                            "how they are tiled, and no knob can close it.",
+                            gap);
+    }
+    return note;
+}
+
 std::string pairText(Knobs knobs)
 {
     return fmt::format("({}, {:g})", knobs.level.value, knobs.threshold.factor());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/analysis/module_stats.h"
+#include "core/explore/sweep/roofline.h"
 #include "core/explore/sweep/sweep_result.h"
 
 #include <string>
@@ -20,6 +21,10 @@ std::string logLine(const Cell& cell);
 /// "Approximated operators take 2.0% of the winner's cycles: sort (sort.4, sort.9)." `whose` is "the winner's" there.
 /// Empty if nothing is approximated.
 std::string approximationNote(const ModuleStats& stats, const Score& score, std::string_view whose = "the");
+
+/// How far the winner is over the graph's roofline, and how much of that no knob can win back. Empty if there is no
+/// roofline or no winner.
+std::string rooflineNote(const Roofline& roofline, Cycles lowerBound, const Score& winner);
 
 /// A sweep in words, as plain text that both programs show.
 struct Summary {

@@ -1,6 +1,73 @@
 #include "core/frontend/graph/graph.h"
 
+#include "core/base/support/units.h"
+
+#include <numeric>
+
 namespace pga {
+namespace {
+
+/// The pairs of a position and a tap that fall on an element or on padding, and not into a hole of the dilation.
+std::int64_t tapsTakenAlong(const WindowDim& window, std::int64_t positions)
+{
+    // Which taps a position takes repeats, and so do the taps that it takes.
+    const std::int64_t holes = window.inputDilation;
+    const std::int64_t positionPeriod = holes / std::gcd(holes, window.stride);
+    const std::int64_t tapPeriod = holes / std::gcd(holes, window.windowDilation);
+    constexpr std::int64_t longestPeriod = 4096;
+    if (holes > longestPeriod)
+        return saturatingProduct(positions, ceilDiv(window.size, tapPeriod));
+    std::int64_t pairs = 0;
+    for (std::int64_t position = 0; position < std::min(positions, positionPeriod); ++position) {
+        if (const std::optional<std::int64_t> tap = firstTapOf(window, position)) {
+            pairs = saturatingSum(pairs,
+                                  saturatingProduct(ceilDiv(positions - position, positionPeriod),
+                                                    ceilDiv(window.size - *tap, tapPeriod)));
+        }
+    }
+    return pairs;
+}
+
+} // namespace
+
+bool isView(const Node& node)
+{
+    return node.is<op::Reshape>() || node.is<op::Broadcast>() || node.is<op::Transpose>() || node.is<op::Slice>()
+        || node.is<op::Reverse>();
+}
+
+IdVector<NodeId, bool> findLive(const Graph& graph)
+{
+    IdVector<NodeId, bool> live(graph.nodes.size());
+    for (const GraphOutput& output : graph.outputs)
+        live[output.node] = true;
+    for (std::size_t index = graph.nodes.size(); index-- > 0;) {
+        for (const NodeId operand : graph[NodeId(index)].operands)
+            live[operand] = live[operand] || live[NodeId(index)];
+    }
+    return live;
+}
+
+std::optional<std::int64_t> firstTapOf(const WindowDim& window, std::int64_t position)
+{
+    for (std::int64_t tap = 0; tap < std::min(window.size, window.inputDilation); ++tap) {
+        if ((position * window.stride + tap * window.windowDilation - window.padLow) % window.inputDilation == 0)
+            return tap;
+    }
+    return std::nullopt;
+}
+
+bool isMostlyWindow(const Node& convolution)
+{
+    const auto& own = std::get<op::Convolution>(convolution.primitive);
+    std::int64_t taps = 1;
+    std::int64_t positions = 1;
+    for (std::size_t axis = 0; axis < own.window.size(); ++axis) {
+        taps = saturatingProduct(taps, own.window[axis].size);
+        positions *= convolution.shape.dims[own.outputAxes[axis + 2]];
+    }
+    return taps / 4 >= positions;
+}
 
 std::int64_t macsOf(const Graph& graph, const Node& node)
 {
@@ -9,9 +76,11 @@ std::int64_t macsOf(const Graph& graph, const Node& node)
         return saturatingProduct(node.shape.elements(), productOf(contracted));
     }
     if (const auto* convolution = node.as<op::Convolution>()) {
-        Dims perOutput = pick(graph.operandShape(node, 1).dims, convolution->kernelAxes);
-        perOutput.front() = 1;
-        return saturatingProduct(node.shape.elements(), productOf(perOutput));
+        Dims factors = pick(node.shape.dims, convolution->outputAxes);
+        for (std::size_t axis = 0; axis < convolution->window.size(); ++axis)
+            factors[axis + 2] = tapsTakenAlong(convolution->window[axis], factors[axis + 2]);
+        factors.push_back(graph.operandShape(node, 1).dims[convolution->kernelAxes[1]]);
+        return productOf(factors);
     }
     return 0;
 }

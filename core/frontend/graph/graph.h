@@ -45,6 +45,7 @@ namespace op {
 
 struct Parameter {
     std::string name;
+    bool isDonated = false; ///< The caller does not need it afterwards, so an output may take its place.
 };
 /// A constant whose values are not kept.
 struct Weights {
@@ -185,9 +186,27 @@ struct Graph {
     const Shape& operandShape(const Node& node, std::size_t index) const { return nodes[node.operands[index]].shape; }
 };
 
-/// The multiply-accumulates of a dot or a convolution, padding included; 0 for any other node.
+/// Whether a node only picks and rearranges the elements of its operand.
+bool isView(const Node& node);
+
+inline bool computes(const Node& node, Function function)
+{
+    return node.is<op::Elementwise>() && node.as<op::Elementwise>()->function == function;
+}
+
+/// The nodes that some output needs.
+IdVector<NodeId, bool> findLive(const Graph& graph);
+
+/// The multiply-accumulates of a dot or a convolution; 0 for any other node. Padding counts, and the holes of an input
+/// dilation do not.
 std::int64_t macsOf(const Graph& graph, const Node& node);
 std::int64_t macsOf(const Graph& graph);
+
+/// Whether a convolution has a large window and few positions, as the gradient of a kernel does.
+bool isMostlyWindow(const Node& convolution);
+
+/// The first tap that does not fall into a hole of the input's dilation, with the window at `position`.
+std::optional<std::int64_t> firstTapOf(const WindowDim& window, std::int64_t position);
 
 /// How many positions a window takes along an axis of `size` elements.
 std::int64_t windowPositions(std::int64_t size, const WindowDim& window);

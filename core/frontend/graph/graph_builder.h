@@ -48,6 +48,10 @@ public:
     std::vector<NodeId> collective(std::string kind, std::vector<NodeId> operands, std::vector<Shape> results);
     std::vector<NodeId> opaque(std::vector<NodeId> operands, std::vector<Shape> results);
 
+    /// A node of another graph, with operands of the same sizes in this one. Nothing is checked again.
+    NodeId copy(Node node) { return add(std::move(node.primitive), std::move(node.shape), std::move(node.operands)); }
+    void donate(NodeId parameter) { std::get<op::Parameter>(m_graph.nodes[parameter].primitive).isDonated = true; }
+
     /// Names need not be unique, here or elsewhere.
     void addOutput(std::string name, NodeId node);
 

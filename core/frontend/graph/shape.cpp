@@ -21,7 +21,9 @@ std::string toString(const Shape& shape)
 
 bool isFloat(DType type)
 {
-    return nameOf(type).find("float") != std::string_view::npos;
+    const bool isWholeNumber = type <= DType::UInt8 || type == DType::Int16 || type == DType::UInt16
+        || type == DType::Int32 || type == DType::UInt32 || type >= DType::Int64;
+    return !isWholeNumber;
 }
 
 std::int64_t productOf(const Dims& sizes)

@@ -20,22 +20,10 @@ IdVector<NodeId, bool> findRepeatable(const Graph& graph)
     IdVector<NodeId, bool> repeatable(graph.nodes.size());
     for (const NodeId id : graph.nodes.ids()) {
         const Node& node = graph[id];
-        const bool isView = node.is<op::Broadcast>() || node.is<op::Reshape>();
-        repeatable[id] = isLeaf(node) || (isView && repeatable[node.operands[0]]);
+        const bool onlyRepeats = node.is<op::Broadcast>() || node.is<op::Reshape>();
+        repeatable[id] = isLeaf(node) || (onlyRepeats && repeatable[node.operands[0]]);
     }
     return repeatable;
-}
-
-IdVector<NodeId, bool> findLive(const Graph& graph)
-{
-    IdVector<NodeId, bool> live(graph.nodes.size());
-    for (const GraphOutput& output : graph.outputs)
-        live[output.node] = true;
-    for (std::size_t index = graph.nodes.size(); index-- > 0;) {
-        for (const NodeId operand : graph[NodeId(index)].operands)
-            live[operand] = live[operand] || live[NodeId(index)];
-    }
-    return live;
 }
 
 class Cut {

@@ -18,7 +18,7 @@ Graph takeOperators(const Graph& graph, OperatorRange range);
 
 bool computesSomething(const Graph& graph, OperatorRange range);
 
-/// The compiler's auto-cast: every float32 value becomes `dtype`, inputs and outputs too.
+/// Every float32 value becomes `dtype`, inputs and outputs too.
 Graph castFloats(Graph graph, DType dtype);
 
 } // namespace pga

@@ -2,6 +2,7 @@
 
 #include "core/frontend/hlo/site.h"
 #include "core/frontend/import/arithmetic.h"
+#include "core/frontend/import/layers.h"
 
 #include <fmt/core.h>
 
@@ -75,6 +76,8 @@ public:
         : m_program(program)
         , m_graph(options, stop)
     {
+        for (const Donation& donation : program.donations)
+            m_donations.emplace(donation.parameter, &donation.path);
     }
 
     ImportedGraph flatten() &&
@@ -156,12 +159,28 @@ private:
         return tuple.members()[index];
     }
 
+    void donate(Value value, const Numbers& path)
+    {
+        for (const std::int64_t index : path)
+            value = member(value, static_cast<std::size_t>(index));
+        if (value.isArray())
+            m_graph.donate(value.node());
+    }
+
     Value parameter(const Site& site, const Caller& caller)
     {
         if (caller.depth == 0) {
             beginOperator(site, caller);
-            return site.fill(site.type,
-                             [&](const Shape& shape) { return m_graph.parameter(site.instruction.name, shape); });
+            if (site.type.isArray() && site.type.element->hasFourBits() && layers::canBePacked(site.shape())) {
+                return layers::unpackHalves(
+                    m_graph, m_graph.parameter(site.instruction.name, layers::packedShapeOf(site.shape())));
+            }
+            Value value = site.fill(
+                site.type, [&](const Shape& shape) { return m_graph.parameter(site.instruction.name, shape); });
+            const auto [first, last] = m_donations.equal_range(site.instruction.number(Key::ParameterNumber, 0));
+            for (auto entry = first; entry != last; ++entry)
+                donate(value, *entry->second);
+            return value;
         }
         const std::size_t number = site.axis(Key::ParameterNumber);
         if (number >= caller.arguments.size())
@@ -255,6 +274,7 @@ private:
 
     const Program& m_program;
     Composer m_graph;
+    std::multimap<std::int64_t, const Numbers*> m_donations; // By parameter.
     const Instruction* m_current = nullptr;
 };
 

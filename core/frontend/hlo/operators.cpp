@@ -1,6 +1,7 @@
 #include "core/frontend/hlo/site.h"
 
 #include "core/frontend/import/arithmetic.h"
+#include "core/frontend/import/transcendentals.h"
 
 #include <fmt/core.h>
 
@@ -97,6 +98,12 @@ Value elementwise(const Site& site, Function function)
             return site.graph.splat(*result, shape);
     }
     return site.graph.elementwise(function, std::move(operands));
+}
+
+template <NodeId (*Compose)(Composer&, NodeId)>
+Value composed(const Site& site)
+{
+    return Compose(site.graph, site.array(0));
 }
 
 Value compare(const Site& site)
@@ -275,6 +282,13 @@ constexpr auto opcodeImporters = std::to_array<NamedImporter>({
      [](const Site& site) -> Value {
          return site.graph.dynamicUpdateSlice(site.array(0), site.array(1), site.arrays(2));
      }},
+    {"sinh", composed<transcendentals::sinh>},
+    {"cosh", composed<transcendentals::cosh>},
+    {"asinh", composed<transcendentals::asinh>},
+    {"acosh", composed<transcendentals::acosh>},
+    {"atanh", composed<transcendentals::atanh>},
+    {"asin", composed<transcendentals::asin>},
+    {"acos", composed<transcendentals::acos>},
     {"bitcast", bitcast},
     {"bitcast-convert", bitcastConvert},
     {"stochastic-convert", convert},

@@ -217,6 +217,12 @@ Program parseProto(std::string_view data, const std::stop_token& stop)
     wire::parse(found->bytes, module, formatName);
 
     Program program{module.name()};
+    const auto donate = [&](const auto& entry) {
+        program.donations.push_back(
+            {entry.parameter_number(), {entry.parameter_shape_index().begin(), entry.parameter_shape_index().end()}});
+    };
+    std::ranges::for_each(module.input_output_alias().entries(), donate);
+    std::ranges::for_each(module.buffer_donor().entries(), donate);
     IdsByNumber<ComputationId> ids;
     for (const proto::Computation& computation : module.computations()) {
         const ComputationId id = program.computations.add(computationOf(computation, ids, stop));

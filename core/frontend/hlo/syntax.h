@@ -25,6 +25,8 @@ struct ElementType {
     int protoNumber = 0;
     DType modelledAs = DType::Float32;
     bool sameSize = true; ///< Whether `modelledAs` takes as many bits.
+
+    bool hasFourBits() const { return name == "s4" || name == "u4"; }
 };
 
 /// These give null for a type that does not exist.
@@ -98,10 +100,17 @@ struct Computation {
     InstructionId root{};
 };
 
+/// An array of the entry computation's that the caller gives up: a parameter, and the way into its tuples.
+struct Donation {
+    std::int64_t parameter = 0;
+    Numbers path{};
+};
+
 struct Program {
     std::string name;
     IdVector<ComputationId, Computation> computations{};
     ComputationId entry{};
+    std::vector<Donation> donations{};
     bool entryIsAssumed = false; ///< Several computations, and none marked ENTRY.
 };
 

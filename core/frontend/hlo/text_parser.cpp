@@ -43,7 +43,7 @@ public:
     {
         if (m_scanner.acceptWord("HloModule")) {
             m_program.name = m_scanner.rawValue();
-            skipAttributes();
+            readAttributes();
         }
         do {
             skipSourceTables();
@@ -71,13 +71,41 @@ private:
         m_program.entryIsAssumed = m_program.computations.size() > 1;
     }
 
-    void skipAttributes()
+    void readAttributes()
     {
         while (m_scanner.accept(",")) {
             const std::string_view name = m_scanner.name("an attribute");
             m_headerPromisesEntry |= name == "entry_computation_layout" || name == "input_output_alias";
             m_scanner.expect("=");
-            m_scanner.rawValue();
+            if (name == "input_output_alias" || name == "buffer_donor")
+                readDonations();
+            else
+                m_scanner.rawValue();
+        }
+    }
+
+    /// "{ {0}: (2, {1}, may-alias), ... }" for aliases, and "{ (2, {1}), ... }" for donors.
+    void readDonations()
+    {
+        m_scanner.expect("{");
+        while (!m_scanner.accept("}")) {
+            if (m_scanner.peek() == '{') {
+                m_scanner.bracketed();
+                m_scanner.expect(":");
+            }
+            m_scanner.expect("(");
+            Donation donation{m_scanner.integer()};
+            m_scanner.expect(",");
+            m_scanner.expect("{");
+            while (!m_scanner.accept("}")) {
+                donation.path.push_back(m_scanner.integer());
+                m_scanner.accept(",");
+            }
+            if (m_scanner.accept(","))
+                m_scanner.name("the kind of an alias");
+            m_scanner.expect(")");
+            m_scanner.accept(",");
+            m_program.donations.push_back(std::move(donation));
         }
     }
 
@@ -113,7 +141,7 @@ private:
             m_scanner.failAt(start, ErrorKind::Invalid, fmt::format("computation {} is defined twice", name));
         if (isEntry)
             m_program.entry = id;
-        skipAttributes();
+        readAttributes();
     }
 
     ComputationId parseBody(std::string_view name)

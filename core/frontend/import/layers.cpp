@@ -127,6 +127,39 @@ NodeId transposedConvolution(Composer& graph, NodeId gradient, NodeId kernel, op
     return graph.convolution(gradient, flipped, std::move(forward), graph.typeOf(gradient));
 }
 
+NodeId unpackFields(Composer& graph, NodeId bytes, std::int64_t bits)
+{
+    Dims dims = graph.dimsOf(bytes);
+    Dims byField = dims;
+    byField.push_back(8 / bits);
+    dims.back() *= byField.back();
+    const NodeId shifts =
+        graph.apply(Multiply, {graph.iota({graph.typeOf(bytes), {byField.back()}}, 0), static_cast<double>(bits)});
+    const NodeId shifted = graph.apply(ShiftRightLogical, {graph.spread(bytes, byField, {dims.size()}), shifts});
+    return graph.reshape(graph.apply(And, {shifted, static_cast<double>((1U << static_cast<unsigned>(bits)) - 1)}),
+                         dims);
+}
+
+bool canBePacked(const Shape& shape)
+{
+    return shape.rank() > 0 && shape.rank() < Shape::maxRank && shape.dims.back() % 2 == 0;
+}
+
+Shape packedShapeOf(Shape shape)
+{
+    shape.dims.back() /= 2;
+    return shape;
+}
+
+NodeId unpackHalves(Composer& graph, NodeId bytes)
+{
+    constexpr double signBit = 8;
+    const NodeId fields = unpackFields(graph, bytes, 4);
+    if (graph.typeOf(bytes) == DType::UInt8)
+        return fields;
+    return graph.apply(Subtract, {graph.apply(Xor, {fields, signBit}), signBit});
+}
+
 void checkWindow(const Composer& graph, const WindowDim& window)
 {
     constexpr std::int64_t limit = std::int64_t{1} << 28;

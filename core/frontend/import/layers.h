@@ -48,6 +48,15 @@ Extreme findExtreme(Composer& graph, NodeId input, NodeId positions, Function ex
 NodeId transposedConvolution(Composer& graph, NodeId gradient, NodeId kernel, op::Convolution forward,
                              const Dims& sizes);
 
+/// The fields of `bits` bits in each byte, lowest first, along the last axis.
+NodeId unpackFields(Composer& graph, NodeId bytes, std::int64_t bits);
+
+// Inputs and constants of 4-bit integers lie two to a byte, if their rows are even.
+bool canBePacked(const Shape& shape);
+Shape packedShapeOf(Shape shape);
+/// They are signed if the bytes are.
+NodeId unpackHalves(Composer& graph, NodeId bytes);
+
 /// Refuses a window with which arithmetic on sizes could overflow, or divide by zero.
 void checkWindow(const Composer& graph, const WindowDim& window);
 

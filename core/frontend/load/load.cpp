@@ -20,12 +20,12 @@ public:
 
     const LoadChoices& choices() const { return m_result.choices; }
 
-    LoadedModule load(std::string bytes)
+    LoadedModule load(std::string bytes, const Target& target)
     {
         Reader::Content content = read(std::move(bytes));
         auto* imported = std::get_if<ImportedGraph>(&content);
         Module module =
-            imported ? lowerGraph(chosenPartOf(std::move(*imported))) : std::get<Module>(std::move(content));
+            imported ? lowerGraph(chosenPartOf(std::move(*imported)), target) : std::get<Module>(std::move(content));
         verifyModule(module);
         m_result.module = std::make_shared<const Module>(std::move(module));
         return std::move(m_result);
@@ -53,6 +53,7 @@ private:
         warnIfIgnored("--function", !m_options.function.empty() && !reader.takesFunction);
         warnIfIgnored("--dim", !m_options.dimensions.empty() && !reader.takesDimensions);
         warnIfIgnored("--dtype", m_options.floatType && isTiled);
+        warnIfIgnored("--auto-cast", m_options.autoCast != AutoCast::None && isTiled);
         warnIfIgnored("--ops", m_options.operators && isTiled);
         return content;
     }
@@ -71,13 +72,15 @@ private:
         m_result.choices.operatorCount = graph.sources.size();
         if (m_options.operators)
             graph = takeOperators(graph, *m_options.operators);
-        return m_options.floatType ? castFloats(std::move(graph), *m_options.floatType) : std::move(graph);
+        if (m_options.floatType)
+            graph = castFloats(std::move(graph), *m_options.floatType);
+        return m_options.autoCast == AutoCast::None ? std::move(graph) : autoCast(graph, m_options.autoCast, m_stop);
     }
 
-    Module lowerGraph(const Graph& graph)
+    Module lowerGraph(const Graph& graph, const Target& target)
     {
         try {
-            return lower(graph, {m_options.maxInstructions}, m_stop);
+            return lower(graph, target, {m_options.maxInstructions}, m_stop);
         } catch (const TooManyInstructions& refusal) {
             m_result.choices.fittingOperators = refusal.fitting;
             throw;
@@ -91,12 +94,12 @@ private:
 
 } // namespace
 
-LoadedModule loadContent(std::string content, const std::string& name, const LoadOptions& options,
+LoadedModule loadContent(std::string content, const std::string& name, const Target& target, const LoadOptions& options,
                          const std::stop_token& stop)
 {
     Loader loader(options, stop);
     try {
-        return loader.load(std::move(content));
+        return loader.load(std::move(content), target);
     } catch (const Error& error) {
         throw LoadError(error.inFile(name), loader.choices());
     }

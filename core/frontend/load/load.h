@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/target/target.h"
 #include "core/frontend/load/load_error.h"
 
 namespace pga {
@@ -11,10 +12,10 @@ struct LoadedModule {
     LoadChoices choices{};
 };
 
-/// Tells the format from the content, reads it, lowers a graph, and verifies the result.
+/// Tells the format from the content, reads it, lowers a graph for `target`, and verifies the result.
 /// Throws LoadError, with `name` as its file, or Stopped.
-LoadedModule loadContent(std::string content, const std::string& name, const LoadOptions& options = {},
-                         const std::stop_token& stop = {});
+LoadedModule loadContent(std::string content, const std::string& name, const Target& target,
+                         const LoadOptions& options = {}, const std::stop_token& stop = {});
 
 /// The part of loadContent that comes before the lowering. Throws Error, without a file's name, or Stopped.
 ImportedGraph readGraph(std::string content, const LoadOptions& options = {}, const std::stop_token& stop = {});

@@ -2,6 +2,7 @@
 
 #include "core/base/ir/module.h"
 #include "core/frontend/graph/transforms.h"
+#include "core/frontend/simplify/auto_cast.h"
 
 #include <map>
 
@@ -14,6 +15,7 @@ struct LoadOptions {
     std::optional<OperatorRange> operators{}; ///< `--ops`: the part of a graph to take.
     std::string function{}; ///< `--function`: which function of a BIR file to read.
     std::size_t maxInstructions = maxModuleInstructions;
+    AutoCast autoCast = AutoCast::None; ///< `--auto-cast`: which float32 operators run in bfloat16.
 
     bool operator==(const LoadOptions&) const = default;
 };

@@ -1,7 +1,7 @@
 #include "core/frontend/lower/emit_plan.h"
 
 #include "core/base/support/error.h"
-#include "core/frontend/lower/evaluator.h"
+#include "core/frontend/emit/emit_layer.h"
 
 #include <fmt/core.h>
 
@@ -16,7 +16,7 @@ class Namer {
 public:
     std::string unique(std::string name)
     {
-        constexpr auto reserved = std::to_array<std::string_view>({"sb_i", "psum_i", "hbm_i", identityPrefix});
+        constexpr auto reserved = std::to_array<std::string_view>({"sb_i", "psum_i", "hbm_i"});
         if (name.empty() || std::ranges::any_of(reserved, [&](auto prefix) { return name.starts_with(prefix); }))
             name.insert(0, "tensor_");
         if (name.find("_VN_") != std::string::npos)
@@ -31,23 +31,16 @@ private:
     std::unordered_map<std::string, int> m_repeats;
 };
 
-/// Each tile is saved. Unless it can share its value with another tile, something must make that value first.
-std::int64_t fewestPerTile(const Layer& layer)
-{
-    const Term& value = layer.terms[layer.terms[Layer::store].operands.front()];
-    const bool canShare =
-        value.kind == TermKind::Constant || layer.core == Core::Window || !(layer.resultLoops() - value.loops).empty();
-    return canShare ? 1 : 2;
-}
-
 class PlanEmitter {
 public:
-    PlanEmitter(const LayerPlan& plan, Emitter& emitter)
-        : m_plan(plan)
-        , m_graph(plan.graph)
+    PlanEmitter(const TiledPlan& tiled, Emitter& emitter, Router& router)
+        : m_tiled(tiled)
+        , m_plan(tiled.plan)
+        , m_graph(m_plan.graph)
         , m_emitter(emitter)
-        , m_transfers(emitter)
-        , m_tensors(plan.graph.nodes.size())
+        , m_transfers(emitter, router)
+        , m_tensors(m_graph.nodes.size())
+        , m_donors(m_graph.nodes.size())
     {
     }
 
@@ -68,8 +61,10 @@ public:
             declareInternal(id);
             if (const auto* opaque = m_graph[id].as<op::Opaque>())
                 emitOpaque(id, *opaque);
-            for (const LayerId writer : buffer.writers)
-                emitLayer(m_plan.layers[writer]);
+            for (const LayerId writer : buffer.writers) {
+                for (const TiledLayer& tiled : m_tiled.layers[writer])
+                    emitLayer({m_emitter, m_transfers, &m_tensors}, tiled.layer, tiled.tiling);
+            }
         }
         for (const auto& [node, tensor] : copies) {
             m_emitter.setSource(m_graph[node].source);
@@ -87,7 +82,7 @@ private:
                         fmt::format("its value has {} bytes, and the limit for a tensor is {} TiB", bytes,
                                     maxTensorBytes >> 40));
         }
-        const std::int64_t pitch = m_plan.buffers[id].pitch;
+        const std::int64_t pitch = m_tiled.layouts[id].pitch;
         const std::int64_t lastSize = shape.dims.empty() ? 1 : std::max<std::int64_t>(shape.dims.back(), 1);
         const std::int64_t columns = pitch != 0 ? pitch : lastSize;
         m_emitter.setSource(m_graph[id].source);
@@ -100,6 +95,8 @@ private:
         const auto* parameter = m_graph[id].as<op::Parameter>();
         m_tensors[id] = parameter ? declare(id, parameter->name, TensorKind::Input)
                                   : declare(id, m_graph[id].as<op::Weights>()->name, TensorKind::Constant);
+        if (const NodeId update = m_plan.buffers[id].sharedWith; update.valid())
+            m_donors[update] = m_tensors[id];
     }
 
     /// A value is computed straight into the first output that it is. Any other is a copy, or an input's alias.
@@ -113,7 +110,7 @@ private:
         else if (m_tensors[id].valid())
             copies.emplace_back(id, declare(id, output.name, TensorKind::Output));
         else
-            m_tensors[id] = declare(id, output.name, TensorKind::Output);
+            m_tensors[id] = declare(id, output.name, TensorKind::Output, m_donors[id]);
     }
 
     void declareInternal(NodeId id)
@@ -156,59 +153,21 @@ private:
         m_emitter.add(operation, inputs, outputs);
     }
 
-    void emitLayer(const Layer& layer)
-    {
-        const Tiling tiling = chooseTiling(m_plan, layer);
-        const EmitContext context{m_plan, m_emitter, m_transfers, m_tensors};
-        m_emitter.setOrder(layer.order());
-        Evaluator evaluator(context, layer, tiling);
-        if (layer.core == Core::Contraction) {
-            emitContraction(evaluator, m_emitter, layer, tiling);
-            return;
-        }
-        const LoopBox whole = layer.whole().pinned(LoopSet::all() - layer.resultLoops());
-        const TileGrid tiles(whole, tiling.extent, tileOrderOf(layer));
-        m_emitter.setSource(layer.terms[Layer::store].source);
-        m_emitter.expect(saturatingProduct(tiles.size(), fewestPerTile(layer)));
-        for (const LoopBox& box : tiles)
-            evaluator.store(box);
-    }
-
-    /// Rows go outermost, and innermost go the loops along which a broadcast input stays the same, so that its tile
-    /// is used again. A scan goes on from the tile before.
-    LoopList tileOrderOf(const Layer& layer) const
-    {
-        LoopSet innermost;
-        std::int64_t largest = wideTile;
-        for (const Term& term : layer.terms) {
-            const LoopSet unused = layer.resultLoops() - term.loops;
-            const std::int64_t elements = layer.sizes().product(term.loops);
-            if (term.kind == TermKind::Load && !unused.empty() && elements > largest && layer.core != Core::Window) {
-                innermost = unused;
-                largest = elements;
-            }
-        }
-        if (layer.core == Core::Scan)
-            innermost = layer.fixedLoops();
-        LoopList order = layer.resultLoops().filter(layer.order());
-        std::ranges::stable_sort(
-            order, {}, [&](Loop loop) { return std::pair(innermost.contains(loop), loop != layer.partition); });
-        return order;
-    }
-
+    const TiledPlan& m_tiled;
     const LayerPlan& m_plan;
     const Graph& m_graph;
     Emitter& m_emitter;
     Transfers m_transfers;
     Namer m_namer;
     IdVector<NodeId, TensorId> m_tensors;
+    IdVector<NodeId, TensorId> m_donors; // The input that an output updates in place.
 };
 
 } // namespace
 
-void emitPlan(const LayerPlan& plan, Emitter& emitter)
+void emitPlan(const TiledPlan& tiled, Emitter& emitter, Router& router)
 {
-    PlanEmitter(plan, emitter).run();
+    PlanEmitter(tiled, emitter, router).run();
 }
 
 } // namespace pga::lowering

@@ -1,6 +1,7 @@
 #include "core/frontend/lower/lower.h"
 
 #include "core/frontend/lower/emit_plan.h"
+#include "core/frontend/simplify/simplify.h"
 
 #include <fmt/core.h>
 
@@ -9,24 +10,80 @@ namespace {
 
 using namespace lowering;
 
-LayerPlan planOf(const Graph& graph, const std::stop_token& stop)
+/// The multiply-accumulates that some output needs, at the Tensor engine's peak rate for their types.
+Cycles peakMacTimeOf(const Graph& graph, const Target& target)
 {
-    LayerPlan plan = planLayers(graph, stop);
-    chooseLayouts(plan, stop);
-    return plan;
+    const IdVector<NodeId, bool> live = findLive(graph);
+    std::int64_t halves = 0; // Of a multiply-accumulate in bfloat16.
+    for (const NodeId id : graph.nodes.ids()) {
+        const std::int64_t macs = live[id] ? macsOf(graph, graph[id]) : 0;
+        const DType dtype = macs > 0 ? graph.operandShape(graph[id], 0).dtype : DType::BFloat16;
+        const std::int64_t each = 2 * (dtype == DType::Float32 ? target.matmulFloat32Factor : 1)
+            / (isFloat8(dtype) ? target.matmulFloat8Rows : 1);
+        halves = saturatingSum(halves, saturatingProduct(macs, each));
+    }
+    return Cycles(scaled(halves, 1000, 2 * partitionCount * partitionCount * target.tensorClock.megahertz));
 }
 
-/// Goes through the motions of emitting, and makes nothing. Says where the count passes `limit`.
-std::optional<LimitPassed> findOverflow(const LayerPlan& plan, std::size_t limit, const std::stop_token& stop)
-{
-    Emitter counter(plan.graph, Emitter::Mode::Count, limit, stop);
-    try {
-        emitPlan(plan, counter);
-    } catch (const LimitPassed& overflow) {
-        return overflow;
+/// A graph with every choice made, ready to be counted or built.
+class Lowering {
+public:
+    Lowering(const Graph& graph, const Target& target, const std::stop_token& stop)
+        : Lowering(target, recognizeOperators(graph, stop), stop)
+    {
     }
-    return std::nullopt;
-}
+
+    /// Goes through the motions of emitting, and makes nothing. Says where the count passes `limit`.
+    std::optional<LimitPassed> findOverflow(std::size_t limit)
+    {
+        Emitter counter(m_graph, m_target, Emitter::Mode::Count, limit, m_stop);
+        try {
+            emitPlan(m_tiled, counter, m_router);
+        } catch (const LimitPassed& overflow) {
+            return overflow;
+        }
+        return std::nullopt;
+    }
+
+    /// Counting takes a third as long as building, and is wasted where the prices say that there is ample room.
+    bool mayPass(std::size_t limit) const
+    {
+        std::int64_t estimate = 0;
+        for (const std::vector<TiledLayer>& parts : m_tiled.layers) {
+            for (const TiledLayer& part : parts)
+                estimate = saturatingSum(estimate, part.estimate.instructions);
+        }
+        return std::cmp_greater(estimate, limit / 2);
+    }
+
+    /// Throws LimitPassed.
+    Module build(std::size_t limit, std::int64_t macs)
+    {
+        Emitter emitter(m_graph, m_target, Emitter::Mode::Build, limit, m_stop);
+        emitPlan(m_tiled, emitter, m_router);
+        emitter.tables().modelMacs = macs;
+        emitter.tables().peakMacTime = m_peakMacTime;
+        return std::move(emitter).finish();
+    }
+
+private:
+    Lowering(const Target& target, const Graph& recognized, const std::stop_token& stop)
+        : m_target(target)
+        , m_stop(stop)
+        , m_peakMacTime(peakMacTimeOf(recognized, target))
+        , m_graph(decomposeOperators(recognized, stop))
+        , m_router(target)
+        , m_tiled(tilePlan(planLayers(m_graph, stop), target, m_router, stop))
+    {
+    }
+
+    const Target& m_target;
+    std::stop_token m_stop;
+    Cycles m_peakMacTime;
+    Graph m_graph;
+    Router m_router;
+    TiledPlan m_tiled;
+};
 
 /// A graph that is itself a range of a model has inputs and views of earlier operators, which must not be offered.
 OperatorRange workingRangeOf(const Graph& graph)
@@ -42,7 +99,8 @@ OperatorRange workingRangeOf(const Graph& graph)
 
 /// The first range of operators, if a few tries find one, that computes something within `limit` instructions.
 /// The whole graph is known to pass the limit.
-std::optional<OperatorRange> findFittingRange(const Graph& graph, std::size_t limit, const std::stop_token& stop)
+std::optional<OperatorRange> findFittingRange(const Graph& graph, const Target& target, std::size_t limit,
+                                              const std::stop_token& stop)
 {
     const OperatorRange whole = workingRangeOf(graph);
     if (whole.first == whole.last)
@@ -54,7 +112,7 @@ std::optional<OperatorRange> findFittingRange(const Graph& graph, std::size_t li
             continue;
         }
         const Graph part = takeOperators(graph, range);
-        const std::optional<LimitPassed> overflow = findOverflow(planOf(part, stop), limit, stop);
+        const std::optional<LimitPassed> overflow = Lowering(part, target, stop).findOverflow(limit);
         if (!overflow)
             return range;
         // A cut adds outputs, so each try stops a little further short.
@@ -67,13 +125,13 @@ std::optional<OperatorRange> findFittingRange(const Graph& graph, std::size_t li
     return std::nullopt;
 }
 
-[[noreturn]] void refuse(const Graph& graph, const LimitPassed& overflow, std::size_t limit,
+[[noreturn]] void refuse(const Graph& graph, const Target& target, const LimitPassed& overflow, std::size_t limit,
                          const std::stop_token& stop)
 {
     // A tenth of the limit is quick to find, and quick to sweep.
-    std::optional<OperatorRange> range = findFittingRange(graph, limit / 10, stop);
+    std::optional<OperatorRange> range = findFittingRange(graph, target, limit / 10, stop);
     if (!range)
-        range = findFittingRange(graph, limit, stop);
+        range = findFittingRange(graph, target, limit, stop);
     const std::string place =
         fmt::format("operator {} (number {})", graph.sources[overflow.source].name, overflow.source.value);
     std::string cause = overflow.neededAlone > 0
@@ -90,16 +148,18 @@ std::optional<OperatorRange> findFittingRange(const Graph& graph, std::size_t li
 
 } // namespace
 
-Module lower(const Graph& graph, const LowerOptions& options, const std::stop_token& stop)
+Module lower(const Graph& graph, const Target& target, const LowerOptions& options, const std::stop_token& stop)
 {
-    const LayerPlan plan = planOf(graph, stop);
-    if (const std::optional<LimitPassed> overflow = findOverflow(plan, options.maxInstructions, stop))
-        refuse(graph, *overflow, options.maxInstructions, stop);
-
-    Emitter emitter(graph, Emitter::Mode::Build, options.maxInstructions, stop);
-    emitPlan(plan, emitter);
-    emitter.tables().modelMacs = macsOf(graph);
-    return std::move(emitter).finish();
+    Lowering lowering(graph, target, stop);
+    const std::size_t limit = options.maxInstructions;
+    if (const std::optional<LimitPassed> overflow =
+            lowering.mayPass(limit) ? lowering.findOverflow(limit) : std::nullopt)
+        refuse(graph, target, *overflow, limit, stop);
+    try {
+        return lowering.build(limit, macsOf(graph));
+    } catch (const LimitPassed& overflow) {
+        refuse(graph, target, overflow, limit, stop);
+    }
 }
 
 } // namespace pga

@@ -2,6 +2,7 @@
 
 #include "core/base/ir/module.h"
 #include "core/base/support/error.h"
+#include "core/base/target/target.h"
 #include "core/frontend/graph/transforms.h"
 
 #include <stop_token>
@@ -12,7 +13,7 @@ struct LowerOptions {
     std::size_t maxInstructions = maxModuleInstructions;
 };
 
-/// The refusal of a graph that is too large. It comes before any instruction is made.
+/// The refusal of a graph that is too large.  It comes before the module has taken much memory.
 class TooManyInstructions : public Error {
 public:
     TooManyInstructions(const Error& error, std::optional<OperatorRange> range)
@@ -24,8 +25,9 @@ public:
     std::optional<OperatorRange> fitting; ///< A range that lowers well within the limit, if one was found.
 };
 
-/// Tiles a graph into a module, with no knowledge of the knobs or the target.
+/// Tiles a graph into a module, for a target but with no knowledge of the knobs.
 /// Nodes that no output needs are left out. Throws TooManyInstructions, another Error, or Stopped.
-Module lower(const Graph& graph, const LowerOptions& options = {}, const std::stop_token& stop = {});
+Module lower(const Graph& graph, const Target& target, const LowerOptions& options = {},
+             const std::stop_token& stop = {});
 
 } // namespace pga

@@ -3,9 +3,9 @@
 #include "core/frontend/onnx/site.h"
 
 #include "core/frontend/import/arithmetic.h"
+#include "core/frontend/import/transcendentals.h"
 
 #include <array>
-#include <numbers>
 
 namespace pga::onnx {
 namespace {
@@ -109,36 +109,10 @@ NodeId shrink(const Site& site)
     return graph.apply(Select, {graph.apply(Greater, {graph.apply(Abs, {x}), site.real("lambd", 0.5)}), shifted, 0.0});
 }
 
-NodeId arcSine(const Site& site)
+template <NodeId (*Compose)(Composer&, NodeId)>
+NodeId composed(const Site& site)
 {
-    Composer& graph = site.graph;
-    const NodeId secant = graph.apply(Rsqrt, {graph.apply(Subtract, {1.0, square(graph, site.tensor(0))})});
-    return graph.apply(Atan, {graph.apply(Multiply, {site.tensor(0), secant})});
-}
-
-/// (e^x ± e^-x) / 2
-template <Function Join>
-NodeId hyperbolic(const Site& site)
-{
-    const NodeId grown = unary<Exp>(site);
-    return scaled(site.graph, site.graph.apply(Join, {grown, site.graph.apply(Reciprocal, {grown})}), 0.5);
-}
-
-/// log(x + sqrt(x² ± 1))
-template <Function Join>
-NodeId inverseHyperbolic(const Site& site)
-{
-    Composer& graph = site.graph;
-    const NodeId root = graph.apply(Sqrt, {graph.apply(Join, {square(graph, site.tensor(0)), 1.0})});
-    return graph.apply(Log, {graph.apply(Add, {site.tensor(0), root})});
-}
-
-NodeId inverseTanh(const Site& site)
-{
-    Composer& graph = site.graph;
-    const NodeId above = graph.apply(Add, {1.0, site.tensor(0)});
-    const NodeId below = graph.apply(Subtract, {1.0, site.tensor(0)});
-    return scaled(graph, graph.apply(Log, {graph.apply(Divide, {above, below})}), 0.5);
+    return Compose(site.graph, site.tensor(0));
 }
 
 Values dropout(const Site& site)
@@ -209,15 +183,15 @@ constexpr auto elementwiseImporters = std::to_array<Importer>({
     {"Sin", unary<Sin>},
     {"Cos", unary<Cos>},
     {"Tan", unary<Tan>},
-    {"Asin", arcSine},
-    {"Acos", [](const Site& site) { return site.graph.apply(Subtract, {std::numbers::pi / 2, arcSine(site)}); }},
+    {"Asin", composed<transcendentals::asin>},
+    {"Acos", composed<transcendentals::acos>},
     {"Atan", unary<Atan>},
-    {"Sinh", hyperbolic<Subtract>},
-    {"Cosh", hyperbolic<Add>},
+    {"Sinh", composed<transcendentals::sinh>},
+    {"Cosh", composed<transcendentals::cosh>},
     {"Tanh", unary<Tanh>},
-    {"Asinh", inverseHyperbolic<Add>},
-    {"Acosh", inverseHyperbolic<Subtract>},
-    {"Atanh", inverseTanh},
+    {"Asinh", composed<transcendentals::asinh>},
+    {"Acosh", composed<transcendentals::acosh>},
+    {"Atanh", composed<transcendentals::atanh>},
     {"IsNaN", [](const Site& site) { return site.graph.apply(NotEqual, {site.tensor(0), site.tensor(0)}); }},
     {"IsInf",
      [](const Site& site) {

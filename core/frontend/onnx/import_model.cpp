@@ -1,5 +1,6 @@
 #include "core/frontend/onnx/import_model.h"
 
+#include "core/frontend/import/layers.h"
 #include "core/frontend/onnx/control_flow.h"
 #include "core/frontend/onnx/dimensions.h"
 
@@ -253,13 +254,21 @@ private:
         m_graph.refuse(fmt::format("'{}' is not an input, an initializer or an operator's output", name));
     }
 
+    static bool isPacked(std::int64_t elementType, const Shape& shape)
+    {
+        return elementTypeNumbered(elementType)->hasFourBits() && layers::canBePacked(shape);
+    }
+
     /// A loop's trips share their constants.
     NodeId constant(const std::string& name, const Tensor& tensor)
     {
         NodeId& node = m_stored[&tensor];
         if (!node.valid()) {
             const Shape shape = checked(name, {modelledType(m_graph, tensor.elementType), tensor.dims});
-            node = tensor.elements ? m_constants.make(name, shape, *tensor.elements) : m_graph.weights(name, shape);
+            if (isPacked(tensor.elementType, shape))
+                node = layers::unpackHalves(m_graph, m_graph.weights(name, layers::packedShapeOf(shape)));
+            else
+                node = tensor.elements ? m_constants.make(name, shape, *tensor.elements) : m_graph.weights(name, shape);
         }
         return node;
     }
@@ -275,6 +284,8 @@ private:
         const auto bound = m_options.dimensions.find(name);
         if (bound != m_options.dimensions.end() && shape.elements() == 1)
             return m_graph.splat(static_cast<double>(bound->second), shape);
+        if (isPacked(declaration.elementType, shape))
+            return layers::unpackHalves(m_graph, m_graph.parameter(name, layers::packedShapeOf(shape)));
         return m_graph.parameter(name, shape);
     }
 

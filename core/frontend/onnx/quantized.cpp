@@ -3,9 +3,11 @@
 #include "core/frontend/onnx/site.h"
 
 #include "core/frontend/import/arithmetic.h"
+#include "core/frontend/import/layers.h"
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace pga::onnx {
 namespace {
@@ -150,13 +152,13 @@ NodeId packedMatMul(const Site& site)
     Composer& graph = site.graph;
     const std::int64_t columns = site.count("N");
     const std::int64_t block = site.count("block_size");
-    const std::int64_t perByte = 8 / std::clamp<std::int64_t>(site.integer("bits", 4), 1, 8);
+    const std::int64_t bits = std::clamp<std::int64_t>(site.integer("bits", 4), 1, 8);
+    const std::int64_t perByte = 8 / bits;
     const std::int64_t blocks = graph.elementsOf(site.tensor(2)) / columns;
     const NodeId bytes = graph.reshape(site.tensor(1), {columns, blocks, block / perByte});
-    const NodeId fields =
-        graph.apply(And, {graph.spread(bytes, {columns, blocks, block / perByte, perByte}, {3}), 15.0});
+    const NodeId fields = graph.reshape(layers::unpackFields(graph, bytes, bits), {columns, blocks, block});
     const NodeId centred =
-        graph.apply(Subtract, {graph.convert(graph.reshape(fields, {columns, blocks, block}), site.type(0)), 8.0});
+        graph.apply(Subtract, {graph.convert(fields, site.type(0)), std::ldexp(0.5, static_cast<int>(bits))});
     const NodeId weights = graph.apply(Multiply, {centred, graph.reshape(site.tensor(2), {columns, blocks, 1})});
     const NodeId matrix =
         graph.sliceAlong(graph.reshape(weights, {columns, blocks * block}), 1, {0, site.count("K"), 1});

@@ -24,6 +24,8 @@ struct ElementType {
     std::string_view name;
     DType modelledAs = DType::Float32;
     bool sameSize = true; ///< Whether `modelledAs` takes as many bits.
+
+    bool hasFourBits() const { return name == "int4" || name == "uint4"; }
 };
 
 /// For a TensorProto.DataType. Null for strings, and for numbers that name no type.

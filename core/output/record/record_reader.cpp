@@ -159,6 +159,11 @@ LoadOptions readLoadOptions(const Field& settings)
         load.floatType = dtypeNamed(type.text());
         type.require(load.floatType.has_value(), "the name of a type, or null");
     }
+    if (const Field mode = settings["auto_cast"]; mode.exists()) {
+        const std::optional<AutoCast> named = autoCastNamed(mode.text());
+        mode.require(named.has_value(), "none, matmult or all");
+        load.autoCast = named.value_or(AutoCast::None);
+    }
     if (const Field range = settings["ops"]; !range.isNull()) {
         const std::vector<Field> ends = range.list(2);
         load.operators = {ends[0].count(), ends[1].count()};

@@ -35,6 +35,8 @@ void writeSettings(JsonWriter& json, const SweepSettings& settings)
     for (const auto& [name, size] : load.dimensions)
         json.member(name, size);
     json.endObject().member("dtype", load.floatType ? std::optional(nameOf(*load.floatType)) : std::nullopt);
+    if (load.autoCast != AutoCast::None)
+        json.member("auto_cast", nameOf(load.autoCast));
     if (load.operators)
         writeList(json, "ops", std::array{load.operators->first, load.operators->last});
     else

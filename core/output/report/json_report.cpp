@@ -52,6 +52,10 @@ void writeStudyMembers(JsonWriter& json, const Study& study)
     json.member("target", study.target().name);
     json.key("lower_bound").beginObject().member("cycles", study.lowerBound().cycles());
     json.member("limit", study.lowerBound().limit()).endObject();
+    if (const std::optional<Roofline> roofline = study.roofline()) {
+        json.key("roofline").beginObject().member("cycles", roofline->cycles());
+        json.member("limit", roofline->limit()).endObject();
+    }
 }
 
 void writeSweepMembers(JsonWriter& json, const SweepResult& result, const ModuleStats& stats, bool lowered)

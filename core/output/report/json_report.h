@@ -12,7 +12,7 @@ namespace pga {
 void writeScoreMembers(JsonWriter& json, const Score& score);
 void writeKnobMembers(JsonWriter& json, Knobs knobs);
 void writeCellMembers(JsonWriter& json, const Cell& cell);
-/// "module", "target" and "lower_bound".
+/// "module", "target", "lower_bound" and, for a graph, "roofline".
 void writeStudyMembers(JsonWriter& json, const Study& study);
 /// "baseline", "stock", "cells", "best", "advice", "near_ties", "pareto_front", "approximated" and the summary.
 void writeSweepMembers(JsonWriter& json, const SweepResult& result, const ModuleStats& stats, bool lowered);

@@ -43,7 +43,8 @@ std::string studyLine(const Study& study)
                        stats.tensors, stats.macs, stats.ioBytes.value, printable(study.target().name));
 }
 
-std::string scoresText(const std::vector<std::pair<std::string, Score>>& scores, const LowerBound& bound)
+std::string scoresText(const std::vector<std::pair<std::string, Score>>& scores, const LowerBound& bound,
+                       const std::optional<Roofline>& roofline)
 {
     const bool hasBound = bound.cycles() > Cycles(0);
     std::vector<std::vector<std::string>> rows{
@@ -61,6 +62,8 @@ std::string scoresText(const std::vector<std::pair<std::string, Score>>& scores,
     }
     if (hasBound)
         rows.push_back({fmt::format("lower bound ({})", bound.limit()), std::to_string(bound.cycles().value)});
+    if (roofline)
+        rows.push_back({fmt::format("roofline ({})", roofline->limit()), std::to_string(roofline->cycles().value)});
     return tableText(rows, "lrrrrrrl");
 }
 
@@ -86,9 +89,14 @@ std::string sweepText(const Study& study, const SweepResult& result)
         scores.emplace_back(labelOf(stockKnobs, "stock"), result.stock->score);
     if (result.baseline)
         scores.emplace_back("baseline", *result.baseline);
-    const Summary summary = summarize(result, study.isLowered(), study.stats());
+    Summary summary = summarize(result, study.isLowered(), study.stats());
+    const std::string note =
+        rooflineNote(study.roofline().value_or(Roofline()), study.lowerBound().cycles(), winningScoreOf(result));
+    if (!note.empty())
+        summary.findings.push_back(note);
     return fmt::format("{}\n{}{}\n\n{}\n{}{}", text, studyLine(study), summary.headline,
-                       scoresText(scores, study.lowerBound()), notesText(summary.findings), notesText(summary.caveats));
+                       scoresText(scores, study.lowerBound(), study.roofline()), notesText(summary.findings),
+                       notesText(summary.caveats));
 }
 
 } // namespace pga

@@ -10,8 +10,10 @@ std::string tableText(const std::vector<std::vector<std::string>>& rows, std::st
 /// "4620 instructions, 1189 tensors, ... on trn1".
 std::string studyLine(const Study& study);
 
-/// A table with a row for each named score, and given a lower bound, with their distances from it.
-std::string scoresText(const std::vector<std::pair<std::string, Score>>& scores, const LowerBound& bound = {});
+/// A table with a row for each named score, and given a lower bound, with their distances from it. The bound and any
+/// roofline come last.
+std::string scoresText(const std::vector<std::pair<std::string, Score>>& scores, const LowerBound& bound = {},
+                       const std::optional<Roofline>& roofline = {});
 
 /// Each note on a line of its own, after a dash.
 std::string notesText(const std::vector<std::string>& notes);

@@ -18,7 +18,7 @@ std::pair<Cycles, std::string_view> largestPartOf(const LowerBound& bound)
 }
 
 /// Only internal tensors are ever split, so the others stay in HBM.
-Bytes compulsoryTrafficOf(const Module& module, const Instruction& instruction)
+Bytes externalTrafficOf(const Module& module, const Instruction& instruction)
 {
     Bytes traffic;
     for (const Operand& operand : module.operandsOf(instruction)) {
@@ -59,7 +59,7 @@ LowerBound lowerBoundOf(const Analysis& analysis, const Target& target, const st
         if (dead.contains(id))
             continue;
         const Instruction& instruction = module.instructions[id];
-        traffic += compulsoryTrafficOf(module, instruction);
+        traffic += externalTrafficOf(module, instruction);
         if (isPlainCopy(module, instruction) || isConstantMemset(module, instruction))
             continue;
         const Cost& cost = costs[cache.of(instruction)];

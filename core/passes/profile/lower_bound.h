@@ -9,7 +9,7 @@ namespace pga {
 /// Cycles that neither the baseline nor any cell of a module can beat, under any schedule seed. Each part is the busy
 /// time of one resource. Copies, memsets, traffic to internal tensors and dead work are left out: a cell may drop them.
 struct LowerBound {
-    Cycles traffic{}; ///< The transfers of inputs, constants and outputs, at full bandwidth.
+    Cycles traffic{}; ///< The transfers of inputs, constants and outputs, re-reads included, at full bandwidth.
     Cycles tensor{};
     Cycles scalar{}; ///< Work that only this engine can do.
     Cycles vector{};

@@ -21,12 +21,11 @@ constexpr int mostForced = 63; // Keeps costs inside 64 bits.
 class Packer {
 public:
     Packer(Residencies& residencies, const IdVector<ResidencyId, Life>& lives, std::span<const ResidencyId> byBirth,
-           Bytes capacity)
+           Bytes capacity, std::size_t mostMoves)
         : m_residencies(residencies)
         , m_lives(lives)
         , m_capacity(capacity.value)
-        // Giving up costs another simulation of the whole module, so a large one is worth more tries.
-        , m_mostMoves(200 + byBirth.size() / 16)
+        , m_mostMoves(mostMoves)
         , m_floor(byBirth, lives)
         , m_forced(residencies.size())
     {
@@ -73,11 +72,13 @@ private:
         const std::vector<Tenant> tenants = m_floor.tenantsDuring(life);
         // At these addresses the cost of a place changes, by this much.
         std::vector<std::pair<std::int64_t, std::int64_t>> changes{{0, 0}, {m_capacity - size, 0}};
+        changes.reserve(2 * tenants.size() + 2);
         for (const Tenant& tenant : tenants) {
-            changes.emplace_back(std::max<std::int64_t>(tenant.begin - size + 1, 0), costOfDisplacing(tenant));
-            changes.emplace_back(tenant.end, -costOfDisplacing(tenant));
+            const std::int64_t cost = costOfDisplacing(tenant);
+            changes.emplace_back(std::max<std::int64_t>(tenant.begin - size + 1, 0), cost);
+            changes.emplace_back(tenant.end, -cost);
         }
-        std::ranges::sort(changes);
+        std::ranges::sort(changes, {}, &std::pair<std::int64_t, std::int64_t>::first);
         std::int64_t best = 0;
         std::int64_t least = std::numeric_limits<std::int64_t>::max();
         std::int64_t cost = 0;
@@ -108,12 +109,11 @@ private:
     std::vector<ResidencyId> m_homeless;
 };
 
-/// First those that outlive hundreds of others, the longest first, since late in the day no gap is that long. Then the
+/// First those that outlive `manyBirths` others, the longest first, since late in the day no gap is that long. Then the
 /// rest by size, and equal ones by birth: if all are equal, that order never fails.
 void sortHardestFirst(std::vector<ResidencyId>& byBirth, const Residencies& residencies,
-                      const IdVector<ResidencyId, Life>& lives)
+                      const IdVector<ResidencyId, Life>& lives, std::size_t manyBirths)
 {
-    constexpr std::size_t manyBirths = 300;
     std::vector<ResidencyId> longLived;
     std::vector<ResidencyId> others;
     for (std::size_t index = 0; index < byBirth.size(); ++index) {
@@ -135,9 +135,16 @@ bool pack(Residencies& residencies, const Timetable& timetable, Memory memory, B
     std::vector<ResidencyId> members;
     std::ranges::copy_if(timetable.openingOrder, std::back_inserter(members),
                          [&](ResidencyId id) { return residencies[id].memory == memory; });
-    Packer packer(residencies, timetable.lives, members, capacity);
-    sortHardestFirst(members, residencies, timetable.lives);
-    return std::ranges::all_of(members, [&](ResidencyId id) { return packer.place(id, stop); });
+    const auto packs = [&](std::size_t manyBirths, std::size_t mostMoves) {
+        Packer packer(residencies, timetable.lives, members, capacity, mostMoves);
+        std::vector<ResidencyId> order = members;
+        sortHardestFirst(order, residencies, timetable.lives, manyBirths);
+        return std::ranges::all_of(order, [&](ResidencyId id) { return packer.place(id, stop); });
+    };
+    // Giving up costs another simulation of the whole module, so a large one is worth more moves. Two other orders then
+    // get a short try: by size alone, and mostly by life.
+    constexpr std::size_t fewMoves = 400;
+    return packs(300, fewMoves + members.size() / 32) || packs(members.size(), fewMoves) || packs(40, fewMoves);
 }
 
 } // namespace pga

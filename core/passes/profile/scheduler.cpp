@@ -17,7 +17,8 @@ constexpr std::int64_t toleratedNeed = 85;
 constexpr std::int64_t leastKept = 70;
 constexpr std::int64_t withRunAhead = 94;
 constexpr std::int64_t mostRunAheadWhenSpilling = 20; // SBUF is then full throughout, and harder to pack.
-constexpr std::int64_t firstRetreat = 6;
+constexpr std::int64_t firstRetreat = 3; // Small, since it is partly chance whether a packing fails.
+constexpr std::int64_t leastHeadroom = 9;
 
 /// The bytes per partition of a write to SBUF, in a mean that leans to the large ones: each is weighed by its square.
 Bytes typicalTileOf(const Module& module)
@@ -68,10 +69,14 @@ public:
         while (const std::optional<Memory> full = timeAndPack(result, room)) {
             ensure(room.in(*full) > Bytes(), "one instruction's operands can be packed");
             room.in(*full) = std::max(room.in(*full) - retreat.in(*full), Bytes());
-            retreat.in(*full) += retreat.in(*full) / 2 + Bytes(1);
-            limits.tolerated.in(*full) = std::min(limits.tolerated.in(*full), room.in(*full));
-            limits.kept.in(*full) = std::min(limits.kept.in(*full), room.in(*full));
-            if (result.spills.peak.in(*full) > room.in(*full))
+            retreat.in(*full) += retreat.in(*full) / 8 + Bytes(1);
+            // A module that spills keeps its headroom. With none, nothing would overlap.
+            const bool keepsHeadroom = *full == Memory::Sbuf && result.graph.spillBytes > Bytes();
+            const Bytes most =
+                std::max(room.in(*full) - (keepsHeadroom ? percent(leastHeadroom).sbuf : Bytes()), Bytes());
+            limits.kept.in(*full) = std::min(limits.kept.in(*full), most);
+            limits.tolerated.in(*full) = keepsHeadroom ? limits.kept.sbuf : std::min(limits.tolerated.in(*full), most);
+            if (result.spills.peak.in(*full) > limits.tolerated.in(*full))
                 result = spilled(limits);
         }
         return result;

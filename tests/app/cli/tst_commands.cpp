@@ -6,6 +6,8 @@
 #include <QJsonArray>
 #include <QTest>
 
+#include <cmath>
+
 using namespace pga;
 using test::Run;
 using test::runPga;
@@ -47,6 +49,32 @@ private slots:
         const double cycles = sweep["best"]["cycles"].toDouble();
         QCOMPARE_GT(sweep["best"]["time_us"].toDouble(), cycles / 1000);
         QCOMPARE(sweep["over_bound"]["best"].toDouble() + 1, cycles / sweep["lower_bound"]["cycles"].toDouble());
+    }
+
+    void aGraphHasARooflineWhichAutoCastMoves()
+    {
+        const QString graph = m_folder.write("dot.hlo", R"(HloModule m ENTRY e {
+            a = f32[1024,1024] parameter(0)
+            b = f32[1024,1024] parameter(1)
+            ROOT c = f32[1024,1024] dot(a, b), lhs_contracting_dims={1}, rhs_contracting_dims={0} })");
+        const QJsonObject plain = runPga({"sweep", graph, "--json"}).json();
+        // 128 x 128 products at 2.8 GHz, and four times as slow in float32.
+        QCOMPARE(plain["roofline"]["limit"], QJsonValue("Tensor"));
+        QCOMPARE_LE(std::abs(plain["roofline"]["cycles"].toDouble() - 4 * std::pow(2, 30) / (128 * 128 * 2.8)), 1);
+
+        const QString record = m_folder.filePath("cast.json");
+        const QJsonObject cast =
+            runPga({"sweep", graph, "--json", "--auto-cast", "matmult", "--record", record}).json();
+        constexpr int ioBytes = 3 * 1024 * 1024 * 4;
+        QCOMPARE(cast["module"]["io_bytes"].toInt(), ioBytes);
+        QCOMPARE(cast["roofline"]["limit"], QJsonValue("HBM traffic"));
+        QCOMPARE(cast["roofline"]["cycles"].toInt(), ioBytes / (16 * 17));
+        QCOMPARE_LT(cast["best"]["cycles"].toInt(), plain["roofline"]["cycles"].toInt());
+        QCOMPARE(runPga({"check", record, graph}).status, 0);
+
+        VERIFY_CONTAINS(runPga({"sweep", graph}).out, "roofline (Tensor)");
+        QVERIFY(!runPga({"sweep", m_file, "--json"}).json().contains("roofline"));
+        VERIFY_CONTAINS(runPga({"sweep", graph, "--auto-cast", "matmul"}).err, "matmult");
     }
 
     void skipAndBudgetReachTheSplitter()

@@ -186,6 +186,34 @@ private slots:
         QCOMPARE(user.session().result().baseline->cycles.value, expected[u"cycles"].toInteger());
     }
 
+    void aGraphIsLoweredAgainForAnotherTargetOrCast()
+    {
+        const QString graph = m_graphs.write(u"dot.hlo"_s, R"(HloModule m ENTRY e {
+            a = f32[2048,8192] parameter(0)
+            b = f32[8192,1024] parameter(1)
+            ROOT c = f32[2048,1024] dot(a, b), lhs_contracting_dims={1}, rhs_contracting_dims={0} })");
+        User user;
+        user.open(graph);
+        QComboBox& targets = *user.actions().target;
+        emit targets.activated(targets.findText(u"trn3"_s));
+        user.settle();
+        const auto cyclesWith = [&](const QString& cast) {
+            return test::runPga({u"profile"_s, graph, u"--json"_s, u"--target=trn3"_s, u"--auto-cast"_s, cast})
+                .json()
+                .value(u"cycles")
+                .toInteger();
+        };
+        QCOMPARE(user.session().result().baseline->cycles.value, cyclesWith(u"none"_s));
+        QVERIFY(user.summary().contains(u"Roofline"));
+
+        user.trigger(user.actions().loadOptions);
+        user.find<QComboBox>(u"auto-cast"_s).setCurrentIndex(static_cast<int>(AutoCast::Matmult));
+        user.find<LoadOptionsDialog>().accept();
+        user.settle();
+        QCOMPARE(user.session().result().baseline->cycles.value, cyclesWith(u"matmult"_s));
+        QVERIFY(user.summary().contains(u"auto-cast matmult"));
+    }
+
     void aBadFileLeavesWhatWasShown_data()
     {
         QTest::addColumn<QString>("path");
@@ -280,6 +308,7 @@ private slots:
 
 private:
     test::Workspace m_folder;
+    test::Workspace m_graphs;
     QString m_small = m_folder.write(u"small.json"_s, birText(*test::twoLayers(12, 512, 200)));
     QString m_large = m_folder.write(u"large.json"_s, birText(*test::generatedModule(25'000)));
 };

@@ -92,6 +92,22 @@ private slots:
         QCOMPARE_GT(store(64, 16).busy.value, 3 * store(1, 1024).busy.value);
     }
 
+    void aGathersIndicesDoNotShortenItsRuns()
+    {
+        const auto busyOf = [](bool hasIndices) {
+            Sketch sketch;
+            const Operand table = sketch.whole(sketch.input({}, 1024));
+            const Operand indices = sketch.whole(sketch.sbuf({}, 1, {.dtype = DType::Int32}));
+            const Operand rows = sketch.whole(sketch.sbuf({}, 1024));
+            if (hasIndices)
+                sketch.compute("GenericIndirectLoad", {table, indices}, rows);
+            else
+                sketch.move(table, rows);
+            return costOfLast(sketch).busy;
+        };
+        QCOMPARE(busyOf(true), busyOf(false));
+    }
+
     void theTensorEngineWarmsUpAndCoolsDown()
     {
         Target target = loadTarget("trn2");

@@ -2,6 +2,7 @@
 #include "core/frontend/bir/bir_writer.h"
 #include "core/frontend/load/load.h"
 #include "tests/support/errors.h"
+#include "tests/support/load_file.h"
 #include "tests/support/random_module.h"
 #include "tests/support/sketch.h"
 
@@ -164,7 +165,7 @@ private slots:
         QFETCH(QString, text);
         QFETCH(QString, place);
         QFETCH(QString, cause);
-        const std::optional<Error> error = test::errorOf([&] { loadContent(text.toStdString(), "bir.json"); });
+        const std::optional<Error> error = test::errorOf([&] { test::loadText(text.toStdString(), "bir.json"); });
         QVERIFY(error);
         QCOMPARE(error->file(), "bir.json");
         VERIFY_CONTAINS(error->place(), place.toStdString());

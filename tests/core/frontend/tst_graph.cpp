@@ -72,7 +72,8 @@ private slots:
         const NodeId y = b.convolution(x, kernel, {{0, 3, 1, 2}, {0, 1, 2, 3}, {0, 1, 2, 3}, window, 2}, f32);
         // (10 + 2 - 3) / 2 + 1 rows; 12 columns dilate to 23, over which a window 4 wide has 20 places.
         QCOMPARE(b.shapeOf(y).dims, Dims({2, 8, 5, 20}));
-        QCOMPARE(macsOf(b.graph()), (2 * 8 * 5 * 20) * (3 * 3 * 2));
+        // Its two taps are 3 apart, so one of them always falls into a hole.
+        QCOMPARE(macsOf(b.graph()), (2 * 8 * 5 * 20) * (3 * 3 * 1));
     }
 
     void refusesNonsenseByName()

@@ -2,6 +2,9 @@
 #include "tests/core/frontend/hlo_programs.h"
 #include "tests/core/frontend/oracles/graph_interpreter.h"
 #include "tests/support/errors.h"
+#include "tests/support/load_file.h"
+
+#include <cmath>
 
 using namespace pga;
 using test::binaryProgram;
@@ -75,10 +78,61 @@ private slots:
         QCOMPARE(resultOf(programWith(body.toStdString())), expected);
     }
 
+    void composesTheFunctionsThatNoEngineHas()
+    {
+        const std::map<std::string, double (*)(double)> functions{{"sinh", std::sinh},   {"cosh", std::cosh},
+                                                                  {"asinh", std::asinh}, {"atanh", std::atanh},
+                                                                  {"asin", std::asin},   {"acos", std::acos}};
+        for (const auto& [name, function] : functions) {
+            const Values values = resultOf(programWith(
+                "c = f32[] constant(8) b = f32[2,3] broadcast(c), dimensions={} e = f32[2,3] divide(x, b) y = f32[2,3] "
+                + name + "(e)"));
+            QVERIFY2(std::abs(values.at(2) - function(3.0 / 8)) < 1e-6, name.c_str());
+        }
+        QVERIFY(std::abs(resultOf(programWith("y = f32[2,3] acosh(x)")).at(2) - std::acosh(3)) < 1e-6);
+    }
+
+    void fourBitIntegersLieTwoToAByte()
+    {
+        const auto valuesOf = [](const std::string& type, const Values& bytes) {
+            const Graph graph =
+                readGraph("HloModule m ENTRY e { x = " + type + "[4] parameter(0) y = f32[4] convert(x) }").graph;
+            return test::interpret(graph, {{"x", bytes}}).begin()->second;
+        };
+        QCOMPARE(valuesOf("u4", {0x21, 0xF8}), Values({1, 2, 8, 15}));
+        QCOMPARE(valuesOf("s4", {0x21, 0xF8 - 256}), Values({1, 2, -8, -1}));
+    }
+
+    void readsWhichInputsAreDonated_data()
+    {
+        QTest::addColumn<QString>("header");
+        QTest::addColumn<QString>("donated");
+        QTest::newRow("none") << "is_scheduled=true" << "000";
+        QTest::newRow("an alias") << "input_output_alias={ {}: (0, {}, may-alias) }" << "100";
+        QTest::newRow("in a tuple") << "input_output_alias={ {0}: (1, {1}, must-alias), {1}: (0, {}) }" << "101";
+        QTest::newRow("a donor") << "buffer_donor={ (1, {0}) }" << "010";
+    }
+
+    void readsWhichInputsAreDonated()
+    {
+        QFETCH(QString, header);
+        QFETCH(QString, donated);
+        const Graph graph = readGraph("HloModule m, " + header.toStdString()
+                                      + " ENTRY e { a = f32[2] parameter(0) b = (f32[2], f32[2]) parameter(1) }")
+                                .graph;
+        QString found;
+        for (const Node& node : graph.nodes)
+            found += node.as<op::Parameter>()->isDonated ? '1' : '0';
+        QCOMPARE(found, donated);
+    }
+
     void readsTheBinaryForm()
     {
         QCOMPARE(resultOf(binaryProgram()), Values({14, 32, 32, 77}));
-        QCOMPARE(loadContent(binaryProgram(), "model.txt").reader->name, "binary HLO");
+        // Field 8 of HloModuleProto, with one entry whose parameter number, field 2, is 0.
+        const Graph donating = readGraph(binaryProgram() + std::string{0x42, 4, 0x0A, 2, 0x10, 0}).graph;
+        QVERIFY(donating[NodeId(0)].as<op::Parameter>()->isDonated);
+        QCOMPARE(test::loadText(binaryProgram(), "model.txt").reader->name, "binary HLO");
     }
 
     void everyTruncationIsRefused()
@@ -103,7 +157,7 @@ private slots:
     void anUnknownOperatorIsApproximated()
     {
         const auto module =
-            loadContent(programWith(R"(y = f32[2,3] custom-call(x), custom_call_target="Mystery")"), "m").module;
+            test::loadText(programWith(R"(y = f32[2,3] custom-call(x), custom_call_target="Mystery")"), "m").module;
         const auto& operators = module->tables->modelOperators;
         const auto found = std::ranges::find_if(operators, &ModelOperator::approximated);
         QVERIFY(found != operators.end());
@@ -130,7 +184,7 @@ private slots:
         QFETCH(QString, body);
         QFETCH(QString, cause);
         const std::optional<Error> error =
-            test::errorOf([&] { loadContent(programWith(body.toStdString()), "model.hlo"); });
+            test::errorOf([&] { test::loadText(programWith(body.toStdString()), "model.hlo"); });
         QVERIFY(error);
         VERIFY_CONTAINS(error->place(), "line 25");
         VERIFY_CONTAINS(error->cause(), cause.toStdString());

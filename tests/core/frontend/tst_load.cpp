@@ -49,12 +49,12 @@ std::string encoded(const std::string& text, QStringConverter::Encoding encoding
 
 std::string loweredText(const std::string& content, const LoadOptions& options = {})
 {
-    return birText(*loadContent(content, "module", options).module);
+    return birText(*test::loadText(content, "module", options).module);
 }
 
 Study studyOf(const std::string& content, const LoadOptions& options = {})
 {
-    return {loadContent(content, "module", options).module, loadTarget("trn1")};
+    return {test::loadText(content, "module", options).module, loadTarget("trn1")};
 }
 
 } // namespace
@@ -122,8 +122,7 @@ private slots:
 
     void castingToBf16HalvesTheTraffic()
     {
-        // Beside x, w and c, the transposes need an identity matrix.
-        constexpr std::int64_t elements = (256 + 512 + 256) * 512 + 128 * 128;
+        constexpr std::int64_t elements = std::int64_t{256 + 512 + 256} * 512;
         QCOMPARE(studyOf(hloText).stats().ioBytes.value, elements * 4);
         QCOMPARE(studyOf(hloText, {.floatType = DType::BFloat16}).stats().ioBytes.value, elements * 2);
     }
@@ -132,7 +131,7 @@ private slots:
     {
         LoadOptions options{.maxInstructions = studyOf(hloText).module().instructions.size() * 2 / 3};
         try {
-            loadContent(hloText, "module", options);
+            test::loadText(hloText, "module", options);
             QFAIL("it was not refused");
         } catch (const LoadError& error) {
             VERIFY_CONTAINS(error.what(), "--ops");
@@ -146,7 +145,7 @@ private slots:
 
     void anOptionForAnotherFormatGivesAWarning()
     {
-        const LoadedModule loaded = loadContent(loweredText(hloText), "module", {.floatType = DType::BFloat16});
+        const LoadedModule loaded = test::loadText(loweredText(hloText), "module", {.floatType = DType::BFloat16});
         QCOMPARE(loaded.warnings, std::vector<std::string>{"--dtype does not apply to BIR JSON, and is ignored"});
     }
 };

@@ -1,64 +1,19 @@
+#include "core/base/analysis/module_stats.h"
 #include "core/base/ir/verify_module.h"
 #include "core/base/support/stop.h"
-#include "core/explore/sweep/study.h"
 #include "core/frontend/lower/lower.h"
+#include "tests/core/frontend/oracles/lowered.h"
 #include "tests/core/frontend/oracles/machine.h"
 #include "tests/core/frontend/oracles/model.h"
 #include "tests/core/frontend/oracles/random_graph.h"
 #include "tests/support/errors.h"
 
-#include <cmath>
 #include <set>
 
 using namespace pga;
 using namespace pga::test;
 
 namespace {
-
-std::string differenceOf(const NamedValues& actual, const NamedValues& wanted)
-{
-    for (const auto& [name, expected] : wanted) {
-        const Values values = expected.empty() ? Values() : actual.at(name);
-        const auto [wrong, right] = std::ranges::mismatch(
-            values, expected, [](double a, double b) { return a == b || std::abs(a - b) <= 1e-9 * (1 + std::abs(b)); });
-        if (wrong != values.end() || right != expected.end())
-            return name + " differs at element " + std::to_string(wrong - values.begin());
-    }
-    return {};
-}
-
-/// How the lowered module departs from the graph or from the hardware's rules; empty if it does not.
-/// It must also compute the same once it is split into small pieces and fused.
-std::string faultOf(const Graph& graph)
-try {
-    const auto module = std::make_shared<const Module>(lower(graph));
-    verifyModule(*module);
-    if (std::string rule = brokenRuleOf(*module); !rule.empty())
-        return rule;
-    const NamedValues inputs = randomInputs(graph);
-    const NamedValues expected = interpret(graph, inputs);
-    if (std::string difference = differenceOf(execute(*module, inputs), expected); !difference.empty())
-        return difference;
-    const Module fused = Study(module, loadTarget("trn1")).apply(Knobs{Bytes(2560), Threshold{280}});
-    const std::string difference = differenceOf(execute(fused, inputs), expected);
-    return difference.empty() ? "" : "after fusion, " + difference;
-} catch (const std::exception& error) {
-    return error.what();
-}
-
-constexpr WindowDim same3{.size = 3, .padLow = 1, .padHigh = 1};
-
-std::int64_t countTensors(const Module& module, Memory memory, TensorKind kind)
-{
-    return std::ranges::count_if(module.tensors, [&](const Tensor& t) { return t.memory == memory && t.kind == kind; });
-}
-
-std::int64_t countOpcode(const Module& module, std::string_view opcode)
-{
-    return std::ranges::count(module.instructions, opcode, [&](const Instruction& instruction) {
-        return std::string_view(module.operationOf(instruction).opcode);
-    });
-}
 
 /// The elements of all inputs that are read, counting repeats, over the elements that they have.
 double inputReadsOf(const Module& module)
@@ -122,8 +77,6 @@ Graph denseStack(int layers, std::int64_t tokens, std::int64_t features)
 } // namespace
 
 Q_DECLARE_METATYPE(pga::Graph)
-
-#define VERIFY_FAITHFUL(graph) QCOMPARE(QString::fromStdString(faultOf(graph)), QString())
 
 class TestLower : public QObject {
     Q_OBJECT
@@ -205,21 +158,11 @@ private slots:
         }
     }
 
-    /// PGA_RANDOM_GRAPHS asks for a longer run.
-    void computesWhatRandomGraphsDo()
-    {
-        const int count = std::max(qEnvironmentVariableIntValue("PGA_RANDOM_GRAPHS"), 250);
-        for (int seed = 0; seed < count; ++seed) {
-            const std::string fault = faultOf(randomGraph(static_cast<std::uint32_t>(seed)));
-            QVERIFY2(fault.empty(), ("seed " + std::to_string(seed) + ": " + fault).c_str());
-        }
-    }
-
     void theOraclesCatchBrokenModules()
     {
         const Graph graph = residualBlock(6, 8);
         const NamedValues inputs = randomInputs(graph);
-        Module shifted = lower(graph);
+        Module shifted = lowered(graph);
         QVERIFY(execute(shifted, inputs) == interpret(graph, inputs));
         for (Operand& operand : shifted.operands) {
             if (operand.isAccess() && shifted.nameOf(operand.tensor) == "in0")
@@ -227,23 +170,24 @@ private slots:
         }
         QVERIFY(execute(shifted, inputs) != interpret(graph, inputs));
 
-        Module reversed = lower(graph);
+        Module reversed = lowered(graph);
         std::ranges::reverse(reversed.instructions);
         QVERIFY_THROWS_EXCEPTION(std::runtime_error, execute(reversed, inputs));
     }
 
     void matmulsAddUpToTheModel()
     {
-        const Module block = lower(residualBlock(56, 200));
+        // With this many features, no matmul is filled up with zeros.
+        const Module block = lowered(residualBlock(56, 200));
         QCOMPARE(block.tables->modelMacs, std::int64_t{56} * 56 * 200 * (8 + 9 * 200 + 200));
         QCOMPARE(matmulMacsOf(block), block.tables->modelMacs);
-        const Module attention = lower(attentionBlock(300, 12, 64));
+        const Module attention = lowered(attentionBlock(300, 12, 64));
         QCOMPARE(matmulMacsOf(attention), std::int64_t{300} * 768 * (4 * 768 + 2 * 300));
     }
 
     void mergesEpiloguesIntoTheirConvolution()
     {
-        const Module module = lower(residualBlock(56, 256));
+        const Module module = lowered(residualBlock(56, 256));
         QCOMPARE(countTensors(module, Memory::Hbm, TensorKind::Internal), 2);
         QCOMPARE(inputReadsOf(module), 1.0);
         QVERIFY(layoutsAgree(module));
@@ -251,7 +195,7 @@ private slots:
 
     void keepsOneLayoutThroughAttention()
     {
-        const Module module = lower(attentionBlock(512, 12, 64));
+        const Module module = lowered(attentionBlock(512, 12, 64));
         QCOMPARE(QString::fromStdString(brokenRuleOf(module)), QString());
         QCOMPARE(inputReadsOf(module), 1.0);
         QVERIFY(layoutsAgree(module));
@@ -260,28 +204,16 @@ private slots:
     void readsEachRowOfASoftmaxOnce()
     {
         Model m;
-        const Module module = lower(m.giving(m.softmax(m.input({4, 300, 1000}))));
+        const Module module = lowered(m.giving(m.softmax(m.input({4, 300, 1000}))));
         QCOMPARE(countTensors(module, Memory::Hbm, TensorKind::Internal), 0);
         QCOMPARE(inputReadsOf(module), 1.0);
-    }
-
-    void stacksTheTapsOfAShallowConvolution()
-    {
-        Model m;
-        const Module module = lower(m.giving(m.conv(m.input({1, 224, 224, 3}), 64, {7, 2, 3, 3})));
-        for (const Instruction& instruction : module.instructions) {
-            const Operation& operation = module.operationOf(instruction);
-            if (operation.opClass == OpClass::Matmul && !operation.isTranspose)
-                QCOMPARE(module.patternOf(module.inputsOf(instruction)[0])[0].count, 7 * 3);
-        }
-        QCOMPARE(matmulMacsOf(module), std::int64_t{112} * 112 * 64 * 7 * 7 * 3);
     }
 
     void readsEachElementOfARunningSumOnce()
     {
         Model m;
         const Module module =
-            lower(m.giving(m.reduceWindow(m.input({4, 50'000}), Function::Add, {{}, {50'000, 1, 49'999}})));
+            lowered(m.giving(m.reduceWindow(m.input({4, 50'000}), Function::Add, {{}, {50'000, 1, 49'999}})));
         QCOMPARE(inputReadsOf(module), 1.0);
     }
 
@@ -296,7 +228,7 @@ private slots:
         };
         const NodeId first = conv(m.input({1, 32, 20, 20}));
         const NodeId joined = m.concatenate({conv(first), m.apply(Function::Relu, first), first}, 1);
-        QVERIFY(layoutsAgree(lower(m.giving(conv(joined)))));
+        QVERIFY(layoutsAgree(lowered(m.giving(conv(joined)))));
     }
 
     void laysOutConstantsForTheTensorEngine()
@@ -306,10 +238,8 @@ private slots:
         const NodeId kernel = m.weights("kernel", {DType::Float32, {96, 64, 3, 3}});
         const Axes plain{0, 1, 2, 3};
         const Module module =
-            lower(m.giving(m.convolution(image, kernel, {plain, plain, plain, {same3, same3}}, DType::Float32)));
-        // Nothing is transposed, so there is no identity matrix.
-        QCOMPARE(countTensors(module, Memory::Hbm, TensorKind::Constant), 1);
-        QCOMPARE(std::ranges::find(module.tensors, TensorKind::Constant, &Tensor::kind)->rows, 64);
+            lowered(m.giving(m.convolution(image, kernel, {plain, plain, plain, {same3, same3}}, DType::Float32)));
+        QCOMPARE(countTransposes(module), 0);
     }
 
     void anUnchangedInputIsAnAlias()
@@ -317,7 +247,7 @@ private slots:
         Model m;
         const NodeId x = m.input({4, 6});
         m.dense(x, 100); // Nothing needs it.
-        const Module module = lower(m.giving(m.reshape(x, {24})));
+        const Module module = lowered(m.giving(m.reshape(x, {24})));
         QVERIFY(module.instructions.empty());
         QCOMPARE(module.tensors.size(), 2U);
         QCOMPARE(module.storageOf(TensorId(1)), TensorId(0));
@@ -331,7 +261,7 @@ private slots:
         const NodeId sum = m.collective("AllReduce", {x}, {m.shapeOf(x)}).front();
         m.beginOperator("top", "TopK");
         const std::vector top = m.opaque({sum}, {{DType::Float32, {4, 2}}, {DType::Int32, {4, 2}}});
-        const Module module = lower(m.giving(top[1]));
+        const Module module = lowered(m.giving(top[1]));
         verifyModule(module);
         QCOMPARE(countOpcode(module, "CollectiveCompute"), 1);
         QCOMPARE(countOpcode(module, "CustomOp"), 1);
@@ -345,7 +275,7 @@ private slots:
         Model m;
         for (const char* name : {"x", "x", "x_2", "sb_i9", ""})
             m.addOutput(name, m.apply(Function::Abs, m.parameter(name, {DType::Float32, {3}})));
-        const Module module = lower(m.graph());
+        const Module module = lowered(m.graph());
         std::set<std::string> names;
         for (const TensorId id : module.tensors.ids())
             QVERIFY(names.insert(module.nameOf(id)).second);
@@ -354,15 +284,15 @@ private slots:
     void refusesTooManyInstructionsAndOffersARange()
     {
         const Graph graph = denseStack(100, 512, 512);
-        const std::size_t count = lower(graph).instructions.size();
-        QCOMPARE(lower(graph, {count}).instructions.size(), count);
+        const std::size_t count = lowered(graph).instructions.size();
+        QCOMPARE(lowered(graph, {count}).instructions.size(), count);
         try {
-            lower(graph, {count - 1});
+            lowered(graph, {count - 1});
             QFAIL("it was not refused");
         } catch (const TooManyInstructions& refusal) {
             QCOMPARE(refusal.kind(), ErrorKind::TooLarge);
             VERIFY_CONTAINS(refusal.what(), "201 operators with --ops FIRST:LAST, such as --ops 2:");
-            const std::size_t part = lower(takeOperators(graph, refusal.fitting.value())).instructions.size();
+            const std::size_t part = lowered(takeOperators(graph, refusal.fitting.value())).instructions.size();
             QVERIFY(part <= count / 10 && part > count / 20);
         }
     }
@@ -377,7 +307,7 @@ private slots:
             x = m.dot(x, weights, {.lhsContracting = {1}, .rhsContracting = {0}}, DType::Float32);
         }
         const Graph part = takeOperators(m.giving(x), {100, 201});
-        VERIFY_CONTAINS(messageOf([&] { lower(part, {2000}); }), "such as --ops 100:");
+        VERIFY_CONTAINS(messageOf([&] { lowered(part, {2000}); }), "such as --ops 100:");
     }
 
     void offersARangePastAnOperatorThatNeverFits()
@@ -388,14 +318,14 @@ private slots:
         const NodeId total = m.reduce(huge, Function::Add, {0, 1});
         m.beginOperator("root", "rsqrt");
         const Graph graph = m.giving(m.apply(Function::Rsqrt, total));
-        VERIFY_CONTAINS(messageOf([&] { lower(graph, {1000}); }), "such as --ops 2:2");
+        VERIFY_CONTAINS(messageOf([&] { lowered(graph, {1000}); }), "such as --ops 2:2");
     }
 
     void stops()
     {
         std::stop_source source;
         source.request_stop();
-        QVERIFY_THROWS_EXCEPTION(Stopped, lower(denseStack(1, 4, 4), {}, source.get_token()));
+        QVERIFY_THROWS_EXCEPTION(Stopped, lowered(denseStack(1, 4, 4), {}, source.get_token()));
     }
 };
 

@@ -2,6 +2,7 @@
 #include "core/frontend/load/load.h"
 #include "tests/core/frontend/oracles/graph_interpreter.h"
 #include "tests/support/errors.h"
+#include "tests/support/load_file.h"
 
 #include <QDir>
 #include <QRegularExpression>
@@ -165,7 +166,7 @@ private slots:
         ConformanceCase sample;
         sample.read(fs::path(conformanceFolder) / QTest::currentDataTag());
         const std::string file = sample.staticFile();
-        QCOMPARE(test::messageOf([&] { loadContent(file, "model"); }), "no error");
+        QCOMPARE(test::messageOf([&] { test::loadText(file, "model"); }), "no error");
 
         const Graph graph = readGraph(file).graph;
         QCOMPARE(graph.outputs.size(), sample.outputs.size());
@@ -186,7 +187,7 @@ private slots:
     void unboundDimensionsAreAllListed()
     {
         const std::optional<Error> error =
-            test::errorOf([] { loadContent(modelWith(R"(node { op_type: "Relu" input: "x" output: "y" })"), "m"); });
+            test::errorOf([] { test::loadText(modelWith(R"(node { op_type: "Relu" input: "x" output: "y" })"), "m"); });
         QCOMPARE(error->kind(), ErrorKind::UnboundDimension);
         VERIFY_CONTAINS(error->cause(), "batch");
         VERIFY_CONTAINS(error->cause(), "width");
@@ -225,7 +226,7 @@ private slots:
     void aDanglingNameIsNamed()
     {
         const std::string model = modelWith(R"(node { name: "sum" op_type: "Add" input: ["x", "lost"] output: "y" })");
-        const std::optional<Error> error = test::errorOf([&] { loadContent(model, "m", twoByThree()); });
+        const std::optional<Error> error = test::errorOf([&] { test::loadText(model, "m", twoByThree()); });
         VERIFY_CONTAINS(error->place(), "sum");
         VERIFY_CONTAINS(error->cause(), "lost");
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <stdexcept>
 
@@ -322,6 +323,9 @@ NamedValues interpret(const Graph& graph, const NamedValues& inputs)
 double applyFunction(Function function, double a, double b, double c)
 {
     const auto truth = [](bool condition) { return condition ? 1.0 : 0.0; };
+    const auto bitwise = [&](const auto& combine) {
+        return static_cast<double>(combine(std::llround(a), std::llround(b)));
+    };
     // clang-format off
     switch (function) {
     case Function::Abs: return std::abs(a);
@@ -351,8 +355,10 @@ double applyFunction(Function function, double a, double b, double c)
     case Function::Softplus: return std::log1p(std::exp(a));
     case Function::Remainder: return std::fmod(a, b);
     case Function::Atan2: return std::atan2(a, b);
-    case Function::Or: return truth(a != 0 || b != 0);
-    case Function::Xor: return truth((a != 0) != (b != 0));
+    case Function::Or: return bitwise(std::bit_or());
+    case Function::Xor: return bitwise(std::bit_xor());
+    case Function::ShiftRightLogical: return std::floor(std::ldexp(a, -static_cast<int>(b)));
+    case Function::Silu: return a / (1 + std::exp(-a));
     case Function::LessEqual: return truth(a <= b);
     case Function::GreaterEqual: return truth(a >= b);
     case Function::Add: return a + b;
@@ -362,7 +368,7 @@ double applyFunction(Function function, double a, double b, double c)
     case Function::Power: return std::pow(a, b);
     case Function::Maximum: return std::max(a, b);
     case Function::Minimum: return std::min(a, b);
-    case Function::And: return truth(a != 0 && b != 0);
+    case Function::And: return bitwise(std::bit_and());
     case Function::Equal: return truth(a == b);
     case Function::NotEqual: return truth(a != b);
     case Function::Less: return truth(a < b);

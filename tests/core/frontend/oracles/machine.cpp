@@ -46,6 +46,11 @@ Function functionNamed(std::string_view name)
         {"is_lt", Function::Less},
         {"not_equal", Function::NotEqual},
         {"is_gt", Function::Greater},
+        {"is_ge", Function::GreaterEqual},
+        {"bitwise_xor", Function::Xor},
+        {"logical_shift_right", Function::ShiftRightLogical},
+        {"Arctan", Function::Atan},
+        {"Sqrt", Function::Sqrt},
         {"Abs", Function::Abs},
         {"Sign", Function::Sign},
         {"Rsqrt", Function::Rsqrt},
@@ -54,9 +59,16 @@ Function functionNamed(std::string_view name)
         {"Sin", Function::Sin},
         {"Tanh", Function::Tanh},
         {"Relu", Function::Relu},
+        {"Silu", Function::Silu},
         {"Square", Function::Multiply},
     };
     return functions.at(name);
+}
+
+/// Of a matmul's contraction.
+std::int64_t rowsPerPartitionOf(const Operation& matmul)
+{
+    return matmul.word("perf_mode") == "DoubleRow" ? 2 : 1;
 }
 
 class Machine {
@@ -69,14 +81,9 @@ public:
             const Tensor& tensor = module.tensors[id];
             m_memory[id].resize(static_cast<std::size_t>(tensor.bytes().value / sizeOf(tensor.dtype)));
             const std::string name = module.nameOf(id);
-            for (std::size_t element = 0; element < m_memory[id].size(); ++element) {
-                if (name.starts_with("transpose_identity"))
-                    m_memory[id][element] = element % (partitionCount + 1) == 0 ? 1 : 0;
-                else if (tensor.kind == TensorKind::Input || tensor.kind == TensorKind::Constant)
-                    m_memory[id][element] = inputs.at(name).at(element);
-                else
-                    break;
-            }
+            const bool isGiven = tensor.kind == TensorKind::Input || tensor.kind == TensorKind::Constant;
+            for (std::size_t element = 0; isGiven && element < m_memory[id].size(); ++element)
+                m_memory[id][element] = inputs.at(name).at(element);
         }
     }
 
@@ -188,8 +195,10 @@ private:
         }
         case OpClass::Scan:
             return scan(operation, inputs);
-        case OpClass::Stream: // A shuffle of the first partition into all.
-            return shuffle(inputs[0], output);
+        case OpClass::Stream:
+            return partialStatistics(inputs[0]);
+        case OpClass::Aggregate:
+            return aggregate(inputs[0]);
         default:
             return pointwise(operation, inputs);
         }
@@ -207,17 +216,53 @@ private:
         return values;
     }
 
-    Values shuffle(const Operand& input, const Operand& output)
+    /// BNStats: a count, a mean and a sum of squared deviations, for the even elements and then for the odd ones.
+    Values partialStatistics(const Operand& input)
     {
-        const Values row = read(input);
-        Values values;
-        for (std::size_t count = rowsOf(output); count > 0; --count)
-            values.insert(values.end(), row.begin(), row.end());
-        return values;
+        const Values values = read(input);
+        const std::size_t width = values.size() / rowsOf(input);
+        if (width > 512)
+            throw std::runtime_error("BNStats takes at most 512 elements");
+        Values triples;
+        for (std::size_t half = 0; half < 2 * rowsOf(input); ++half) {
+            double count = 0;
+            double sum = 0;
+            double squares = 0;
+            for (std::size_t column = half % 2; column < width; column += 2) {
+                const double value = values[half / 2 * width + column];
+                count += 1;
+                sum += value;
+                squares += value * value;
+            }
+            const double mean = sum / std::max(count, 1.0);
+            triples.insert(triples.end(), {count, mean, squares - sum * mean});
+        }
+        return triples;
+    }
+
+    Values aggregate(const Operand& input)
+    {
+        const Values triples = read(input);
+        const std::size_t width = triples.size() / rowsOf(input);
+        Values moments;
+        for (std::size_t row = 0; row < rowsOf(input); ++row) {
+            double count = 0;
+            double sum = 0;
+            double squares = 0;
+            for (std::size_t at = row * width; at < (row + 1) * width; at += 3) {
+                count += triples[at];
+                sum += triples[at] * triples[at + 1];
+                squares += triples[at + 2] + triples[at] * triples[at + 1] * triples[at + 1];
+            }
+            moments.insert(moments.end(), {sum / count, (squares - sum * sum / count) / count});
+        }
+        return moments;
     }
 
     Values pointwise(const Operation& operation, Inputs inputs)
     {
+        if (operation.opcode == "ActivationReadAccumulator")
+            return std::exchange(m_accumulator, {});
         Values values = read(inputs[0]);
         if (operation.opClass == OpClass::Select) {
             const Values ifTrue = read(inputs[1]);
@@ -232,6 +277,11 @@ private:
             operation.opClass == OpClass::Reciprocal ? Function::Reciprocal : functionNamed(operation.word("func"));
         for (double& value : values)
             value = applyFunction(function, value, value);
+        if (operation.usesAccumulator) {
+            m_accumulator.assign(rowsOf(inputs[0]), 0);
+            for (std::size_t index = 0; index < values.size(); ++index)
+                m_accumulator[index / (values.size() / m_accumulator.size())] += values[index];
+        }
         return values;
     }
 
@@ -252,7 +302,7 @@ private:
     {
         const Values moving = read(inputs[0]);
         const Values stationary = read(inputs[1]);
-        const std::size_t depth = rowsOf(inputs[0]);
+        const std::size_t depth = rowsOf(inputs[0]) * static_cast<std::size_t>(rowsPerPartitionOf(operation));
         const std::size_t width = moving.size() / depth;
         const std::size_t height = stationary.size() / depth;
         Values sums = operation.readsOutput ? read(output) : Values(height * width);
@@ -316,6 +366,7 @@ private:
     }
 
     const Module& m_module;
+    Values m_accumulator;
     IdVector<TensorId, std::vector<std::optional<double>>> m_memory;
 };
 
@@ -343,7 +394,7 @@ std::string_view brokenRuleOfAccess(const Module& module, const Operation& opera
     return tensor.rowBytes > Bytes(80 * 1024) ? "a tile takes too much of SBUF" : "";
 }
 
-std::string_view brokenRuleOfMatmul(const Module& module, std::span<const Operand> operands)
+std::string_view brokenRuleOfMatmul(const Module& module, const Operation& operation, std::span<const Operand> operands)
 {
     const Pattern& moving = module.patternOf(operands[0]);
     const Pattern& stationary = module.patternOf(operands[1]);
@@ -351,11 +402,22 @@ std::string_view brokenRuleOfMatmul(const Module& module, std::span<const Operan
     const auto memoryOf = [&](std::size_t index) { return module.tensors[operands[index].tensor].memory; };
     if (memoryOf(0) != Memory::Sbuf || memoryOf(1) != Memory::Sbuf || memoryOf(2) != Memory::Psum)
         return "a matmul does not go from SBUF to PSUM";
-    if (widthOf(moving) > 512 || widthOf(stationary) > 128 || stationary.size() > 2)
+    const std::int64_t rows = rowsPerPartitionOf(operation);
+    if (widthOf(moving) > 512 * rows || widthOf(stationary) > 128 * rows || std::ssize(stationary.freePairs()) > rows)
         return "a matmul is too large for the Tensor engine";
-    const bool agrees = moving[0].count == stationary[0].count && result[0].count == widthOf(stationary)
-        && widthOf(result) == widthOf(moving);
+    if (sizeOf(operands[0].dtype) != sizeOf(operands[1].dtype) || (rows > 1 && !isFloat8(operands[0].dtype)))
+        return "the Tensor engine does not take these types";
+    const bool agrees = moving[0].count == stationary[0].count && result[0].count * rows == widthOf(stationary)
+        && widthOf(result) * rows == widthOf(moving);
     return agrees ? "" : "a matmul's shapes disagree";
+}
+
+bool staysInItsPartitions(const Module& module, const Instruction& instruction)
+{
+    return std::ranges::all_of(module.operandsOf(instruction), [&](const Operand& operand) {
+        return !operand.isAccess() || !module.tensors[operand.tensor].onChip()
+            || operand.offset < module.patternOf(operand)[0].step;
+    });
 }
 
 std::string_view brokenRuleOf(const Module& module, const Instruction& instruction)
@@ -368,7 +430,11 @@ std::string_view brokenRuleOf(const Module& module, const Instruction& instructi
         if (!rule.empty())
             return rule;
     }
-    return operation.opClass == OpClass::Matmul ? brokenRuleOfMatmul(module, module.operandsOf(instruction)) : "";
+    if (operation.opClass != OpClass::Dma && operation.opClass != OpClass::Matmul
+        && !staysInItsPartitions(module, instruction))
+        return "an engine moves data between partitions";
+    return operation.opClass == OpClass::Matmul ? brokenRuleOfMatmul(module, operation, module.operandsOf(instruction))
+                                                : "";
 }
 
 } // namespace

@@ -4,6 +4,8 @@
 
 namespace pga::test {
 
+constexpr WindowDim same3{.size = 3, .padLow = 1, .padHigh = 1};
+
 /// A GraphBuilder with short ways to say what the tests often need.
 class Model : public GraphBuilder {
 public:
@@ -47,6 +49,33 @@ public:
         beginOperator("conv", "convolution");
         return convolution(x, kernel, {{0, 3, 1, 2}, {3, 2, 0, 1}, {0, 3, 1, 2}, {window, window}, groups},
                            DType::Float32);
+    }
+    /// The same with the features first, and a kernel of the input's type.
+    NodeId convFeaturesFirst(NodeId x, std::int64_t features, WindowDim window, std::int64_t groups = 1)
+    {
+        const Shape shape = shapeOf(x);
+        const NodeId kernel = input({features, shape.dims[1] / groups, window.size, window.size}, shape.dtype);
+        beginOperator("conv", "convolution");
+        const Axes plain{0, 1, 2, 3};
+        return convolution(x, kernel, {plain, plain, plain, {window, window}, groups}, shape.dtype);
+    }
+    NodeId matmul(NodeId a, NodeId b, DType dtype = DType::Float32)
+    {
+        return dot(a, b, {.lhsContracting = {1}, .rhsContracting = {0}}, dtype);
+    }
+    /// Along the last axis. `share` is what the sum is multiplied by to give the centre.
+    NodeId layerNorm(NodeId x, double share)
+    {
+        const Dims dims = shapeOf(x).dims;
+        const Axes last{dims.size() - 1};
+        const auto spread = [&](NodeId each) { return broadcast(each, dims, otherAxes(dims.size(), last)); };
+        const auto meanOf = [&](NodeId of) {
+            return apply(Function::Multiply, reduce(of, Function::Add, last), splat(share, {}));
+        };
+        const NodeId centred = apply(Function::Subtract, x, spread(meanOf(x)));
+        const NodeId variance = apply(Function::Add, meanOf(apply(Function::Multiply, centred, centred)), splat(1, {}));
+        return perFeature(Function::Multiply,
+                          apply(Function::Multiply, centred, spread(apply(Function::Rsqrt, variance))));
     }
     Graph giving(NodeId result)
     {

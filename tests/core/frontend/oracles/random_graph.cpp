@@ -80,6 +80,13 @@ private:
         return m_builder.parameter("in" + std::to_string(m_inputs++), {dtype, std::move(dims)});
     }
 
+    /// An input, or a constant that the lowering may lay out as it likes.
+    NodeId given(Dims dims)
+    {
+        return below(2) == 0 ? input(std::move(dims))
+                             : m_builder.weights("in" + std::to_string(m_inputs++), {DType::Float32, std::move(dims)});
+    }
+
     NodeId grow(NodeId x, const std::vector<NodeId>& made)
     {
         constexpr std::array moves{&Generator::unary,       &Generator::withBroadcast, &Generator::withBroadcast,
@@ -105,7 +112,7 @@ private:
     {
         const Axes axes = someAxes(dimsOf(x).size());
         const NodeId other =
-            below(4) == 0 ? scalar() : m_builder.broadcast(input(pick(dimsOf(x), axes)), dimsOf(x), axes);
+            below(4) == 0 ? scalar() : m_builder.broadcast(given(pick(dimsOf(x), axes)), dimsOf(x), axes);
         const Function function =
             oneOf(std::array{Function::Add, Function::Subtract, Function::Multiply, Function::Maximum});
         return m_builder.elementwise(function, shuffled(std::vector{x, other}));
@@ -173,7 +180,7 @@ private:
         Dims placed(dims.size());
         for (std::size_t index = 0; index < dims.size(); ++index)
             placed[places[index]] = dims[index];
-        const NodeId other = input(placed);
+        const NodeId other = given(placed);
         const Axes ownBatch(shared.begin(), shared.begin() + batchCount);
         const Axes ownSummed(shared.begin() + batchCount, shared.end());
         const Axes otherBatch(places.begin(), places.begin() + batchCount);
@@ -212,7 +219,7 @@ private:
         Dims kernel(dims.size());
         for (std::size_t which = 0; which < dims.size(); ++which)
             kernel[convolution.kernelAxes[which]] = filter[which];
-        return m_builder.convolution(x, input(kernel), convolution, DType::Float32);
+        return m_builder.convolution(x, given(kernel), convolution, DType::Float32);
     }
 
     NodeId reduce(NodeId x)
@@ -225,9 +232,15 @@ private:
     {
         const Dims dims = dimsOf(x);
         const Axes axes = someAxes(dims.size());
-        const NodeId totals = m_builder.reduce(x, anyCombiner(), axes);
-        return m_builder.elementwise(Function::Subtract,
-                                     {x, m_builder.broadcast(totals, dims, otherAxes(dims.size(), axes))});
+        const auto lessTotalOf = [&](NodeId of, Function combiner) {
+            const NodeId totals =
+                m_builder.broadcast(m_builder.reduce(of, combiner, axes), dims, otherAxes(dims.size(), axes));
+            return m_builder.elementwise(Function::Subtract, {x, totals});
+        };
+        const NodeId centred = lessTotalOf(x, anyCombiner());
+        return below(2) == 0
+            ? centred
+            : lessTotalOf(m_builder.elementwise(Function::Multiply, {centred, centred}), Function::Add);
     }
 
     NodeId pool(NodeId x)
@@ -304,11 +317,12 @@ NamedValues randomInputs(const Graph& graph)
     std::mt19937 random(static_cast<std::uint32_t>(graph.nodes.size()));
     NamedValues inputs;
     for (const Node& node : graph.nodes) {
-        if (const auto* parameter = node.as<op::Parameter>()) {
+        if (node.is<op::Parameter>() || node.is<op::Weights>()) {
             Values values(static_cast<std::size_t>(node.shape.elements()));
             const double lowest = isFloat(node.shape.dtype) ? -4 : 0;
             std::ranges::generate(values, [&] { return lowest + static_cast<double>(random() % 9); });
-            inputs[parameter->name] = std::move(values);
+            inputs[node.is<op::Weights>() ? node.as<op::Weights>()->name : node.as<op::Parameter>()->name] =
+                std::move(values);
         }
     }
     return inputs;
