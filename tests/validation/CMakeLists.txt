@@ -1,5 +1,5 @@
 add_library(pga_validation STATIC attention_kernels.cpp fit.cpp kernel.cpp measurements.cpp nkibench_kernels.cpp
-                                  stability.cpp tutorial_kernels.cpp)
+                                  stability.cpp tutorial_kernels.cpp whole_models.cpp)
 target_link_libraries(pga_validation PUBLIC pga_test_support)
 # The time goes into the profiler, so optimising these would only slow the build.
 target_compile_options(pga_validation PRIVATE -O0)
@@ -13,3 +13,7 @@ endforeach()
 
 pga_add_test(stability pga_validation)
 pga_add_test(validation pga_validation)
+# Under a sanitizer its millions of instructions would take a quarter of an hour, and reach no code that others miss.
+if(NOT CMAKE_CXX_FLAGS_DEBUG MATCHES "-fsanitize")
+    pga_add_test(whole_models pga_validation)
+endif()

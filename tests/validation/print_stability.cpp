@@ -32,7 +32,7 @@ std::optional<Stability> measure(const test::SharedModel& model)
 {
     const Graph graph = readGraph(readFile(model.path), model.options).graph;
     try {
-        lower(graph, {.maxInstructions = 50'000});
+        lower(graph, loadTarget("trn1"), {.maxInstructions = 50'000});
     } catch (const TooManyInstructions&) {
         return std::nullopt;
     }

@@ -74,14 +74,18 @@ double Stability::largestSortingGain() const
 
 Stability stabilityOf(const Graph& graph)
 {
-    const Study study(std::make_shared<Module>(lower(graph)), loadTarget("trn1"));
+    const Target trn1 = loadTarget("trn1");
+    const auto studyOf = [](const Graph& own, const Target& target) {
+        return Study(std::make_shared<Module>(lower(own, target)), target);
+    };
+    const Study study = studyOf(graph, trn1);
     const SweepResult plain = sweptOn(study);
     std::vector<SweepResult> variants;
-    variants.push_back(sweptOn({std::make_shared<Module>(lower(withAdditionsSwapped(graph))), study.target()}));
+    variants.push_back(sweptOn(studyOf(withAdditionsSwapped(graph), trn1)));
     for (const std::int64_t more : {256, 1024, 4096}) {
-        Target target = study.target();
+        Target target = trn1;
         target.sbufBytes += Bytes(more);
-        variants.push_back(sweptOn({study.sharedModule(), target}));
+        variants.push_back(sweptOn(studyOf(graph, target)));
     }
 
     Stability stability;

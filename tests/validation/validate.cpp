@@ -1,7 +1,8 @@
-// Prints the profiler's predictions against published hardware timings, as Markdown.
+// Prints predictions against published hardware timings, for kernels and then for whole models, as Markdown.
 
 #include "core/base/support/files.h"
 #include "tests/validation/fit.h"
+#include "tests/validation/whole_models.h"
 
 #include <fmt/core.h>
 
@@ -72,10 +73,11 @@ void printTraffic(const Predictions& predictions)
                "|\n|---|---|--:|--:|--:|--:|\n");
     const auto megabytes = [](Bytes bytes) { return ratio(bytes, Bytes(1'000'000)); };
     for (const Prediction& row : predictions) {
+        const int decimals = megabytes(row.measured.hbmBytes) < 50 ? 1 : 0;
         if (row.measured.hbmBytes > Bytes(0))
-            fmt::print("| {} | {} | {:.0f} | {:.0f} | {:.0f} | {:+.1f}% |\n", row.measured.id, row.measured.traffic,
-                       megabytes(row.measured.hbmBytes), megabytes(row.score.hbmBytes), megabytes(row.score.spillBytes),
-                       row.trafficError() * 100);
+            fmt::print("| {} | {} | {:.{}f} | {:.{}f} | {:.{}f} | {:+.1f}% |\n", row.measured.id, row.measured.traffic,
+                       megabytes(row.measured.hbmBytes), decimals, megabytes(row.score.hbmBytes), decimals,
+                       megabytes(row.score.spillBytes), decimals, row.trafficError() * 100);
     }
 }
 
@@ -93,6 +95,29 @@ void printMambaRewrites(const Predictions& predictions)
         const Prediction variant = predict(row, Analysis(module), loadTarget(row.target));
         fmt::print("| {} | {:.0f} | {:+.1f}% |\n", label, variant.microseconds, variant.error() * 100);
     }
+}
+
+void printRatios(std::string_view heading, const std::vector<Ratio>& ratios)
+{
+    const bool hasLimits = ratios.front().limit > 0;
+    fmt::print("\n| {} |\n|---|--:|{}\n", heading, hasLimits ? "--:|" : "");
+    for (const Ratio& each : ratios)
+        fmt::print("| {} | {:.2f} |{}\n", each.file, each.ratio, hasLimits ? fmt::format(" {} |", each.limit) : "");
+}
+
+void printWholeModels()
+{
+    const Predictions latencies = predictWholeModels();
+    if (latencies.empty()) {
+        fmt::print("Whole models are left out: their graphs are not part of the project. Set PGA_SHARED_DIR.\n");
+        return;
+    }
+    printRows(latencies);
+    printTraffic(predictCompiledTraffic());
+    printRatios("Small graph | Ratio | At most", ratiosOfLoweringCases());
+    const std::vector<Ratio> models = ratiosToRooflines();
+    printRatios("Model | Winner over roofline", models);
+    fmt::print("\nThe geometric mean is {:.2f}.\n", geometricMeanOf(models));
 }
 
 /// Returns whether the files hold the values that the fit finds.
@@ -208,7 +233,10 @@ int run(std::span<char*> arguments)
         if (!row.leftOut.empty())
             fmt::print("| {} | {} |\n", row.id, row.leftOut);
     }
-    return !fits || printFit(bench) ? 0 : 1;
+    const bool agrees = !fits || printFit(bench);
+    fmt::print("\n");
+    printWholeModels();
+    return agrees ? 0 : 1;
 }
 
 } // namespace

@@ -1,0 +1,102 @@
+#include "tests/validation/whole_models.h"
+
+#include "core/api/thread_executor.h"
+#include "core/explore/sweep/subject.h"
+#include "core/explore/sweep/sweep.h"
+#include "tests/support/fields.h"
+#include "tests/support/shared_models.h"
+
+#include <cmath>
+#include <thread>
+
+namespace pga::validation {
+namespace {
+
+/// One result for each row of a table, on all cores.
+template <typename Make>
+auto forEachRowOf(const char* table, const Make& make)
+{
+    const std::vector<test::TableRow> rows = test::sharedTable(table);
+    std::vector<decltype(make(rows.front()))> results(rows.size());
+    ThreadExecutor(std::thread::hardware_concurrency())
+        .forEach(rows.size(), [&](std::size_t index, const std::stop_token&) { results[index] = make(rows[index]); });
+    return results;
+}
+
+Study studyOf(const test::SharedModel& model, const std::string& target)
+{
+    return openSubject(readInput(model.path), {.load = model.options, .target = target}).study;
+}
+
+Score winnerOf(const test::SharedModel& model, const std::string& target)
+{
+    SweepResult result;
+    SerialExecutor executor;
+    sweep(studyOf(model, target), result, executor);
+    return result.cells[pga::winnerOf(result)].value().score;
+}
+
+} // namespace
+
+Predictions predictWholeModels()
+{
+    return forEachRowOf("measured/models.tsv", [](const test::TableRow& row) {
+        test::SharedModel model = test::modelOf(row, "measured");
+        model.options.autoCast = autoCastNamed(row.at("auto_cast")).value();
+        const Score score = studyOf(model, row.at("target")).evaluate(stockKnobs).score;
+        Prediction prediction{.microseconds = score.timeUs() + std::stod(row.at("host_us")), .score = score};
+        prediction.measured.id = row.at("id");
+        prediction.measured.family = model.path.stem().stem();
+        prediction.measured.target = row.at("target");
+        prediction.measured.microseconds = std::stod(row.at("time_us"));
+        return prediction;
+    });
+}
+
+Predictions predictCompiledTraffic()
+{
+    return forEachRowOf("measured/compiled.tsv", [](const test::TableRow& row) {
+        // That release of the compiler cast its matmuls unless told otherwise.
+        test::SharedModel model = test::modelOf(row, "measured");
+        model.options.autoCast = AutoCast::Matmult;
+        Prediction prediction{.score = studyOf(model, "trn1").evaluate(stockKnobs).score};
+        const Bytes internal(std::stoll(row.at("internal_traffic")));
+        prediction.measured.id = model.path.stem().stem();
+        prediction.measured.hbmBytes = Bytes(std::stoll(row.at("io_traffic"))) + internal;
+        prediction.measured.traffic = internal > Bytes() ? "spills" : "inputs and outputs";
+        return prediction;
+    });
+}
+
+std::vector<Ratio> ratiosOfLoweringCases()
+{
+    return forEachRowOf("cases/lowering/TARGETS.tsv", [](const test::TableRow& row) {
+        const std::vector<std::string> options = test::fieldsOf(row.at("options"), ' ');
+        const auto measure = [&](const std::string& file) {
+            const Score score =
+                winnerOf(test::modelOf({{"file", file}}, "cases/lowering"), options.empty() ? "trn1" : options.at(1));
+            return static_cast<double>(row.at("measure") == "cycles" ? score.cycles.value : score.hbmBytes.value);
+        };
+        const std::string& against = row.at("against");
+        const double reference = against.find('.') == std::string::npos ? std::stod(against) : measure(against);
+        return Ratio{row.at("file"), measure(row.at("file")) / reference, std::stod(row.at("at_most"))};
+    });
+}
+
+std::vector<Ratio> ratiosToRooflines()
+{
+    return forEachRowOf("cases/lowering/ROOFLINES.tsv", [](const test::TableRow& row) {
+        const Score winner = winnerOf(test::modelOf(row, ""), "trn1");
+        return Ratio{row.at("file"), ratio(winner.cycles, Cycles(std::stoll(row.at("roofline"))))};
+    });
+}
+
+double geometricMeanOf(const std::vector<Ratio>& ratios)
+{
+    double logarithms = 0;
+    for (const Ratio& each : ratios)
+        logarithms += std::log(each.ratio);
+    return std::exp(logarithms / static_cast<double>(ratios.size()));
+}
+
+} // namespace pga::validation

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "tests/validation/measurements.h"
+
+/// From a graph to a time. The graphs are other people's, so each list is empty without the outside material.
+namespace pga::validation {
+
+/// The stock cell's time and the host's, against each published latency. A row's family is its graph.
+Predictions predictWholeModels();
+
+/// The stock cell's traffic, against that in the real compiler's output for the same graph. These rows have no times.
+Predictions predictCompiledTraffic();
+
+/// A winner's cycles, or its bytes, against a figure that was worked out apart from the engine.
+struct Ratio {
+    std::string file;
+    double ratio = 0;
+    double limit = 0; ///< The most that it should be; 0 if there is no such target.
+};
+
+/// Small graphs, each against its roofline or against another that does the same work.
+std::vector<Ratio> ratiosOfLoweringCases();
+
+/// Real models, each against its roofline.
+std::vector<Ratio> ratiosToRooflines();
+
+double geometricMeanOf(const std::vector<Ratio>& ratios);
+
+} // namespace pga::validation
