@@ -35,7 +35,7 @@ public:
             const std::int64_t streamed = (stationaryStays ? m_costs.moving : m_costs.stationary).strips;
             consider({stationaryStays, 1, streamed, m_costs.chunks, false});
             for (std::int64_t strips = 1; strips < std::min(2 * resident, m_room); strips = nextCount(strips)) {
-                const std::int64_t block = ceilDiv(resident, ceilDiv(resident, strips));
+                const std::int64_t block = evenPart(resident, strips);
                 consider({stationaryStays, block, streamed, m_costs.chunks, true});
                 considerSlabs({stationaryStays, block, streamed, m_costs.chunks, true});
             }
@@ -49,13 +49,13 @@ private:
     {
         const std::int64_t streamed = blocking.streamedStrips;
         for (std::int64_t chunks = 1; chunks < std::min(m_costs.chunks, m_room); chunks *= 2) {
-            blocking.slabChunks = ceilDiv(m_costs.chunks, ceilDiv(m_costs.chunks, chunks));
+            blocking.slabChunks = evenPart(m_costs.chunks, chunks);
             blocking.streamedStrips = 0;
             const std::int64_t most =
                 (m_room - bytesOf(blocking)) / (blocking.residentStrips * m_costs.groupBytes.value);
             if (most < 1)
                 return;
-            blocking.streamedStrips = ceilDiv(streamed, ceilDiv(streamed, most));
+            blocking.streamedStrips = evenPart(streamed, most);
             consider(blocking);
         }
     }

@@ -215,8 +215,7 @@ private:
         const std::int64_t limit =
             largest(loop, 1, std::min(size, widestTile), [&] { return fits() && staysCompact(loop); });
         const std::int64_t unit = m_isBetweenLayers ? unitOf(loop, limit) : 1;
-        const std::int64_t units = ceilDiv(size, unit);
-        m_extent[loop] = unit == 1 ? evenExtent(size, limit) : ceilDiv(units, ceilDiv(units, limit / unit)) * unit;
+        m_extent[loop] = unit == 1 ? evenExtent(size, limit) : evenPart(ceilDiv(size, unit), limit / unit) * unit;
     }
 
     /// Tiles end where a neighbour's do: with a row, or with a band if it has this loop on its partitions.
@@ -276,7 +275,7 @@ private:
         if (std::min(bands, maxBands) > 1) {
             const std::int64_t most =
                 largest(rows.loop, rows.height, std::min(bands, maxBands) * rows.height, fits) / rows.height;
-            m_extent[rows.loop] = ceilDiv(bands, ceilDiv(bands, most)) * rows.height;
+            m_extent[rows.loop] = evenPart(bands, most) * rows.height;
         }
     }
 

@@ -148,12 +148,16 @@ std::vector<TileGrid::Sample> TileGrid::samples(bool firstApart) const
     return samples;
 }
 
+std::int64_t evenPart(std::int64_t count, std::int64_t most)
+{
+    return ceilDiv(count, ceilDiv(count, most));
+}
+
 std::int64_t evenExtent(std::int64_t size, std::int64_t limit)
 {
     // Pieces of whole bands stay in step with a neighbour that has this loop on its partitions.
     const std::int64_t unit = size % partitionCount == 0 && limit >= partitionCount ? partitionCount : 1;
-    const std::int64_t pieces = ceilDiv(size / unit, std::max<std::int64_t>(limit / unit, 1));
-    return ceilDiv(size / unit, pieces) * unit;
+    return evenPart(size / unit, std::max<std::int64_t>(limit / unit, 1)) * unit;
 }
 
 PerLoop extentsWithin(const LoopBox& box, const LoopList& loops, std::int64_t width)

@@ -209,6 +209,9 @@ private:
     std::int64_t m_size = 1;
 };
 
+/// The size of the fewest like parts, of at most `most`, that cover `count`. For 10 and 8 it is 5.
+std::int64_t evenPart(std::int64_t count, std::int64_t most);
+
 /// The piece size, at most `limit`, that cuts `size` into the fewest and most even pieces.
 std::int64_t evenExtent(std::int64_t size, std::int64_t limit);
 
