@@ -87,7 +87,7 @@ SummaryContent summaryOf(const Session& session)
     if (const std::optional<Roofline> roofline = document->study ? document->study->roofline() : std::nullopt) {
         content.roofline = roofline->cycles();
         const std::string note = rooflineNote(*roofline, content.bound, winningScoreOf(session.result()));
-        if (!note.empty() && winnerOf(session.result()).valid())
+        if (!note.empty())
             notes << toQString(note);
     }
     if (document->record)
