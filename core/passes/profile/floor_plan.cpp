@@ -39,17 +39,17 @@ std::int64_t FloorPlan::lowestGap(Life life, std::int64_t size)
     return address;
 }
 
-std::vector<Tenant> FloorPlan::tenantsDuring(Life life) const
+std::span<const Tenant> FloorPlan::tenantsDuring(Life life)
 {
     const auto [first, end] = periodsOf(life);
-    std::vector<Tenant> found;
+    m_found.clear();
     for (const PeriodId id : idRange<PeriodId>(first.value, end.value)) {
         const Cycles newSince = id == first ? Cycles() : m_periods[id].from;
-        std::ranges::copy_if(m_periods[id].tenants, std::back_inserter(found), [&](const Tenant& tenant) {
+        std::ranges::copy_if(m_periods[id].tenants, std::back_inserter(m_found), [&](const Tenant& tenant) {
             return tenant.life.from >= newSince && tenant.life.overlaps(life);
         });
     }
-    return found;
+    return m_found;
 }
 
 void FloorPlan::add(const Tenant& tenant)

@@ -21,8 +21,8 @@ public:
 
     /// It may lie past the end of the memory.
     std::int64_t lowestGap(Life life, std::int64_t size);
-    /// Each once.
-    std::vector<Tenant> tenantsDuring(Life life) const;
+    /// Each once. Valid until the next call.
+    std::span<const Tenant> tenantsDuring(Life life);
 
     void add(const Tenant& tenant);
     void remove(const Tenant& tenant);
@@ -40,6 +40,7 @@ private:
 
     IdVector<PeriodId, Period> m_periods;
     std::vector<std::span<const Tenant>> m_unseen; // Of each period that a search is in.
+    std::vector<Tenant> m_found;
 };
 
 } // namespace pga

@@ -12,6 +12,7 @@
 #include "core/passes/profile/floor_plan.h"
 
 #include <bit>
+#include <numeric>
 
 namespace pga {
 namespace {
@@ -28,6 +29,7 @@ public:
         , m_mostMoves(mostMoves)
         , m_floor(byBirth, lives)
         , m_forced(residencies.size())
+        , m_costs(residencies.size())
     {
     }
 
@@ -50,6 +52,7 @@ public:
                 address = clearCheapestPlace(m_lives[id], size);
             }
             m_residencies[id].address = Bytes(address);
+            m_costs[id] = costOfDisplacing(id);
             m_floor.add(
                 {m_lives[id], static_cast<std::int32_t>(address), static_cast<std::int32_t>(address + size), id});
         }
@@ -57,40 +60,70 @@ public:
     }
 
 private:
+    /// From this address on, a place costs so much more.
+    struct Step {
+        std::int64_t address = 0;
+        std::int64_t cost = 0;
+    };
+
     /// Large and long-lived tenants are the hardest to house again. It grows about as the square root of the life.
-    std::int64_t costOfDisplacing(const Tenant& tenant) const
+    std::int64_t costOfDisplacing(ResidencyId id) const
     {
         constexpr std::int64_t sizeSteps = 1 << 14;
-        const std::int64_t size = 1 + (tenant.end - tenant.begin) * sizeSteps / m_capacity;
-        const std::int64_t forced = m_forced[tenant.id] + 1;
-        const auto lifeBits = std::bit_width(static_cast<std::uint64_t>((tenant.life.until - tenant.life.from).value));
+        const std::int64_t size = 1 + m_residencies[id].size.value * sizeSteps / m_capacity;
+        const std::int64_t forced = m_forced[id] + 1;
+        const auto lifeBits = std::bit_width(static_cast<std::uint64_t>((m_lives[id].until - m_lives[id].from).value));
         return (size * forced * forced) << (lifeBits / 2);
     }
 
-    std::int64_t clearCheapestPlace(Life life, std::int64_t size)
+    /// By digits, which for hundreds of tenants is several times quicker than comparing.
+    void sortSteps()
     {
-        const std::vector<Tenant> tenants = m_floor.tenantsDuring(life);
-        // At these addresses the cost of a place changes, by this much.
-        std::vector<std::pair<std::int64_t, std::int64_t>> changes{{0, 0}, {m_capacity - size, 0}};
-        changes.reserve(2 * tenants.size() + 2);
-        for (const Tenant& tenant : tenants) {
-            const std::int64_t cost = costOfDisplacing(tenant);
-            changes.emplace_back(std::max<std::int64_t>(tenant.begin - size + 1, 0), cost);
-            changes.emplace_back(tenant.end, -cost);
+        constexpr unsigned digitBits = 9;
+        constexpr std::size_t digits = 1U << digitBits;
+        m_sorted.resize(m_steps.size());
+        for (unsigned shift = 0; m_capacity >> shift != 0; shift += digitBits) {
+            const auto digitOf = [&](const Step& step) {
+                return static_cast<std::size_t>(step.address >> shift) % digits;
+            };
+            std::array<std::uint32_t, digits> places{};
+            for (const Step& step : m_steps)
+                ++places[digitOf(step)];
+            std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+            for (const Step& step : m_steps)
+                m_sorted[places[digitOf(step)]++] = step;
+            m_steps.swap(m_sorted);
         }
-        std::ranges::sort(changes, {}, &std::pair<std::int64_t, std::int64_t>::first);
+    }
+
+    std::int64_t cheapestPlaceAmong(std::span<const Tenant> tenants, std::int64_t size)
+    {
+        m_steps.assign(1, {});
+        for (const Tenant& tenant : tenants) {
+            m_steps.push_back({std::max<std::int64_t>(tenant.begin - size + 1, 0), m_costs[tenant.id]});
+            if (tenant.end + size <= m_capacity)
+                m_steps.push_back({tenant.end, -m_costs[tenant.id]});
+        }
+        sortSteps();
         std::int64_t best = 0;
         std::int64_t least = std::numeric_limits<std::int64_t>::max();
         std::int64_t cost = 0;
-        for (auto change = changes.begin(); change != changes.end() && change->first + size <= m_capacity;) {
-            const std::int64_t address = change->first;
-            for (; change != changes.end() && change->first == address; ++change)
-                cost += change->second;
+        for (auto step = m_steps.begin(); step != m_steps.end() && step->address + size <= m_capacity;) {
+            const std::int64_t address = step->address;
+            for (; step != m_steps.end() && step->address == address; ++step)
+                cost += step->cost;
             if (cost < least) {
                 least = cost;
                 best = address;
             }
         }
+        return best;
+    }
+
+    std::int64_t clearCheapestPlace(Life life, std::int64_t size)
+    {
+        const std::span<const Tenant> tenants = m_floor.tenantsDuring(life);
+        const std::int64_t best = cheapestPlaceAmong(tenants, size);
         for (const Tenant& tenant : tenants) {
             if (tenant.begin < best + size && best < tenant.end) {
                 m_floor.remove(tenant);
@@ -107,6 +140,9 @@ private:
     FloorPlan m_floor;
     IdVector<ResidencyId, int> m_forced; // How often each has had to displace others.
     std::vector<ResidencyId> m_homeless;
+    IdVector<ResidencyId, std::int64_t> m_costs; // Of displacing each one that has a place.
+    std::vector<Step> m_steps;
+    std::vector<Step> m_sorted;
 };
 
 /// First those that outlive `manyBirths` others, the longest first, since late in the day no gap is that long. Then the
