@@ -1,6 +1,7 @@
 add_executable(pga
     apply_command.cpp
     check_command.cpp
+    code_command.cpp
     compare_command.cpp
     diff_command.cpp
     inspect_command.cpp

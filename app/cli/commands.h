@@ -8,6 +8,7 @@ void addSweepCommand(Invocation& invocation);
 void addProfileCommand(Invocation& invocation);
 /// explain, inspect and trace.
 void addInspectCommands(Invocation& invocation);
+void addCodeCommand(Invocation& invocation);
 void addCompareCommand(Invocation& invocation);
 void addTuneCommand(Invocation& invocation);
 void addApplyCommand(Invocation& invocation);

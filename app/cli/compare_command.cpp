@@ -5,6 +5,8 @@
 #include "core/explore/sweep/settings_text.h"
 #include "core/output/report/approximation_report.h"
 #include "core/output/report/inspection_report.h"
+#include "core/output/report/json_report.h"
+#include "core/output/report/measured_report.h"
 #include "core/output/report/text_report.h"
 
 #include <fmt/core.h>
@@ -23,6 +25,8 @@ struct Pin {
 
 struct CompareFlags {
     std::string otherFile;
+    std::string profile;
+    bool baseline = false;
     std::optional<Pin> pin;
     std::size_t measured = defaultMeasuredChanges;
     bool all = false;
@@ -113,8 +117,39 @@ std::shared_ptr<const Comparison> compareWithPin(Invocation& invocation, const C
     return measureChanges(*comparison, invocation.executor(), {}, flags.measured);
 }
 
+ExitStatus compareWithProfile(Invocation& invocation, const CompareFlags& flags)
+{
+    if (flags.pin || !flags.otherFile.empty())
+        throw Error(ErrorKind::BadSetting, "--measured",
+                    "a profile is compared with one cell, so leave out --pin and OTHER");
+    const DeviceProfile profile = readDeviceProfile(flags.profile);
+    if (invocation.settings.target.empty())
+        invocation.settings.target = profile.target;
+    const auto inspection = chosenInspection(invocation, invocation.open(), flags.baseline);
+    if (!inspection)
+        return ExitStatus::Negative;
+    if (!inspection->score.feasible()) {
+        warn(invocation.file + ": " + inspection->infeasibleText());
+        return ExitStatus::Negative;
+    }
+    invocation.report(
+        [&](JsonWriter& json) {
+            writeStudyMembers(json, inspection->study);
+            writeMeasuredMembers(json, *inspection, profile);
+        },
+        [&] {
+            return measuredText(*inspection, profile) + approximationText(inspection->study.stats(), inspection->score);
+        });
+    return ExitStatus::Done;
+}
+
 ExitStatus runCompare(Invocation& invocation, const CompareFlags& flags)
 {
+    if (!flags.profile.empty())
+        return compareWithProfile(invocation, flags);
+    if (flags.baseline)
+        throw Error(ErrorKind::BadSetting, "--baseline",
+                    "it goes with --measured; to compare a cell with the baseline, use --pin baseline");
     const std::shared_ptr<const Comparison> comparison =
         flags.otherFile.empty() ? compareWithPin(invocation, flags) : compareFiles(invocation, flags);
     if (!comparison)
@@ -130,13 +165,16 @@ void addCompareCommand(Invocation& invocation)
 {
     const auto flags = std::make_shared<CompareFlags>();
     Arguments arguments =
-        invocation.addSweepCommand("compare", "Show which tensors differ between two cells, or between two modules",
+        invocation.addSweepCommand("compare", "Set a cell against another cell, another module or a device profile",
                                    [&invocation, flags] { return runCompare(invocation, *flags); });
     arguments.addPositional("OTHER", "A second module, whose pieces are set against ours in the stock cell of FILE",
                             flags->otherFile, false);
     invocation.addCellOptions(arguments);
     arguments.addOption("--pin", "CELL", "Compare against stock, baseline, winner or LEVEL,THRESHOLD (default: stock)",
                         [flags](const std::string& text) { flags->pin = parsePin(text); });
+    arguments.addOption("--measured", "PROFILE", "Compare against neuron-profile's JSON, by default on its target",
+                        flags->profile);
+    arguments.addFlag("--baseline", "With --measured: take the module as it is, instead of a cell", flags->baseline);
     arguments.addOption("--evaluations", "N",
                         fmt::format("Measure the cost of this many changes (default: {})", defaultMeasuredChanges),
                         [flags](const std::string& text) {

@@ -1,12 +1,12 @@
 #include "app/cli/chosen_knobs.h"
 #include "app/cli/commands.h"
-#include "core/base/support/error.h"
 #include "core/base/support/printable.h"
 #include "core/explore/sweep/summary.h"
 #include "core/output/report/approximation_report.h"
 #include "core/output/report/chrome_trace.h"
 #include "core/output/report/inspection_report.h"
 #include "core/output/report/json_report.h"
+#include "core/output/report/operator_report.h"
 #include "core/output/report/text_report.h"
 
 #include <fmt/core.h>
@@ -22,6 +22,7 @@ constexpr std::size_t listedEntries = 8;
 struct InspectFlags {
     bool baseline = false;
     bool all = false;
+    bool noRemedies = false;
 };
 
 template <typename Value>
@@ -76,19 +77,6 @@ std::string lanesText(const Inspection& inspection)
     return inspection.lowerBoundText() + "\n" + tableText(rows, "l" + std::string(rows[0].size() - 1, 'r'));
 }
 
-/// The longest, and every approximated one.
-std::string operatorsText(const Inspection& inspection)
-{
-    Rows rows{{"model operator", "critical path", ""}};
-    for (const OperatorTime& time : inspection.operators) {
-        if (rows.size() <= listedEntries || time.isApproximated) {
-            rows.push_back({time.id.valid() ? operatorLabelOf(*inspection.module, time.id) : "(none)",
-                            shareText(inspection, time.cycles), time.isApproximated ? "approximated" : ""});
-        }
-    }
-    return tableText(rows, "lrl");
-}
-
 std::string peakText(const Inspection& inspection)
 {
     const MemoryMap::Peak& peak = inspection.memory.peak();
@@ -115,18 +103,6 @@ std::string breakpointsText(const std::vector<Breakpoint>& breakpoints, Bytes le
     return text + "\n";
 }
 
-/// Null if the winner is wanted and there is none.
-std::shared_ptr<const Inspection> inspectChoice(Invocation& invocation, const InspectFlags& flags)
-{
-    if (flags.baseline && (invocation.level || invocation.threshold))
-        throw Error(ErrorKind::BadSetting, "--baseline", "the baseline has no --level or --threshold");
-    const Study study = invocation.open();
-    if (flags.baseline)
-        return inspect(study, std::nullopt);
-    const std::optional<Knobs> knobs = chosenKnobs(invocation, study);
-    return knobs ? inspect(study, knobs, {}, invocation.settings.grid.levels) : nullptr;
-}
-
 std::string scoreText(const Inspection& inspection)
 {
     return scoresText({{inspection.label(), inspection.score}})
@@ -135,7 +111,7 @@ std::string scoreText(const Inspection& inspection)
 
 ExitStatus runExplain(Invocation& invocation, const InspectFlags& flags)
 {
-    const std::shared_ptr<const Inspection> inspection = inspectChoice(invocation, flags);
+    const auto inspection = chosenInspection(invocation, invocation.open(), flags.baseline);
     if (!inspection)
         return ExitStatus::Negative;
     const TensorFilter filter = flags.all || invocation.json ? TensorFilter::All : TensorFilter::Notable;
@@ -163,7 +139,8 @@ ExitStatus runExplain(Invocation& invocation, const InspectFlags& flags)
 
 ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
 {
-    const std::shared_ptr<const Inspection> chosen = inspectChoice(invocation, flags);
+    const Subject subject = invocation.open(invocation.file);
+    const auto chosen = chosenInspection(invocation, subject.study, flags.baseline);
     if (!chosen)
         return ExitStatus::Negative;
     const Inspection& inspection = *chosen;
@@ -171,11 +148,14 @@ ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
     const std::optional<Knobs>& knobs = inspection.knobs;
     const std::vector<TensorId> tensors =
         inspection.tensorIndex.find(inspection, {.filter = flags.all ? TensorFilter::All : TensorFilter::Notable});
+    const std::vector<Remedy> remedies = flags.noRemedies ? std::vector<Remedy>() : findRemedies(subject, inspection);
     const auto writeMembers = [&](JsonWriter& json) {
         writeRunMembers(json, inspection);
         writeStudyMembers(json, study);
-        if (inspection.score.feasible())
+        if (inspection.score.feasible()) {
             writeBreakdownMembers(json, inspection);
+            writeOperatorMembers(json, inspection, remedies);
+        }
         if (knobs) {
             writeBreakpointMembers(json, breakpointsOf(study, knobs->level), study.module());
             writeFlagMembers(json, compilerFlagsOf(*knobs, study.limits(), study.isLowered()));
@@ -184,8 +164,11 @@ ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
     };
     const auto makeText = [&] {
         std::string text = studyLine(study) + "\n" + scoreText(inspection) + "\n";
-        if (inspection.score.feasible())
-            text += lanesText(inspection) + "\n" + operatorsText(inspection) + "\n" + peakText(inspection) + "\n";
+        if (inspection.score.feasible()) {
+            text += findingsText(inspection, remedies) + "\n"
+                + operatorsText(inspection, flags.all ? inspection.operators.costliest.size() : listedEntries) + "\n"
+                + lanesText(inspection) + "\n" + peakText(inspection) + "\n";
+        }
         text += "By HBM traffic:\n" + tensorsText(inspection, flags.all ? tensors : headOf(tensors)) + "\n";
         if (knobs) {
             text += breakpointsText(breakpointsOf(study, knobs->level), knobs->level) + "\n"
@@ -199,7 +182,7 @@ ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
 
 ExitStatus runTrace(Invocation& invocation, const InspectFlags& flags)
 {
-    const std::shared_ptr<const Inspection> inspection = inspectChoice(invocation, flags);
+    const auto inspection = chosenInspection(invocation, invocation.open(), flags.baseline);
     if (!inspection)
         return ExitStatus::Negative;
     if (inspection->score.feasible())
@@ -223,14 +206,15 @@ void addInspectCommands(Invocation& invocation)
         invocation.addCellOptions(arguments);
         return arguments;
     };
-    const std::string baselineHelp = "Take the module as it is, instead of a cell";
 
     add("explain", "Give one cell's decision on each tensor", runExplain)
         .addFlag("--all", "Also list the SBUF tiles that stay in one piece, as --json always does", flags->all);
 
-    Arguments inspectArguments = add("inspect", "Show where one cell's time, SBUF and traffic go", runInspect);
+    Arguments inspectArguments =
+        add("inspect", "Show why one cell is slow: its findings, operators, lanes and tensors", runInspect);
     inspectArguments.addFlag("--baseline", baselineHelp, flags->baseline);
-    inspectArguments.addFlag("--all", "List every tensor", flags->all);
+    inspectArguments.addFlag("--all", "List every operator and tensor", flags->all);
+    inspectArguments.addFlag("--no-remedies", "Do not simulate casts and skips that might help", flags->noRemedies);
 
     Arguments traceArguments = add("trace", "Write one cell's timeline as a Chrome trace, for Perfetto", runTrace);
     traceArguments.addFlag("--baseline", baselineHelp, flags->baseline);

@@ -13,6 +13,7 @@ int main(int argc, char** argv)
     addSweepCommand(invocation);
     addProfileCommand(invocation);
     addInspectCommands(invocation);
+    addCodeCommand(invocation);
     addCompareCommand(invocation);
     addTuneCommand(invocation);
     addApplyCommand(invocation);

@@ -14,14 +14,14 @@ pga_stage(nest layer.cpp layer_builder.cpp layer_builder_cores.cpp layer_plan.cp
 pga_stage(emit alu.cpp blocking.cpp contraction.cpp emit_layer.cpp emitter.cpp evaluator.cpp evaluator_elementwise.cpp
           evaluator_reductions.cpp evaluator_windows.cpp masks.cpp matmuls.cpp place.cpp price.cpp router.cpp tiling.cpp
           transfers.cpp)
-pga_stage(lower chooser.cpp emit_plan.cpp forms.cpp layout.cpp lower.cpp row_choices.cpp statistics.cpp tiled_plan.cpp
-          tiler.cpp)
+pga_stage(lower chooser.cpp emit_plan.cpp forms.cpp layout.cpp lower.cpp outliner.cpp row_choices.cpp statistics.cpp
+          tiled_plan.cpp tiler.cpp)
 pga_stage(import arithmetic.cpp composer.cpp layers.cpp transcendentals.cpp wire.cpp)
 pga_stage(hlo custom_calls.cpp import_program.cpp operators.cpp proto_parser.cpp reductions.cpp scanner.cpp site.cpp
           syntax.cpp text_parser.cpp text_values.cpp)
 pga_stage(onnx approximated.cpp attention.cpp constants.cpp control_flow.cpp dimensions.cpp elementwise.cpp
-          import_model.cpp indexing.cpp matrices.cpp movement.cpp proto_parser.cpp quantized.cpp reductions.cpp site.cpp
-          sources.cpp syntax.cpp windows.cpp)
+          import_model.cpp indexing.cpp matrices.cpp movement.cpp origins.cpp proto_parser.cpp quantized.cpp
+          reductions.cpp site.cpp sources.cpp syntax.cpp windows.cpp)
 pga_stage(load decode.cpp folder.cpp input.cpp load.cpp lookalikes.cpp readers.cpp)
 
 # The generated classes are a library of their own, so that they are spared the project's warnings.

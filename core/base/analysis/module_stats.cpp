@@ -111,19 +111,23 @@ ModuleStats statsOf(const Analysis& analysis)
 std::int64_t matmulMacsOf(const Module& module)
 {
     std::int64_t macs = 0;
-    for (const Instruction& instruction : module.instructions) {
-        const Operation& operation = module.operationOf(instruction);
-        if (operation.opClass != OpClass::Matmul || operation.isTranspose || instruction.inputCount < 1
-            || instruction.outputCount < 1)
-            continue;
-        const Operand& moving = module.inputsOf(instruction)[0];
-        const Operand& result = module.outputsOf(instruction)[0];
-        const std::int64_t rowsEach = operation.word("perf_mode") == "DoubleRow" ? 2 : 1;
-        if (moving.isAccess() && result.isAccess())
-            macs +=
-                std::min(partitionsOf(module, moving), partitionCount) * rowsEach * module.patternOf(result).elements();
-    }
+    for (const Instruction& instruction : module.instructions)
+        macs += matmulMacsOf(module, instruction);
     return macs;
+}
+
+std::int64_t matmulMacsOf(const Module& module, const Instruction& instruction)
+{
+    const Operation& operation = module.operationOf(instruction);
+    if (operation.opClass != OpClass::Matmul || operation.isTranspose || instruction.inputCount < 1
+        || instruction.outputCount < 1)
+        return 0;
+    const Operand& moving = module.inputsOf(instruction)[0];
+    const Operand& result = module.outputsOf(instruction)[0];
+    if (!moving.isAccess() || !result.isAccess())
+        return 0;
+    const std::int64_t rowsEach = operation.word("perf_mode") == "DoubleRow" ? 2 : 1;
+    return std::min(partitionsOf(module, moving), partitionCount) * rowsEach * module.patternOf(result).elements();
 }
 
 Bytes hbmTrafficOf(const Module& module, const Instruction& instruction, const Operand& operand)

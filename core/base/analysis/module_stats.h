@@ -23,6 +23,7 @@ ModuleStats statsOf(const Analysis& analysis);
 
 /// The multiply-accumulates of the Matmult instructions, other than transposes.
 std::int64_t matmulMacsOf(const Module& module);
+std::int64_t matmulMacsOf(const Module& module, const Instruction& instruction);
 
 /// The bytes that an operand moves to or from HBM; zero on chip.
 Bytes hbmTrafficOf(const Module& module, const Instruction& instruction, const Operand& operand);

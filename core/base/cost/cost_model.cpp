@@ -219,38 +219,8 @@ bool carriesData(const Module& module, const Instruction& transfer, OperandId id
 
 Cost dmaCost(const Module& module, const Instruction& instruction, const Target& target)
 {
-    Cost cost;
-    Bytes onChip;
-    std::int64_t packetElements = std::numeric_limits<std::int64_t>::max();
-    std::int64_t sizeInHbm = 1; // Of an element, as is the next.
-    std::int64_t widestSize = 1;
-    for (const OperandId id : instruction.operandIds()) {
-        const Operand& operand = module.operands[id];
-        if (!operand.isAccess())
-            continue;
-        const bool isOnChip = module.tensors[operand.tensor].onChip();
-        if (isOnChip)
-            onChip = std::max(onChip, Bytes(module.patternOf(operand).elements() * sizeOf(operand.dtype)));
-        else
-            cost.hbmBytes += hbmTrafficOf(module, instruction, operand);
-        if (!carriesData(module, instruction, id))
-            continue;
-        packetElements = std::min(packetElements, packetElementsOf(module, operand));
-        widestSize = std::max(widestSize, sizeOf(operand.dtype));
-        sizeInHbm = isOnChip ? sizeInHbm : std::max(sizeInHbm, sizeOf(operand.dtype));
-    }
-    const bool touchesHbm = cost.hbmBytes > Bytes(0);
-    // A transfer that casts takes as long as its wider side.
-    Bytes charged = touchesHbm ? Bytes(scaled(cost.hbmBytes.value, widestSize, sizeInHbm)) : onChip;
-    Bytes run(std::min(packetElements, charged.value) * widestSize);
-    // One that transposes moves whole rows, whatever its patterns say.
-    if (module.operationOf(instruction).isTranspose) {
-        run = charged =
-            Bytes(scaled(charged.value, 100, touchesHbm ? target.dmaTransposeFromHbm : target.dmaTransposeOnChip));
-    }
-    const Operand* widest = widestOnChip(module, instruction);
-    cost.preferred = transferCost(charged, run, widest ? partitionsOf(module, *widest) : partitionCount, target);
-    return cost;
+    const TransferShape shape = transferShapeOf(module, instruction, target);
+    return {.preferred = transferCost(shape.charged, shape.run, shape.partitions, target), .hbmBytes = shape.hbmBytes};
 }
 
 std::int64_t partitionsPerDmaEngine(const Target& target)
@@ -270,6 +240,41 @@ Cost costOf(const Module& module, const Instruction& instruction, const Target& 
     Cost cost = isTransfer ? dmaCost(module, instruction, target) : computeCost(module, instruction, target, operands);
     cost.approximated = isApproximated(module, instruction);
     return cost;
+}
+
+TransferShape transferShapeOf(const Module& module, const Instruction& instruction, const Target& target)
+{
+    Bytes inHbm;
+    Bytes onChip;
+    std::int64_t packetElements = std::numeric_limits<std::int64_t>::max();
+    std::int64_t sizeInHbm = 1; // Of an element, as is the next.
+    std::int64_t widestSize = 1;
+    for (const OperandId id : instruction.operandIds()) {
+        const Operand& operand = module.operands[id];
+        if (!operand.isAccess())
+            continue;
+        const bool isOnChip = module.tensors[operand.tensor].onChip();
+        if (isOnChip)
+            onChip = std::max(onChip, Bytes(module.patternOf(operand).elements() * sizeOf(operand.dtype)));
+        else
+            inHbm += hbmTrafficOf(module, instruction, operand);
+        if (!carriesData(module, instruction, id))
+            continue;
+        packetElements = std::min(packetElements, packetElementsOf(module, operand));
+        widestSize = std::max(widestSize, sizeOf(operand.dtype));
+        sizeInHbm = isOnChip ? sizeInHbm : std::max(sizeInHbm, sizeOf(operand.dtype));
+    }
+    const bool touchesHbm = inHbm > Bytes(0);
+    // A transfer that casts takes as long as its wider side.
+    Bytes charged = touchesHbm ? Bytes(scaled(inHbm.value, widestSize, sizeInHbm)) : onChip;
+    Bytes run(std::min(packetElements, charged.value) * widestSize);
+    // One that transposes moves whole rows, whatever its patterns say.
+    if (module.operationOf(instruction).isTranspose) {
+        run = charged =
+            Bytes(scaled(charged.value, 100, touchesHbm ? target.dmaTransposeFromHbm : target.dmaTransposeOnChip));
+    }
+    const Operand* widest = widestOnChip(module, instruction);
+    return {inHbm, charged, run, widest ? partitionsOf(module, *widest) : partitionCount};
 }
 
 LaneCost triggerCost(Engine engine, const Target& target)

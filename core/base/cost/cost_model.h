@@ -36,6 +36,16 @@ enum class Operands : std::uint8_t {
 /// offsets. CostCache relies on that.
 Cost costOf(const Module& module, const Instruction& instruction, const Target& target, Operands operands);
 
+/// What a transfer's cost depends on.
+struct TransferShape {
+    Bytes hbmBytes{};
+    Bytes charged{}; ///< More than it moves, if it casts or transposes.
+    Bytes run{}; ///< Contiguous at a time.
+    std::int64_t partitions = partitionCount;
+};
+
+TransferShape transferShapeOf(const Module& module, const Instruction& instruction, const Target& target);
+
 /// `engine` is the one that the transfer is assigned to.
 LaneCost triggerCost(Engine engine, const Target& target);
 

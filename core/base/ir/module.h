@@ -97,6 +97,26 @@ struct ModelOperator {
     std::string type{}; ///< "convolution"; empty if unknown.
     bool approximated = false; ///< It has no lowering of its own, so its cost is a guess.
     std::string debugJson{}; ///< BIR's `debug` object, if it was read from one.
+    std::string scope{}; ///< "encoder/layers/0", where the file says that apart from the name.
+    std::string sourceLine{}; ///< "src/model.py:175"; empty if the file does not say.
+
+    /// Without the folders.
+    std::string_view briefSourceLine() const { return std::string_view(sourceLine).substr(sourceLine.rfind('/') + 1); }
+};
+
+/// An operator as its graph had it, before any tiling.
+struct OperatorOutline {
+    struct Input {
+        ModelOperatorId producer{}; ///< Not valid for an input or a constant of the model.
+        TensorId tensor{}; ///< What carries the value. Not valid if the two operators were merged into one loop.
+        TextId shape{}; ///< "f32[1,197,768]"
+    };
+
+    std::vector<Input> inputs{};
+    TextId resultShape{};
+    std::int64_t macs = 0;
+    Cycles peakMacTime{};
+    Bytes bytes{}; ///< What it would read and write if it ran alone.
 };
 
 /// What BIR calls an allocation. The engine works on its locations, and keeps this for writing back.
@@ -137,6 +157,8 @@ struct ModuleTables {
     std::optional<std::int64_t> modelMacs;
     /// Set by the lowering, and not written to BIR: the time of those that an output needs, at the target's peak rate.
     std::optional<Cycles> peakMacTime;
+    /// Set by the lowering, and not written to BIR.
+    IdVector<ModelOperatorId, OperatorOutline> outlines;
 
     // JSON text, to be written back.
     std::string keptModuleKeys;

@@ -1,5 +1,7 @@
 #include "core/explore/inspect/comparison.h"
 
+#include "core/base/cost/peak_rates.h"
+
 #include <fmt/core.h>
 
 #include <cmath>
@@ -39,8 +41,7 @@ std::int64_t directionOf(const Comparison& comparison)
 /// A guess at how much a change matters, in cycles: its traffic at full bandwidth, and its time on the critical path.
 std::int64_t weightOf(const TensorChange& change, const Target& target)
 {
-    const Bytes perCycle = target.dmaEngineRate * target.dmaEngines;
-    return std::abs(change.hbmChange().value) / perCycle.value
+    return std::abs(timeToMove(change.hbmChange(), target).value)
         + std::abs((change.after.costs.criticalCycles - change.before.costs.criticalCycles).value);
 }
 
@@ -112,6 +113,33 @@ std::string differenceText(const Comparison& comparison)
                        after.cycles > before.cycles ? "more" : "less", comparison.beforeLabel);
 }
 
+std::string sharesText(const Comparison& comparison)
+{
+    const Inspection& before = *comparison.before;
+    const Inspection& after = *comparison.after;
+    const Score& between = *comparison.withEarlierKnobs;
+    if (!before.score.feasible() || !after.score.feasible() || !between.feasible())
+        return {};
+    std::string_view changed = before.study.loading() == after.study.loading() ? "the file" : "the loading options";
+    if (before.study.target() != after.study.target())
+        changed = changed == "the file" ? "the target" : "the target and the loading options";
+    if (between.cycles == after.score.cycles)
+        return fmt::format(" The change of {} explains all of that.", changed);
+    return fmt::format(" The change of {} explains {:+} cycles, and that of the knobs {:+}.", changed,
+                       (between.cycles - before.score.cycles).value, (after.score.cycles - between.cycles).value);
+}
+
+/// With the settings in which it differs from the other side.
+std::string labelAgainst(const Inspection& side, const Inspection& other)
+{
+    std::string label = side.label();
+    if (side.study.target().name != other.study.target().name)
+        label += " on " + side.study.target().name;
+    if (const std::string& loading = side.study.loading(); loading != other.study.loading())
+        label += loading.empty() ? " with no loading options" : " with " + loading;
+    return label;
+}
+
 } // namespace
 
 std::string TensorOutcome::text() const
@@ -140,6 +168,8 @@ std::size_t Comparison::changedDecisions() const
 
 std::string Comparison::headline() const
 {
+    if (withEarlierKnobs)
+        return differenceText(*this) + "." + sharesText(*this);
     const std::size_t count = changedDecisions();
     return fmt::format("{}; {} {}.", differenceText(*this), count == 0 ? "no" : std::to_string(count),
                        count <= 1 ? "decision differs" : "decisions differ");
@@ -172,6 +202,42 @@ std::shared_ptr<const Comparison> compareCells(std::shared_ptr<const Inspection>
         comparison.changes.push_back(std::move(change));
     }
     comparison.awaitsMeasuring = after->score.feasible() && comparison.changedDecisions() > 0;
+    comparison.before = std::move(before);
+    comparison.after = std::move(after);
+    rank(comparison);
+    return std::make_shared<Comparison>(std::move(comparison));
+}
+
+std::shared_ptr<const Comparison> compareAcrossSettings(std::shared_ptr<const Inspection> before,
+                                                        std::shared_ptr<const Inspection> after,
+                                                        const std::stop_token& stop)
+{
+    Comparison comparison{.beforeLabel = labelAgainst(*before, *after), .afterLabel = labelAgainst(*after, *before)};
+    if (comparison.beforeLabel == comparison.afterLabel)
+        comparison.beforeLabel += " as it was pinned";
+    if (before->knobs == after->knobs)
+        comparison.withEarlierKnobs = after->score;
+    else
+        comparison.withEarlierKnobs =
+            before->knobs ? after->study.evaluate(*before->knobs, stop).score : after->study.baseline(stop);
+
+    // The lowering numbers its tiles, so under other settings their names mean nothing.
+    std::map<std::string_view, TensorChange> families;
+    for (const auto& [side, member] :
+         {std::pair(before.get(), &TensorChange::before), std::pair(after.get(), &TensorChange::after)}) {
+        const Study& study = side->study;
+        const auto own = member;
+        forEachOutcome(*side, [&](std::string_view name, const TensorOutcome& outcome) {
+            if (!study.isLowered() || !study.module().tensors[outcome.tensor].onChip())
+                merge(families[name].*own, outcome);
+        });
+    }
+    for (auto& [name, change] : families) {
+        change.name = name;
+        change.isDecision = !sameForm(change.before, change.after) && !isPassingTile(change);
+        if (change.isDecision || !sameTraffic(change))
+            comparison.changes.push_back(std::move(change));
+    }
     comparison.before = std::move(before);
     comparison.after = std::move(after);
     rank(comparison);

@@ -46,6 +46,8 @@ struct Comparison {
     std::string afterLabel{};
     /// The cell behind TensorChange::ours.
     std::shared_ptr<const Inspection> ours{};
+    /// Where the sides differ in their target or their loading: the later side's score under the earlier one's knobs.
+    std::optional<Score> withEarlierKnobs{};
     /// Decisions come first, led by the one that best explains the difference in cycles.
     std::vector<TensorChange> changes{};
     /// Whether measureChanges can add costs, and has not yet.
@@ -62,6 +64,13 @@ struct Comparison {
 /// It simulates nothing.
 std::shared_ptr<const Comparison> compareCells(std::shared_ptr<const Inspection> before,
                                                std::shared_ptr<const Inspection> after);
+
+/// Two cells of one model that was loaded twice, or is simulated on two targets. Tensors are matched by name. No single
+/// change is measured, since the settings bear on all of them. Instead one more simulation tells their part of the
+/// difference from that of the knobs.
+std::shared_ptr<const Comparison> compareAcrossSettings(std::shared_ptr<const Inspection> before,
+                                                        std::shared_ptr<const Inspection> after,
+                                                        const std::stop_token& stop = {});
 
 constexpr std::size_t defaultMeasuredChanges = 16;
 

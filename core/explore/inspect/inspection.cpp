@@ -110,22 +110,14 @@ void linkTensors(Inspection& inspection)
     inspection.staysOf = {inspection.tensors.size(), produceStays};
 }
 
-std::vector<OperatorTime> operatorTimesOf(const Module& module, const Timeline& timeline)
+void addOperators(Inspection& inspection, const std::stop_token& stop)
 {
-    // The last entry is for no operator.
-    const std::size_t count = module.tables->modelOperators.size();
-    std::vector<OperatorTime> times(count + 1);
-    for (const Event& event : timeline.events) {
-        const ModelOperatorId id = module.instructions[event.instruction].modelOperator;
-        OperatorTime& time = times[id.valid() ? id.value : count];
-        time.id = id;
-        time.cycles += event.critical;
-        time.approximatedCycles += event.approximated ? event.critical : Cycles();
-        time.isApproximated = time.isApproximated || event.approximated;
+    inspection.operators = OperatorTable(inspection, stop);
+    for (std::size_t grouping = 0; grouping < operatorGroupingCount; ++grouping) {
+        throwIfStopped(stop);
+        inspection.trees[grouping] = OperatorTree(inspection, static_cast<OperatorGrouping>(grouping));
     }
-    std::erase_if(times, [](const OperatorTime& time) { return time.cycles == Cycles() && !time.isApproximated; });
-    std::ranges::stable_sort(times, std::greater(), &OperatorTime::cycles);
-    return times;
+    inspection.findings = findingsOf(inspection);
 }
 
 Trace run(Inspection& inspection, const std::stop_token& stop)
@@ -160,7 +152,7 @@ std::string_view whyNotConsidered(const Tensor& tensor, bool isBaseline)
 
 std::string Inspection::label() const
 {
-    return knobs ? labelOf(*knobs) : "the baseline";
+    return knobs ? pga::labelOf(*knobs) : "the baseline";
 }
 
 std::string Inspection::reasonFor(TensorId tensor) const
@@ -186,7 +178,7 @@ std::string Inspection::lowerBoundText() const
         return "The lower bound is 0 cycles: no work is certain to remain.";
     std::string text =
         fmt::format("{:.2f} times the lower bound of {} cycles, set by {}", ratio(score.cycles, lowerBound.cycles()),
-                    lowerBound.cycles().value, lowerBound.limit());
+                    lowerBound.cycles().value, lowerBound.limitInWords());
     if (const Cycles roofline = study.roofline().value_or(Roofline()).cycles(); roofline > Cycles())
         text += fmt::format("; {:.2f} times the roofline", ratio(score.cycles, roofline));
     return text + ".";
@@ -207,6 +199,45 @@ TensorId Inspection::subjectOf(const Event& event) const
     return subject;
 }
 
+const ModelOperator& Inspection::sourceOf(ModelOperatorId id) const
+{
+    static const ModelOperator none;
+    return id.value < module->tables->modelOperators.size() ? module->tables->modelOperators[id] : none;
+}
+
+std::string Inspection::nameOf(ModelOperatorId id) const
+{
+    const ModelOperator& source = sourceOf(id);
+    if (!source.name.empty() || !source.type.empty())
+        return source.name.empty() ? source.type : source.name;
+    return operators.costliest.size() == 1 ? "The whole module" : "Unnamed work";
+}
+
+std::string Inspection::labelOf(ModelOperatorId id) const
+{
+    return sourceOf(id).name.empty() ? nameOf(id) : operatorLabelOf(*module, id);
+}
+
+std::string Inspection::shapesOf(ModelOperatorId id) const
+{
+    constexpr std::size_t mostInputs = 4;
+    if (resultShapeOf(id).empty())
+        return {};
+    std::string text;
+    const std::span<const OperatorOutline::Input> inputs = operators.inputsOf[id];
+    for (const OperatorOutline::Input& input : inputs.first(std::min(inputs.size(), mostInputs)))
+        text.append(text.empty() ? "" : ", ").append(module->tables->texts[input.shape]);
+    if (inputs.size() > mostInputs)
+        text += fmt::format(" and {} more", inputs.size() - mostInputs);
+    return text.append(text.empty() ? "" : " → ").append(resultShapeOf(id));
+}
+
+std::string_view Inspection::resultShapeOf(ModelOperatorId id) const
+{
+    const ModuleTables& tables = *module->tables;
+    return id.value < tables.outlines.size() ? tables.texts[tables.outlines[id].resultShape] : std::string_view();
+}
+
 std::string operatorLabelOf(const Module& module, ModelOperatorId id)
 {
     if (!id.valid())
@@ -225,11 +256,12 @@ std::shared_ptr<const Inspection> inspect(const Study& study, std::optional<Knob
     inspection.timeline = Timeline(std::move(trace.events), *inspection.module);
     throwIfStopped(stop);
     inspection.memory = MemoryMap(std::move(trace.stays), trace.order, inspection.timeline, *inspection.module);
-    inspection.operators = operatorTimesOf(*inspection.module, inspection.timeline);
+
     addDecisions(inspection, levels, stop);
     addCosts(inspection);
     throwIfStopped(stop);
     linkTensors(inspection);
+    addOperators(inspection, stop);
     inspection.tensorIndex = TensorIndex(inspection, stop);
     return std::make_shared<Inspection>(std::move(inspection));
 }

@@ -1,20 +1,14 @@
 #pragma once
 
 #include "core/base/support/lists.h"
+#include "core/explore/inspect/findings.h"
 #include "core/explore/inspect/memory_map.h"
+#include "core/explore/inspect/operator_tree.h"
 #include "core/explore/inspect/tensor_table.h"
 #include "core/explore/inspect/timeline.h"
 #include "core/explore/sweep/study.h"
 
 namespace pga {
-
-/// A model operator's part of the critical path.
-struct OperatorTime {
-    ModelOperatorId id{}; ///< Not valid for the instructions that name no operator.
-    Cycles cycles{};
-    Cycles approximatedCycles{};
-    bool isApproximated = false; ///< Even if it is off the critical path.
-};
 
 /// All there is to see of one cell, or of the baseline. It keeps its study alive, and never changes.
 /// If the cell is infeasible, `score.reason` says why, and only the tensors are filled in.
@@ -34,13 +28,15 @@ struct Inspection {
     std::shared_ptr<const Module> module{};
     Timeline timeline{};
     MemoryMap memory{};
-    std::vector<OperatorTime> operators{}; ///< Longest first.
+    OperatorTable operators{};
+    std::array<OperatorTree, operatorGroupingCount> trees{};
+    std::vector<Finding> findings{};
 
     /// "cell (5120, 1.3)" or "the baseline".
     std::string label() const;
     /// In plain words: "duplication 1.61 is over 1.55; accepted from level 7680".
     std::string reasonFor(TensorId tensor) const;
-    /// "1.42 times the lower bound of 5000 cycles, set by Tensor."
+    /// "1.42 times the lower bound of 5000 cycles, set by the Tensor engine."
     std::string lowerBoundText() const;
     /// "cell (5120, 1.3) is infeasible: ...".
     std::string infeasibleText() const { return label() + " is infeasible: " + score.reason + "."; }
@@ -48,6 +44,22 @@ struct Inspection {
     double shareOf(Cycles cycles) const { return score.cycles > Cycles() ? ratio(cycles, score.cycles) : 0; }
     /// The untouched module's tensor that an event is about: what it spills, or moves to or from HBM, or writes.
     TensorId subjectOf(const Event& event) const;
+
+    // Operators go by their rows in `operators`.
+    ModelOperatorId operatorOf(const Event& event) const
+    {
+        return operators.rowOf(module->instructions[event.instruction].modelOperator);
+    }
+    const OperatorTree& treeBy(OperatorGrouping grouping) const { return trees[static_cast<std::size_t>(grouping)]; }
+    /// All empty for the row of no operator.
+    const ModelOperator& sourceOf(ModelOperatorId id) const;
+    /// Never empty.
+    std::string nameOf(ModelOperatorId id) const;
+    /// The same with the type, as in operatorLabelOf.
+    std::string labelOf(ModelOperatorId id) const;
+    /// "f32[8,4], f32[4,2] → f32[8,2]", and the last of those alone. BIR has no shapes.
+    std::string shapesOf(ModelOperatorId id) const;
+    std::string_view resultShapeOf(ModelOperatorId id) const;
 };
 
 /// "conv2/kernel (convolution)", without the type if the name has it. Empty for no operator.

@@ -2,36 +2,10 @@
 
 #include "core/base/support/stop.h"
 #include "core/explore/inspect/inspection.h"
+#include "core/explore/inspect/search_words.h"
 
 namespace pga {
 namespace {
-
-bool isDigit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-std::string lowerCase(std::string text)
-{
-    for (char& c : text)
-        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    return text;
-}
-
-/// Sorts "t2" before "t10": each run of digits follows its length.
-std::string naturalKey(std::string_view name)
-{
-    std::string key;
-    for (std::size_t index = 0; index < name.size(); ++index) {
-        if (isDigit(name[index]) && (index == 0 || !isDigit(name[index - 1]))) {
-            const std::string_view rest = name.substr(index);
-            const auto digits = std::ranges::find_if_not(rest, isDigit) - rest.begin();
-            key += {'0', static_cast<char>(std::min<std::ptrdiff_t>(digits, 63))};
-        }
-        key += name[index];
-    }
-    return lowerCase(std::move(key));
-}
 
 /// The ids below `count` by ascending key, and then by id.
 template <typename IdType, typename KeyOf>
@@ -54,8 +28,9 @@ IdVector<ModelOperatorId, std::int64_t> operatorRanksOf(const Module& module)
 {
     IdVector<ModelOperatorId, std::int64_t> ranks(module.tables->modelOperators.size());
     std::int64_t rank = 0;
-    for (const ModelOperatorId id : orderBy<ModelOperatorId>(
-             ranks.size(), [&](ModelOperatorId other) { return naturalKey(module.nameOf(other)); }))
+    for (const ModelOperatorId id : orderBy<ModelOperatorId>(ranks.size(), [&](ModelOperatorId other) {
+             return naturalKey(module.tables->modelOperators[other].type + module.tables->modelOperators[other].name);
+         }))
         ranks[id] = rank++;
     return ranks;
 }
@@ -65,7 +40,7 @@ std::int64_t numberIn(TensorColumn column, const TensorRow& row, const Tensor& t
     const std::optional<GroupingFigures>& figures = row.decision.figures;
     switch (column) {
     case TensorColumn::Memory:
-        return static_cast<std::int64_t>(tensor.memory);
+        return 2 * static_cast<std::int64_t>(tensor.memory) + (row.decision.split() ? 1 : 0);
     case TensorColumn::Size:
         return tensor.bytes().value;
     case TensorColumn::Pieces:
@@ -81,19 +56,6 @@ std::int64_t numberIn(TensorColumn column, const TensorRow& row, const Tensor& t
     default:
         return static_cast<std::int64_t>(row.decision.verdict);
     }
-}
-
-std::vector<std::string> wordsOf(const std::string& text)
-{
-    std::vector<std::string> words(1);
-    for (const char c : lowerCase(text)) {
-        if (c == ' ')
-            words.emplace_back();
-        else
-            words.back() += c;
-    }
-    std::erase(words, std::string());
-    return words;
 }
 
 } // namespace
@@ -131,9 +93,11 @@ TensorIndex::TensorIndex(const Inspection& inspection, const std::stop_token& st
         throwIfStopped(stop);
         m_orders.push_back(orderBy<TensorId>(count, [&](TensorId id) {
             const Tensor& tensor = module.tensors[id];
-            if (column == TensorColumn::Operator)
-                return tensor.modelOperator.valid() ? operatorRanks[tensor.modelOperator] : -1;
-            return numberIn(column, inspection.tensors[id], tensor);
+            const TensorRow& row = inspection.tensors[id];
+            const std::int64_t rank = tensor.modelOperator.valid() ? operatorRanks[tensor.modelOperator] : -1;
+            // Ties go by what matters: time, and then size.
+            return std::tuple(column == TensorColumn::Operator ? rank : numberIn(column, row, tensor),
+                              row.costs.criticalCycles, tensor.bytes());
         }));
     }
     for (const TensorId id : module.tensors.ids()) {
@@ -142,22 +106,22 @@ TensorIndex::TensorIndex(const Inspection& inspection, const std::stop_token& st
         m_largestCosts = {std::max(m_largestCosts.hbmBytes, costs.hbmBytes),
                           std::max(m_largestCosts.spillBytes, costs.spillBytes),
                           std::max(m_largestCosts.criticalCycles, costs.criticalCycles)};
-        m_searchTexts.add(lowerCase(module.nameOf(id) + " " + operatorLabelOf(module, module.tensors[id].modelOperator)
-                                    + " " + inspection.reasonFor(id)));
+        m_searchTexts.add(module.nameOf(id) + " " + operatorLabelOf(module, module.tensors[id].modelOperator) + " "
+                          + inspection.reasonFor(id));
     }
 }
 
 std::vector<TensorId> TensorIndex::find(const Inspection& inspection, const TensorQuery& query) const
 {
     const Module& module = inspection.study.module();
-    const std::vector<std::string> words = wordsOf(query.search);
+    const SearchWords words(query.search);
     // Tested in the module's order, which is that of the memory.
     IdSet<TensorId> matches(module.tensors.size());
     for (const TensorId id : module.tensors.ids()) {
         const std::string_view text = m_searchTexts[TextId(id.value)];
-        const auto occurs = [&](const std::string& word) { return text.find(word) != std::string_view::npos; };
+
         if (id == query.extra
-            || (passes(inspection.tensors[id], module.tensors[id], query.filter) && std::ranges::all_of(words, occurs)))
+            || (passes(inspection.tensors[id], module.tensors[id], query.filter) && words.occurIn({text})))
             matches.insert(id);
     }
     std::vector<TensorId> found;

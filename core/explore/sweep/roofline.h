@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/analysis/module_stats.h"
-#include "core/base/target/target.h"
+#include "core/base/cost/peak_rates.h"
 
 namespace pga {
 
@@ -20,8 +20,7 @@ inline std::optional<Roofline> rooflineOf(const Module& module, const ModuleStat
 {
     if (!module.tables->peakMacTime)
         return std::nullopt;
-    return Roofline{*module.tables->peakMacTime,
-                    Cycles(stats.ioBytes.value / (target.dmaEngineRate.value * target.dmaEngines))};
+    return Roofline{*module.tables->peakMacTime, timeToMove(stats.ioBytes, target)};
 }
 
 } // namespace pga

@@ -2,7 +2,7 @@
 
 #include "core/base/support/error.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -155,6 +155,25 @@ AutoCast parseAutoCast(std::string_view text)
     if (const std::optional<AutoCast> mode = autoCastNamed(text))
         return *mode;
     throw Error(ErrorKind::BadSetting, "--auto-cast", fmt::format("'{}' is not one of none, matmult and all", text));
+}
+
+std::string loadingTextOf(const LoadOptions& load)
+{
+    std::vector<std::string> flags;
+    flags.reserve(load.dimensions.size());
+    for (const auto& [name, size] : load.dimensions)
+        flags.push_back(fmt::format("--dim {}={}", name, size));
+    if (load.floatType)
+        flags.push_back(fmt::format("--dtype {}", nameOf(*load.floatType)));
+    if (load.autoCast != AutoCast::None)
+        flags.push_back(fmt::format("--auto-cast {}", nameOf(load.autoCast)));
+    if (load.operators) {
+        const auto [first, last] = *load.operators;
+        flags.push_back(fmt::format("--ops {}:{}", first, last < SourceId::none ? std::to_string(last) : ""));
+    }
+    if (!load.function.empty())
+        flags.push_back("--function " + load.function);
+    return fmt::to_string(fmt::join(flags, " "));
 }
 
 std::vector<SettingText> textsOf(const SweepSettings& settings)

@@ -25,6 +25,9 @@ OperatorRange parseOperatorRange(std::string_view text);
 DType parseFloatType(std::string_view text);
 AutoCast parseAutoCast(std::string_view text);
 
+/// Those that are set, as flags: "--dim batch=8 --dtype bfloat16". Empty if the file is taken as it is.
+std::string loadingTextOf(const LoadOptions& load);
+
 struct SettingText {
     std::string_view option; ///< "--levels"
     std::string value; ///< Empty if it has none.

@@ -34,6 +34,10 @@ public:
     /// Whether the tiling is this tool's own.
     bool isLowered() const { return m_module->tables->modelMacs.has_value(); }
 
+    /// The options that the module was loaded with, for reports: see loadingTextOf.
+    const std::string& loading() const { return m_loading; }
+    void setLoading(std::string text) { m_loading = std::move(text); }
+
     Score baseline(const std::stop_token& stop = {}) const;
 
     /// The module of one plan or cell: split and fused.
@@ -52,6 +56,7 @@ private:
     std::shared_ptr<const Splitter> m_splitter;
     ModuleStats m_stats;
     LowerBound m_lowerBound;
+    std::string m_loading;
 };
 
 Cell unscoredCell(const Module& module, Knobs knobs, const Plan& plan);

@@ -1,6 +1,7 @@
 #include "core/explore/sweep/subject.h"
 
 #include "core/base/support/invariant.h"
+#include "core/explore/sweep/settings_text.h"
 
 namespace pga {
 namespace {
@@ -27,10 +28,22 @@ Study studyFor(const std::string& name, const LoadedModule& loaded, Target targe
                const std::stop_token& stop)
 {
     target.scheduleSeed = settings.schedule;
-    return blaming(name, [&] { return Study(loaded.module, std::move(target), settings.limits, stop); });
+    Study study = blaming(name, [&] { return Study(loaded.module, std::move(target), settings.limits, stop); });
+    study.setLoading(loadingTextOf(settings.load));
+    return study;
 }
 
 } // namespace
+
+bool Subject::servesFor(const SweepSettings& other) const
+{
+    LoadOptions read = other.load;
+    if (isGraph()) {
+        read.floatType = settings.load.floatType;
+        read.autoCast = settings.load.autoCast;
+    }
+    return read == settings.load;
+}
 
 std::vector<std::string> Subject::warnings() const
 {
@@ -44,7 +57,7 @@ Subject openSubject(Input input, const SweepSettings& settings, const std::stop_
     validate(settings);
     Target target = targetOf(input.name, settings, {});
     LoadedModule loaded = loadContent(std::move(input.content), input.name, target, settings.load, stop);
-    if (settings.target.empty())
+    if (settings.target.empty() && !loaded.graph)
         target = targetOf(input.name, settings, loaded.module->tables->arch);
     loaded.warnings.insert(loaded.warnings.end(), input.warnings.begin(), input.warnings.end());
     return {input.name, input.path, input.sha256,
@@ -55,10 +68,15 @@ Subject reopenSubject(const Subject& before, const SweepSettings& settings, cons
 {
     ensure(before.servesFor(settings), "a module is kept only under the settings that it was loaded with");
     validate(settings);
-    Target target =
-        before.isGraph() ? before.study.target() : targetOf(before.name, settings, before.loaded.module->tables->arch);
-    return {before.name,   before.path, before.sha256,
-            before.loaded, settings,    studyFor(before.name, before.loaded, std::move(target), settings, stop)};
+    const bool needsLowering =
+        before.isGraph() && (settings.target != before.settings.target || settings.load != before.settings.load);
+    Target target = before.isGraph() && !needsLowering
+        ? before.study.target()
+        : targetOf(before.name, settings, before.isGraph() ? "" : before.loaded.module->tables->arch);
+    const LoadedModule loaded =
+        needsLowering ? lowerAgain(before.loaded, before.name, target, settings.load, stop) : before.loaded;
+    return {before.name, before.path, before.sha256,
+            loaded,      settings,    studyFor(before.name, loaded, std::move(target), settings, stop)};
 }
 
 } // namespace pga

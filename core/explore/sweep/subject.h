@@ -16,12 +16,9 @@ struct Subject {
     SweepSettings settings;
     Study study;
 
-    bool isGraph() const { return study.roofline().has_value(); }
-    /// Whether other settings would load the same module. A graph is lowered for its target.
-    bool servesFor(const SweepSettings& other) const
-    {
-        return other.load == settings.load && (!isGraph() || other.target == settings.target);
-    }
+    bool isGraph() const { return loaded.graph != nullptr; }
+    /// Whether other settings need nothing more from the file. A graph can be cast and lowered again.
+    bool servesFor(const SweepSettings& other) const;
 
     /// What the user should know about the input and the target.
     std::vector<std::string> warnings() const;
@@ -33,7 +30,7 @@ struct Subject {
 /// Throws Error, which names a file; a LoadError if the input is at fault. Or throws Stopped.
 Subject openSubject(Input input, const SweepSettings& settings, const std::stop_token& stop = {});
 
-/// The same without loading again, for settings that `before` serves for.
+/// The same without reading again, for settings that `before` serves for.
 Subject reopenSubject(const Subject& before, const SweepSettings& settings, const std::stop_token& stop = {});
 
 } // namespace pga

@@ -29,6 +29,12 @@ void readDims(JsonValue dims, Tensor& tensor)
         failField("dims", dims, "[partitions, bytes per partition]");
 }
 
+std::string sourceLineIn(JsonValue debug)
+{
+    const std::string file(debug["filename"].string().value_or(""));
+    return file.empty() ? file : file + ":" + std::to_string(debug["lineno"].integer().value_or(0));
+}
+
 } // namespace
 
 AllocationReader::AllocationReader(ModuleBuilder& builder, JsonValue allocations)
@@ -207,6 +213,7 @@ ModelOperatorId AllocationReader::modelOperator(JsonValue debug)
             .type = std::string(debug["op_type"].string().value_or("")),
             .approximated = debug["approximated"].flag().value_or(false),
             .debugJson = m_scratch,
+            .sourceLine = sourceLineIn(debug),
         });
     }
     return entry->second;

@@ -76,6 +76,10 @@ Module readModule(std::string text, std::span<const std::string_view> batches, c
 {
     const JsonDocument document(std::move(text));
     const JsonValue root = document.root();
+    if (!root["functions"].isArray() && root["instruction"].isArray() && root["summary"].exists()) {
+        throw Error(ErrorKind::UnknownFormat, {},
+                    "this is a device profile; open its kernel's module, and then compare that with the profile");
+    }
     if (!root["functions"].isArray())
         throw Error(ErrorKind::UnknownFormat, "top level",
                     "this JSON is not a BIR module: it has no list of 'functions'");

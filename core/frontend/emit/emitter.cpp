@@ -68,7 +68,7 @@ void Emitter::setSource(SourceId source)
 void Emitter::markApproximated()
 {
     if (!isPricing())
-        tables().modelOperators[ModelOperatorId(m_source.value)].approximated = true;
+        m_builder.tables().modelOperators[ModelOperatorId(m_source.value)].approximated = true;
 }
 
 void Emitter::expect(std::int64_t instructions) const

@@ -150,7 +150,7 @@ public:
     void fill(const Access& target, double value);
 
     Module finish() && { return std::move(m_builder).finish(); }
-    ModuleTables& tables() { return m_builder.tables(); }
+    ModuleBuilder& builder() { return m_builder; }
 
 private:
     bool makesOperands() const { return isPricing() ? m_weight > 0 : m_mode == Mode::Build; }

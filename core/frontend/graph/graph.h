@@ -169,6 +169,8 @@ struct Node {
 struct SourceOperator {
     std::string name; ///< "conv2_block1/conv"
     std::string type; ///< "convolution", "Softmax"
+    std::string scope{}; ///< As in ModelOperator, like the next.
+    std::string sourceLine{};
 };
 
 struct GraphOutput {

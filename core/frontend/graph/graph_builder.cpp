@@ -19,11 +19,11 @@ bool fitsInside(const Dims& part, const Dims& whole)
 
 } // namespace
 
-SourceId GraphBuilder::beginOperator(std::string name, std::string type)
+SourceId GraphBuilder::beginOperator(std::string name, std::string type, std::string scope, std::string sourceLine)
 {
     if (m_graph.sources.size() >= maxNodes)
         refuse(fmt::format("the model has more than {} operators", maxNodes), ErrorKind::TooLarge);
-    m_source = m_graph.sources.add({std::move(name), std::move(type)});
+    m_source = m_graph.sources.add({std::move(name), std::move(type), std::move(scope), std::move(sourceLine)});
     return m_source;
 }
 

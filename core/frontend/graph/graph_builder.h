@@ -12,7 +12,7 @@ public:
     static constexpr std::size_t maxNodes = 1'000'000;
 
     /// Nodes added from now on come from this operator. Call it in the model's order, and before the first node.
-    SourceId beginOperator(std::string name, std::string type);
+    SourceId beginOperator(std::string name, std::string type, std::string scope = {}, std::string sourceLine = {});
     void resumeOperator(SourceId id) { m_source = id; }
 
     NodeId parameter(std::string name, Shape shape);

@@ -93,7 +93,7 @@ public:
         }
         for (std::size_t index = 0; index < results.size(); ++index)
             m_graph.addOutput(fmt::format("output{}", index), results[index]);
-        return std::move(m_graph).take();
+        return std::move(m_graph).take(m_program.name);
     }
 
 private:
@@ -148,8 +148,10 @@ private:
     void beginOperator(const Site& site, const Caller& caller)
     {
         const std::string name = withoutProgramScopes(modelNameOf(site.instruction, caller));
+        const std::string sourceLine = m_program.stackFrames.sourceLineOf(site.instruction);
+        m_graph.spend(sourceLine.size() / 256);
         m_graph.begin(name.empty() ? site.instruction.name : name,
-                      site.opcode == "custom-call" ? site.instruction.detail : site.opcode);
+                      site.opcode == "custom-call" ? site.instruction.detail : site.opcode, {}, sourceLine);
     }
 
     Value member(const Value& tuple, std::size_t index) const

@@ -143,6 +143,8 @@ Instruction instructionOf(const proto::Instruction& from)
     Instruction to{from.name(), from.opcode(), {}};
     to.type = typeOf(from.shape(), to);
     to.modelOperator = from.metadata().op_name();
+    to.source = {from.metadata().source_file(), from.metadata().source_line()};
+    to.stackFrame = from.metadata().stack_frame_id();
     to.detail = from.opcode() == "compare" ? from.comparison_direction() : from.custom_call_target();
     to.backendConfig = from.backend_config();
     if (from.has_literal() && to.type.isArray())
@@ -198,6 +200,19 @@ Computation computationOf(const proto::Computation& from, const IdsByNumber<Comp
     return computation;
 }
 
+StackFrames stackFramesOf(const proto::StackFrames& from)
+{
+    StackFrames to;
+    for (const std::string& name : from.file_names())
+        to.files.emplace(std::ssize(to.files) + 1, name);
+    for (const proto::StackFrames::Location& location : from.file_locations())
+        to.locations.emplace(std::ssize(to.locations) + 1,
+                             StackFrames::Location{location.file_name_id(), location.line()});
+    for (const proto::StackFrames::Frame& frame : from.stack_frames())
+        to.locationOfFrame.emplace(std::ssize(to.locationOfFrame) + 1, frame.file_location_id());
+    return to;
+}
+
 } // namespace
 
 bool looksLikeProto(std::string_view start)
@@ -216,7 +231,7 @@ Program parseProto(std::string_view data, const std::stop_token& stop)
     proto::Module module;
     wire::parse(found->bytes, module, formatName);
 
-    Program program{module.name()};
+    Program program{.name = module.name(), .stackFrames = stackFramesOf(module.stack_frame_index())};
     const auto donate = [&](const auto& entry) {
         program.donations.push_back(
             {entry.parameter_number(), {entry.parameter_shape_index().begin(), entry.parameter_shape_index().end()}});

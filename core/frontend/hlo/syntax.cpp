@@ -72,4 +72,15 @@ std::string Instruction::place() const
     return (line == 0 ? "" : "line " + std::to_string(line) + ", ") + "instruction " + name;
 }
 
+std::string StackFrames::sourceLineOf(const Instruction& instruction) const
+{
+    const auto textOf = [](const std::string& file, std::int64_t line) { return file + ":" + std::to_string(line); };
+    if (!instruction.source.file.empty())
+        return textOf(instruction.source.file, instruction.source.line);
+    const auto frame = locationOfFrame.find(instruction.stackFrame);
+    const auto location = frame == locationOfFrame.end() ? locations.end() : locations.find(frame->second);
+    const auto file = location == locations.end() ? files.end() : files.find(location->second.file);
+    return file == files.end() ? std::string() : textOf(file->second, location->second.line);
+}
+
 } // namespace pga::hlo

@@ -73,6 +73,12 @@ enum class Key : std::uint8_t {
     OutputLabels,
 };
 
+/// A line of the program that was traced.
+struct SourceLine {
+    std::string file{};
+    std::int64_t line = 0;
+};
+
 struct Instruction {
     std::string name;
     std::string opcode;
@@ -82,6 +88,8 @@ struct Instruction {
     std::vector<ComputationId> callees{};
     std::map<Key, Numbers> numbers{};
     std::string modelOperator{}; ///< The framework's name for it.
+    SourceLine source{};
+    std::int64_t stackFrame = 0; ///< Newer files have this instead of `source`. Zero for none.
     std::string detail{}; ///< A comparison's direction, or a custom call's target.
     std::string backendConfig{};
     std::optional<double> uniformValue{}; ///< For a constant whose elements are all the same; a batch norm's epsilon.
@@ -106,11 +114,27 @@ struct Donation {
     Numbers path{};
 };
 
+/// The tables that lead from a stack frame to its line. Each goes by the file's own numbers.
+struct StackFrames {
+    struct Location {
+        std::int64_t file = 0;
+        std::int64_t line = 0;
+    };
+
+    std::map<std::int64_t, std::string> files{};
+    std::map<std::int64_t, Location> locations{};
+    std::map<std::int64_t, std::int64_t> locationOfFrame{};
+
+    /// "model.py:175". Empty if the file does not say: dumps often keep the frames' numbers and drop the tables.
+    std::string sourceLineOf(const Instruction& instruction) const;
+};
+
 struct Program {
     std::string name;
     IdVector<ComputationId, Computation> computations{};
     ComputationId entry{};
     std::vector<Donation> donations{};
+    StackFrames stackFrames{};
     bool entryIsAssumed = false; ///< Several computations, and none marked ENTRY.
 };
 

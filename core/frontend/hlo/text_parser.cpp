@@ -23,9 +23,6 @@ constexpr auto calleeSlots = std::to_array<CalleeSlot>({{"to_apply", 0},
                                                         {"true_computation", 0},
                                                         {"false_computation", 1}});
 
-constexpr auto sourceTables =
-    std::to_array<std::string_view>({"FileNames", "FunctionNames", "FileLocations", "StackFrames"});
-
 bool sameDimensions(const Type& a, const Type& b)
 {
     return a.dims == b.dims && std::ranges::equal(a.members, b.members, sameDimensions);
@@ -46,9 +43,9 @@ public:
             readAttributes();
         }
         do {
-            skipSourceTables();
+            parseSourceTables(m_scanner, m_program.stackFrames);
             parseComputation();
-            skipSourceTables();
+            parseSourceTables(m_scanner, m_program.stackFrames);
         } while (!m_scanner.atEnd());
         if (!m_program.entry.valid())
             chooseEntry();
@@ -106,19 +103,6 @@ private:
             m_scanner.expect(")");
             m_scanner.accept(",");
             m_program.donations.push_back(std::move(donation));
-        }
-    }
-
-    void skipSourceTables()
-    {
-        while (std::ranges::any_of(sourceTables, [&](std::string_view table) { return m_scanner.acceptWord(table); })) {
-            while (m_scanner.atInteger()) {
-                m_scanner.integer();
-                if (m_scanner.peek() == '"')
-                    m_scanner.quoted();
-                else
-                    m_scanner.bracketed();
-            }
         }
     }
 

@@ -184,6 +184,12 @@ void parseMetadata(Scanner& scanner, Instruction& instruction)
     parseFields(scanner, [&](std::string_view field) {
         if (field == "op_name")
             instruction.modelOperator = scanner.quoted();
+        else if (field == "source_file" && scanner.peek() == '"')
+            instruction.source.file = scanner.quoted();
+        else if (field == "source_line" && scanner.atInteger())
+            instruction.source.line = scanner.integer();
+        else if (field == "stack_frame_id" && scanner.atInteger())
+            instruction.stackFrame = scanner.integer();
         else
             scanner.rawValue();
     });
@@ -285,6 +291,34 @@ void parseAttributeValue(Scanner& scanner, std::string_view name, Instruction& i
         instruction.uniformValue = numberIn(scanner.rawValue());
     else
         scanner.rawValue();
+}
+
+void parseSourceTables(Scanner& scanner, StackFrames& frames)
+{
+    constexpr auto tables =
+        std::to_array<std::string_view>({"FileNames", "FunctionNames", "FileLocations", "StackFrames"});
+    const auto accepts = [&](std::string_view table) { return scanner.acceptWord(table); };
+    for (const auto* table = std::ranges::find_if(tables, accepts); table != tables.end();
+         table = std::ranges::find_if(tables, accepts)) {
+        while (scanner.atInteger()) {
+            const std::int64_t number = scanner.integer();
+            if (scanner.peek() == '"') {
+                if (std::string name = scanner.quoted(); *table == "FileNames")
+                    frames.files[number] = std::move(name);
+                continue;
+            }
+            parseFields(scanner, [&](std::string_view field) {
+                if (field == "file_name_id")
+                    frames.locations[number].file = scanner.integer();
+                else if (field == "line")
+                    frames.locations[number].line = scanner.integer();
+                else if (field == "file_location_id")
+                    frames.locationOfFrame[number] = scanner.integer();
+                else
+                    scanner.rawValue();
+            });
+        }
+    }
 }
 
 } // namespace pga::hlo

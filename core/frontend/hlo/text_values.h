@@ -16,4 +16,7 @@ std::optional<double> uniformValueOf(std::string_view literal);
 /// Reads the value of attribute `name` into `instruction`, or passes over it if it says nothing about the work done.
 void parseAttributeValue(Scanner& scanner, std::string_view name, Instruction& instruction);
 
+/// Reads the tables of files, locations and stack frames, if any come next.
+void parseSourceTables(Scanner& scanner, StackFrames& frames);
+
 } // namespace pga::hlo

@@ -33,9 +33,9 @@ Composer::Composer(const ImportOptions& options, std::stop_token stop)
 {
 }
 
-void Composer::begin(std::string_view name, std::string_view type)
+void Composer::begin(std::string_view name, std::string_view type, std::string_view scope, std::string_view sourceLine)
 {
-    beginOperator(shortened(name), shortened(type));
+    beginOperator(shortened(name), shortened(type), shortened(scope), shortened(sourceLine));
     spend(1);
 }
 
@@ -57,10 +57,10 @@ void Composer::warn(const std::string& text)
     m_warnings.emplace_back(m_warnings.size() < maxWarnings ? text : "further warnings are left out");
 }
 
-ImportedGraph Composer::take() &&
+ImportedGraph Composer::take(std::string_view modelName) &&
 {
     std::vector<std::string> warnings = std::move(m_warnings);
-    return {std::move(*this).finish(), std::move(warnings)};
+    return {std::move(*this).finish(), std::move(warnings), shortened(modelName)};
 }
 
 std::optional<double> Composer::uniformValueOf(NodeId id) const

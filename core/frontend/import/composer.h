@@ -18,13 +18,13 @@ public:
     Composer(const ImportOptions& options, std::stop_token stop);
 
     /// As beginOperator(), but only the end of a very long name is kept.
-    void begin(std::string_view name, std::string_view type);
+    void begin(std::string_view name, std::string_view type, std::string_view scope, std::string_view sourceLine);
     /// Counts work that may make no node. Throws Error (TooLarge) past the bounds, or Stopped.
     void spend(std::size_t steps);
     bool isPastLastOperator() const { return graph().sources.size() > m_lastOperator; }
     /// Each text is kept once.
     void warn(const std::string& text);
-    ImportedGraph take() &&;
+    ImportedGraph take(std::string_view modelName) &&;
 
     Dims dimsOf(NodeId id) const { return graph()[id].shape.dims; }
     std::size_t rankOf(NodeId id) const { return graph()[id].shape.rank(); }

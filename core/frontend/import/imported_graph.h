@@ -19,6 +19,7 @@ struct ImportOptions {
 struct ImportedGraph {
     Graph graph;
     std::vector<std::string> warnings{}; ///< Where the graph is not quite what the file says.
+    std::string name{}; ///< What the file calls the model.
 };
 
 } // namespace pga

@@ -9,8 +9,11 @@
 
 #include <array>
 #include <cerrno>
-#include <cstdio>
 #include <memory>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
 
 namespace pga {
 namespace {
@@ -25,29 +28,45 @@ constexpr std::size_t maxListedModules = 40;
     throw Error(ErrorKind::Unreadable, {}, "cannot be read: " + std::generic_category().message(errno));
 }
 
+/// A pipe may stay silent for ever, so each wait is short enough for a stop to end it.
+void awaitData(int file, const std::stop_token& stop)
+{
+    constexpr int patienceMs = 50;
+    pollfd request{.fd = file, .events = POLLIN, .revents = 0};
+    for (int ready = 0; ready <= 0;) {
+        throwIfStopped(stop);
+        ready = ::poll(&request, 1, patienceMs);
+        if (ready < 0 && errno != EINTR)
+            failWithErrno();
+    }
+}
+
 /// Appends until the file ends, which gives true, or `content` is longer than `size`.
-bool readPast(std::FILE* file, std::size_t size, std::string& content, const std::stop_token& stop)
+bool readPast(int file, std::size_t size, std::string& content, const std::stop_token& stop)
 {
     std::array<char, 1 << 16> buffer{};
     while (content.size() <= size) {
-        throwIfStopped(stop);
-        content.append(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file));
-        if (std::ferror(file) != 0)
+        awaitData(file, stop);
+        const ssize_t count = ::read(file, buffer.data(), buffer.size());
+        if (count == 0)
+            return true;
+        if (count > 0)
+            content.append(buffer.data(), static_cast<std::size_t>(count));
+        else if (errno != EINTR && errno != EAGAIN)
             failWithErrno();
-        if (std::feof(file) != 0)
-            return content.size() <= size;
     }
     return false;
 }
 
-std::string readOpened(std::FILE* file, std::optional<std::size_t> size, const std::stop_token& stop)
+std::string readOpened(int file, std::optional<std::size_t> size, const std::stop_token& stop, const StartCheck& check)
 {
     if (size > maxFileBytes)
         throw Error(ErrorKind::TooLarge, {}, fmt::format("the file has {} bytes, and the limit is 4 GiB", *size));
     std::string content;
     if (readPast(file, largeInputBytes, content, stop))
         return content;
-    requireReader(decodeStart(content, largeInputBytes));
+    if (check)
+        check(content);
     // A stream grows as it comes. Reserving its limit would take address space that a small one never needs.
     if (size)
         content.reserve(*size + (1 << 16));
@@ -55,18 +74,6 @@ std::string readOpened(std::FILE* file, std::optional<std::size_t> size, const s
         throw Error(ErrorKind::TooLarge, {},
                     fmt::format("a stream may bring at most {} MiB; save it as a file first", maxStreamBytes >> 20));
     return content;
-}
-
-std::string readBytes(const fs::path& path, const std::stop_token& stop)
-{
-    if (path == "-")
-        return readOpened(stdin, std::nullopt, stop);
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
-    if (!file)
-        failWithErrno();
-    std::error_code sizeless;
-    const std::size_t size = fs::file_size(path, sizeless);
-    return readOpened(file.get(), sizeless ? std::nullopt : std::optional(size), stop);
 }
 
 Error refusalOf(const fs::path& folder, const FolderListing& listing)
@@ -102,6 +109,20 @@ Input readOnlyModuleIn(const fs::path& folder, const std::stop_token& stop)
 
 } // namespace
 
+std::string readBytes(const fs::path& path, const std::stop_token& stop, const StartCheck& check)
+{
+    if (path == "-")
+        return readOpened(STDIN_FILENO, std::nullopt, stop, check);
+    // Without O_NONBLOCK, opening a FIFO would wait for its writer, and nothing could stop that.
+    const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        failWithErrno();
+    const std::unique_ptr<const int, void (*)(const int*)> closer(&file, [](const int* open) { ::close(*open); });
+    std::error_code sizeless;
+    const std::size_t size = fs::file_size(path, sizeless);
+    return readOpened(file, sizeless ? std::nullopt : std::optional(size), stop, check);
+}
+
 Input::Input(std::string shownName, std::string bytes)
     : name(std::move(shownName))
     , content(std::move(bytes))
@@ -116,7 +137,9 @@ Input readInput(const fs::path& path, const std::stop_token& stop)
         return readOnlyModuleIn(path, stop);
     const std::string name = isStandardInput ? "standard input" : path.string();
     try {
-        Input input(name, readBytes(path, stop));
+        Input input(name, readBytes(path, stop, [](std::string_view start) {
+                        requireReader(decodeStart(start, largeInputBytes));
+                    }));
         input.path = isStandardInput ? "/dev/stdin" : path;
         return input;
     } catch (const Error& error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -20,6 +21,13 @@ struct Input {
     std::filesystem::path path; ///< The file that was read, if there was one.
     std::vector<std::string> warnings;
 };
+
+/// Sees the first bytes of a large file, and throws if the rest is not worth reading.
+using StartCheck = std::function<void(std::string_view)>;
+
+/// All of a file, a pipe, or standard input for "-". Throws Error, without the file's name, or Stopped.
+std::string readBytes(const std::filesystem::path& path, const std::stop_token& stop = {},
+                      const StartCheck& check = {});
 
 /// All of a file, a pipe, standard input for "-", or the only module in a folder. A large file is refused as soon as
 /// its start shows it to be foreign. Throws LoadError, which for a folder lists its modules, or Stopped.

@@ -12,9 +12,10 @@ namespace {
 /// One input on its way to a module. It gathers the warnings and the choices, which outlast a failure.
 class Loader {
 public:
-    Loader(const LoadOptions& options, std::stop_token stop)
+    Loader(const LoadOptions& options, std::stop_token stop, LoadedModule start = {})
         : m_options(options)
         , m_stop(std::move(stop))
+        , m_result(std::move(start))
     {
     }
 
@@ -23,12 +24,22 @@ public:
     LoadedModule load(std::string bytes, const Target& target)
     {
         Reader::Content content = read(std::move(bytes));
-        auto* imported = std::get_if<ImportedGraph>(&content);
-        Module module =
-            imported ? lowerGraph(chosenPartOf(std::move(*imported)), target) : std::get<Module>(std::move(content));
-        verifyModule(module);
-        m_result.module = std::make_shared<const Module>(std::move(module));
-        return std::move(m_result);
+        if (auto* module = std::get_if<Module>(&content)) {
+            m_result.modelName = module->tables->functionName;
+            return finish(std::move(*module));
+        }
+        m_result.graph = std::make_shared<const Graph>(chosenPartOf(std::get<ImportedGraph>(std::move(content))));
+        return lowerGraph(target);
+    }
+
+    LoadedModule lowerGraph(const Target& target)
+    {
+        try {
+            return finish(lower(withCasts(*m_result.graph), target, {m_options.maxInstructions}, m_stop));
+        } catch (const TooManyInstructions& refusal) {
+            m_result.choices.fittingOperators = refusal.fitting;
+            throw;
+        }
     }
 
     ImportedGraph loadGraph(std::string bytes)
@@ -36,7 +47,7 @@ public:
         Reader::Content content = read(std::move(bytes));
         if (!std::holds_alternative<ImportedGraph>(content))
             throw Error(ErrorKind::Unsupported, {}, fmt::format("{} holds tiles, not a graph", m_result.reader->name));
-        Graph graph = chosenPartOf(std::get<ImportedGraph>(std::move(content)));
+        Graph graph = withCasts(chosenPartOf(std::get<ImportedGraph>(std::move(content))));
         return {std::move(graph), std::move(m_result.warnings)};
     }
 
@@ -67,24 +78,25 @@ private:
 
     Graph chosenPartOf(ImportedGraph imported)
     {
-        auto& [graph, warnings] = imported;
+        auto& [graph, warnings, name] = imported;
+        m_result.modelName = name;
         m_result.warnings.insert(m_result.warnings.end(), warnings.begin(), warnings.end());
         m_result.choices.operatorCount = graph.sources.size();
-        if (m_options.operators)
-            graph = takeOperators(graph, *m_options.operators);
+        return m_options.operators ? takeOperators(graph, *m_options.operators) : std::move(graph);
+    }
+
+    Graph withCasts(Graph graph) const
+    {
         if (m_options.floatType)
             graph = castFloats(std::move(graph), *m_options.floatType);
         return m_options.autoCast == AutoCast::None ? std::move(graph) : autoCast(graph, m_options.autoCast, m_stop);
     }
 
-    Module lowerGraph(const Graph& graph, const Target& target)
+    LoadedModule finish(Module module)
     {
-        try {
-            return lower(graph, target, {m_options.maxInstructions}, m_stop);
-        } catch (const TooManyInstructions& refusal) {
-            m_result.choices.fittingOperators = refusal.fitting;
-            throw;
-        }
+        verifyModule(module);
+        m_result.module = std::make_shared<const Module>(std::move(module));
+        return std::move(m_result);
     }
 
     const LoadOptions& m_options;
@@ -100,6 +112,17 @@ LoadedModule loadContent(std::string content, const std::string& name, const Tar
     Loader loader(options, stop);
     try {
         return loader.load(std::move(content), target);
+    } catch (const Error& error) {
+        throw LoadError(error.inFile(name), loader.choices());
+    }
+}
+
+LoadedModule lowerAgain(LoadedModule before, const std::string& name, const Target& target, const LoadOptions& options,
+                        const std::stop_token& stop)
+{
+    Loader loader(options, stop, std::move(before));
+    try {
+        return loader.lowerGraph(target);
     } catch (const Error& error) {
         throw LoadError(error.inFile(name), loader.choices());
     }

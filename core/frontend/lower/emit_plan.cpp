@@ -44,7 +44,7 @@ public:
     {
     }
 
-    void run()
+    IdVector<NodeId, TensorId> run() &&
     {
         for (const NodeId id : m_graph.nodes.ids()) {
             if (m_plan.isExternal(id) && m_plan.buffers[id].isUsed())
@@ -70,6 +70,7 @@ public:
             m_emitter.setSource(m_graph[node].source);
             m_emitter.move(ModuleTables::dmaCopy, wholeOf(node, m_tensors[node]), wholeOf(node, tensor));
         }
+        return std::move(m_tensors);
     }
 
 private:
@@ -165,9 +166,9 @@ private:
 
 } // namespace
 
-void emitPlan(const TiledPlan& tiled, Emitter& emitter, Router& router)
+IdVector<NodeId, TensorId> emitPlan(const TiledPlan& tiled, Emitter& emitter, Router& router)
 {
-    PlanEmitter(tiled, emitter, router).run();
+    return PlanEmitter(tiled, emitter, router).run();
 }
 
 } // namespace pga::lowering

@@ -1,6 +1,8 @@
 #include "core/frontend/lower/lower.h"
 
+#include "core/base/cost/peak_rates.h"
 #include "core/frontend/lower/emit_plan.h"
+#include "core/frontend/lower/outliner.h"
 #include "core/frontend/simplify/simplify.h"
 
 #include <fmt/core.h>
@@ -10,19 +12,18 @@ namespace {
 
 using namespace lowering;
 
-/// The multiply-accumulates that some output needs, at the Tensor engine's peak rate for their types.
-Cycles peakMacTimeOf(const Graph& graph, const Target& target)
+/// For each operator, the multiply-accumulates that some output needs, counted by their macWeightOf.
+IdVector<SourceId, std::int64_t> weightedMacsOf(const Graph& graph, const Target& target)
 {
     const IdVector<NodeId, bool> live = findLive(graph);
-    std::int64_t halves = 0; // Of a multiply-accumulate in bfloat16.
+    IdVector<SourceId, std::int64_t> weighted(graph.sources.size());
     for (const NodeId id : graph.nodes.ids()) {
-        const std::int64_t macs = live[id] ? macsOf(graph, graph[id]) : 0;
-        const DType dtype = macs > 0 ? graph.operandShape(graph[id], 0).dtype : DType::BFloat16;
-        const std::int64_t each = 2 * (dtype == DType::Float32 ? target.matmulFloat32Factor : 1)
-            / (isFloat8(dtype) ? target.matmulFloat8Rows : 1);
-        halves = saturatingSum(halves, saturatingProduct(macs, each));
+        if (const std::int64_t macs = live[id] ? macsOf(graph, graph[id]) : 0; macs > 0) {
+            const std::int64_t each = macWeightOf(graph.operandShape(graph[id], 0).dtype, target);
+            weighted[graph[id].source] = saturatingSum(weighted[graph[id].source], saturatingProduct(macs, each));
+        }
     }
-    return Cycles(scaled(halves, 1000, 2 * partitionCount * partitionCount * target.tensorClock.megahertz));
+    return weighted;
 }
 
 /// A graph with every choice made, ready to be counted or built.
@@ -57,12 +58,18 @@ public:
     }
 
     /// Throws LimitPassed.
-    Module build(std::size_t limit, std::int64_t macs)
+    Module build(std::size_t limit, const Graph& model)
     {
         Emitter emitter(m_graph, m_target, Emitter::Mode::Build, limit, m_stop);
-        emitPlan(m_tiled, emitter, m_router);
-        emitter.tables().modelMacs = macs;
-        emitter.tables().peakMacTime = m_peakMacTime;
+        outlineOperators(model, m_graph, emitPlan(m_tiled, emitter, m_router), emitter.builder());
+        ModuleTables& tables = emitter.builder().tables();
+        std::int64_t weightedMacs = 0;
+        for (const SourceId id : m_weightedMacs.ids()) {
+            tables.outlines[ModelOperatorId(id.value)].peakMacTime = timeToMultiply(m_weightedMacs[id], m_target);
+            weightedMacs = saturatingSum(weightedMacs, m_weightedMacs[id]);
+        }
+        tables.modelMacs = macsOf(model);
+        tables.peakMacTime = timeToMultiply(weightedMacs, m_target);
         return std::move(emitter).finish();
     }
 
@@ -70,7 +77,7 @@ private:
     Lowering(const Target& target, const Graph& recognized, const std::stop_token& stop)
         : m_target(target)
         , m_stop(stop)
-        , m_peakMacTime(peakMacTimeOf(recognized, target))
+        , m_weightedMacs(weightedMacsOf(recognized, target))
         , m_graph(decomposeOperators(recognized, stop))
         , m_router(target)
         , m_tiled(tilePlan(planLayers(m_graph, stop), target, m_router, stop))
@@ -79,7 +86,7 @@ private:
 
     const Target& m_target;
     std::stop_token m_stop;
-    Cycles m_peakMacTime;
+    IdVector<SourceId, std::int64_t> m_weightedMacs;
     Graph m_graph;
     Router m_router;
     TiledPlan m_tiled;
@@ -156,7 +163,7 @@ Module lower(const Graph& graph, const Target& target, const LowerOptions& optio
             lowering.mayPass(limit) ? lowering.findOverflow(limit) : std::nullopt)
         refuse(graph, target, *overflow, limit, stop);
     try {
-        return lowering.build(limit, macsOf(graph));
+        return lowering.build(limit, graph);
     } catch (const LimitPassed& overflow) {
         refuse(graph, target, overflow, limit, stop);
     }

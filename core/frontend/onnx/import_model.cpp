@@ -65,11 +65,11 @@ public:
         Scope scope{m_model.graph, nullptr, m_noAttributes, {}, opset};
         for (const Operation& operation : m_model.graph.operations) {
             if (!runUnlessCutOff(operation, scope))
-                return std::move(m_graph).take();
+                return std::move(m_graph).take(m_model.name);
         }
         for (const std::string& name : m_model.graph.outputs)
             addOutput(name, find(name, scope));
-        return std::move(m_graph).take();
+        return std::move(m_graph).take(m_model.name);
     }
 
 private:
@@ -121,7 +121,8 @@ private:
 
     void run(const Operation& operation, Scope& scope)
     {
-        m_graph.begin(scope.prefix + operation.name, operation.type);
+        m_graph.begin(scope.prefix + operation.name, operation.type, operation.origin.scope,
+                      operation.origin.sourceLine);
         const Attributes attributes = attributesOf(operation, scope);
         m_graph.spend(operation.inputs.size() + operation.outputs.size() + attributes.size());
         Site site{m_graph, m_constants, operation, attributes, {}, scope.opset};
@@ -170,7 +171,8 @@ private:
         const RunBody runNested = [&](const Body& body, const Values& arguments) {
             Values results =
                 runBody({body, &scope, scope.callerAttributes, scope.prefix, scope.opset, scope.depth + 1}, arguments);
-            m_graph.begin(scope.prefix + operation.name, operation.type);
+            m_graph.begin(scope.prefix + operation.name, operation.type, operation.origin.scope,
+                          operation.origin.sourceLine);
             return results;
         };
         std::optional<Values> results = operation.domain.empty() ? importControlFlow(site, runNested) : std::nullopt;

@@ -4,6 +4,7 @@
 #include "core/base/support/stop.h"
 #include "core/frontend/import/arithmetic.h"
 #include "core/frontend/import/wire.h"
+#include "core/frontend/onnx/origins.h"
 
 #include <onnx/onnx_pb.h>
 
@@ -22,6 +23,7 @@ constexpr std::int64_t maxKeptReals = 64;
 
 // Fields that came after libonnx 1.12.
 constexpr int nodeOverloadField = 8;
+constexpr int nodeMetadataField = 9;
 constexpr int functionDefaultsField = 11;
 constexpr int functionOverloadField = 13;
 
@@ -170,6 +172,10 @@ std::vector<Operation> operationsOf(const List& nodes, const std::stop_token& st
             operation.name = from.output().empty() || from.output(0).empty() ? from.op_type() : from.output(0);
         for (const proto::AttributeProto& attribute : from.attribute())
             operation.attributes[attribute.name()] = attributeOf(attribute, stop);
+        for (const std::string& bytes : newerFields(from, nodeMetadataField)) {
+            if (proto::StringStringEntryProto entry; entry.ParseFromString(bytes))
+                readOrigin(entry.key(), entry.value(), operation.origin);
+        }
         operations.push_back(std::move(operation));
     }
     return operations;
@@ -193,6 +199,7 @@ Body bodyOf(const proto::GraphProto& from, const std::stop_token& stop)
     for (const proto::SparseTensorProto& tensor : from.sparse_initializer())
         body.initializers[tensor.values().name()] = tensorOf(tensor);
     putInOrder(body);
+    inheritOrigins(body.operations);
     return body;
 }
 
@@ -233,7 +240,8 @@ Model parseModel(std::string_view data, const std::stop_token& stop)
     wire::parse(data, from, formatName, wire::UnknownFields::Keep);
     if (!from.has_graph())
         throw Error(ErrorKind::Malformed, {}, "the ONNX model has no graph; is the file truncated?");
-    Model model{bodyOf(from.graph(), stop), standardOpset(from.opset_import())};
+    Model model{
+        .graph = bodyOf(from.graph(), stop), .opset = standardOpset(from.opset_import()), .name = from.graph().name()};
     for (const proto::FunctionProto& function : from.functions()) {
         const std::string overload = newerText(function, functionOverloadField);
         model.functions[functionKey(domainOf(function.domain()), function.name(), overload)] =

@@ -63,6 +63,12 @@ struct Attribute {
 template <typename Entry>
 using ByName = std::map<std::string, Entry, std::less<>>;
 
+/// Where a node comes from in the program that was exported. Either part may be empty.
+struct Origin {
+    std::string scope{};
+    std::string sourceLine{};
+};
+
 struct Operation {
     std::string name; ///< The node's, or else its first output's.
     std::string domain; ///< Empty for the standard operators.
@@ -71,6 +77,7 @@ struct Operation {
     std::vector<std::string> inputs{}; ///< An omitted one is empty, here and in `outputs`.
     std::vector<std::string> outputs{};
     ByName<Attribute> attributes{};
+    Origin origin{};
 
     /// The inputs that are given, and the outer values that its graphs use.
     std::vector<std::string_view> needs() const;
@@ -102,6 +109,7 @@ struct Model {
     Body graph;
     std::optional<std::int64_t> opset{}; ///< The version of the standard operators.
     ByName<LocalFunction> functions{}; ///< By functionKey().
+    std::string name{};
 };
 
 } // namespace pga::onnx

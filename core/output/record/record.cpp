@@ -1,5 +1,6 @@
 #include "core/output/record/record.h"
 
+#include "core/base/support/printable.h"
 #include "core/base/support/sha256.h"
 #include "core/base/support/stop.h"
 #include "core/frontend/bir/bir_writer.h"
@@ -88,6 +89,7 @@ Record makeRecord(const Subject& subject, const SweepResult& result, const std::
     const Study& study = subject.study;
     const Target& target = study.target();
     Record record{.inputSha256 = subject.sha256,
+                  .modelName = printable(subject.loaded.modelName),
                   .target = stampOf(target),
                   .settings = subject.settings,
                   .stats = study.stats(),

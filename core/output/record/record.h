@@ -56,6 +56,7 @@ struct Record {
         recordFormatVersion; ///< It says which parts a record has, so it is written back as read.
     std::int64_t modelVersion = engineModelVersion;
     std::string inputSha256{};
+    std::string modelName{}; ///< From inside the file. Format 1 has none.
     TargetStamp target{};
     SweepSettings settings{}; ///< Its `target` is the target's name, and never a path.
     ModuleStats stats{};

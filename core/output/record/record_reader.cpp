@@ -282,6 +282,7 @@ Record readMembers(const Field& root)
                     .macs = module["macs"].integer(),
                     .ioBytes = Bytes(module["io_bytes"].integer())};
     if (record.formatVersion >= 2) {
+        record.modelName = module["name"].exists() ? module["name"].text() : std::string();
         for (const Field& entry : module["approximated"].list())
             record.stats.approximated.push_back({entry["name"].text(), entry["type"].text()});
     }

@@ -91,7 +91,7 @@ std::string recordText(const Record& record)
     json.member("tensors", record.stats.tensors).member("macs", record.stats.macs);
     json.member("io_bytes", record.stats.ioBytes).member("lowered", record.lowered);
     if (record.formatVersion >= 2)
-        writeApproximatedOperators(json.key("approximated"), record.stats);
+        writeApproximatedOperators(json.member("name", record.modelName).key("approximated"), record.stats);
     json.endObject();
 
     if (record.winner) {

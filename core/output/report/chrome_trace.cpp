@@ -96,7 +96,10 @@ private:
     void writeTrackNames()
     {
         begin("process_name", "M");
-        endWithArgument("name", m_inspection.label() + ", simulated on " + m_inspection.study.target().name);
+        const Study& study = m_inspection.study;
+        endWithArgument("name",
+                        m_inspection.label() + ", simulated on " + study.target().name
+                            + (study.loading().empty() ? "" : ", with " + study.loading()));
         nameTrack(operatorTrack, "Model operator");
         nameTrack(criticalTrack, "Critical path");
         for (std::size_t lane = 0; lane < laneCount; ++lane)

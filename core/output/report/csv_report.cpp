@@ -6,8 +6,6 @@
 #include <fmt/core.h>
 
 namespace pga {
-namespace {
-
 std::string csvText(std::string_view text)
 {
     std::string field = printable(text);
@@ -21,15 +19,14 @@ std::string csvText(std::string_view text)
     return quoted + '"';
 }
 
-} // namespace
-
-std::string gridCsv(const SweepResult& result, std::string_view moduleName, std::string_view targetName)
+std::string gridCsv(const SweepResult& result, std::string_view moduleName, std::string_view targetName,
+                    std::string_view loading)
 {
     const std::vector<const Measure*> measures = measuresFor(Measure::Csv);
     std::string csv = "module,target,role,level,threshold,";
     for (const Measure* measure : measures)
         csv.append(measure->key).append(",");
-    csv += "reason\r\n";
+    csv += "reason,loading\r\n";
 
     const auto addRow = [&](std::string_view role, const Cell& cell, Measure::Part last) {
         const bool hasKnobs = last == Measure::Part::Cell;
@@ -37,7 +34,7 @@ std::string gridCsv(const SweepResult& result, std::string_view moduleName, std:
         csv += hasKnobs ? fmt::format("{},{},", cell.knobs.level.value, cell.knobs.threshold.factor()) : ",,";
         for (const Measure* measure : measures)
             csv += (measure->source.part <= last ? measure->textIn(cell) : "") + ",";
-        csv += csvText(cell.score.reason) + "\r\n";
+        csv += csvText(cell.score.reason) + "," + csvText(loading) + "\r\n";
     };
     const auto addCell = [&](std::string_view role, const std::optional<Cell>& cell) {
         if (cell)

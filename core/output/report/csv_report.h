@@ -4,7 +4,11 @@
 
 namespace pga {
 
-/// Rows for the baseline, the stock cell, the best cell and then the grid. No text in it reads as a formula.
-std::string gridCsv(const SweepResult& result, std::string_view moduleName, std::string_view targetName);
+/// One quoted field, which no spreadsheet reads as a formula.
+std::string csvText(std::string_view text);
+
+/// Rows for the baseline, the stock cell, the best cell and then the grid. `loading` is from loadingTextOf.
+std::string gridCsv(const SweepResult& result, std::string_view moduleName, std::string_view targetName,
+                    std::string_view loading);
 
 } // namespace pga

@@ -32,19 +32,6 @@ void writeLanes(JsonWriter& json, const Timeline& timeline)
     json.endArray();
 }
 
-void writeOperators(JsonWriter& json, const Inspection& inspection)
-{
-    const ModelOperator none;
-    json.beginArray();
-    for (const OperatorTime& time : inspection.operators) {
-        const ModelOperator& source = time.id.valid() ? inspection.module->tables->modelOperators[time.id] : none;
-        json.beginObject().member("name", source.name).member("type", source.type);
-        json.member("critical_cycles", time.cycles).member("approximated", time.isApproximated);
-        json.member("approximated_cycles", time.approximatedCycles).endObject();
-    }
-    json.endArray();
-}
-
 void writeSbuf(JsonWriter& json, const Inspection& inspection)
 {
     const MemoryMap::Peak& peak = inspection.memory.peak();
@@ -114,7 +101,7 @@ void writeBreakdownMembers(JsonWriter& json, const Inspection& inspection)
 {
     writeLanes(json.key("lanes"), inspection.timeline);
     json.member("critical_spill_cycles", inspection.timeline.criticalSpills.total());
-    writeOperators(json.key("operators"), inspection);
+
     writeSbuf(json.key("sbuf"), inspection);
 }
 

@@ -13,7 +13,7 @@ namespace pga {
 void writeRunMembers(JsonWriter& json, const Inspection& inspection);
 /// "tensors", in this order.
 void writeTensorMembers(JsonWriter& json, const Inspection& inspection, const std::vector<TensorId>& tensors);
-/// "lanes", "critical_spill_cycles", "operators" and "sbuf", for a feasible cell.
+/// "lanes", "critical_spill_cycles" and "sbuf", for a feasible cell.
 void writeBreakdownMembers(JsonWriter& json, const Inspection& inspection);
 /// "breakpoints".
 void writeBreakpointMembers(JsonWriter& json, const std::vector<Breakpoint>& breakpoints, const Module& module);

@@ -49,7 +49,7 @@ void writeStudyMembers(JsonWriter& json, const Study& study)
     const ModuleStats& stats = study.stats();
     json.key("module").beginObject().member("instructions", stats.instructions).member("tensors", stats.tensors);
     json.member("macs", stats.macs).member("io_bytes", stats.ioBytes).endObject();
-    json.member("target", study.target().name);
+    json.member("target", study.target().name).member("loading", study.loading());
     json.key("lower_bound").beginObject().member("cycles", study.lowerBound().cycles());
     json.member("limit", study.lowerBound().limit()).endObject();
     if (const std::optional<Roofline> roofline = study.roofline()) {

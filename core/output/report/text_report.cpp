@@ -1,6 +1,7 @@
 #include "core/output/report/text_report.h"
 
 #include "core/base/support/printable.h"
+#include "core/explore/sweep/rates.h"
 #include "core/explore/sweep/summary.h"
 
 #include <fmt/core.h>
@@ -39,8 +40,9 @@ std::string tableText(const std::vector<std::vector<std::string>>& rows, std::st
 std::string studyLine(const Study& study)
 {
     const ModuleStats& stats = study.stats();
-    return fmt::format("{} instructions, {} tensors, {} MACs and {} I/O bytes, on {}\n", stats.instructions,
-                       stats.tensors, stats.macs, stats.ioBytes.value, printable(study.target().name));
+    return fmt::format("{} instructions, {} tensors, {} MACs and {} I/O bytes, on {}{}\n", stats.instructions,
+                       stats.tensors, stats.macs, stats.ioBytes.value, printable(study.target().name),
+                       study.loading().empty() ? "" : ", with " + printable(study.loading()));
 }
 
 std::string scoresText(const std::vector<std::pair<std::string, Score>>& scores, const LowerBound& bound,
@@ -94,6 +96,8 @@ std::string sweepText(const Study& study, const SweepResult& result)
         rooflineNote(study.roofline().value_or(Roofline()), study.lowerBound().cycles(), winningScoreOf(result));
     if (!note.empty())
         summary.findings.push_back(note);
+    if (const Score winner = winningScoreOf(result); winner.feasible())
+        summary.findings.push_back("The winner achieves " + Rates(study, winner).text() + ".");
     return fmt::format("{}\n{}{}\n\n{}\n{}{}", text, studyLine(study), summary.headline,
                        scoresText(scores, study.lowerBound(), study.roofline()), notesText(summary.findings),
                        notesText(summary.caveats));

@@ -2,6 +2,7 @@
 
 #include "core/base/analysis/module_stats.h"
 #include "core/base/cost/cost_cache.h"
+#include "core/base/cost/peak_rates.h"
 #include "core/base/support/stop.h"
 #include "core/passes/fuse/dead_code.h"
 
@@ -45,6 +46,14 @@ std::string_view LowerBound::limit() const
     return largestPartOf(*this).second;
 }
 
+std::string LowerBound::limitInWords() const
+{
+    std::string name(limit());
+    if (name.starts_with("HBM"))
+        return name;
+    return "the " + name + (name.find(' ') == std::string::npos ? " engine" : " engines");
+}
+
 LowerBound lowerBoundOf(const Analysis& analysis, const Target& target, const std::stop_token& stop)
 {
     const Module& module = analysis.module;
@@ -69,7 +78,7 @@ LowerBound lowerBoundOf(const Analysis& analysis, const Target& target, const st
             fixed[indexOf(cost.preferred.lane)] += cost.preferred.busy;
     }
     const auto on = [&](Lane lane) { return fixed[indexOf(lane)]; };
-    return {.traffic = Cycles(traffic.value / (target.dmaEngineRate.value * target.dmaEngines)),
+    return {.traffic = timeToMove(traffic, target),
             .tensor = on(Lane::Tensor),
             .scalar = on(Lane::Scalar),
             .vector = on(Lane::Vector),

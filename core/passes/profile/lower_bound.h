@@ -22,6 +22,8 @@ struct LowerBound {
     Cycles cycles() const;
     /// The name of the largest part: "HBM traffic", "Tensor", "Scalar", "Vector", "GpSimd" or "Scalar and Vector".
     std::string_view limit() const;
+    /// The same for a sentence: "HBM traffic", "the Tensor engine".
+    std::string limitInWords() const;
 
     bool operator==(const LowerBound&) const = default;
 };

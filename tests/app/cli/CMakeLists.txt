@@ -3,6 +3,7 @@ pga_add_test(cases pga_test_program)
 pga_add_test(same_dataflow pga_test_program)
 pga_add_test(records pga_test_program)
 pga_add_test(inspecting pga_test_program)
+pga_add_test(measured pga_test_program)
 pga_add_test(outputs pga_test_program)
 
 # A sanitizer cannot start under a limit on address space.

@@ -1,6 +1,7 @@
 #include "core/frontend/bir/bir_writer.h"
 #include "tests/support/errors.h"
 #include "tests/support/program.h"
+#include "tests/support/samples.h"
 #include "tests/support/sketch.h"
 
 #include <QJsonArray>
@@ -19,6 +20,46 @@ private slots:
         QCOMPARE(inspection["cycles"], m_sweep["best"]["cycles"]);
         QCOMPARE(runPga({"inspect", m_file, "--json", "--baseline"}).json().value("cycles"),
                  m_sweep["baseline"]["cycles"]);
+    }
+
+    void inspectNamesOperatorsFindingsAndRemedies()
+    {
+        const QJsonObject report = runPga({"inspect", "-", "--json"}, test::denseModel).json();
+        for (const auto& [key, total] :
+             {std::pair("macs", report["module"]["macs"]), std::pair("hbm_bytes", report["hbm_bytes"]),
+              std::pair("critical_cycles", report["cycles"])}) {
+            qint64 sum = 0;
+            for (const QJsonValueRef entry : report["operators"].toArray())
+                sum += entry.toObject().value(key).toInteger();
+            QCOMPARE(sum, total.toInteger());
+        }
+        QCOMPARE_GT(report["operators"][0]["roofline_cycles"].toInt(), 0);
+        QCOMPARE(report["findings"][0]["operator"], "block/up/dot");
+        VERIFY_CONTAINS(report["findings"][0]["text"].toString().toStdString(), "(--auto-cast matmult)");
+        QVERIFY(runPga({"inspect", "-", "--json", "--no-remedies"}, test::denseModel)
+                    .json()
+                    .value("remedies")
+                    .toArray()
+                    .empty());
+    }
+
+    void codeTakesAnyKindOfName()
+    {
+        const auto listingFor = [](const QStringList& names) {
+            return runPga(QStringList{"code", "-", "--json"} + names, test::denseModel)
+                .json()
+                .value("listings")[0]
+                .toObject();
+        };
+        const QJsonObject costliest = listingFor({});
+        QCOMPARE(costliest["name"], "block/up/dot");
+        QCOMPARE(listingFor({costliest["after"][0]["name"].toString()}), costliest);
+        QCOMPARE(listingFor({"block/up/tanh"}).value("kind"), "operator");
+        QCOMPARE(listingFor({"block/up/tanh", "--tensor"}).value("kind"), "tensor");
+        VERIFY_CONTAINS(runPga({"code", "-", "w2"}, test::denseModel).out, " = Load w2");
+        const test::Run unknown = runPga({"code", "-", "w3"}, test::denseModel);
+        QCOMPARE(unknown.status, 2);
+        VERIFY_CONTAINS(unknown.err, "is named 'w3'");
     }
 
     void aTraceEndsWhenTheCellDoes()

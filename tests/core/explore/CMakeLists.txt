@@ -1,4 +1,5 @@
 pga_add_test(inspect)
+pga_add_test(operators)
 pga_add_test(properties)
 pga_add_test(sensitivity)
 pga_add_test(sweep)

@@ -57,14 +57,13 @@ private slots:
         SweepResult result({{Bytes(2560)}, {{130}}});
         result.baseline = {.reason = R"(-"t" is large)"};
         result.cells[CellId(0)] = sampleCell();
-        QCOMPARE(gridCsv(result, "=m", "trn1"),
-                 "module,target,role,level,threshold,memeff,cycles,time_us,hbm_bytes,spill_bytes,peak_sbuf,reason\r\n"
+        const std::string loading = ",\"'--ops 0:9\"\r\n";
+        QCOMPARE(gridCsv(result, "=m", "trn1", "--ops 0:9"),
+                 "module,target,role,level,threshold,memeff,cycles,time_us,hbm_bytes,spill_bytes,peak_sbuf,reason,"
+                 "loading\r\n"
                  R"("'=m","trn1",baseline,,,-1,-1,-1,0,0,0,"'-""t"" is large")"
-                 "\r\n"
-                 R"("'=m","trn1",best,2560,1.3,0.25,1000,1.5,40,7,8,"")"
-                 "\r\n"
-                 R"("'=m","trn1",cell,2560,1.3,0.25,1000,1.5,40,7,8,"")"
-                 "\r\n");
+                     + loading + R"("'=m","trn1",best,2560,1.3,0.25,1000,1.5,40,7,8,"")" + loading
+                     + R"("'=m","trn1",cell,2560,1.3,0.25,1000,1.5,40,7,8,"")" + loading);
     }
 };
 

@@ -1,0 +1,113 @@
+#include "app/cli/chosen_knobs.h"
+#include "app/cli/commands.h"
+#include "core/base/support/printable.h"
+#include "core/explore/inspect/event_queries.h"
+#include "core/output/report/inspection_report.h"
+#include "core/output/report/operator_report.h"
+
+#include <fmt/core.h>
+
+namespace pga::cli {
+namespace {
+
+struct CodeFlags {
+    std::string name;
+    bool isTensor = false;
+    bool baseline = false;
+};
+
+struct TitledListing {
+    std::string_view kind;
+    std::string name;
+    std::string details;
+    Listing listing;
+};
+
+TitledListing titledListingOf(const Inspection& inspection, ModelOperatorId id)
+{
+    const ModelOperator& source = inspection.sourceOf(id);
+    std::string details;
+    for (const std::string& part : {source.type, inspection.shapesOf(id), source.scope, source.sourceLine})
+        details += part.empty() ? "" : (details.empty() ? "" : "; ") + part;
+    return {"operator", inspection.nameOf(id), details, listingOf(inspection, id)};
+}
+
+/// Frameworks give many operators one name, so there may be several.
+std::vector<TitledListing> listingsFor(const Inspection& inspection, const CodeFlags& flags)
+{
+    if (flags.name.empty() && !flags.isTensor && !inspection.operators.costliest.empty())
+        return {titledListingOf(inspection, inspection.operators.costliest.front())};
+    std::vector<TitledListing> listings;
+    for (const ModelOperatorId id : inspection.operators.costliest) {
+        if (!flags.isTensor && inspection.nameOf(id) == flags.name)
+            listings.push_back(titledListingOf(inspection, id));
+    }
+    if (!listings.empty())
+        return listings;
+    const Module& untouched = inspection.study.module();
+    for (const TensorId id : untouched.tensors.ids()) {
+        if (untouched.nameOf(id) == flags.name)
+            return {{"tensor", flags.name, inspection.reasonFor(id), listingOf(inspection, id)}};
+    }
+    const Module& fused = *inspection.module;
+    if (const InstructionId id = instructionNamed(fused, flags.name); id.valid() && !flags.isTensor)
+        return {titledListingOf(inspection, inspection.operators.rowOf(fused.instructions[id].modelOperator))};
+    return {};
+}
+
+ExitStatus runCode(Invocation& invocation, const CodeFlags& flags)
+{
+    const auto inspection = chosenInspection(invocation, invocation.open(), flags.baseline);
+    if (!inspection)
+        return ExitStatus::Negative;
+    if (!inspection->score.feasible()) {
+        warn(invocation.file + ": " + inspection->infeasibleText());
+        return ExitStatus::Negative;
+    }
+    const std::vector<TitledListing> listings = listingsFor(*inspection, flags);
+    if (listings.empty()) {
+        throw Error(ErrorKind::BadSetting, {},
+                    fmt::format("no {} is named '{}'; `pga inspect --all` lists them",
+                                flags.isTensor ? "tensor" : "operator with instructions, tensor or instruction",
+                                flags.name),
+                    invocation.file);
+    }
+    const auto writeMembers = [&](JsonWriter& json) {
+        writeRunMembers(json, *inspection);
+        json.key("listings").beginArray();
+        for (const TitledListing& each : listings) {
+            writeListingMembers(json.beginObject().member("kind", each.kind).member("name", each.name), *inspection,
+                                each.listing);
+            json.endObject();
+        }
+        json.endArray();
+    };
+    invocation.report(writeMembers, [&] {
+        std::string text;
+        for (const auto& [kind, name, details, listing] : listings) {
+            text += fmt::format("{}The {} {} in {}{}\n\n{}", text.empty() ? "" : "\n", kind, printable(name),
+                                inspection->label(), details.empty() ? "" : ": " + printable(details),
+                                listingText(*inspection, listing));
+        }
+        return text;
+    });
+    return ExitStatus::Done;
+}
+
+} // namespace
+
+void addCodeCommand(Invocation& invocation)
+{
+    const auto flags = std::make_shared<CodeFlags>();
+    Arguments arguments = invocation.addSweepCommand(
+        "code", "List the instructions of an operator or a tensor, before and after split and fuse",
+        [&invocation, flags] { return runCode(invocation, *flags); });
+    arguments.addPositional(
+        "NAME", "An operator, a tensor, or one of an operator's instructions (default: the costliest operator)",
+        flags->name, false);
+    invocation.addCellOptions(arguments);
+    arguments.addFlag("--tensor", "Take NAME for a tensor, even if an operator has that name", flags->isTensor);
+    arguments.addFlag("--baseline", baselineHelp, flags->baseline);
+}
+
+} // namespace pga::cli

@@ -1,0 +1,136 @@
+#include "core/explore/inspect/remedies.h"
+
+#include "core/explore/inspect/flags.h"
+
+#include <fmt/core.h>
+
+namespace pga {
+namespace {
+
+constexpr std::size_t mostSkipsTried = 3;
+
+/// By more than chance gives: see the stability figures in docs/validation.md.
+bool isClearlyFaster(const Score& score, Cycles than)
+{
+    return score.feasible() && score.cycles <= than * 96 / 100;
+}
+
+std::size_t findingFor(const Inspection& inspection, std::initializer_list<Cause> eased)
+{
+    const auto found = std::ranges::find_first_of(inspection.findings, eased, {}, &Finding::cause);
+    return found == inspection.findings.end() ? 0 : static_cast<std::size_t>(found - inspection.findings.begin());
+}
+
+bool hasFloat32(const Graph& graph, bool onlyInProducts)
+{
+    return std::ranges::any_of(graph.nodes, [&](const Node& node) {
+        if (!onlyInProducts)
+            return node.shape.dtype == DType::Float32;
+        return macsOf(graph, node) > 0 && graph.operandShape(node, 0).dtype == DType::Float32;
+    });
+}
+
+/// The mildest first. They have no skips, since a cast makes other tensors.
+std::vector<Remedy> untriedCasts(const Subject& subject)
+{
+    std::vector<Remedy> casts;
+    const LoadOptions& load = subject.settings.load;
+    if (!subject.isGraph() || load.floatType.value_or(DType::Float32) != DType::Float32)
+        return casts;
+    if (load.autoCast == AutoCast::None && hasFloat32(*subject.loaded.graph, true)) {
+        casts.push_back({.load = load, .flags = "--auto-cast matmult", .action = "Cast the matmuls to bfloat16"});
+        casts.back().load.autoCast = AutoCast::Matmult;
+    }
+    if (hasFloat32(*subject.loaded.graph, false)) {
+        casts.push_back({.load = load, .flags = "--dtype bf16", .action = "Make the whole model bfloat16"});
+        casts.back().load.floatType = DType::BFloat16;
+    }
+    return casts;
+}
+
+void addCasts(std::vector<Remedy>& remedies, const Subject& subject, const Inspection& inspection,
+              const std::stop_token& stop)
+{
+    Cycles toBeat = inspection.score.cycles;
+    for (Remedy& cast : untriedCasts(subject)) {
+        SweepSettings settings = subject.settings;
+        cast.applyTo(settings);
+        Score score;
+        try {
+            const Study study = reopenSubject(subject, settings, stop).study;
+            score = inspection.knobs ? study.evaluate(*inspection.knobs, stop).score : study.baseline(stop);
+        } catch (const Error&) {
+            continue; // A cast that passes a limit is no help, and the user did not ask for it.
+        }
+        if (!isClearlyFaster(score, toBeat))
+            continue;
+        toBeat = cast.after = score.cycles;
+        cast.finding =
+            findingFor(inspection, {Cause::Float32Matmuls, Cause::Traffic, Cause::ExtraTraffic, Cause::Spills});
+        remedies.push_back(std::move(cast));
+    }
+}
+
+/// Each skip is kept if it helps on top of those before it.
+void addSkips(std::vector<Remedy>& remedies, const Subject& subject, const Inspection& inspection,
+              const std::stop_token& stop)
+{
+    std::vector<TensorId> spilled =
+        inspection.tensorIndex.find(inspection, {.filter = TensorFilter::Spilled, .column = TensorColumn::Spill});
+    std::erase_if(spilled, [&](TensorId id) {
+        return !passes(inspection.tensors[id], inspection.study.module().tensors[id], TensorFilter::Split);
+    });
+    spilled.resize(std::min(spilled.size(), mostSkipsTried));
+
+    Remedy remedy{.load = subject.settings.load, .skip = inspection.study.limits().skip};
+    Plan plan = inspection.plan;
+    Score best = inspection.score;
+    std::string names;
+    for (const TensorId id : spilled) {
+        const Grouping* grouping = std::exchange(plan.groupings[id], nullptr);
+        const Score score = inspection.study.score(plan, stop);
+        if (!beats(score, best, Objective::Time)) {
+            plan.groupings[id] = grouping;
+            continue;
+        }
+        best = score;
+        const std::string& name = remedy.skip.emplace_back(inspection.study.module().nameOf(id));
+        remedy.flags += (names.empty() ? "--skip " : " --skip ") + shellWord(name);
+        names += (names.empty() ? "" : ", ") + name;
+    }
+    if (names.empty() || !isClearlyFaster(best, inspection.score.cycles))
+        return;
+    remedy.action = "Leave " + names + " whole";
+    remedy.after = best.cycles;
+    remedy.finding = findingFor(inspection, {Cause::Spills});
+    remedies.push_back(std::move(remedy));
+}
+
+} // namespace
+
+std::string Remedy::gainText() const
+{
+    const double speedUp = ratio(before, std::max(after, Cycles(1)));
+    return speedUp >= 1.5 ? fmt::format("{:.1f} times as fast", speedUp)
+                          : fmt::format("{:.1f}% fewer cycles", 100 * (1 - ratio(after, before)));
+}
+
+void Remedy::applyTo(SweepSettings& settings) const
+{
+    settings.load = load;
+    settings.limits.skip = skip;
+}
+
+std::vector<Remedy> findRemedies(const Subject& subject, const Inspection& inspection, const std::stop_token& stop)
+{
+    std::vector<Remedy> remedies;
+    if (inspection.findings.empty())
+        return remedies;
+    addCasts(remedies, subject, inspection, stop);
+    addSkips(remedies, subject, inspection, stop);
+    for (Remedy& remedy : remedies)
+        remedy.before = inspection.score.cycles;
+    return remedies;
+}
+
+} // namespace pga

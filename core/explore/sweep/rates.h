@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/base/cost/peak_rates.h"
+#include "core/explore/sweep/study.h"
+
+#include <fmt/core.h>
+
+namespace pga {
+
+/// What a feasible run achieves, beside the target's peaks.
+struct Rates {
+    Rates(const Study& study, const Score& score)
+        : teraflops(2e-3 * static_cast<double>(study.stats().macs)
+                    / static_cast<double>(std::max(score.cycles, Cycles(1)).value))
+        , peakTeraflops(peakTeraflopsOf(DType::BFloat16, study.target()))
+        , gigabytesPerSecond(static_cast<double>(score.hbmBytes.value)
+                             / static_cast<double>(std::max(score.cycles, Cycles(1)).value))
+        , peakGigabytesPerSecond(static_cast<double>(hbmRateOf(study.target()).value))
+    {
+    }
+
+    /// "4.20 TFLOP/s of 91.8 in bfloat16 (5%), and 263 GB/s of 272 (97%)"
+    std::string text() const
+    {
+        return fmt::format("{:.2f} TFLOP/s of {:.1f} in bfloat16 ({:.0f}%), and {:.0f} GB/s of {:.0f} ({:.0f}%)",
+                           teraflops, peakTeraflops, 100 * teraflops / peakTeraflops, gigabytesPerSecond,
+                           peakGigabytesPerSecond, 100 * gigabytesPerSecond / peakGigabytesPerSecond);
+    }
+
+    double teraflops;
+    double peakTeraflops;
+    double gigabytesPerSecond;
+    double peakGigabytesPerSecond;
+};
+
+} // namespace pga

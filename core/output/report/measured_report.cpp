@@ -1,0 +1,79 @@
+#include "core/output/report/measured_report.h"
+
+#include "core/base/support/printable.h"
+#include "core/output/report/inspection_report.h"
+#include "core/output/report/text_report.h"
+
+#include <fmt/core.h>
+
+namespace pga {
+namespace {
+
+template <typename Run>
+void writeBusyLanes(JsonWriter& json, const Run& run)
+{
+    json.key("lanes").beginArray();
+    for (std::size_t index = 0; index < laneCount; ++index) {
+        const auto lane = static_cast<Lane>(index);
+        json.beginObject().member("name", nameOf(lane)).member("busy_cycles", run[lane].busy.total()).endObject();
+    }
+    json.endArray();
+}
+
+/// A character for each stretch of time, which is darker the busier the lane is.
+std::string stripOf(const Coverage& busy, Cycles length)
+{
+    constexpr std::int64_t columns = 72;
+    constexpr std::string_view shades = " .:=#";
+    std::string strip = "|";
+    for (std::int64_t column = 0; column < columns; ++column) {
+        const Cycles from(scaled(length.value, column, columns));
+        const Cycles until = std::max(Cycles(scaled(length.value, column + 1, columns)), from + Cycles(1));
+        const std::int64_t shade =
+            ceilDiv(busy.within(from, until).value * (std::ssize(shades) - 1), (until - from).value);
+        strip += shades[static_cast<std::size_t>(shade)];
+    }
+    return strip + "|";
+}
+
+} // namespace
+
+void writeMeasuredMembers(JsonWriter& json, const Inspection& inspection, const DeviceProfile& profile)
+{
+    writeRunMembers(json.key("simulated").beginObject(), inspection);
+    writeBusyLanes(json, inspection.timeline);
+    json.endObject().key("measured").beginObject().member("instance_type", profile.instanceType);
+    json.member("time_us", profile.timeUs).member("cycles", profile.span).member("hbm_bytes", profile.hbmBytes);
+    writeBusyLanes(json, profile);
+    json.endObject().key("notes").beginArray();
+    for (const std::string& note : notesOn(inspection, profile))
+        json.value(note);
+    json.endArray();
+}
+
+std::string measuredText(const Inspection& inspection, const DeviceProfile& profile)
+{
+    std::vector<std::vector<std::string>> figures{{"", "simulated", "measured", "error"}};
+    for (const FigurePair& figure : figuresOf(inspection, profile)) {
+        figures.push_back({figure.name, fmt::format("{:.{}f}", figure.simulated, figure.decimals),
+                           fmt::format("{:.{}f}", figure.measured, figure.decimals), figure.errorText()});
+    }
+    const Cycles length = std::max(inspection.score.cycles, profile.span);
+    std::vector<std::vector<std::string>> lanes;
+    for (const bool isMeasured : {false, true}) {
+        for (std::size_t index = 0; index < laneCount; ++index) {
+            const auto lane = static_cast<Lane>(index);
+            const std::string side = isMeasured ? "measured" : "simulated";
+            lanes.push_back({index == 0 ? side : "", std::string(nameOf(lane)),
+                             stripOf(isMeasured ? profile[lane].busy : inspection.timeline[lane].busy, length)});
+        }
+    }
+    return fmt::format(
+        "Simulated: {} on {}. Measured: {} on {}.\n\n{}\nFrom the first DMA trigger to {:.1f} µs:\n{}\n{}",
+        inspection.label(), printable(inspection.study.target().name), printable(profile.file),
+        profile.instanceType.empty() ? "an unnamed device" : printable(profile.instanceType),
+        tableText(figures, "lrrr"), ratio(length, Cycles(1000)), tableText(lanes, "lll"),
+        notesText(notesOn(inspection, profile)));
+}
+
+} // namespace pga
