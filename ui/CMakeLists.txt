@@ -13,6 +13,8 @@ add_library(pga_ui STATIC
     load_dialogs.cpp
     log_panel.cpp
     message_bar.cpp
+    pictures.cpp
+    question_panel.cpp
     scatter_view.cpp
     summary_panel.cpp
     text.cpp

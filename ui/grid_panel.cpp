@@ -54,6 +54,7 @@ GridPanel::GridPanel(std::size_t maxCells, QWidget* parent)
     , m_unskip(named(new QPushButton(u"Allow splitting again"_s), u"unskip"_s))
 {
     auto* table = new QGridLayout;
+    table->setHorizontalSpacing(6);
     int column = 0;
     for (const QString& title : {u"from"_s, u"to"_s, u"step"_s}) {
         table->addWidget(new QLabel(title), 0, ++column);
@@ -75,6 +76,7 @@ GridPanel::GridPanel(std::size_t maxCells, QWidget* parent)
     m_breakpoints->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_skipped->setSelectionMode(QAbstractItemView::ExtendedSelection);
     m_skipped->setToolTip(u"Tensors that the splitter leaves whole. Add one from its row in the Tensors panel."_s);
+    m_skipped->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_unskip->setEnabled(false);
     connect(m_sweep, &QPushButton::clicked, this, &GridPanel::requestSweep);
     connect(m_sweepBreakpoints, &QPushButton::clicked, this, &GridPanel::breakpointSweepRequested);
@@ -83,16 +85,19 @@ GridPanel::GridPanel(std::size_t maxCells, QWidget* parent)
             [this] { m_unskip->setEnabled(!m_skipped->selectedItems().empty()); });
 
     auto* content = new QWidget;
-    auto* box = new QVBoxLayout(content);
-    box->addLayout(table);
-    box->addSpacing(6);
-    box->addWidget(heading(u"Breakpoints"_s));
-    box->addWidget(m_breakpoints);
-    box->addWidget(m_sweepBreakpoints, 0, Qt::AlignRight);
-    box->addSpacing(6);
-    box->addWidget(heading(u"Skipped tensors"_s));
-    box->addWidget(m_skipped, 1);
-    box->addWidget(m_unskip, 0, Qt::AlignRight);
+    auto* box = new QGridLayout(content);
+    box->setHorizontalSpacing(24);
+    box->addLayout(table, 0, 0, 2, 1, Qt::AlignTop);
+    box->addWidget(heading(u"Breakpoints"_s), 0, 1);
+    box->addWidget(m_breakpoints, 1, 1, Qt::AlignTop);
+    box->addWidget(m_sweepBreakpoints, 2, 1, Qt::AlignLeft);
+    box->addWidget(heading(u"Skipped tensors"_s), 0, 2);
+    box->addWidget(m_skipped, 1, 2);
+    box->addWidget(m_unskip, 2, 2, Qt::AlignLeft);
+    box->setRowStretch(1, 1);
+    for (const int stretched : {1, 2})
+        box->setColumnStretch(stretched, 1);
+    setFocusProxy(m_levels.first);
     setWidget(content);
     setWidgetResizable(true);
     setFrameShape(QFrame::NoFrame);

@@ -47,6 +47,18 @@ QDialogButtonBox* openOrCancel(QDialog& dialog)
     return buttons;
 }
 
+/// A refusal ends with advice on flags, for which the dialog has controls of its own.
+QString inTermsOfTheDialog(QString message, const LoadChoices& choices)
+{
+    if (const qsizetype advice = message.lastIndexOf(u"; "_s, message.lastIndexOf(u" --"_s));
+        advice >= 0 && message.contains(u" --"_s))
+        message.truncate(advice);
+    if (choices.fittingOperators)
+        return message + u".\nTake only some of its operators. The range below is one that fits."_s;
+    return message
+        + (choices.functions.size() > 1 ? u".\nChoose a function below."_s : u".\nGive each dimension a size below."_s);
+}
+
 QStandardItem* listItem(const QString& text, const QVariant& sortKey)
 {
     auto* item = new QStandardItem(text);
@@ -67,7 +79,8 @@ LoadOptionsDialog::LoadOptionsDialog(const QString& fileName, const QString& mes
     auto* box = new QVBoxLayout(this);
     box->setSpacing(12);
     if (!message.isEmpty()) {
-        QLabel* label = plainLabel(message.left(1200));
+        QLabel* label = plainLabel(inTermsOfTheDialog(message, choices).right(1200));
+        label->setObjectName(u"refusal"_s);
         label->setWordWrap(true);
         label->setTextInteractionFlags(Qt::TextSelectableByMouse);
         box->addWidget(label);

@@ -1,8 +1,27 @@
 #pragma once
 
+#include <functional>
+
 #include <qcustomplot.h>
 
 namespace pga {
+
+/// Draws whatever it is given on one of a plot's layers.
+class Drawing final : public QCPLayerable {
+public:
+    Drawing(QCustomPlot* plot, const QString& layerName, std::function<void(QPainter&)> paint)
+        : QCPLayerable(plot, layerName)
+        , m_paint(std::move(paint))
+    {
+    }
+
+protected:
+    void applyDefaultAntialiasingHint(QCPPainter* /*painter*/) const override { }
+    void draw(QCPPainter* painter) override { m_paint(*painter); }
+
+private:
+    std::function<void(QPainter&)> m_paint;
+};
 
 inline void followPalette(QCPAxis& axis, const QWidget& widget)
 {

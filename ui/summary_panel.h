@@ -2,10 +2,15 @@
 
 #include "core/passes/profile/score.h"
 
-#include <QTextBrowser>
+#include <QWidget>
 
+#include <functional>
 #include <optional>
 #include <vector>
+
+class QLabel;
+class QTextBrowser;
+class QToolButton;
 
 namespace pga {
 
@@ -17,21 +22,35 @@ struct SummaryContent {
         std::optional<Score> score;
         bool isBounded = true; ///< Whether the lower bound holds for it.
     };
+    struct Link {
+        QString label{};
+        std::function<void()> follow{};
+    };
+    /// A paragraph. Any of its parts may be empty.
+    struct Item {
+        QString text{};
+        Link title{}; ///< In bold, on a line above the text.
+        QString aside{}; ///< Faint, after the title.
+        std::vector<Link> links{}; ///< After the text.
+    };
     struct Section {
         QString title;
-        QStringList items;
+        std::vector<Item> items;
     };
 
     QString subject{}; ///< The module, its size and the target.
+    QString introduction{}; ///< For a newcomer.
     QString headline{};
     std::vector<Row> rows{};
     Cycles bound{}; ///< The lower bound; 0 if it is unknown.
     Cycles roofline{}; ///< 0 unless it is a graph.
+    bool isLowered = false;
     std::vector<Section> sections{};
+    QStringList caveats{}; ///< What the numbers are and are not.
 };
 
-/// The winner against the stock cell and the baseline, and what a reader must know about the numbers.
-class SummaryPanel : public QTextBrowser {
+/// Which setting to use, and why the model is slow. The standing caveats take one line, which opens.
+class SummaryPanel : public QWidget {
     Q_OBJECT
 
 public:
@@ -43,12 +62,19 @@ public:
 
 protected:
     void changeEvent(QEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     void layOut();
+    QString htmlOf(const SummaryContent::Link& link);
+    QString htmlOf(const SummaryContent::Section& section);
 
     SummaryContent m_content;
     QString m_html;
+    std::vector<std::function<void()>> m_links; // By the numbers in their addresses.
+    QTextBrowser* m_browser;
+    QToolButton* m_caveatLine;
+    QLabel* m_caveats;
 };
 
 } // namespace pga

@@ -32,6 +32,16 @@ QString grouped(std::int64_t number)
     return english().toString(static_cast<qlonglong>(number));
 }
 
+QString countText(double count)
+{
+    constexpr std::u16string_view prefixes = u" kMGTPE";
+    std::size_t power = 0;
+    for (; count >= 999.5 && power + 1 < prefixes.size(); ++power)
+        count /= 1000;
+    const int decimals = (count < 99.95 ? 1 : 0) + (count < 9.995 ? 1 : 0);
+    return power == 0 ? QString::number(count, 'g', 3) : QString::number(count, 'f', decimals) + u' ' + prefixes[power];
+}
+
 QString bytesText(Bytes bytes)
 {
     if (bytes.value > -1024 && bytes.value < 1024)

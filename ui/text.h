@@ -18,6 +18,9 @@ QStringList toQStrings(const std::vector<std::string>& utf8);
 /// "1,234,567"
 QString grouped(std::int64_t number);
 
+/// "465 M", "1.20 G"
+QString countText(double count);
+
 /// "512 B", "1.50 MiB"
 QString bytesText(Bytes bytes);
 

@@ -8,12 +8,15 @@ add_library(pga_explorer STATIC
     job_runner.cpp
     main_window.cpp
     panels.cpp
+    profile_controller.cpp
     record_comparer.cpp
+    saving.cpp
     search_controller.cpp
     session.cpp
     settings_controller.cpp
     summary_content.cpp
-    sweep_presenter.cpp)
+    sweep_presenter.cpp
+    view_exporter.cpp)
 set_target_properties(pga_explorer PROPERTIES AUTOMOC ON AUTOMOC_COMPILER_PREDEFINES OFF)
 target_link_libraries(pga_explorer PUBLIC pga_app pga_ui)
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/examples/*.hlo)

@@ -8,6 +8,7 @@
 #include <QLabel>
 #include <QMenuBar>
 #include <QToolBar>
+#include <QToolButton>
 
 namespace pga::explorer {
 namespace {
@@ -34,6 +35,13 @@ void addButton(QToolBar& bar, QAction* action, const QString& label, const QStri
     action->setIconVisibleInMenu(!action->isCheckable());
     action->setToolTip(u"%1 (%2)"_s.arg(action->statusTip(), action->shortcut().toString(QKeySequence::NativeText)));
     bar.addAction(action);
+}
+
+/// For an action that is mostly disabled, and so should take little room.
+void addIconButton(QToolBar& bar, QAction* action, const QString& label, const QString& icon)
+{
+    addButton(bar, action, label, icon);
+    qobject_cast<QToolButton*>(bar.widgetForAction(action))->setToolButtonStyle(Qt::ToolButtonIconOnly);
 }
 
 QComboBox* addChooser(QToolBar& bar, const QString& name, const QString& hint)
@@ -72,6 +80,9 @@ void Actions::fillFileMenu(QMenu& menu)
     openFolder = add(menu, u"Open &Folder…"_s, u"Ctrl+Shift+O"_s, u"List the modules in a work folder or a cache"_s);
     recentFiles = menu.addMenu(u"Open &Recent"_s);
     examples = menu.addMenu(u"Open E&xample"_s);
+    openProfile = add(menu, u"Open &Device Profile…"_s, u"Ctrl+Shift+P"_s,
+                      u"Show a neuron-profile JSON under the cell's timeline"_s);
+    closeProfile = add(menu, u"&Close Device Profile"_s);
     menu.addSeparator();
     reload = add(menu, u"Re&load"_s, Qt::Key_F5, u"Read the file again"_s);
     reloadOnChange = checkable(add(menu, u"Reload &When the File Changes"_s), true);
@@ -81,15 +92,20 @@ void Actions::fillFileMenu(QMenu& menu)
     saveRecord = add(menu, u"&Save Record…"_s, QKeySequence::Save, u"Save this sweep, to check or compare later"_s);
     saveModule = add(menu, u"Save Cell's &Module…"_s, u"Ctrl+Shift+S"_s, u"Save the selected cell as BIR JSON"_s);
     saveTunedModule = add(menu, u"Save &Tuned Module…"_s, {}, u"Save what tuning found as BIR JSON"_s);
-    QMenu& exports = *menu.addMenu(u"&Export"_s);
-    exportPng = add(exports, u"Heatmaps as &PNG…"_s, u"Ctrl+E"_s);
-    exportSvg = add(exports, u"Heatmaps as &SVG…"_s);
-    exportPdf = add(exports, u"Heatmaps as P&DF…"_s);
-    exports.addSeparator();
-    exportCsv = add(exports, u"Grid as &CSV…"_s);
-    exportJson = add(exports, u"Grid as &JSON…"_s);
-    exports.addSeparator();
-    exportTrace = add(exports, u"Timeline as Chrome &Trace…"_s, {}, u"The selected cell's timeline, for Perfetto"_s);
+    exports = menu.addMenu(u"&Export"_s);
+    exportPng = add(*exports, u"Heatmaps as &PNG…"_s, u"Ctrl+E"_s);
+    exportSvg = add(*exports, u"Heatmaps as &SVG…"_s);
+    exportPdf = add(*exports, u"Heatmaps as P&DF…"_s);
+    exports->addSeparator();
+    exportCsv = add(*exports, u"Grid as &CSV…"_s);
+    exportJson = add(*exports, u"Grid as &JSON…"_s);
+    exports->addSeparator();
+    exportTrace = add(*exports, u"Timeline as Chrome &Trace…"_s, {}, u"The selected cell's timeline, for Perfetto"_s);
+    exports->addSeparator();
+    exportTable = add(*exports, u"This T&able as CSV…"_s, {}, u"The table in the panel that is in front"_s);
+    copyTable = add(*exports, u"Copy This Ta&ble"_s, {}, u"Ctrl+C in a table copies just its selected row"_s);
+    exportPlot = add(*exports, u"This P&lot as PNG…"_s, {}, u"The plot in the panel that is in front"_s);
+    copyPlot = add(*exports, u"Copy This Pl&ot"_s);
     menu.addSeparator();
     quit = add(menu, u"&Quit"_s, u"Ctrl+Q"_s);
 }
@@ -108,6 +124,10 @@ void Actions::fillSweepMenu(QMenu& menu)
     tune = add(menu, u"T&une"_s, u"Ctrl+T"_s, u"Search finer knobs and skip lists, from the winner"_s);
     tunePerTensor = add(menu, u"Tune &Each Tensor"_s, u"Ctrl+Shift+T"_s,
                         u"Also choose a level for each tensor: a what-if that no compiler flag can express"_s);
+    showTuned = add(menu, u"S&how the Tuned Knobs in the Grid"_s);
+    copyTunedFlags = add(menu, u"C&opy the Tuned Flags"_s);
+    dismissTuned = add(menu, u"&Dismiss the Tuned Result"_s);
+    menu.addSeparator();
     testSchedules = add(menu, u"Test S&chedules…"_s, u"Ctrl+K"_s, u"See whether the winner owes its place to luck"_s);
 }
 
@@ -154,12 +174,12 @@ void Actions::fillToolBar(QToolBar& bar)
     target = addChooser(bar, u"Target"_s, u"The NeuronCore to simulate"_s);
     objective = addChooser(bar, u"Winner by"_s, u"What decides the winner"_s);
     bar.addSeparator();
-    addButton(bar, stop, u"Stop"_s, u"stop"_s);
-    addButton(bar, resume, u"Resume"_s, u"resume"_s);
-    addButton(bar, previousGrid, u"Back"_s, u"back"_s);
+    addIconButton(bar, stop, u"Stop"_s, u"stop"_s);
+    addIconButton(bar, resume, u"Resume"_s, u"resume"_s);
+    addIconButton(bar, previousGrid, u"Back"_s, u"back"_s);
     bar.addSeparator();
     addButton(bar, pin, u"Pin"_s, u"pin"_s);
-    addButton(bar, unpin, u"Unpin"_s, u"unpin"_s);
+    addIconButton(bar, unpin, u"Unpin"_s, u"unpin"_s);
     addButton(bar, tune, u"Tune"_s, u"tune"_s);
     addButton(bar, copyFlags, u"Copy Flags"_s, u"copy"_s);
     bar.addSeparator();

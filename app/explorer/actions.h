@@ -23,12 +23,19 @@ public:
     QAction* saveRecord = nullptr;
     QAction* saveModule = nullptr;
     QAction* saveTunedModule = nullptr;
+    QMenu* exports = nullptr;
     QAction* exportPng = nullptr;
     QAction* exportSvg = nullptr;
     QAction* exportPdf = nullptr;
     QAction* exportCsv = nullptr;
     QAction* exportJson = nullptr;
     QAction* exportTrace = nullptr;
+    QAction* exportTable = nullptr;
+    QAction* exportPlot = nullptr;
+    QAction* copyTable = nullptr;
+    QAction* copyPlot = nullptr;
+    QAction* openProfile = nullptr;
+    QAction* closeProfile = nullptr;
     QAction* quit = nullptr;
 
     QComboBox* target = nullptr;
@@ -41,6 +48,9 @@ public:
     QAction* standardGrid = nullptr;
     QAction* tune = nullptr;
     QAction* tunePerTensor = nullptr;
+    QAction* showTuned = nullptr;
+    QAction* copyTunedFlags = nullptr;
+    QAction* dismissTuned = nullptr;
     QAction* testSchedules = nullptr;
 
     QMenu* cellMenu = nullptr; ///< Also the heatmaps' context menu.

@@ -1,10 +1,13 @@
 #include "app/explorer/document.h"
 
+#include "core/base/support/sha256.h"
 #include "core/output/record/record_file.h"
 #include "ui/text.h"
 
 #include <QDir>
 #include <QFile>
+
+#include <fmt/core.h>
 
 namespace pga::explorer {
 namespace {
@@ -24,15 +27,57 @@ Document documentOf(const std::optional<FileStamp>& stamp, Subject opened)
     return {.stamp = stamp, .files = subject->files(), .subject = subject, .study = {subject, &subject->study}};
 }
 
+/// A record has no path, but it has its input's hash. Only so much is read as takes a moment.
+QString findRecordedFile(const Record& record, const QString& recordPath, const std::stop_token& stop)
+{
+    qint64 bytesLeft = qint64{256} << 20;
+    for (const QFileInfo& file :
+         QFileInfo(recordPath).dir().entryInfoList(QDir::Files | QDir::Readable, QDir::Size | QDir::Reversed)) {
+        if (bytesLeft -= std::max<qint64>(file.size(), 1 << 16); bytesLeft < 0)
+            break;
+        try {
+            if (sha256Of(readBytes(toPath(file.filePath()), stop)) == record.inputSha256)
+                return file.filePath();
+        } catch (const Error&) {
+            continue; // Then it is not the one.
+        }
+    }
+    return {};
+}
+
+Document recordAt(const QString& path, const FileStamp& stamp, const std::stop_token& stop)
+{
+    const auto record = std::make_shared<const Record>(readRecord(toPath(path)));
+    try {
+        validateForWindow(record->settings);
+    } catch (const Error& error) {
+        throw error.inFile(path.toStdString());
+    }
+    return {.stamp = stamp,
+            .files = {toPath(path)},
+            .record = record,
+            .recordedFile = findRecordedFile(*record, path, stop)};
+}
+
 Document read(const Request& request, const std::stop_token& stop)
 {
     const std::optional<FileStamp> stamp = FileStamp::of(request.source);
-    if (const std::filesystem::path path = toPath(request.source.path); stamp && isRecordFile(path))
-        return {.stamp = stamp, .files = {path}, .record = std::make_shared<Record>(readRecord(path))};
+    if (stamp && isRecordFile(toPath(request.source.path)))
+        return recordAt(request.source.path, *stamp, stop);
     return documentOf(stamp, openSubject(readSource(request.source, stop), request.settings, stop));
 }
 
 } // namespace
+
+void validateForWindow(const SweepSettings& settings)
+{
+    validate(settings);
+    if (settings.grid.size() > maxGridCells) {
+        throw Error(ErrorKind::BadSetting, "levels and thresholds",
+                    fmt::format("they make {} cells, and the window shows at most {}; `pga` takes larger grids",
+                                settings.grid.size(), maxGridCells));
+    }
+}
 
 Source Source::file(const QString& path)
 {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/explore/sweep/settings_text.h"
 #include "core/output/record/record.h"
 
 #include <QString>
@@ -7,6 +8,12 @@
 #include <variant>
 
 namespace pga::explorer {
+
+/// More would leave a cell too small to point at.
+constexpr std::size_t maxGridCells = 4096;
+
+/// As validate(), but also refuses a grid that is too large to show.
+void validateForWindow(const SweepSettings& settings);
 
 /// A file, a folder, "-" for standard input, or the resource path of a bundled example.
 struct Source {
@@ -53,11 +60,13 @@ struct Document {
     std::shared_ptr<const Subject> subject{}; ///< Null for a record.
     std::shared_ptr<const Study> study{}; ///< The subject's.
     std::shared_ptr<const Record> record{}; ///< Null for a module.
+    QString recordedFile{}; ///< A file beside the record that is the one it was made from; empty if there is none.
 
     const ModuleStats& stats() const { return study ? study->stats() : record->stats; }
     const std::string& targetName() const { return study ? study->target().name : record->settings.target; }
     /// A record has none.
     LowerBound bound() const { return study ? study->lowerBound() : LowerBound(); }
+    std::string loading() const { return study ? study->loading() : loadingTextOf(record->settings.load); }
     bool isLowered() const { return study ? study->isLowered() : record->lowered; }
 };
 

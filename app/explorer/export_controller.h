@@ -1,7 +1,6 @@
 #pragma once
 
 #include "app/explorer/workbench.h"
-#include "core/base/support/files.h"
 #include "ui/heatmap/heatmap_panel.h"
 
 namespace pga::explorer {
@@ -12,12 +11,7 @@ public:
     explicit ExportController(Workbench& bench);
 
 private:
-    /// Runs on a worker.
-    using Producer = std::function<void(const TextSink&)>;
-
     void updateActions();
-    /// `ending` follows the source's name in the name that is suggested. `remark` is shown once the file is saved.
-    void save(const QString& kind, const QString& ending, const Producer& produce, const QString& remark = {});
     void saveRecord();
     void saveModule();
     void saveTunedModule();
@@ -25,7 +19,7 @@ private:
     void exportCsv();
     void exportJson();
     void exportTrace();
-    void copyFlags();
+    void copyFlags(bool ofTuned);
 
     Workbench& m_bench;
     Session& m_session;

@@ -12,7 +12,7 @@ namespace pga::explorer {
 namespace {
 
 constexpr qsizetype maxRecentFiles = 9;
-constexpr int quietMs = 400;
+constexpr int lookIntervalMs = 400;
 
 bool canBeAnswered(const Refusal& refusal)
 {
@@ -53,20 +53,11 @@ FileController::FileController(Workbench& bench)
     session.onChange(Session::RequestChange, this, &FileController::showRequest);
     connect(&session, &Session::refused, this, [=, this](const Refusal& refusal) { handleRefusal(refusal, reopen); });
 
-    m_quietTimer.setSingleShot(true);
-    m_quietTimer.setInterval(quietMs);
-    connect(&m_quietTimer, &QTimer::timeout, this, &FileController::reloadIfChanged);
-    connect(&m_watcher, &QFileSystemWatcher::fileChanged, &m_quietTimer, qOverload<>(&QTimer::start));
-    // A busy folder must not put the reload off for ever.
-    connect(&m_watcher, &QFileSystemWatcher::directoryChanged, this, [this] {
-        if (!m_quietTimer.isActive())
-            m_quietTimer.start();
-    });
+    connect(&m_lookTimer, &QTimer::timeout, this, &FileController::reloadIfChanged);
+    m_lookTimer.start(lookIntervalMs);
     actions.reloadOnChange->setChecked(bench.settings.value("reloadOnChange", true).toBool());
-    connect(actions.reloadOnChange, &QAction::toggled, this, [this](bool reloads) {
-        m_bench.settings.setValue("reloadOnChange", reloads);
-        m_quietTimer.start();
-    });
+    connect(actions.reloadOnChange, &QAction::toggled, this,
+            [this](bool reloads) { m_bench.settings.setValue("reloadOnChange", reloads); });
 }
 
 Request FileController::requestFor(const Source& source) const
@@ -148,8 +139,7 @@ void FileController::handleOpened()
     const Document& document = *m_bench.session.document();
     m_bench.panels.messages->dismiss();
     m_lastTried = document.stamp;
-    watchSource();
-    m_quietTimer.start();
+
     if (!source.isOnDisk())
         return;
     QStringList recent = m_bench.settings.value("recentFiles").toStringList();
@@ -197,29 +187,17 @@ void FileController::fillRecentMenu()
     menu.setEnabled(!recent.empty());
 }
 
-void FileController::watchSource()
-{
-    if (const QStringList watched = m_watcher.files() + m_watcher.directories(); !watched.empty())
-        m_watcher.removePaths(watched);
-    // A file that is replaced drops out of the watch, so its folder is watched too.
-    if (const QString& path = m_bench.session.request().source.path; m_bench.session.document()->stamp)
-        m_watcher.addPaths({path, QFileInfo(path).path()});
-}
-
 void FileController::reloadIfChanged()
 {
     Session& session = m_bench.session;
     if (!session.document() || !session.document()->stamp || !m_bench.actions.reloadOnChange->isChecked())
         return;
-    if (m_bench.jobs.isBusy(JobKind::Open)) {
-        m_quietTimer.start();
-        return;
-    }
     const std::optional<FileStamp> stamp = FileStamp::of(session.request().source);
-    if (!stamp || stamp == m_lastTried)
+    // A file that is being written changes many times.
+    const bool hasSettled = std::exchange(m_lastSeen, stamp) == stamp;
+    if (!stamp || !hasSettled || stamp == m_lastTried || m_bench.jobs.isBusy(JobKind::Open))
         return;
     m_lastTried = stamp;
-    watchSource();
     session.open(session.request());
 }
 

@@ -2,8 +2,6 @@
 
 #include "app/explorer/workbench.h"
 
-#include <QFileSystemWatcher>
-
 namespace pga::explorer {
 
 /// Opens files, asks for what loading needs to know, and reloads a file that has changed.
@@ -25,12 +23,13 @@ private:
     void handleOpened();
     void showRequest();
     void fillRecentMenu();
-    void watchSource();
+
     void reloadIfChanged();
 
     Workbench& m_bench;
-    QFileSystemWatcher m_watcher;
-    QTimer m_quietTimer; ///< A file that is being written changes many times.
+    /// It looks at the file now and then. A watch would end with the folder, which builds delete and make again.
+    QTimer m_lookTimer;
+    std::optional<FileStamp> m_lastSeen;
     std::optional<FileStamp> m_lastTried;
 };
 

@@ -1,12 +1,14 @@
 #include "app/explorer/inspector_controller.h"
 
 #include "core/explore/inspect/comparison.h"
+#include "core/explore/sweep/rates.h"
 #include "ui/inspector/changes_panel.h"
+#include "ui/inspector/code_panel.h"
 #include "ui/inspector/memory_panel.h"
+#include "ui/inspector/roofline_panel.h"
+#include "ui/inspector/tensors_panel.h"
 #include "ui/inspector/timeline_panel.h"
 #include "ui/text.h"
-
-#include <QDockWidget>
 
 namespace pga::explorer {
 namespace {
@@ -16,24 +18,26 @@ QStringList approximatedOperatorsOf(const Inspection& inspection)
     constexpr qsizetype longestList = 12;
     QStringList lines;
     std::size_t unlisted = 0;
-    for (const OperatorTime& time : inspection.operators) {
-        if (!time.isApproximated || !time.id.valid())
+    for (const ModelOperatorId id : inspection.operators.costliest) {
+        if (!inspection.operators[id].isApproximated || inspection.sourceOf(id).name.empty())
             continue;
         if (lines.size() == longestList) {
             ++unlisted;
             continue;
         }
-        const ModelOperator& named = inspection.study.module().tables->modelOperators[time.id];
-        lines << u"%1 (%2): %3%"_s.arg(
-            toQString(named.name), toQString(named.type),
-            QString::number(100 * ratio(time.approximatedCycles, std::max(inspection.score.cycles, Cycles(1))), 'f',
-                            2));
+        const double share = inspection.shareOf(inspection.operators[id].costs.criticalBy[Cause::Guessed]);
+        lines << u"%1: %2%"_s.arg(toQString(inspection.labelOf(id)), QString::number(100 * share, 'f', 2));
     }
     if (unlisted > 0)
         lines << u"and %1 more"_s.arg(unlisted);
     if (!lines.empty())
         lines.prepend(u"Shares of the cycles of %1:"_s.arg(toQString(inspection.label())));
     return lines;
+}
+
+bool haveOneModuleAndTarget(const Study& a, const Study& b)
+{
+    return a.sharedModule() == b.sharedModule() && a.target() == b.target();
 }
 
 } // namespace
@@ -45,26 +49,60 @@ InspectorController::InspectorController(Workbench& bench)
     const Panels& panels = bench.panels;
     for (InspectorPanel* panel : m_bench.panels.inspectors()) {
         connect(panel, &InspectorPanel::skipRequested, this, &InspectorController::skip);
-        for (InspectorPanel* other : m_bench.panels.inspectors()) {
-            if (other != panel)
-                connect(panel, &InspectorPanel::tensorSelected, other, &InspectorPanel::selectTensor);
-        }
+        connect(panel, &InspectorPanel::chosen, this, &InspectorController::select);
+        connect(panel, &InspectorPanel::codeRequested, this, [this, &panels] {
+            const bool isOfTensor =
+                !m_selection.isOfOperator && !m_selection.event.valid() && m_selection.tensor.valid();
+            panels.reveal(isOfTensor ? *panels.tensorCode : *panels.operatorCode);
+        });
     }
+    connect(&m_session, &Session::evidenceRequested, this, &InspectorController::showEvidence);
     connect(panels.timeline, &TimelinePanel::timeRangeChanged, panels.memory, &MemoryPanel::setTimeRange);
     connect(panels.memory, &MemoryPanel::timeRangeChanged, panels.timeline, &TimelinePanel::setTimeRange);
     m_session.onChange(Session::ScoresChange | Session::SelectionChange | Session::ReferenceChange, this,
                        &InspectorController::followSelection);
     connect(bench.actions.inspectBaseline, &QAction::toggled, this, &InspectorController::followSelection);
     // Measuring the changes takes many simulations, so it waits until someone looks.
-    connect(qobject_cast<QDockWidget*>(panels.changes->parentWidget()), &QDockWidget::visibilityChanged, this,
-            [this](bool visible) {
-                m_showsChanges = visible;
-                followComparison();
-            });
-    connect(&m_session, &Session::opened, this, [this] {
-        for (InspectorPanel* panel : m_bench.panels.inspectors())
-            panel->selectTensor({});
-    });
+    connect(&panels, &Panels::frontChanged, this, &InspectorController::followComparison);
+}
+
+void InspectorController::select(const Selection& selection)
+{
+    m_selection = selection;
+    for (InspectorPanel* panel : m_bench.panels.inspectors())
+        panel->setSelection(m_selection);
+}
+
+void InspectorController::showEvidence(std::size_t finding)
+{
+    const Panels& panels = m_bench.panels;
+    const Finding& shown = m_diagnosis->findings.at(finding);
+    const Selection ofEvent = Selection::of(*m_inspection, shown.evidence);
+    switch (shown.cause) {
+    case Cause::Spills:
+        select(ofEvent);
+        panels.reveal(*panels.memory);
+        break;
+    case Cause::ExtraTraffic:
+        select(ofEvent);
+        panels.reveal(*panels.tensors);
+        break;
+    case Cause::Overheads:
+        select(ofEvent);
+        panels.reveal(*panels.timeline);
+        panels.timeline->zoomToSelection();
+        break;
+    case Cause::IdlePartitions:
+    case Cause::ShortRuns:
+    case Cause::Transposes:
+    case Cause::Guessed:
+        select(ofEvent);
+        panels.reveal(*panels.operatorCode);
+        break;
+    default:
+        select(Selection::of(*m_inspection, shown.modelOperator));
+        panels.reveal(*panels.roofline);
+    }
 }
 
 void InspectorController::skip(const QString& name, bool skipped)
@@ -118,19 +156,24 @@ void InspectorController::followSelection()
         startInspecting();
         m_bench.jobs.discard(std::move(wanted.document));
     }
-    if (!m_inspection) {
-        for (InspectorPanel* panel : m_bench.panels.inspectors())
-            panel->showMessage(absenceText());
-    }
+    if (!m_inspection)
+        showAbsence();
     followComparison();
+    publishDiagnosis();
+}
 
-    const QStringList approximated = m_inspection ? approximatedOperatorsOf(*m_inspection) : QStringList();
-    if (approximated != m_session.findings().approximated)
-        m_session.addFindings([&](Findings& findings) { findings.approximated = approximated; });
+void InspectorController::showAbsence()
+{
+    for (InspectorPanel* panel : m_bench.panels.inspectors())
+        panel->showMessage(absenceText());
+    const DocumentPointer& document = m_session.document();
+    if (const std::optional<Cell> cell = m_session.selectedCell(); cell && document->record)
+        m_bench.panels.tensors->showRecorded(document->record, *cell);
 }
 
 void InspectorController::startInspecting()
 {
+    m_bench.jobs.abandon(JobKind::Remedies);
     if (!m_focus.document) {
         m_bench.jobs.abandon(JobKind::Inspect);
         return;
@@ -140,16 +183,52 @@ void InspectorController::startInspecting()
     };
     m_bench.jobs.start(JobKind::Inspect, {}, work, [this](std::shared_ptr<const Inspection> inspection) {
         setInspection(std::move(inspection));
+        diagnose();
         followSelection();
     });
 }
 
 void InspectorController::setInspection(std::shared_ptr<const Inspection> inspection)
 {
+    // Events belong to one run, and operators and tensors to one module.
+    Selection kept = m_selection;
+    kept.event = {};
+    if (inspection
+        && std::exchange(m_selectedIn, inspection->study.sharedModule()).lock() != inspection->study.sharedModule())
+        kept = {};
+    select(kept);
     m_inspection.swap(inspection);
+    m_diagnosis.reset();
     for (InspectorPanel* panel : m_bench.panels.inspectors())
         panel->setInspection(m_inspection);
     m_bench.jobs.discard(std::move(inspection));
+}
+
+void InspectorController::diagnose()
+{
+    const Inspection& run = *m_inspection;
+    if (!run.score.feasible())
+        return;
+    m_diagnosis = std::make_shared<const Diagnosis>(Diagnosis{.label = toQString(run.label()),
+                                                              .cycles = run.score.cycles,
+                                                              .rates = toQString(Rates(run.study, run.score).text()),
+                                                              .findings = run.findings,
+                                                              .approximated = approximatedOperatorsOf(run)});
+    const auto work = [subject = m_focus.document->subject, inspection = m_inspection](const Job& job) {
+        return findRemedies(*subject, *inspection, job.stop);
+    };
+    m_bench.jobs.start(JobKind::Remedies, {}, work, [this](std::vector<Remedy> remedies) {
+        Diagnosis complete = *m_diagnosis;
+        complete.remedies = std::move(remedies);
+        m_diagnosis = std::make_shared<const Diagnosis>(std::move(complete));
+        publishDiagnosis();
+    });
+}
+
+void InspectorController::publishDiagnosis()
+{
+    if (m_session.findings().diagnosis != m_diagnosis)
+        m_session.addFindings([&](Findings& findings) { findings.diagnosis = m_diagnosis; });
 }
 
 void InspectorController::followComparison()
@@ -159,7 +238,7 @@ void InspectorController::followComparison()
     if (wanted == m_pair)
         return;
     // A hidden panel needs nothing new, but must not keep what is old.
-    if (!m_showsChanges)
+    if (!m_bench.panels.isInFront(*m_bench.panels.changes))
         wanted = {};
     std::swap(wanted, m_pair);
     if (wanted != m_pair) {
@@ -173,10 +252,21 @@ void InspectorController::followComparison()
         return;
     if (!m_pair.before.document->study)
         m_bench.panels.changes->showMessage(u"The summary names the tensors that the record treats differently."_s);
-    else if (m_pair.before.document->study->sharedModule() == m_pair.after.document->study->sharedModule())
+    else if (m_session.reference() && !m_session.reference()->otherFile.isEmpty())
+        compareModulesOf(m_pair);
+    else if (haveOneModuleAndTarget(*m_pair.before.document->study, *m_pair.after.document->study))
         compareCellsOf(m_pair);
     else
-        compareModulesOf(m_pair);
+        compareSettingsOf(m_pair);
+}
+
+void InspectorController::compareSettingsOf(const Pair& pair)
+{
+    const auto work = [before = pair.before, after = m_inspection](const Job& job) {
+        return compareAcrossSettings(inspect(*before.document->study, before.knobs, job.stop), after, job.stop);
+    };
+    m_bench.jobs.start(JobKind::Compare, {}, work,
+                       [this](std::shared_ptr<const Comparison> comparison) { setComparison(std::move(comparison)); });
 }
 
 void InspectorController::compareCellsOf(const Pair& pair)
@@ -195,10 +285,9 @@ void InspectorController::compareCellsOf(const Pair& pair)
 void InspectorController::compareModulesOf(const Pair& pair)
 {
     // The panels' tensors are those of the open module, so it comes first.
-    const QString otherFile = m_session.reference()->otherFile;
+
     const auto work = [pair, name = m_session.request().source.name().toStdString(),
-                       otherName = otherFile.isEmpty() ? "the file as it was pinned"
-                                                       : otherFile.toStdString()](const Job& job) {
+                       otherName = m_session.reference()->otherFile.toStdString()](const Job& job) {
         return compareModules(*pair.after.document->study, name, *pair.before.document->study, otherName,
                               pair.after.knobs.value_or(stockKnobs), job.stop);
     };

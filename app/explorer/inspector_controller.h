@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/explorer/workbench.h"
+#include "ui/inspector/selection.h"
 
 namespace pga {
 
@@ -33,24 +34,33 @@ private:
     };
 
     void skip(const QString& name, bool skipped);
+    void select(const Selection& selection);
+    void showEvidence(std::size_t finding);
     void followSelection();
+    void showAbsence();
     Focus wantedFocus() const;
     Focus wantedReference() const;
     QString absenceText() const;
     void startInspecting();
     void setInspection(std::shared_ptr<const Inspection> inspection);
+    void diagnose();
+    void publishDiagnosis();
     void followComparison();
     void compareCellsOf(const Pair& pair);
     void compareModulesOf(const Pair& pair);
+    void compareSettingsOf(const Pair& pair);
     void setComparison(std::shared_ptr<const Comparison> comparison);
 
     Workbench& m_bench;
     Session& m_session;
     Focus m_focus; ///< Being inspected, or shown.
     std::shared_ptr<const Inspection> m_inspection; ///< Shown; that of an earlier focus while the job runs.
+    std::shared_ptr<const Diagnosis> m_diagnosis; ///< Of that inspection.
     Pair m_pair;
     std::shared_ptr<const Comparison> m_comparison;
-    bool m_showsChanges = false;
+
+    Selection m_selection;
+    std::weak_ptr<const Module> m_selectedIn;
 };
 
 } // namespace pga::explorer

@@ -20,10 +20,13 @@ enum class JobKind : std::uint8_t {
     Tune,
     Schedules,
     OpenOther,
+    OpenProfile,
     Inspect,
+    Remedies,
     Compare,
     CompareRecords,
     Breakpoints,
+    Copy,
     /// The exception: a save is never stale and never stopped, not even by closing the window.
     Save,
 };

@@ -84,6 +84,7 @@ int run(int argc, char** argv)
     if (const std::optional<ExitStatus> status = commandLine.parse(argc, argv))
         return static_cast<int>(*status);
 
+    validateForWindow(options.settings);
     if (!hasDisplay()) {
         if (screenshot.empty())
             return failWith("there is no display; use --screenshot OUT.png, or `pga sweep FILE`");

@@ -3,14 +3,17 @@
 #include "app/explorer/export_controller.h"
 #include "app/explorer/file_controller.h"
 #include "app/explorer/inspector_controller.h"
+#include "app/explorer/profile_controller.h"
 #include "app/explorer/record_comparer.h"
 #include "app/explorer/search_controller.h"
 #include "app/explorer/settings_controller.h"
 #include "app/explorer/sweep_presenter.h"
+#include "app/explorer/view_exporter.h"
 #include "ui/heatmap/heatmap_panel.h"
 #include "ui/help.h"
 #include "ui/icons.h"
 #include "ui/message_bar.h"
+#include "ui/summary_panel.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 
@@ -45,6 +48,8 @@ MainWindow::MainWindow(const Options& options, QSettings& settings)
     m_controllers.push_back(std::make_unique<RecordComparer>(m_bench.session, m_bench.jobs));
     m_controllers.push_back(std::make_unique<SearchController>(m_bench));
     m_controllers.push_back(std::make_unique<ExportController>(m_bench));
+    m_controllers.push_back(std::make_unique<ViewExporter>(m_bench));
+    m_controllers.push_back(std::make_unique<ProfileController>(m_bench));
     setWindowTitle(u"PGA Explorer"_s);
     setWindowIcon(applicationIcon());
     setAcceptDrops(true);
@@ -80,11 +85,19 @@ void MainWindow::setUpLayout()
 {
     const Panels& panels = m_bench.panels;
     const Actions& actions = m_bench.actions;
+    const auto addEntry = [&](const QString& title, QWidget* panel) {
+        return actions.panelMenu->addAction(title, this, [&panels, panel] { panels.reveal(*panel); });
+    };
+    addEntry(u"Summary"_s, panels.summary);
+    constexpr int lastDigit = 9;
     int number = 0;
-    for (QDockWidget* dock : panels.docks()) {
-        QAction* reveal = actions.panelMenu->addAction(dock->windowTitle());
-        reveal->setShortcut(u"Ctrl+%1"_s.arg(++number));
-        connect(reveal, &QAction::triggered, this, [&panels, dock] { panels.reveal(*dock->widget()); });
+    const QDockWidget* question = nullptr;
+    for (const auto& [widget, title, dock] : panels.views()) {
+        if (std::exchange(question, dock) != dock)
+            actions.panelMenu->addSection(dock->windowTitle());
+        QAction* entry = addEntry(title, widget);
+        if (++number <= lastDigit)
+            entry->setShortcut(u"Ctrl+%1"_s.arg(number));
     }
     connect(actions.resetLayout, &QAction::triggered, this, [&] {
         panels.resetLayout();

@@ -1,17 +1,24 @@
 #include "app/explorer/panels.h"
 
+#include "app/explorer/document.h"
 #include "ui/grid_panel.h"
 #include "ui/heatmap/heatmap_panel.h"
 #include "ui/inspector/changes_panel.h"
+#include "ui/inspector/code_panel.h"
+#include "ui/inspector/graph_panel.h"
 #include "ui/inspector/memory_panel.h"
+#include "ui/inspector/operators_panel.h"
+#include "ui/inspector/roofline_panel.h"
 #include "ui/inspector/tensors_panel.h"
 #include "ui/inspector/timeline_panel.h"
 #include "ui/log_panel.h"
 #include "ui/message_bar.h"
+#include "ui/question_panel.h"
 #include "ui/scatter_view.h"
 #include "ui/summary_panel.h"
 #include "ui/text.h"
 
+#include <QApplication>
 #include <QDockWidget>
 #include <QLabel>
 #include <QProgressBar>
@@ -21,50 +28,68 @@
 namespace pga::explorer {
 namespace {
 
-QDockWidget* dockOf(const QWidget* panel)
+QuestionPanel& questionIn(const QDockWidget& dock)
 {
-    return qobject_cast<QDockWidget*>(panel->parentWidget());
-}
-
-void stack(QMainWindow& window, Qt::DockWidgetArea area, const std::vector<QDockWidget*>& docks)
-{
-    QDockWidget* front = docks.front();
-    for (QDockWidget* dock : docks) {
-        dock->setFloating(false);
-        window.addDockWidget(area, dock);
-        dock->show();
-        if (dock != front)
-            window.tabifyDockWidget(front, dock);
-    }
-    front->raise();
+    return *qobject_cast<QuestionPanel*>(dock.widget());
 }
 
 } // namespace
 
-template <typename Panel>
-Panel* Panels::docked(Panel* panel, const QString& title, Qt::DockWidgetArea area)
+QDockWidget* Panels::newDock(const QString& title, QWidget* content)
 {
     auto* dock = new QDockWidget(title, &m_window);
     dock->setObjectName(title);
-    dock->setWidget(panel);
-    m_docks.push_back(dock);
-    m_stacks[area].push_back(dock);
-    return panel;
+    dock->setWidget(content);
+    return dock;
 }
 
-/// This is the one list of panels. Their tabs, their menu and their shortcuts follow its order.
+QDockWidget* Panels::newQuestion(const QString& title)
+{
+    auto* question = new QuestionPanel;
+    QDockWidget* dock = newDock(title, question);
+    connect(question, &QuestionPanel::currentViewChanged, this, &Panels::frontChanged);
+    connect(dock, &QDockWidget::visibilityChanged, this, [this, dock](bool isInFront) {
+        std::erase(m_docksInFront, dock);
+        if (isInFront)
+            m_docksInFront.push_back(dock);
+        emit frontChanged();
+    });
+    return dock;
+}
+
+template <typename Panel>
+Panel* Panels::added(QDockWidget* question, Panel* view, const QString& title, const QString& help)
+{
+    questionIn(*question).addView(view, title, help);
+    m_views.push_back({view, title, question});
+    return view;
+}
+
+/// This is the one list of views. Their places, their menu and their shortcuts follow its order.
 Panels::Panels(QMainWindow& window)
     : m_window(window)
+    , m_timeDock(newQuestion(u"Where does the time go?"_s))
+    , m_tensorDock(newQuestion(u"What happened to this tensor?"_s))
+    , m_settingDock(newQuestion(u"Which setting?"_s))
+    , m_summaryDock(newDock(u"Summary"_s, new SummaryPanel))
     , messages(new MessageBar)
     , heatmaps(new HeatmapPanel)
-    , tensors(docked(new TensorsPanel, u"Tensors"_s, Qt::BottomDockWidgetArea))
-    , changes(docked(new ChangesPanel, u"Changes"_s, Qt::BottomDockWidgetArea))
-    , timeline(docked(new TimelinePanel, u"Timeline"_s, Qt::BottomDockWidgetArea))
-    , memory(docked(new MemoryPanel, u"Memory"_s, Qt::BottomDockWidgetArea))
-    , scatter(docked(new ScatterView, u"Trade-off"_s, Qt::BottomDockWidgetArea))
-    , log(docked(new LogPanel, u"Log"_s, Qt::BottomDockWidgetArea))
-    , summary(docked(new SummaryPanel, u"Summary"_s, Qt::RightDockWidgetArea))
-    , grid(docked(new GridPanel(maxGridCells), u"Grid"_s, Qt::RightDockWidgetArea))
+    , summary(qobject_cast<SummaryPanel*>(m_summaryDock->widget()))
+    , operators(added(m_timeDock, new OperatorsPanel, u"Operators"_s, u"What each costs, and what limits it"_s))
+    , roofline(added(m_timeDock, new RooflinePanel, u"Roofline"_s, u"The operators under the target's ceilings"_s))
+    , graph(added(m_timeDock, new GraphPanel, u"Graph"_s, u"The selected operator among its neighbours"_s))
+    , operatorCode(added(m_timeDock, new CodePanel(CodePanel::Subject::Operator), u"Code"_s,
+                         u"The selected operator's instructions"_s))
+    , timeline(
+          added(m_timeDock, new TimelinePanel, u"Timeline"_s, u"Each engine's work, and a device profile beside it"_s))
+    , tensors(added(m_tensorDock, new TensorsPanel, u"Tensors"_s, u"What the splitter did with each, and why"_s))
+    , changes(added(m_tensorDock, new ChangesPanel, u"Changes"_s, u"The selected cell against the winner or the pin"_s))
+    , memory(added(m_tensorDock, new MemoryPanel, u"Memory"_s, u"SBUF address against time"_s))
+    , tensorCode(added(m_tensorDock, new CodePanel(CodePanel::Subject::Tensor), u"Code"_s,
+                       u"The instructions that touch the selected tensor"_s))
+    , scatter(added(m_settingDock, new ScatterView, u"Trade-off"_s, u"memeff against cycles"_s))
+    , grid(added(m_settingDock, new GridPanel(maxGridCells), u"Grid"_s, u"The ranges, the budget and the skip list"_s))
+    , log(added(m_settingDock, new LogPanel, u"Log"_s, u"The original's line for each cell"_s))
     , activity(new QLabel)
     , progress(new QProgressBar)
 {
@@ -89,24 +114,51 @@ Panels::Panels(QMainWindow& window)
 std::vector<InspectorPanel*> Panels::inspectors() const
 {
     std::vector<InspectorPanel*> panels;
-    for (const QDockWidget* dock : m_docks) {
-        if (auto* panel = qobject_cast<InspectorPanel*>(dock->widget()))
+    for (const View& view : m_views) {
+        if (auto* panel = qobject_cast<InspectorPanel*>(view.widget))
             panels.push_back(panel);
     }
     return panels;
 }
 
+bool Panels::isInFront(const QWidget& view) const
+{
+    return std::ranges::any_of(m_docksInFront,
+                               [&](const QDockWidget* dock) { return questionIn(*dock).currentView() == &view; });
+}
+
+const Panels::View* Panels::activeView() const
+{
+    const View* active = nullptr;
+    for (const View& view : m_views) {
+        if (isInFront(*view.widget) && (!active || view.dock->isAncestorOf(QApplication::focusWidget())))
+            active = &view;
+    }
+    return active;
+}
+
 void Panels::resetLayout() const
 {
-    for (const auto& [area, docks] : m_stacks)
-        stack(m_window, area, docks);
-    m_window.resizeDocks({dockOf(summary)}, {summary->sizeHint().width()}, Qt::Horizontal);
-    m_window.resizeDocks({dockOf(tensors)}, {m_window.height() * 32 / 100}, Qt::Vertical);
+    // Qt would otherwise leave the old tab bar behind.
+    for (QDockWidget* dock : {m_timeDock, m_tensorDock, m_settingDock})
+        m_window.removeDockWidget(dock);
+    for (QDockWidget* dock : {m_summaryDock, m_timeDock, m_tensorDock, m_settingDock}) {
+        dock->setFloating(false);
+        m_window.addDockWidget(dock == m_summaryDock ? Qt::RightDockWidgetArea : Qt::BottomDockWidgetArea, dock);
+        if (dock == m_tensorDock || dock == m_settingDock)
+            m_window.tabifyDockWidget(m_timeDock, dock);
+        dock->show(); // Only now, or the window would grow to hold them side by side.
+    }
+    m_timeDock->raise();
+    // On a small screen the maps come first.
+    m_window.resizeDocks({m_summaryDock}, {std::min(summary->sizeHint().width(), m_window.width() * 28 / 100)},
+                         Qt::Horizontal);
+    m_window.resizeDocks({m_timeDock}, {m_window.height() * (m_window.height() < 650 ? 30 : 37) / 100}, Qt::Vertical);
 }
 
 void Panels::setLocked(bool locked) const
 {
-    for (QDockWidget* dock : m_docks) {
+    for (QDockWidget* dock : {m_summaryDock, m_timeDock, m_tensorDock, m_settingDock}) {
         const QWidget* before = dock->titleBarWidget();
         dock->setTitleBarWidget(locked && !dock->isFloating() ? new QWidget : nullptr);
         delete before;
@@ -115,9 +167,13 @@ void Panels::setLocked(bool locked) const
 
 void Panels::reveal(QWidget& panel) const
 {
-    dockOf(&panel)->show();
-    dockOf(&panel)->raise();
-    panel.setFocus();
+    const auto view = std::ranges::find(m_views, &panel, &View::widget);
+    QDockWidget* dock = view == m_views.end() ? m_summaryDock : view->dock;
+    if (view != m_views.end())
+        questionIn(*dock).setCurrentView(panel);
+    dock->show();
+    dock->raise();
+    panel.setFocus(Qt::ShortcutFocusReason);
 }
 
 } // namespace pga::explorer

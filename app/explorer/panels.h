@@ -2,7 +2,6 @@
 
 #include <QMainWindow>
 
-#include <map>
 #include <vector>
 
 class QLabel;
@@ -10,12 +9,17 @@ class QProgressBar;
 
 namespace pga {
 class ChangesPanel;
+class CodePanel;
+class GraphPanel;
 class GridPanel;
 class HeatmapPanel;
 class InspectorPanel;
 class LogPanel;
 class MemoryPanel;
 class MessageBar;
+class OperatorsPanel;
+class QuestionPanel;
+class RooflinePanel;
 class ScatterView;
 class SummaryPanel;
 class TensorsPanel;
@@ -24,48 +28,73 @@ class TimelinePanel;
 
 namespace pga::explorer {
 
-/// More would leave a cell too small to point at.
-constexpr std::size_t maxGridCells = 4096;
+/// The window's widgets, and their places: the heatmaps, the summary beside them, and under them a dock for each of the
+/// user's three questions.
+class Panels : public QObject {
+    Q_OBJECT
 
-/// The window's widgets, and their places.
-class Panels {
-    // These come first, since making a panel adds to them.
+public:
+    struct View {
+        QWidget* widget;
+        QString title;
+        QDockWidget* dock; ///< Its question's.
+    };
+
+private:
+    // These come first, since making a view adds to them.
     QMainWindow& m_window;
-    std::vector<QDockWidget*> m_docks;
-    std::map<Qt::DockWidgetArea, std::vector<QDockWidget*>> m_stacks;
+    std::vector<View> m_views;
+    QDockWidget* m_timeDock;
+    QDockWidget* m_tensorDock;
+    QDockWidget* m_settingDock;
+    QDockWidget* m_summaryDock;
+    std::vector<const QDockWidget*> m_docksInFront;
 
 public:
     /// Raise this when docks come or go, so that no saved layout hides one.
-    static constexpr int layoutVersion = 1;
+    static constexpr int layoutVersion = 2;
 
     explicit Panels(QMainWindow& window);
 
     void resetLayout() const;
     /// Locked panels have no title bars, which leaves more room on a small screen.
     void setLocked(bool locked) const;
-    /// Opens a panel's dock, and brings it to the front.
+    /// Brings a view or the summary to the front, and gives it the keys.
     void reveal(QWidget& panel) const;
-    const std::vector<QDockWidget*>& docks() const { return m_docks; }
-    /// The panels that follow the selected cell and tensor.
+    const std::vector<View>& views() const { return m_views; }
+    /// The views that follow the selected cell, operator and tensor.
     std::vector<InspectorPanel*> inspectors() const;
+    bool isInFront(const QWidget& view) const;
+    /// The one in front that has the focus, or else any in front. Null if all are closed.
+    const View* activeView() const;
 
     MessageBar* messages;
     HeatmapPanel* heatmaps;
+    SummaryPanel* summary;
 
+    OperatorsPanel* operators;
+    RooflinePanel* roofline;
+    GraphPanel* graph;
+    CodePanel* operatorCode;
+    TimelinePanel* timeline;
     TensorsPanel* tensors;
     ChangesPanel* changes;
-    TimelinePanel* timeline;
     MemoryPanel* memory;
+    CodePanel* tensorCode;
     ScatterView* scatter;
-    LogPanel* log;
-    SummaryPanel* summary;
     GridPanel* grid;
+    LogPanel* log;
     QLabel* activity;
     QProgressBar* progress;
 
+signals:
+    void frontChanged();
+
 private:
+    QDockWidget* newDock(const QString& title, QWidget* content);
+    QDockWidget* newQuestion(const QString& title);
     template <typename Panel>
-    Panel* docked(Panel* panel, const QString& title, Qt::DockWidgetArea area);
+    Panel* added(QDockWidget* question, Panel* view, const QString& title, const QString& help);
 };
 
 } // namespace pga::explorer

@@ -2,7 +2,7 @@
 
 #include "app/explorer/file_dialogs.h"
 #include "ui/heatmap/heatmap_panel.h"
-#include "ui/message_bar.h"
+#include "ui/summary_panel.h"
 #include "ui/text.h"
 
 #include <QInputDialog>
@@ -27,7 +27,11 @@ SearchController::SearchController(Workbench& bench)
     connect(actions.tune, &QAction::triggered, this, [this] { startTuning({}); });
     connect(actions.tunePerTensor, &QAction::triggered, this, [this] { startTuning({.perTensor = true}); });
     connect(actions.testSchedules, &QAction::triggered, this, &SearchController::askForSchedules);
-    m_session.onChange(Session::ScoresChange, this, &SearchController::updateActions);
+    connect(actions.showTuned, &QAction::triggered, this, &SearchController::showTuned);
+    connect(actions.dismissTuned, &QAction::triggered, this,
+            [this] { m_session.addFindings([](Findings& findings) { findings.tuned.reset(); }); });
+    m_session.onChange(Session::ScoresChange | Session::FindingsChange, this, &SearchController::updateActions);
+    m_session.onChange(Session::ScoresChange, this, &SearchController::tuneAgainIfBeaten);
 }
 
 bool SearchController::canSearch() const
@@ -40,37 +44,43 @@ void SearchController::updateActions()
     const Actions& actions = m_bench.actions;
     for (QAction* action : {actions.tune, actions.tunePerTensor, actions.testSchedules})
         action->setEnabled(canSearch());
+    const std::optional<TuneResult>& tuned = m_session.findings().tuned;
+    actions.showTuned->setEnabled(tuned && tuned->tensorLevels.empty());
+    actions.dismissTuned->setEnabled(tuned.has_value());
 }
 
 void SearchController::startTuning(const TuneSettings& settings)
 {
+    m_tuneSettings = settings;
     const auto work = [study = m_session.study(), swept = m_session.result(), settings](const Job& job) {
         const auto progress = [&](std::size_t done) { job.reportProgress(done, settings.limit()); };
         return *tune(*study, swept, settings, job.executor, progress, job.stop);
     };
     m_bench.jobs.start(JobKind::Tune, u"Tuning…"_s, work, [this](TuneResult tuned) {
-        announce(tuned);
         m_session.addFindings([&](Findings& findings) { findings.tuned = std::move(tuned); });
+        m_bench.panels.reveal(*m_bench.panels.summary);
     });
 }
 
-void SearchController::announce(const TuneResult& tuned)
+/// Its skips stay its own: in the grid they would change the stock cell, which is the compiler's setting.
+void SearchController::showTuned()
 {
-    MessageBar& messages = *m_bench.panels.messages;
-    messages.showMessage(MessageBar::Tone::Notice, toQString(tuned.headline()));
-    if (!tuned.tensorLevels.empty()) {
-        messages.offer(u"Save Its Module…"_s, [this] { m_bench.actions.saveTunedModule->trigger(); });
-    } else if (tuned.score != tuned.best.score) {
-        messages.offer(u"Show in the Grid"_s, [this, knobs = tuned.knobs, limits = tuned.limits] {
-            m_bench.panels.messages->dismiss();
-            m_session.change([&](SweepSettings& settings) {
-                include(settings.grid.levels, knobs.level);
-                include(settings.grid.thresholds, knobs.threshold);
-                settings.limits = limits;
-            });
-            m_session.select(knobs);
-        });
-    }
+    const Knobs knobs = m_session.findings().tuned->knobs;
+    m_session.change([&](SweepSettings& settings) {
+        include(settings.grid.levels, knobs.level);
+        include(settings.grid.thresholds, knobs.threshold);
+    });
+    m_session.select(knobs);
+}
+
+/// A finer grid may hold a cell that the search never tried. The search then goes on from there.
+void SearchController::tuneAgainIfBeaten()
+{
+    const std::optional<TuneResult>& tuned = m_session.findings().tuned;
+    if (!tuned || !canSearch() || !beats(winningScoreOf(m_session.result()), tuned->score, tuned->objective))
+        return;
+    m_session.addFindings([](Findings& findings) { findings.tuned.reset(); });
+    startTuning(m_tuneSettings);
 }
 
 void SearchController::askForSchedules()

@@ -13,12 +13,14 @@ private:
     bool canSearch() const;
     void updateActions();
     void startTuning(const TuneSettings& settings);
-    void announce(const TuneResult& tuned);
+    void showTuned();
+    void tuneAgainIfBeaten();
     void askForSchedules();
     void testSchedules(std::size_t count);
 
     Workbench& m_bench;
     Session& m_session;
+    TuneSettings m_tuneSettings;
     int m_schedules = 16;
 };
 

@@ -51,19 +51,20 @@ void Session::change(const std::function<void(SweepSettings&)>& edit)
     const Request before = isOpening ? m_wanted : m_request;
     Request after = before;
     edit(after.settings);
+    if (isOpening && (before.source != m_request.source || before.settings.load != m_request.settings.load))
+        after.settings.limits.skip = before.settings.limits.skip;
     try {
-        validate(after.settings);
+        validateForWindow(after.settings);
     } catch (const Error& error) {
         emit refused({after, LoadError(error)});
         return;
     }
     if (!isOpening && !m_document) {
         adopt(after, nullptr);
-    } else if (after.settings.load != before.settings.load || (isOpening && m_isReading)
-               || (m_document->subject && !m_document->subject->servesFor(after.settings))) {
+    } else if ((isOpening && m_isReading) || (m_document->subject && !m_document->subject->servesFor(after.settings))) {
         analyse(after, nullptr);
-    } else if (isOpening || after.settings.target != before.settings.target
-               || after.settings.limits != before.settings.limits) {
+    } else if (isOpening || after.settings.load != before.settings.load
+               || after.settings.target != before.settings.target || after.settings.limits != before.settings.limits) {
         analyse(after, m_document);
     } else {
         adopt(after, m_document);
@@ -93,7 +94,8 @@ void Session::startResult(const DocumentPointer& document)
 {
     SweepSettings& settings = m_request.settings;
     SweepResult result = settings.emptyResult();
-    m_findings = {};
+    const bool keepsTuned = document == m_document && result.objective == m_result.objective;
+    m_findings = {.tuned = keepsTuned ? std::move(m_findings.tuned) : std::nullopt};
     if (document && document->record) {
         result = document->record->result;
         m_findings.sensitivity = document->record->sensitivity;

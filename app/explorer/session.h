@@ -2,6 +2,7 @@
 
 #include "app/explorer/document.h"
 #include "app/explorer/job_runner.h"
+#include "core/explore/inspect/remedies.h"
 #include "core/explore/tune/tune.h"
 
 #include <QStringList>
@@ -26,13 +27,23 @@ struct Reference {
     }
 };
 
-/// What has been worked out beyond the sweep. It goes when the document, the grid or the objective changes.
+/// Why the inspected run is slow. These are plain values, so that they keep no run alive.
+struct Diagnosis {
+    QString label{}; ///< "cell (5120, 1.3)"
+    Cycles cycles{};
+    QString rates{};
+    std::vector<Finding> findings{};
+    std::vector<Remedy> remedies{}; ///< They come later, since they are simulated.
+    QStringList approximated{};
+};
+
+/// What has been worked out beyond the sweep. It goes when the document, the grid or the objective changes, except that
+/// a tuned result holds for any grid.
 struct Findings {
     std::optional<TuneResult> tuned{};
     std::optional<Sensitivity> sensitivity{};
-    /// In words: the approximated operators of the inspected cell, and the differences from another record.
-    QStringList approximated{};
-    QStringList recordChanges{};
+    std::shared_ptr<const Diagnosis> diagnosis{};
+    QStringList recordChanges{}; ///< The differences from another record, in words.
 };
 
 /// The state that the window shows: the document, its sweep so far, the selection and the pin.
@@ -56,7 +67,8 @@ public:
 
     /// Reads the source, and sweeps it.
     void open(const Request& request);
-    /// Edits the options of what is open or being opened, and sweeps again. Whatever still holds is kept.
+    /// Edits the options of what is open or being opened, and sweeps again. Whatever still holds is kept. Skips name
+    /// tensors of the module that is shown, so they are not edited while another is on its way.
     void change(const std::function<void(SweepSettings&)>& edit);
     /// Scores the cells that a stop or a failure left out.
     void resume();
@@ -103,6 +115,8 @@ public:
 signals:
     /// A source was read, for the first time or again.
     void opened();
+    /// The user wants to see what backs one of the diagnosis's findings.
+    void evidenceRequested(std::size_t finding);
     void refused(const pga::explorer::Refusal& refusal);
     /// Cells that arrive close together share one signal.
     void changed(pga::explorer::Session::Changes changes);

@@ -7,7 +7,6 @@
 #include "ui/text.h"
 
 #include <QComboBox>
-#include <QStatusBar>
 
 namespace pga::explorer {
 
@@ -106,11 +105,7 @@ void SettingsController::sweepGrid(const Grid& grid)
 
 void SettingsController::sweepRefined(const Grid& grid)
 {
-    if (!m_session.study())
-        return;
-    if (grid.size() > maxGridCells)
-        m_bench.window.statusBar()->showMessage(u"That would be more than %1 cells."_s.arg(maxGridCells), 5000);
-    else
+    if (m_session.study())
         sweepGrid(grid);
 }
 

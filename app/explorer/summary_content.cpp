@@ -2,6 +2,7 @@
 
 #include "core/explore/sweep/summary.h"
 #include "ui/heatmap/heatmap.h"
+#include "ui/inspector/descriptions.h"
 #include "ui/text.h"
 
 namespace pga::explorer {
@@ -9,24 +10,40 @@ namespace {
 
 using Row = SummaryContent::Row;
 
+using Item = SummaryContent::Item;
+using Items = std::vector<Item>;
+
+Items itemsOf(const QStringList& texts)
+{
+    Items items;
+    for (const QString& text : texts)
+        items.push_back({text});
+    return items;
+}
+
+SummaryContent::Link linkTo(QAction* action, const QString& label)
+{
+    return {label, [action] { action->trigger(); }};
+}
+
+QString recordedModelOf(const Document& document)
+{
+    if (!document.recordedFile.isEmpty())
+        return Source{document.recordedFile}.name();
+    const Record& record = *document.record;
+    return u"%1 with SHA-256 %2…"_s.arg(record.modelName.empty() ? u"a module"_s : toQString(record.modelName),
+                                        toQString(record.inputSha256).left(12));
+}
+
 QString subjectOf(const Session& session)
 {
     const Document& document = *session.document();
-    const LoadOptions& load = document.record ? document.record->settings.load : session.request().settings.load;
-    QStringList facts{document.record ? u"record of a sweep"_s : toQString(document.subject->loaded.reader->name)};
-    if (load.floatType)
-        facts << u"cast to "_s + toQString(nameOf(*load.floatType));
-    if (load.autoCast != AutoCast::None)
-        facts << u"auto-cast "_s + toQString(nameOf(load.autoCast));
-    if (load.operators && load.operators->last < SourceId::none)
-        facts << u"operators %1 to %2"_s.arg(load.operators->first).arg(load.operators->last);
-    else if (load.operators)
-        facts << u"operators from %1"_s.arg(load.operators->first);
+    QStringList facts{document.record ? u"a record of "_s + recordedModelOf(document)
+                                      : toQString(document.subject->loaded.reader->name)};
     facts << u"%1 instructions"_s.arg(grouped(static_cast<std::int64_t>(document.stats().instructions)));
     if (const std::size_t skipped = session.request().settings.limits.skip.size(); skipped > 0)
-        facts << u"%1 skipped"_s.arg(skipped == 1 ? u"1 tensor"_s : u"%1 tensors"_s.arg(skipped));
-    return u"%1 on %2\n%3"_s.arg(session.request().source.name(), toQString(document.targetName()),
-                                 facts.join(u", "_s));
+        facts << u"%1 skipped in every cell"_s.arg(skipped == 1 ? u"1 tensor"_s : u"%1 tensors"_s.arg(skipped));
+    return titleOf(session) + u'\n' + facts.join(u", "_s);
 }
 
 std::optional<Score> scoreOf(const std::optional<Cell>& cell)
@@ -65,43 +82,119 @@ QStringList selectionNotes(const Session& session)
     return cell && !cell->score.feasible() ? QStringList{describe(*cell)} : QStringList();
 }
 
+Items diagnosisItems(Session& session, const Diagnosis& diagnosis)
+{
+    Items items;
+    for (std::size_t index = 0; index < diagnosis.findings.size(); ++index) {
+        const Finding& finding = diagnosis.findings[index];
+        const QString share = percentText(ratio(finding.totalCycles, diagnosis.cycles));
+        items.push_back({.text = toQString(finding.summary),
+                         .title = {sentenceOf(std::string(nameOf(finding.cause))),
+                                   [&session, index] { emit session.evidenceRequested(index); }},
+                         .aside = share + (finding.isDueToTiling ? u", from this tool's tiling"_s : u" of the run"_s)});
+        for (const Remedy& remedy : diagnosis.remedies) {
+            const auto apply = [&session, remedy] {
+                session.change([&](SweepSettings& settings) { remedy.applyTo(settings); });
+            };
+            if (remedy.finding == index)
+                items.push_back(
+                    {.text = u"→"_s, .links = {{toQString(remedy.action + ": " + remedy.gainText()), apply}}});
+        }
+    }
+    if (!diagnosis.rates.isEmpty())
+        items.push_back({u"It achieves %1."_s.arg(diagnosis.rates)});
+    return items;
+}
+
+Items tuningItems(const Workbench& bench)
+{
+    const std::optional<TuneResult>& tuned = bench.session.findings().tuned;
+    if (!tuned)
+        return {};
+    const Actions& actions = bench.actions;
+    Item item{toQString(tuned->headline())};
+    if (tuned->tensorLevels.empty())
+        item.links = {linkTo(actions.copyTunedFlags, u"Copy its flags"_s),
+                      linkTo(actions.showTuned, u"Show in the grid"_s)};
+    item.links.push_back(linkTo(actions.saveTunedModule, u"Save its module…"_s));
+    item.links.push_back(linkTo(actions.dismissTuned, u"Dismiss"_s));
+    return {item};
+}
+
+Items recordItems(Session& session)
+{
+    const Document& document = *session.document();
+    if (!document.record)
+        return {};
+    Item item{u"It holds scores and decisions. To inspect a cell or to sweep again, open its module."_s};
+    if (!document.recordedFile.isEmpty()) {
+        const Request request{{document.recordedFile}, document.record->settings};
+        item.links.push_back({u"Open "_s + request.source.name(), [&session, request] { session.open(request); }});
+    }
+    return {item};
+}
+
+QStringList sweepNotes(const Session& session, const Summary& summary)
+{
+    const Document& document = *session.document();
+    QStringList notes = toQStrings(summary.findings);
+    if (document.bound().cycles() > Cycles(0))
+        notes << u"No setting can beat the lower bound, which is set by %1."_s.arg(
+            toQString(document.bound().limitInWords()));
+    const Roofline roofline = document.study ? document.study->roofline().value_or(Roofline()) : Roofline();
+    if (const std::string note = rooflineNote(roofline, document.bound().cycles(), winningScoreOf(session.result()));
+        !note.empty())
+        notes << toQString(note);
+    return notes;
+}
+
 } // namespace
 
-SummaryContent summaryOf(const Session& session)
+QString titleOf(const Session& session)
 {
-    const DocumentPointer& document = session.document();
-    if (!document)
-        return {.headline = u"Open %1, or drop a file here."_s.arg(toQString(readableFormats()))};
-    const Summary summary = summarize(session.result(), document->isLowered(), document->stats());
-    const Findings& findings = session.findings();
-    SummaryContent content{subjectOf(session), toQString(summary.headline), rowsOf(session),
-                           document->bound().cycles()};
-    if (session.scoredCount() == 0)
-        content.headline = u"No cell is scored yet."_s;
+    const QString loading = toQString(session.document()->loading());
+    return u"%1 on %2%3"_s.arg(session.request().source.name(), toQString(session.document()->targetName()),
+                               loading.isEmpty() ? loading : u", with "_s + loading);
+}
 
-    QStringList notes = toQStrings(summary.findings);
-    if (content.bound > Cycles(0)) {
-        notes << u"No setting can beat the lower bound, which is set by %1."_s.arg(
-            toQString(document->bound().limit()));
+SummaryContent summaryOf(Workbench& bench)
+{
+    Session& session = bench.session;
+    const DocumentPointer& document = session.document();
+    if (!document) {
+        return {.headline = u"Open %1, or drop a file here."_s.arg(toQString(readableFormats())),
+                .caveats = toQStrings(caveatsFor(false))};
     }
-    if (const std::optional<Roofline> roofline = document->study ? document->study->roofline() : std::nullopt) {
-        content.roofline = roofline->cycles();
-        const std::string note = rooflineNote(*roofline, content.bound, winningScoreOf(session.result()));
-        if (!note.empty())
-            notes << toQString(note);
+    const Summary summary = summarize(session.result(), document->isLowered(), document->stats());
+    SummaryContent content{
+        .subject = subjectOf(session),
+        .headline = session.scoredCount() > 0 ? toQString(summary.headline) : u"No cell is scored yet."_s,
+        .rows = rowsOf(session),
+        .bound = document->bound().cycles(),
+        .roofline = document->study ? document->study->roofline().value_or(Roofline()).cycles() : Cycles(),
+        .isLowered = document->isLowered(),
+        .caveats = toQStrings(summary.caveats)};
+    if (session.request().source.isExample()) {
+        content.introduction =
+            u"This is a bundled example; drop a model of your own here. Each cell of the maps is one "
+            "setting of the compiler's tensor splitter, simulated. Click one to look into it."_s;
     }
-    if (document->record)
-        notes << u"A record holds scores and decisions. Open its module to inspect a cell or to sweep again."_s;
+    const Findings& findings = session.findings();
+    const Diagnosis none;
+    const Diagnosis& diagnosis = findings.diagnosis ? *findings.diagnosis : none;
     content.sections = {
-        {u"Selected cell"_s, selectionNotes(session)},
-        {u"Against "_s + (session.reference() ? session.referenceName() : QString()), findings.recordChanges},
-        {u"Tuning"_s, findings.tuned ? QStringList{toQString(findings.tuned->headline())} : QStringList()},
+        {u"This record"_s, recordItems(session)},
+        {u"Selected cell"_s, itemsOf(selectionNotes(session))},
+        {u"Against "_s + (session.reference() ? session.referenceName() : QString()), itemsOf(findings.recordChanges)},
+        {u"Tuning"_s, tuningItems(bench)},
         {u"Schedules"_s,
-         findings.sensitivity ? toQStrings(sensitivityNotes(*findings.sensitivity, session.result())) : QStringList()},
-        {u"Findings"_s, notes},
-        {u"Warnings from loading"_s, document->subject ? toQStrings(document->subject->warnings()) : QStringList()},
-        {u"About the numbers"_s, toQStrings(summary.caveats)},
-        {u"Approximated operators"_s, findings.approximated},
+         itemsOf(findings.sensitivity ? toQStrings(sensitivityNotes(*findings.sensitivity, session.result()))
+                                      : QStringList())},
+        {u"Warnings from loading"_s,
+         itemsOf(document->subject ? toQStrings(document->subject->warnings()) : QStringList())},
+        {u"What costs most in "_s + diagnosis.label, diagnosisItems(session, diagnosis)},
+        {u"About this sweep"_s, itemsOf(sweepNotes(session, summary))},
+        {u"Approximated operators"_s, itemsOf(diagnosis.approximated)},
     };
     return content;
 }

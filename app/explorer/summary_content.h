@@ -1,11 +1,14 @@
 #pragma once
 
-#include "app/explorer/session.h"
+#include "app/explorer/workbench.h"
 #include "ui/summary_panel.h"
 
 namespace pga::explorer {
 
-/// What the summary panel says of the session as it stands.
-SummaryContent summaryOf(const Session& session);
+/// "resnet50.onnx on trn1, with --dim batch=8": all that a reader of an export needs to make it again.
+QString titleOf(const Session& session);
+
+/// Its links act on the workbench.
+SummaryContent summaryOf(Workbench& bench);
 
 } // namespace pga::explorer

@@ -63,7 +63,7 @@ void SweepPresenter::refresh()
     panels.scatter->setSelected(selected);
     panels.log->setSweep(result);
     panels.log->setSelected(selected);
-    panels.summary->setContent(summaryOf(m_session));
+    panels.summary->setContent(summaryOf(m_bench));
 
     const Actions& actions = m_bench.actions;
     actions.selectWinner->setEnabled(winnerOf(result).valid());

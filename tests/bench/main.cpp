@@ -75,6 +75,7 @@ void printFigures(const Results& results)
     row("Peak memory, 400k, 16 cells", results["16_cells/400k:peak_MB"], " MB");
     ratio("First cell on screen against one cell, 400k", "window/400k:first_cell_ms", "cell/400k");
     row("Longest stall, 400k", results["window/400k:stall_ms"], " ms");
+    row("Longest stall, 50,000 operators", results["window/operators:stall_ms"], " ms");
     row("Time to stop, 400k", results["window/400k:stop_ms"], " ms");
 }
 

@@ -6,6 +6,8 @@
 
 #include <QTemporaryDir>
 
+#include <fmt/core.h>
+
 namespace pga::bench {
 namespace {
 
@@ -15,6 +17,20 @@ std::vector<std::pair<std::string, std::filesystem::path>> realFiles()
             {"mlp4", test::sourcePath("tests/cases/mlp4.bir.json.gz")},
             {"resnet50", test::sharedPath("models/xla_resnet50_keras_jax_f32.hlo")},
             {"gpt2", test::sharedPath("models/neuron_gpt2_tp1.hlo")}};
+}
+
+/// 50,000 small operators in 12,500 scopes, one after the other.
+std::string manyOperators()
+{
+    std::string text = "HloModule many ENTRY e { v0 = f32[128,64] parameter(0) w = f32[64,64] parameter(1)\n";
+    for (int index = 1; index <= 50'000; ++index) {
+        const std::string work = index % 4 == 1
+            ? fmt::format("dot(v{}, w), lhs_contracting_dims={{1}}, rhs_contracting_dims={{0}}", index - 1)
+            : fmt::format("{}(v{})", index % 2 == 0 ? "tanh" : "negate", index - 1);
+        text += fmt::format("v{0} = f32[128,64] {1}, metadata={{op_name=\"block{2}/layer{3}/step{0}\"}}\n", index, work,
+                            index / 400, index / 4);
+    }
+    return text + "}";
 }
 
 } // namespace
@@ -37,7 +53,9 @@ std::filesystem::path sampleFile(const std::string& name)
     }
     static const QTemporaryDir folder;
     std::filesystem::path path = std::filesystem::path(folder.path().toStdString()) / name;
-    if (!std::filesystem::exists(path))
+    if (name == "operators")
+        writeFile(path, manyOperators());
+    else if (!std::filesystem::exists(path))
         writeFile(path, [&](const TextSink& sink) { writeBir(*test::generatedModule(std::stoul(name) * 1000), sink); });
     return path;
 }

@@ -3,9 +3,11 @@
 #include "tests/app/explorer/user.h"
 #include "tests/bench/samples.h"
 
-#include <QDockWidget>
+#include <QComboBox>
 #include <QElapsedTimer>
 #include <QEventLoop>
+#include <QLineEdit>
+#include <QTest>
 #include <benchmark/benchmark.h>
 
 namespace pga::bench {
@@ -33,6 +35,18 @@ public:
         return lastTick;
     }
 
+    /// Does something in the event loop, and lets the window draw the result.
+    void during(const std::function<void()>& action)
+    {
+        constexpr int ticksToDraw = 60;
+        int ticks = 0;
+        until([&] {
+            if (ticks == 0)
+                action();
+            return ++ticks > ticksToDraw;
+        });
+    }
+
     double longestStall = 0;
 };
 
@@ -54,9 +68,21 @@ void sweepStopAndInspect(benchmark::State& state, const std::string& sample)
 
         user.actions().resume->trigger();
         watch.until([&] { return session.isComplete() && isIdle(); });
-        for (QDockWidget* dock : user.window.findChildren<QDockWidget*>()) {
-            dock->raise();
+        for (const explorer::Panels::View& view : user.panels().views()) {
+            watch.during([&] { user.panels().reveal(*view.widget); });
             watch.until(isIdle);
+            // In a plot these zoom and pan, and in a table they select.
+            for (const Qt::Key key : {Qt::Key_Down, Qt::Key_Plus, Qt::Key_Right, Qt::Key_Plus, Qt::Key_Plus,
+                                      Qt::Key_Left, Qt::Key_End, Qt::Key_Home})
+                watch.during([&] { QTest::keyClick(view.widget->focusWidget(), key); });
+            for (QComboBox* chooser : view.widget->findChildren<QComboBox*>()) {
+                for (int index = 0; index < chooser->count(); ++index)
+                    watch.during([&] { chooser->setCurrentIndex(index); });
+            }
+            if (auto* search = view.widget->findChild<QLineEdit*>(); search && search->isClearButtonEnabled()) {
+                for (const Qt::Key key : {Qt::Key_A, Qt::Key_Return, Qt::Key_Backspace})
+                    watch.during([&] { QTest::keyClick(search, key); });
+            }
         }
         state.counters["stall_ms"] = watch.longestStall;
     }
@@ -66,7 +92,8 @@ void sweepStopAndInspect(benchmark::State& state, const std::string& sample)
 
 void registerWindowBenchmarks()
 {
-    benchmark::RegisterBenchmark("window/400k", sweepStopAndInspect, "400k")->UseRealTime();
+    for (const std::string sample : {"400k", "operators"})
+        benchmark::RegisterBenchmark(("window/" + sample).c_str(), sweepStopAndInspect, sample)->UseRealTime();
 }
 
 } // namespace pga::bench

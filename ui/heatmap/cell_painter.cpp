@@ -88,8 +88,6 @@ void paintMarks(QPainter& painter, const QRectF& rect, const HeatCell& cell, con
     if (cell.isWinner) {
         outline(painter, frame, ink, 2, Qt::SolidLine);
         paintStar(painter, corners.topLeft() + QPointF(1, 1), size, ink);
-    } else if (cell.isNearTie) {
-        outline(painter, frame, withAlpha(ink, 190), 1, Qt::DashLine);
     }
     if (cell.isStock) {
         const double radius = size * 0.85;
@@ -143,6 +141,34 @@ void paintBorders(QPainter& painter, const Heatmap& map, const CellLayout& layou
     painter.drawLines(between);
 }
 
+/// One dashed line goes round all the near-ties, just inside them. Where every cell is one, there is none.
+void paintNearTies(QPainter& painter, const Heatmap& map, const CellLayout& layout, const ColorScale& scale)
+{
+    const auto isTied = [&](std::size_t level, std::size_t threshold) {
+        if (level >= map.grid.levels.size() || threshold >= map.grid.thresholds.size())
+            return true; // Beyond the grid, on either side.
+        const HeatCell& cell = map.cells[map.grid.cellAt(level, threshold)];
+        return cell.isNearTie || cell.isWinner;
+    };
+    for (const CellId id : map.grid.cells()) {
+        if (!map.cells[id].isNearTie)
+            continue;
+        const std::size_t level = map.grid.levelIndexOf(id);
+        const std::size_t threshold = map.grid.thresholdIndexOf(id);
+        const QRectF rect = layout.rectOf(id);
+        const QRectF in = inset(rect, 2.5);
+        painter.setPen(QPen(withAlpha(inkOn(scale.colorOf(map.cells[id].value)), 190), 1, Qt::DashLine));
+        for (const auto& [isInside, line] :
+             {std::pair(isTied(level + 1, threshold), QLineF(rect.left(), in.top(), rect.right(), in.top())),
+              std::pair(isTied(level - 1, threshold), QLineF(rect.left(), in.bottom(), rect.right(), in.bottom())),
+              std::pair(isTied(level, threshold - 1), QLineF(in.left(), rect.top(), in.left(), rect.bottom())),
+              std::pair(isTied(level, threshold + 1), QLineF(in.right(), rect.top(), in.right(), rect.bottom()))}) {
+            if (!isInside)
+                painter.drawLine(line);
+        }
+    }
+}
+
 struct LegendEntry {
     QString label;
     HeatCell cell{};
@@ -151,8 +177,8 @@ struct LegendEntry {
     QRectF swatch{};
 };
 
-/// The entries with their places, flowing from left to right.
-std::vector<LegendEntry> legendEntries(const QFont& font, int width)
+/// The entries that the map calls for, with their places, flowing from left to right.
+std::vector<LegendEntry> legendEntries(const Heatmap& map, const QFont& font, int width)
 {
     constexpr CellState scored = CellState::Scored;
     std::vector<LegendEntry> entries{
@@ -166,6 +192,14 @@ std::vector<LegendEntry> legendEntries(const QFont& font, int width)
         {.label = u"running"_s, .cell = {.state = CellState::Running}},
         {.label = u"pending"_s},
     };
+    std::erase_if(entries, [&](const LegendEntry& entry) {
+        const HeatCell& mark = entry.cell;
+        return !entry.isSelected && std::ranges::none_of(map.cells, [&](const HeatCell& cell) {
+            return (mark.state == scored || cell.state == mark.state) && (cell.isWinner || !mark.isWinner)
+                && (cell.isNearTie || !mark.isNearTie) && (cell.isStock || !mark.isStock)
+                && (cell.isPinned || !mark.isPinned);
+        });
+    });
     constexpr double margin = 8;
     const QFontMetricsF metrics(font);
     const QSizeF swatch(24, std::max(18.0, std::ceil(metrics.height())));
@@ -229,6 +263,7 @@ void paintCells(QPainter& painter, const Heatmap& map, const QRectF& area, const
             painter.drawText(rect.adjusted(0, rect.height() > 26 ? 3 : 0, 0, 0), Qt::AlignCenter, map.textOf(id));
     }
     paintBorders(painter, map, layout, palette.color(QPalette::Base));
+    paintNearTies(painter, map, layout, scale);
     painter.restore();
 }
 
@@ -251,13 +286,15 @@ void paintStar(QPainter& painter, QPointF centre, double radius, const QColor& c
     fillPolygon(painter, star, color);
 }
 
-void paintLegend(QPainter& painter, int width, const QPalette& palette)
+void paintLegend(QPainter& painter, const Heatmap& map, int width, const QPalette& palette)
 {
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
-    for (const LegendEntry& entry : legendEntries(painter.font(), width)) {
+    for (const LegendEntry& entry : legendEntries(map, painter.font(), width)) {
         const QRectF& rect = entry.swatch;
         paintMarks(painter, rect, entry.cell, paintBackground(painter, rect, entry.cell.state, 0x9fd7b4, palette));
+        if (entry.cell.isNearTie)
+            outline(painter, inset(rect, 2.5), Qt::black, 1, Qt::DashLine);
         if (entry.isSelected)
             paintSelection(painter, inset(rect, 3));
         if (entry.isPlateau) {
@@ -271,9 +308,9 @@ void paintLegend(QPainter& painter, int width, const QPalette& palette)
     painter.restore();
 }
 
-int legendHeight(const QFont& font, int width)
+int legendHeight(const Heatmap& map, const QFont& font, int width)
 {
-    return qRound(legendEntries(font, width).back().swatch.bottom()) + 5;
+    return qRound(legendEntries(map, font, width).back().swatch.bottom()) + 5;
 }
 
 } // namespace pga

@@ -26,8 +26,8 @@ void paintSelection(QPainter& painter, const QRectF& rect);
 
 void paintStar(QPainter& painter, QPointF centre, double radius, const QColor& color);
 
-/// Draws the key to the marks, in as many lines as `width` calls for.
-void paintLegend(QPainter& painter, int width, const QPalette& palette);
-int legendHeight(const QFont& font, int width);
+/// Draws the key to the marks that a map has, in as many lines as `width` calls for.
+void paintLegend(QPainter& painter, const Heatmap& map, int width, const QPalette& palette);
+int legendHeight(const Heatmap& map, const QFont& font, int width);
 
 } // namespace pga

@@ -39,10 +39,8 @@ void scaleToFit(Heatmap& map, const Measure& measure)
         cell.value /= divisor;
 
     map.decimals = power == 0 ? 0 : decimalsFor(highest / divisor);
-    const QString unit = toQString((isCount ? countUnits : byteUnits)[power]);
-    if (!unit.isEmpty())
-        map.label +=
-            u" (%1%2)"_s.arg(unit, measure.unit == Measure::Unit::PartitionSize ? u" per partition"_s : QString());
+    map.unit = toQString((isCount ? countUnits : byteUnits)[power])
+        + (measure.unit == Measure::Unit::PartitionSize ? u" per partition"_s : QString());
 }
 
 void chooseUnit(Heatmap& map, const Measure& measure)
@@ -56,7 +54,7 @@ void chooseUnit(Heatmap& map, const Measure& measure)
         break;
     case Measure::Unit::Microseconds:
         map.decimals = decimalsFor(map.range().value_or(ValueRange{}).highest);
-        map.label += u" (µs)"_s;
+        map.unit = u"µs"_s;
         break;
     case Measure::Unit::Count:
     case Measure::Unit::Size:
@@ -65,7 +63,7 @@ void chooseUnit(Heatmap& map, const Measure& measure)
         break;
     }
     if (!measure.meaning.empty())
-        map.label += u" (%1)"_s.arg(toQString(measure.meaning));
+        map.unit += (map.unit.isEmpty() ? QString() : u", "_s) + toQString(measure.meaning);
 }
 
 QString exactText(const Measure& measure, const Cell& cell)
@@ -119,7 +117,7 @@ Heatmap dividedHeatmapOf(const SweepResult& result, const Measure& measure, cons
             cell.state = CellState::Incomparable;
     }
     map.isRatio = true;
-    map.label += u" ÷ "_s + referenceName;
+    map.unit = u"÷ "_s + referenceName;
     map.decimals = decimalsFor(map.range().value_or(ValueRange{}).highest);
     return map;
 }
@@ -136,6 +134,13 @@ std::optional<ValueRange> Heatmap::range() const
         found = {std::min(soFar.lowest, cell.value), std::max(soFar.highest, cell.value)};
     }
     return found;
+}
+
+QString Heatmap::title() const
+{
+    if (unit.isEmpty())
+        return label;
+    return (isRatio ? u"%1 %2"_s : u"%1 (%2)"_s).arg(label, unit);
 }
 
 QString Heatmap::textOf(CellId cell) const
@@ -162,6 +167,11 @@ QString Heatmap::hint() const
     const bool allScored = std::ranges::all_of(cells, [](const HeatCell& c) { return c.state == CellState::Scored; });
     if (values && allScored && cells.size() > 1 && values->lowest == values->highest)
         return u"the same in every cell"_s;
+    constexpr double slightSpread = 0.05;
+    if (values && allScored && cells.size() > 1 && values->highest <= values->lowest * (1 + slightSpread)) {
+        return u"all within %1%: the knobs hardly matter"_s.arg(
+            std::ceil(100 * (values->highest / values->lowest - 1)));
+    }
     return higherIsBetter ? u"higher is better"_s : u"lower is better"_s;
 }
 
@@ -196,7 +206,7 @@ Heatmap scheduleHeatmapOf(const SweepResult& result, const Measure& measure, con
         return map;
     }
     chooseUnit(map, measure);
-    map.label += u", %1 schedules"_s.arg(sensitivity->schedules);
+    map.unit += (map.unit.isEmpty() ? u"%1 schedules"_s : u", %1 schedules"_s).arg(sensitivity->schedules);
     map.note = u"a sensitivity test, not a confidence interval"_s;
     return map;
 }

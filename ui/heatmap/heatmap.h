@@ -35,7 +35,8 @@ struct ValueRange {
 struct Heatmap {
     Grid grid{};
     IdVector<CellId, HeatCell> cells{};
-    QString label{}; ///< With the unit: "cycles (thousands)".
+    QString label{}; ///< "cycles"
+    QString unit{}; ///< "thousands", "÷ (2560, 1.30)", or empty.
     bool higherIsBetter = false;
     bool isRatio = false; ///< Then 1 is neutral.
     int decimals = 0;
@@ -43,6 +44,8 @@ struct Heatmap {
 
     /// Of the scored cells; absent if there are none.
     std::optional<ValueRange> range() const;
+    /// "cycles (thousands)"
+    QString title() const;
     /// What is printed in a cell.
     QString textOf(CellId cell) const;
     /// How to read the map: "lower is better", and whether it is flat.

@@ -2,12 +2,12 @@
 
 #include "ui/heatmap/cell_painter.h"
 #include "ui/heatmap/heatmap_view.h"
+#include "ui/line_label.h"
 #include "ui/text.h"
 
 #include <QBoxLayout>
 #include <QBuffer>
 #include <QComboBox>
-#include <QLabel>
 #include <QPainter>
 #include <QPdfWriter>
 #include <QPicture>
@@ -19,21 +19,43 @@ namespace {
 /// Exports have one size, whatever the window's.
 constexpr QSize imageSize(1200, 580);
 
-class Legend final : public QWidget {
+/// Qt names its default font "Sans Serif", which other programs do not know. Some then draw no text at all.
+QByteArray withGenericFonts(QByteArray svg)
+{
+    constexpr QByteArrayView key = " font-family=\"";
+    for (qsizetype at = svg.indexOf(key); at >= 0; at = svg.indexOf(key, at + 1))
+        svg.insert(svg.indexOf('"', at + key.size()), ", DejaVu Sans, sans-serif");
+    return svg;
+}
+
+} // namespace
+
+class HeatmapPanel::Legend final : public QWidget {
 public:
-    Legend() { setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed); }
+    explicit Legend(const HeatmapView& view)
+        : m_view(view)
+    {
+        setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    }
+
+    void refresh()
+    {
+        setFixedHeight(legendHeight(m_view.heatmap(), font(), width()));
+        update();
+    }
 
 protected:
-    void resizeEvent(QResizeEvent* /*event*/) override { setFixedHeight(legendHeight(font(), width())); }
+    void resizeEvent(QResizeEvent* /*event*/) override { refresh(); }
 
     void paintEvent(QPaintEvent* /*event*/) override
     {
         QPainter painter(this);
-        paintLegend(painter, width(), palette());
+        paintLegend(painter, m_view.heatmap(), width(), palette());
     }
-};
 
-} // namespace
+private:
+    const HeatmapView& m_view;
+};
 
 HeatmapPanel::HeatmapPanel(QWidget* parent)
     : QWidget(parent)
@@ -47,19 +69,19 @@ HeatmapPanel::HeatmapPanel(QWidget* parent)
     box->setContentsMargins(2, 6, 2, 0);
     box->setSpacing(0);
     box->addLayout(maps, 1);
-    box->addWidget(new Legend);
+    m_legend = new Legend(view(Side::Right));
+    box->addWidget(m_legend);
     setFocusProxy(m_columns[1].view);
 }
 
 QLayout* HeatmapPanel::createColumn(Column& column, const Measure& measure) const
 {
-    column = {new QComboBox, new QLabel, new HeatmapView};
+    column = {new QComboBox, new LineLabel(u"hint"_s, nullptr), new HeatmapView};
     for (const Measure* offered : measuresFor(Measure::Heatmap))
         column.chooser->addItem(toQString(offered->label), toQString(offered->key));
     column.chooser->setCurrentText(toQString(measure.label));
     column.chooser->setToolTip(u"What this heatmap shows"_s);
-    column.hint->setTextFormat(Qt::PlainText);
-    column.hint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+
     connect(column.chooser, &QComboBox::currentIndexChanged, this, &HeatmapPanel::measureChanged);
     connect(column.view, &HeatmapView::cellChosen, this, &HeatmapPanel::cellChosen);
     connect(column.view, &HeatmapView::regionChosen, this, &HeatmapPanel::regionChosen);
@@ -88,8 +110,9 @@ void HeatmapPanel::setMeasure(Side side, const Measure& measure)
 
 void HeatmapPanel::setHeatmap(Side side, Heatmap map)
 {
-    column(side).hint->setText(map.isRatio ? u"%1; %2"_s.arg(map.label, map.hint()) : map.hint());
+    column(side).hint->setLine(map.unit.isEmpty() ? map.hint() : u"%1; %2"_s.arg(map.unit, map.hint()));
     view(side).setHeatmap(std::move(map));
+    m_legend->refresh();
 }
 
 void HeatmapPanel::setSelected(CellId cell)
@@ -132,7 +155,7 @@ QByteArray HeatmapPanel::image(ImageFormat format, const QString& title, const Q
         pdf.setTitle(title);
         paintImage(pdf, title, footnote);
     }
-    return file.data();
+    return format == ImageFormat::Svg ? withGenericFonts(file.data()) : file.data();
 }
 
 void HeatmapPanel::paintImage(QPaintDevice& device, const QString& title, const QString& footnote) const
@@ -142,7 +165,7 @@ void HeatmapPanel::paintImage(QPaintDevice& device, const QString& title, const 
     painter.setPen(palette().color(QPalette::Text));
     const int line = fontMetrics().height() + 8;
     const int width = imageSize.width();
-    const int legendTop = imageSize.height() - line - legendHeight(font(), width);
+    const int legendTop = imageSize.height() - line - legendHeight(view(Side::Right).heatmap(), font(), width);
     const auto write = [&](const QRect& rect, Qt::Alignment alignment, const QString& text, bool bold) {
         QFont style = font();
         style.setBold(bold);
@@ -154,7 +177,7 @@ void HeatmapPanel::paintImage(QPaintDevice& device, const QString& title, const 
     int left = 0;
     for (const Column& each : m_columns) {
         const Heatmap& map = each.view->heatmap();
-        write({left, line, width / 2, line}, Qt::AlignHCenter, u"%1: %2"_s.arg(map.label, map.hint()), false);
+        write({left, line, width / 2, line}, Qt::AlignHCenter, u"%1: %2"_s.arg(map.title(), map.hint()), false);
         painter.save();
         painter.drawPicture(left, 2 * line, each.view->picture({width / 2, legendTop - 2 * line}));
         painter.restore();
@@ -162,7 +185,7 @@ void HeatmapPanel::paintImage(QPaintDevice& device, const QString& title, const 
     }
     write({0, imageSize.height() - line, width, line}, Qt::AlignLeft, footnote, false);
     painter.translate(0, legendTop);
-    paintLegend(painter, width, palette());
+    paintLegend(painter, view(Side::Right).heatmap(), width, palette());
 }
 
 } // namespace pga

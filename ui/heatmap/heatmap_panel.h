@@ -8,11 +8,11 @@
 #include <functional>
 
 class QComboBox;
-class QLabel;
 
 namespace pga {
 
 class HeatmapView;
+class LineLabel;
 
 enum class Side : std::uint8_t { Left, Right };
 enum class ImageFormat : std::uint8_t { Png, Svg, Pdf };
@@ -42,9 +42,11 @@ signals:
     void menuRequested(QPoint globalPosition);
 
 private:
+    class Legend;
+
     struct Column {
         QComboBox* chooser = nullptr;
-        QLabel* hint = nullptr;
+        LineLabel* hint = nullptr;
         HeatmapView* view = nullptr;
     };
 
@@ -53,6 +55,7 @@ private:
     void paintImage(QPaintDevice& device, const QString& title, const QString& footnote) const;
 
     std::array<Column, 2> m_columns;
+    Legend* m_legend = nullptr;
 };
 
 } // namespace pga

@@ -15,23 +15,6 @@
 namespace pga {
 namespace {
 
-/// Draws whatever it is given on one of a plot's layers.
-class Drawing final : public QCPLayerable {
-public:
-    Drawing(QCustomPlot* plot, const QString& layerName, std::function<void(QPainter&)> paint)
-        : QCPLayerable(plot, layerName)
-        , m_paint(std::move(paint))
-    {
-    }
-
-protected:
-    void applyDefaultAntialiasingHint(QCPPainter* /*painter*/) const override { }
-    void draw(QCPPainter* painter) override { m_paint(*painter); }
-
-private:
-    std::function<void(QPainter&)> m_paint;
-};
-
 /// Labels the cells along an axis, leaving out as many as it takes to give each label `room` pixels of `length`.
 void labelAxis(QCPAxis& axis, const QStringList& labels, int length, int room)
 {
@@ -55,11 +38,12 @@ public:
         setAttribute(Qt::WA_TransparentForMouseEvents);
         setFocusPolicy(Qt::NoFocus);
         xAxis->setLabel(u"threshold (duplication factor)"_s);
-        yAxis->setLabel(u"level (bytes per partition)"_s);
         for (QCPAxis* axis : {xAxis, yAxis}) {
             axis->grid()->setVisible(false);
             axis->setTickLength(0, 0);
-            axis->setLabelPadding(3);
+            axis->setLabelPadding(1);
+            axis->setPadding(2);
+            axis->setTickLabelPadding(3);
         }
         axisRect()->setMinimumMargins({4, 8, 4, 4});
         plotLayout()->addElement(0, 1, m_colorBar);
@@ -68,7 +52,7 @@ public:
         m_colorBar->axis()->setSubTicks(false);
         m_colorBar->axis()->setTickLength(0, 2);
         m_colorBar->axis()->setTickLabelPadding(2);
-        m_colorBar->axis()->setLabelPadding(2);
+
         auto* margins = new QCPMarginGroup(this);
         axisRect()->setMarginGroup(QCP::msTop | QCP::msBottom, margins);
         m_colorBar->setMarginGroup(QCP::msTop | QCP::msBottom, margins);
@@ -129,7 +113,8 @@ private:
             levels << QString::number(level.value);
         const QFontMetrics metrics(xAxis->tickLabelFont());
         const int line = metrics.height();
-        labelAxis(*xAxis, thresholds, room.width() - 10 * line, metrics.horizontalAdvance(u"0.00 "_s));
+        yAxis->setLabel(room.height() > 16 * line ? u"level (bytes per partition)"_s : u"level"_s);
+        labelAxis(*xAxis, thresholds, room.width() - 7 * line, metrics.horizontalAdvance(u"0.00 "_s));
         labelAxis(*yAxis, levels, room.height() - 4 * line, line);
         prepareColorBar();
     }
@@ -146,7 +131,6 @@ private:
             gradient.setColorStopAt(share, map.range() ? color : palette().color(QPalette::AlternateBase));
         }
         m_colorBar->setGradient(gradient);
-        m_colorBar->setLabel(map.label);
 
         if (lowest < highest) {
             m_colorBar->axis()->setTicker(QSharedPointer<QCPAxisTicker>::create());
@@ -182,7 +166,7 @@ HeatmapView::HeatmapView(QWidget* parent)
     auto* box = new QVBoxLayout(this);
     box->setContentsMargins({});
     box->addWidget(m_plot);
-    setMinimumSize(260, 190);
+    setMinimumSize(260, 170);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     setFocusPolicy(Qt::StrongFocus);
     setMouseTracking(true);
@@ -195,7 +179,7 @@ void HeatmapView::setHeatmap(Heatmap map)
         endDrag();
     }
     m_plot->map = std::move(map);
-    setAccessibleName(u"Heatmap of "_s + heatmap().label);
+    setAccessibleName(u"Heatmap of "_s + heatmap().title());
     m_plot->redraw();
 }
 

@@ -1,10 +1,21 @@
 target_sources(pga_ui PRIVATE
     changes_panel.cpp
+    code_panel.cpp
     descriptions.cpp
+    graph_layout.cpp
+    graph_panel.cpp
+    graph_view.cpp
     memory_panel.cpp
+    operator_model.cpp
+    operators_panel.cpp
     panel.cpp
     plot_panel.cpp
-    tensor_view.cpp
+    roofline_panel.cpp
+    selection.cpp
+    table.cpp
+    table_view.cpp
+    tensor_tables.cpp
     tensors_panel.cpp
     time_plot.cpp
-    timeline_panel.cpp)
+    timeline_panel.cpp
+    timeline_plot.cpp)

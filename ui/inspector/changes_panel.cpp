@@ -2,10 +2,13 @@
 
 #include "core/explore/inspect/comparison.h"
 #include "ui/inspector/descriptions.h"
-#include "ui/inspector/line_label.h"
-#include "ui/inspector/tensor_view.h"
+
+#include "ui/inspector/table_view.h"
+#include "ui/inspector/tensor_tables.h"
+#include "ui/text.h"
 
 #include <QHeaderView>
+#include <QLabel>
 #include <QToolButton>
 
 namespace pga {
@@ -13,9 +16,9 @@ namespace {
 
 enum Section : std::uint8_t { Name, Cost, Before, After, Ours, Hbm, Spill, Reason };
 
-std::vector<TensorModel::Column> changeColumns()
+std::vector<Table::Column> changeColumns()
 {
-    return {{u"Tensor"_s, u"Grey ones kept their decision; only their traffic changed."_s, 26},
+    return {{u"Tensor"_s, u"Grey ones kept their decision; only their traffic changed."_s, 22, false, true},
             {u"Cycles"_s, u"What the change costs (+) or saves. "_s + toQString(costNote), 10, true},
             {u"Before"_s, u"In the cell or module that is compared against."_s, 16},
             {u"After"_s, u"In the selected cell, or the second module."_s, 16},
@@ -56,41 +59,21 @@ std::int64_t numberIn(int section, const TensorChange& change)
     }
 }
 
-} // namespace
-
-class ChangesPanel::Model final : public TensorModel {
+/// The rows of one comparison, in one order.
+class ChangeRows {
 public:
-    explicit Model(QObject* parent)
-        : TensorModel(changeColumns(), parent)
-    {
-    }
-
     /// With no section, in the comparison's own order.
-    void show(const std::shared_ptr<const Comparison>& comparison, int section, Qt::SortOrder order)
+    ChangeRows(std::shared_ptr<const Comparison> comparison, int section, Qt::SortOrder order)
+        : m_comparison(std::move(comparison))
     {
-        reset([&] {
-            m_comparison = comparison;
-            m_changes.clear();
-            m_largestCost = m_largestTraffic = 1;
-            for (const TensorChange& change : comparison ? comparison->changes : std::span<const TensorChange>()) {
-                m_changes.push_back(&change);
-                m_largestCost = std::max(m_largestCost, std::abs(numberIn(Cost, change)));
-                m_largestTraffic =
-                    std::max({m_largestTraffic, std::abs(numberIn(Hbm, change)), std::abs(numberIn(Spill, change))});
-            }
-            if (section >= 0)
-                sortChanges(section, order);
-            std::vector<TensorId> tensors;
-            tensors.reserve(m_changes.size());
-            for (const TensorChange* change : m_changes)
-                tensors.push_back(change->before.tensor);
-            return tensors;
-        });
-    }
-
-private:
-    void sortChanges(int section, Qt::SortOrder order)
-    {
+        for (const TensorChange& change : m_comparison->changes) {
+            m_changes.push_back(&change);
+            m_largestCost = std::max(m_largestCost, std::abs(numberIn(Cost, change)));
+            m_largestTraffic =
+                std::max({m_largestTraffic, std::abs(numberIn(Hbm, change)), std::abs(numberIn(Spill, change))});
+        }
+        if (section < 0)
+            return;
         std::ranges::stable_sort(m_changes, [&](const TensorChange* a, const TensorChange* b) {
             if (order == Qt::DescendingOrder)
                 std::swap(a, b);
@@ -98,34 +81,21 @@ private:
         });
     }
 
-    static Entry differenceEntry(std::int64_t difference, const QString& text, std::int64_t largest)
+    /// The run of the module that is open, whose tensors are selected.
+    const std::shared_ptr<const Inspection>& owner() const
     {
-        return {text, static_cast<double>(difference) / static_cast<double>(largest), true};
+        return m_comparison->ours ? m_comparison->ours : m_comparison->after;
     }
 
-    Entry costEntry(const TensorChange& change) const
+    std::vector<TensorId> tensors() const
     {
-        if (change.cost)
-            return differenceEntry(change.cost->value, costText(*change.cost), m_largestCost);
-        return {.text = m_comparison->awaitsMeasuring && change.isDecision ? u"…"_s : QString(), .isFaint = true};
+        std::vector<TensorId> ids(m_changes.size());
+        std::ranges::transform(m_changes, ids.begin(),
+                               [&](const TensorChange* change) { return ownTensorOf(*change); });
+        return ids;
     }
 
-    Entry trafficEntry(Bytes difference) const
-    {
-        if (difference == Bytes())
-            return {};
-        return differenceEntry(difference.value,
-                               withSign(difference.value, bytesText(Bytes(std::abs(difference.value)))),
-                               m_largestTraffic);
-    }
-
-    QString reasonFor(const TensorChange& change) const
-    {
-        const Inspection& splitter = m_comparison->ours ? *m_comparison->ours : *m_comparison->after;
-        return change.before.tensor.valid() ? toQString(splitter.reasonFor(change.before.tensor)) : QString();
-    }
-
-    Entry entryAt(int row, int column) const override
+    Table::Entry entryAt(int row, int column) const
     {
         const TensorChange& change = *m_changes[static_cast<std::size_t>(row)];
         switch (column) {
@@ -145,18 +115,46 @@ private:
         case Spill:
             return trafficEntry(change.spillChange());
         default:
-            return {.text = reasonFor(change), .isFaint = !change.isDecision};
+            return {.text =
+                        ownTensorOf(change).valid() ? toQString(owner()->reasonFor(ownTensorOf(change))) : QString(),
+                    .isFaint = !change.isDecision};
         }
     }
 
-    QString toolTipAt(int row) const override
+    QString toolTipAt(int row) const
     {
         const TensorChange& change = *m_changes[static_cast<std::size_t>(row)];
-        if (m_comparison->ours)
-            return change.ours ? describeTensor(*m_comparison->ours, change.ours->tensor) : toQString(change.name);
-        return describeTensor(*m_comparison->after, change.after.tensor)
-            + toQString("\nIn " + m_comparison->beforeLabel + ": "
-                        + m_comparison->before->reasonFor(change.before.tensor));
+        QString text =
+            ownTensorOf(change).valid() ? describeTensor(*owner(), ownTensorOf(change)) : toQString(change.name);
+        if (!m_comparison->ours && change.before.tensor.valid())
+            text += toQString("\nIn " + m_comparison->beforeLabel + ": "
+                              + m_comparison->before->reasonFor(change.before.tensor));
+        return text;
+    }
+
+private:
+    TensorId ownTensorOf(const TensorChange& change) const
+    {
+        return m_comparison->ours ? change.before.tensor : change.after.tensor;
+    }
+
+    static Table::Entry differenceEntry(std::int64_t difference, const QString& text, std::int64_t largest)
+    {
+        return {text, QString::number(difference), static_cast<double>(difference) / static_cast<double>(largest),
+                true};
+    }
+
+    Table::Entry costEntry(const TensorChange& change) const
+    {
+        if (change.cost)
+            return differenceEntry(change.cost->value, costText(*change.cost), m_largestCost);
+        return {.text = m_comparison->awaitsMeasuring && change.isDecision ? u"…"_s : QString(), .isFaint = true};
+    }
+
+    Table::Entry trafficEntry(Bytes difference) const
+    {
+        const QString text = withSign(difference.value, bytesText(Bytes(std::abs(difference.value))));
+        return differenceEntry(difference.value, difference == Bytes() ? QString() : text, m_largestTraffic);
     }
 
     std::shared_ptr<const Comparison> m_comparison;
@@ -165,13 +163,18 @@ private:
     std::int64_t m_largestTraffic = 1;
 };
 
+} // namespace
+
 ChangesPanel::ChangesPanel(QWidget* parent)
-    : InspectorPanel(parent)
-    , m_model(new Model(this))
-    , m_view(new TensorView(m_model, Reason, u"changes"_s, this))
-    , m_headline(new LineLabel(u"headline"_s, this))
+    : InspectorPanel(Updates::AtOnce, parent)
+    , m_view(new TableView(u"changes"_s, this))
+    , m_headline(new QLabel(this))
     , m_culprit(new QToolButton(this))
 {
+    m_headline->setObjectName(u"headline"_s);
+    m_headline->setTextFormat(Qt::PlainText);
+    m_headline->setWordWrap(true);
+    m_headline->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_culprit->setObjectName(u"culprit"_s);
     m_culprit->setToolTip(plainToolTip(u"Select the tensor whose change explains most of the difference."_s));
     // Or the table would jump when the costs come in.
@@ -183,8 +186,9 @@ ChangesPanel::ChangesPanel(QWidget* parent)
     layOut({m_headline, m_culprit}, m_view);
 
     connect(header, &QHeaderView::sortIndicatorChanged, this, &ChangesPanel::list);
-    connect(m_culprit, &QToolButton::clicked, this, [this] { chooseTensor(m_comparison->culprit()->after.tensor); });
-    follow(*m_view, m_owner);
+    connect(m_culprit, &QToolButton::clicked, this,
+            [this] { emit chosen(Selection::of(*m_comparison->after, m_comparison->culprit()->after.tensor)); });
+    follow(*m_view);
     setComparison(nullptr);
 }
 
@@ -195,16 +199,16 @@ void ChangesPanel::setComparison(std::shared_ptr<const Comparison> comparison)
     const TensorChange* culprit = m_comparison ? m_comparison->culprit() : nullptr;
     m_culprit->setVisible(culprit != nullptr);
     if (!m_comparison) {
-        m_owner.reset();
+
         showMessage(u"Select a cell to see which tensors changed, and what each change cost."_s);
         return;
     }
     const bool isOfModules = m_comparison->ours != nullptr;
-    m_owner = isOfModules ? m_comparison->ours : m_comparison->after;
-    m_view->setColumnHidden(Cost, isOfModules);
+
+    m_view->setColumnHidden(Cost, isOfModules || m_comparison->withEarlierKnobs);
     m_view->setColumnHidden(Ours, !isOfModules);
     // A file's name keeps its case.
-    m_headline->setLine(isOfModules ? toQString(m_comparison->headline()) : sentenceOf(m_comparison->headline()));
+    m_headline->setText(isOfModules ? toQString(m_comparison->headline()) : sentenceOf(m_comparison->headline()));
     if (culprit) {
         const QString name = fontMetrics().elidedText(toQString(culprit->name).simplified(), Qt::ElideMiddle, 200);
         m_culprit->setText(plainMenuText((culprit->cost > Cycles() ? u"Costs most: "_s : u"Saves most: "_s) + name));
@@ -217,13 +221,21 @@ void ChangesPanel::setComparison(std::shared_ptr<const Comparison> comparison)
 
 void ChangesPanel::showSelection()
 {
-    m_view->showTensor(selectedTensor());
+    m_view->showSelection(selection());
 }
 
 void ChangesPanel::list()
 {
     const QHeaderView* header = m_view->horizontalHeader();
-    m_model->show(m_comparison, header->sortIndicatorSection(), header->sortIndicatorOrder());
+    Table table{changeColumns()};
+    if (m_comparison) {
+        const auto rows = std::make_shared<const ChangeRows>(m_comparison, header->sortIndicatorSection(),
+                                                             header->sortIndicatorOrder());
+        listTensors(table, rows->owner(), rows->tensors());
+        table.entryAt = [rows](int row, int column) { return rows->entryAt(row, column); };
+        table.toolTipAt = [rows](int row) { return rows->toolTipAt(row); };
+    }
+    m_view->setTable(std::move(table));
     showSelection();
 }
 

@@ -6,7 +6,7 @@ class QToolButton;
 
 namespace pga {
 
-class LineLabel;
+struct Comparison;
 
 /// The tensors that differ between two cells or modules, and what each change cost or saved.
 /// Between two modules, the selected tensor is one of the first.
@@ -20,16 +20,13 @@ public:
     void setComparison(std::shared_ptr<const Comparison> comparison);
 
 private:
-    class Model;
-
+    void showInspection() override { } // It shows two runs, which come with the comparison.
     void showSelection() override;
     void list();
 
     std::shared_ptr<const Comparison> m_comparison;
-    std::shared_ptr<const Inspection> m_owner; // The side whose tensors are selected and skipped.
-    Model* m_model;
-    TensorView* m_view;
-    LineLabel* m_headline;
+    TableView* m_view;
+    QLabel* m_headline;
     QToolButton* m_culprit;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/passes/profile/events.h"
+#include "core/explore/inspect/causes.h"
 
 #include <QColor>
 #include <QPalette>
@@ -25,6 +25,16 @@ constexpr QColor colorOf(Lane lane)
                                                     {0x72, 0x7c, 0x8a},
                                                     {0x12, 0x8f, 0x98}}};
     return colors[static_cast<std::size_t>(lane)];
+}
+
+/// Needed work has the colour of its lane, and all losses share one.
+constexpr QColor colorOf(Cause cause)
+{
+    if (isLoss(cause))
+        return spillColor;
+    if (cause == Cause::Traffic)
+        return colorOf(Lane::Dma);
+    return colorOf(cause == Cause::EngineWork ? Lane::Vector : Lane::Tensor);
 }
 
 /// `color` mixed into the palette's background: itself at a strength of 1.

@@ -1,5 +1,7 @@
 #include "ui/inspector/descriptions.h"
 
+#include "core/explore/inspect/event_queries.h"
+#include "core/explore/inspect/listing.h"
 #include "ui/text.h"
 
 #include <QStringList>
@@ -63,6 +65,8 @@ QString describeEvent(const Inspection& inspection, EventId id)
 {
     const Event& event = inspection.timeline.events[id];
     QStringList lines{nameOfEvent(inspection, event)};
+    if (event.kind == EventKind::Instruction)
+        lines << toQString(codeOf(*inspection.module, event));
     addOperator(lines, *inspection.module, inspection.module->instructions[event.instruction].modelOperator);
     if (const TensorId tensor = inspection.subjectOf(event); tensor.valid())
         lines << u"Tensor: "_s + toQString(inspection.study.module().nameOf(tensor));
@@ -70,7 +74,7 @@ QString describeEvent(const Inspection& inspection, EventId id)
                                             grouped(event.start.value));
     if (event.hbmBytes > Bytes())
         lines << u"HBM traffic: "_s + bytesText(event.hbmBytes);
-    if (event.waitedFor.valid() && event.waited > Cycles()) {
+    if (event.waitedFor.valid()) {
         lines << u"Waited %1 cycles for %2: %3"_s.arg(
             grouped(event.waited.value), toQString(nameOf(event.cause)),
             nameOfEvent(inspection, inspection.timeline.events[event.waitedFor]));
@@ -97,12 +101,58 @@ QString describeStay(const Inspection& inspection, StayId id)
 
 QString describeOperator(const Inspection& inspection, ModelOperatorId id)
 {
-    const auto time = std::ranges::find(inspection.operators, id, &OperatorTime::id);
-    if (!id.valid() || time == inspection.operators.end())
-        return {};
-    return u"%1\nCritical path: %2%3"_s.arg(toQString(operatorLabelOf(*inspection.module, id)),
-                                            cyclesText(inspection, time->cycles),
-                                            time->isApproximated ? u"\nIts cost is approximated"_s : QString());
+    const ModelOperator& source = inspection.sourceOf(id);
+    QStringList lines = toQStrings({inspection.labelOf(id), source.scope, inspection.shapesOf(id), source.sourceLine});
+    lines.removeAll(QString());
+    const OperatorCosts& costs = inspection.operators[id].costs;
+    lines << (costs.instructions > 0 ? describeCosts(inspection, costs) : u"It has no instructions of its own."_s);
+    return lines.join(u'\n');
+}
+
+QString operatorInBrief(const Inspection& inspection, ModelOperatorId id)
+{
+    const OperatorCosts& costs = inspection.operators[id].costs;
+    QStringList facts{toQString(inspection.nameOf(id))};
+    if (costs.instructions > 0) {
+        facts << percentText(inspection.shareOf(costs.critical)) + u" of the run"_s
+              << u"limited by "_s + toQString(nameOf(costs.limit()));
+    }
+    facts << toQString(inspection.sourceOf(id).briefSourceLine()) << toQString(inspection.shapesOf(id));
+    facts.removeAll(QString());
+    return facts.join(u" · "_s);
+}
+
+QString describeCosts(const Inspection& inspection, const OperatorCosts& costs)
+{
+    QStringList lines{u"Critical path: "_s + cyclesText(inspection, costs.critical)};
+    for (CyclesByCause left = costs.criticalBy; left[left.largest()] * 20 > costs.critical; left[left.largest()] = {})
+        lines << u"    %1: %2"_s.arg(toQString(nameOf(left.largest())), cyclesText(inspection, left[left.largest()]));
+    const auto busiest = static_cast<Lane>(std::ranges::max_element(costs.busyOn) - costs.busyOn.begin());
+    lines << u"Busiest on %1: %2"_s.arg(toQString(nameOf(busiest)), cyclesText(inspection, costs.busy()));
+    if (costs.roofline > Cycles())
+        lines << u"Its own roofline: %1 cycles"_s.arg(grouped(costs.roofline.value));
+    lines << u"%1 instructions, %2 MACs, %3 HBM bytes"_s.arg(grouped(static_cast<std::int64_t>(costs.instructions)),
+                                                             grouped(costs.macs), grouped(costs.hbmBytes.value));
+    return lines.join(u'\n');
+}
+
+QString describeRange(const Inspection& inspection, Cycles from, Cycles until)
+{
+    constexpr std::size_t mostOperators = 4;
+    const RangeSum sum = sumOf(inspection, from, until);
+    const auto shareOf = [&](Cycles part) { return percentText(ratio(part, std::max(sum.length, Cycles(1)))); };
+    QStringList lines{
+        u"%1 from %2"_s.arg(cyclesText(inspection, sum.length), grouped(from.value)),
+        u"%1 events, %2 of HBM traffic"_s.arg(grouped(static_cast<std::int64_t>(sum.events)), bytesText(sum.hbmBytes))};
+    QStringList busy;
+    for (std::size_t lane = 0; lane < laneCount; ++lane) {
+        if (sum.busy[lane] > Cycles())
+            busy << toQString(nameOf(static_cast<Lane>(lane))) + u' ' + shareOf(sum.busy[lane]);
+    }
+    lines << u"Busy: "_s + (busy.empty() ? u"nothing"_s : busy.join(u", "_s)) << u"On the critical path:"_s;
+    for (const auto& [id, cycles] : std::span(sum.operators).first(std::min(sum.operators.size(), mostOperators)))
+        lines << u"    %1 %2"_s.arg(shareOf(cycles), toQString(inspection.nameOf(id)));
+    return lines.join(u'\n');
 }
 
 QString describeLane(const Inspection& inspection, Lane lane)

@@ -2,7 +2,9 @@
 
 #include "ui/inspector/colors.h"
 #include "ui/inspector/descriptions.h"
-#include "ui/inspector/tensor_view.h"
+#include "ui/inspector/legend.h"
+#include "ui/inspector/table_view.h"
+#include "ui/inspector/tensor_tables.h"
 #include "ui/inspector/time_plot.h"
 #include "ui/text.h"
 
@@ -68,11 +70,14 @@ private:
             const Residency& residency = run()->memory.stays()[id].residency;
             const TensorId origin = run()->module->tensors[residency.tensor].origin;
             const std::size_t kind = run()->study.module().tensors[origin].onChip() ? 0 : 1;
-            drawStay(painter, id, shades[residency.isEvicted ? 2 : kind][origin.value % strengths.size()],
-                     palette().color(QPalette::Text));
+            if (selection().isOfOperator && operatorOf(id) == selection().modelOperator)
+                drawStay(painter, id, selectionColor, Qt::black);
+            else
+                drawStay(painter, id, shades[residency.isEvicted ? 2 : kind][origin.value % strengths.size()],
+                         palette().color(QPalette::Text));
         }
-        if (selected().valid()) {
-            for (const StayId id : run()->staysOf[selected()])
+        if (selection().tensor.valid()) {
+            for (const StayId id : run()->staysOf[selection().tensor])
                 drawStay(painter, id, selectionColor, Qt::black);
         }
         drawStrip(painter);
@@ -83,8 +88,19 @@ private:
         const QRect box = boxOfStay(id);
         painter.fillRect(box, fill);
         if (box.width() > 20)
-            drawLabel(
-                painter, box, [&] { return run()->module->nameOf(run()->memory.stays()[id].residency.tensor); }, ink);
+            drawLabel(painter, box, [&] { return labelOf(id); }, ink);
+    }
+
+    ModelOperatorId operatorOf(StayId id) const
+    {
+        return run()->operators.rowOf(run()->module->tensors[run()->memory.stays()[id].residency.tensor].modelOperator);
+    }
+
+    /// A tile's own name is only a number.
+    std::string labelOf(StayId id) const
+    {
+        const std::string& name = run()->sourceOf(operatorOf(id)).name;
+        return name.empty() ? run()->module->nameOf(run()->memory.stays()[id].residency.tensor) : name;
     }
 
     void drawStrip(QPainter& painter) const
@@ -122,69 +138,50 @@ private:
             grouped(capacity.value));
     }
 
-    TensorId tensorAt(QPoint position) const override
+    Selection selectionAt(QPoint position) const override
     {
         const StayId id = stayAt(position);
-        return id.valid() ? run()->module->tensors[run()->memory.stays()[id].residency.tensor].origin : TensorId();
+        return id.valid()
+            ? Selection::of(*run(), run()->module->tensors[run()->memory.stays()[id].residency.tensor].origin)
+            : Selection();
     }
 };
 
-QLabel* makeLegend(QWidget* parent)
+Table tableOfPeak(const std::shared_ptr<const Inspection>& inspection)
 {
-    auto* legend = new QLabel(
-        u"<font color='%1'>■</font> moved on chip &nbsp;<font color='%2'>■</font> tile &nbsp;"
-        u"<font color='%3'>■</font> spilled &nbsp;"_s.arg(pieceColor.name(), tileColor.name(), spillColor.name()),
-        parent);
-    legend->setTextFormat(Qt::RichText);
-    return legend;
+    Table table{
+        {{u"Alive at the peak"_s,
+          u"The tensors that are in SBUF when the module needs the most space. A tile goes by its operator."_s, 18},
+         {u"Pieces"_s, u"How many of its pieces are there."_s, 6, true},
+         {u"Bytes"_s, u"Per partition."_s, 7, true}}};
+    if (!inspection)
+        return table;
+    std::vector<TensorId> tensors;
+    for (const MemoryMap::Tenant& tenant : inspection->memory.peak().tenants)
+        tensors.push_back(tenant.tensor);
+    listTensors(table, inspection, std::move(tensors));
+    table.entryAt = [inspection](int row, int column) -> Table::Entry {
+        const std::span<const MemoryMap::Tenant> tenants = inspection->memory.peak().tenants;
+        const MemoryMap::Tenant& tenant = tenants[static_cast<std::size_t>(row)];
+        if (column == 1)
+            return {QString::number(tenant.pieces)};
+        if (column == 2)
+            return {grouped(tenant.bytes.value), QString::number(tenant.bytes.value),
+                    ratio(tenant.bytes, tenants.front().bytes)};
+        const Module& module = inspection->study.module();
+        const Tensor& tensor = module.tensors[tenant.tensor];
+        const std::string_view owner = tensor.onChip() ? module.nameOf(tensor.modelOperator) : "";
+        return {toQString(owner.empty() ? module.nameOf(tenant.tensor)
+                                        : std::string(owner) + ":" + module.nameOf(tenant.tensor))};
+    };
+    return table;
 }
 
 } // namespace
 
-class MemoryPanel::PeakModel final : public TensorModel {
-public:
-    explicit PeakModel(QObject* parent)
-        : TensorModel(
-              {{u"Alive at the peak"_s, u"The tensors that are in SBUF when the module needs the most space."_s},
-               {u"Pieces"_s, u"How many of its pieces are there."_s, 6, true},
-               {u"Bytes"_s, u"Per partition."_s, 8, true}},
-              parent)
-    {
-    }
-
-    void show(const std::shared_ptr<const Inspection>& inspection)
-    {
-        reset([&] {
-            m_inspection = inspection;
-            std::vector<TensorId> tensors;
-            for (const MemoryMap::Tenant& tenant : inspection ? tenants() : std::span<const MemoryMap::Tenant>())
-                tensors.push_back(tenant.tensor);
-            return tensors;
-        });
-    }
-
-private:
-    std::span<const MemoryMap::Tenant> tenants() const { return m_inspection->memory.peak().tenants; }
-
-    Entry entryAt(int row, int column) const override
-    {
-        const MemoryMap::Tenant& tenant = tenants()[static_cast<std::size_t>(row)];
-        if (column == 0)
-            return {toQString(m_inspection->study.module().nameOf(tenant.tensor))};
-        if (column == 1)
-            return {QString::number(tenant.pieces)};
-        return {grouped(tenant.bytes.value), ratio(tenant.bytes, tenants().front().bytes)};
-    }
-
-    QString toolTipAt(int row) const override { return describeTensor(*m_inspection, tensorAt(row)); }
-
-    std::shared_ptr<const Inspection> m_inspection;
-};
-
 MemoryPanel::MemoryPanel(QWidget* parent)
     : PlotPanel(new MemoryPlot, parent)
-    , m_peak(new PeakModel(this))
-    , m_peakView(new TensorView(m_peak, 0, u"peak"_s, this))
+    , m_peakView(new TableView(u"peak"_s, this))
 {
     auto* splitter = new QSplitter(this);
     splitter->addWidget(plot());
@@ -192,8 +189,11 @@ MemoryPanel::MemoryPanel(QWidget* parent)
     splitter->setCollapsible(0, false);
     splitter->setStretchFactor(0, 1);
     splitter->setSizes({1, fontMetrics().horizontalAdvance(u'0') * 36});
-    layOut(barWith({makeLegend(this)}), splitter);
-    follow(*m_peakView, inspection());
+    QLabel* legend =
+        newLegend({{pieceColor, u"■ moved on chip"_s}, {tileColor, u"■ tile"_s}, {spillColor, u"■ spilled"_s}}, this);
+    layOut(barWith({legend}), splitter);
+    setFocusProxy(plot());
+    follow(*m_peakView);
 }
 
 QPoint MemoryPanel::positionOf(Bytes address, Cycles time) const
@@ -202,22 +202,22 @@ QPoint MemoryPanel::positionOf(Bytes address, Cycles time) const
             qFloor(plot()->yAxis->coordToPixel(kibOf(address)))};
 }
 
-QString MemoryPanel::summarize(const Inspection* run)
+QString MemoryPanel::summarize()
 {
-    m_peak->show(inspection());
-    if (!run)
+    m_peakView->setTable(tableOfPeak(inspection()));
+    if (!run())
         return {};
-    const Bytes peak = run->score.peakSbuf;
-    const Bytes capacity = run->study.target().sbufBytes;
+    const Bytes peak = run()->score.peakSbuf;
+    const Bytes capacity = run()->study.target().sbufBytes;
     return u"Peak need %1 of %2 bytes per partition (%3); %4. Prefetch adds to it."_s.arg(
         grouped(peak.value), grouped(capacity.value), percentText(ratio(peak, capacity)),
-        run->score.spillBytes > Bytes() ? bytesText(run->score.spillBytes) + u" of spills"_s : u"no spills"_s);
+        run()->score.spillBytes > Bytes() ? bytesText(run()->score.spillBytes) + u" of spills"_s : u"no spills"_s);
 }
 
 void MemoryPanel::showSelection()
 {
     PlotPanel::showSelection();
-    m_peakView->showTensor(selectedTensor());
+    m_peakView->showSelection(selection());
 }
 
 } // namespace pga

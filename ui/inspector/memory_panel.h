@@ -15,13 +15,10 @@ public:
     QPoint positionOf(Bytes address, Cycles time) const;
 
 private:
-    class PeakModel;
-
-    QString summarize(const Inspection* run) override;
+    QString summarize() override;
     void showSelection() override;
 
-    PeakModel* m_peak;
-    TensorView* m_peakView;
+    TableView* m_peakView;
 };
 
 } // namespace pga

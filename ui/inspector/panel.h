@@ -1,65 +1,86 @@
 #pragma once
 
-#include "core/base/ir/module.h"
+#include "ui/inspector/selection.h"
 
 #include <QWidget>
 
 class QLabel;
+class QLineEdit;
 class QStackedLayout;
 
 namespace pga {
 
-class TensorView;
-struct Comparison;
-struct Inspection;
+class TableView;
 
-/// What the inspector's panels share: one selected tensor, and a message for when there is nothing to show.
-/// Tensors go by their ids in the untouched module. The setters and slots emit nothing.
+/// What the inspector's panels share: one run, one selection, a menu, and a message for when there is nothing to show.
+/// The setters emit nothing.
 class InspectorPanel : public QWidget {
     Q_OBJECT
 
 public:
-    /// Null empties the panel. One that shows something else than a single cell ignores this.
-    virtual void setInspection(const std::shared_ptr<const Inspection>& /*inspection*/) { }
+    /// Null empties the panel. The selection must be valid in the new run.
+    void setInspection(std::shared_ptr<const Inspection> inspection);
+    void setSelection(const Selection& selection);
+    const Selection& selection() const { return m_selection; }
 
-    TensorId selectedTensor() const { return m_selected; }
-
-    /// Shows plain text in place of the content, until the next value is set.
+    /// Shows plain text in place of the content, until the next run is set.
     void showMessage(const QString& text);
     /// Empty while the content is shown.
     QString message() const;
 
-public slots:
-    /// The selection outlasts a change of cell. Pass no valid id to clear it, as when another module is opened.
-    void selectTensor(pga::TensorId tensor);
-
 signals:
-    /// The user chose a tensor here, or with no valid id cleared the selection.
-    void tensorSelected(pga::TensorId tensor);
+    /// The user chose something here, or cleared the selection.
+    void chosen(const pga::Selection& selection);
+    /// The user wants to see the instructions of what is selected.
+    void codeRequested();
+    /// The menu offers those of the panel's actions that are enabled after this.
+    void menuAboutToShow();
     /// The user wants this name on the skip list, or off it.
     void skipRequested(const QString& name, bool skip);
 
 protected:
-    explicit InspectorPanel(QWidget* parent);
+    /// Panels whose content takes a while to build wait until someone looks.
+    enum class Updates : std::uint8_t { AtOnce, WhenShown };
 
-    /// A row of small widgets above the body.
+    InspectorPanel(Updates updates, QWidget* parent);
+
+    /// Null while there is none, and while a panel that updates when shown is hidden.
+    const std::shared_ptr<const Inspection>& inspection() const { return m_shown; }
+    /// The same, but also null for an infeasible cell.
+    const Inspection* run() const;
+    /// The selected operator, or else the costliest. Needs a run.
+    ModelOperatorId operatorOrCostliest() const;
+
+    /// A row of small widgets above the body, which takes the focus.
     void layOut(const QList<QWidget*>& bar, QWidget* body);
-    /// Makes a table choose tensors and offer their menu. `inspection` is a member of the panel, read when needed.
-    void follow(TensorView& view, const std::shared_ptr<const Inspection>& inspection);
+    /// Ctrl+F leads to it.
+    QLineEdit* newSearchBox(const QString& placeholder);
+    /// Lets a table choose, and open the code of a row.
+    void follow(TableView& view) const;
+
     void showContent();
     /// Shows the content if there is a run to look at, and otherwise says why not.
-    void showRunOf(const Inspection* inspection);
-    void chooseTensor(TensorId tensor);
-    /// Offers to skip a tensor, and to copy its name.
-    void showTensorMenu(const Inspection& inspection, TensorId tensor, QPoint globalPosition);
+    void showContentIfRun();
 
+    /// The first is followed by the second.
+    virtual void showInspection() = 0;
     virtual void showSelection() = 0;
 
+    void showEvent(QShowEvent* event) override;
+    /// Offers what can be done with the selection, and then the panel's own actions.
+    void contextMenuEvent(QContextMenuEvent* event) override;
+
 private:
+    void display(std::shared_ptr<const Inspection> inspection);
+
+    Updates m_updates;
     QStackedLayout* m_pages;
     QLabel* m_message;
     QWidget* m_content;
-    TensorId m_selected;
+    std::shared_ptr<const Inspection> m_wanted;
+    std::shared_ptr<const Inspection> m_shown;
+    Selection m_selection;
+    bool m_selectionIsShown = true;
 };
 
 } // namespace pga

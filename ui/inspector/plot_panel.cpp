@@ -1,33 +1,27 @@
 #include "ui/inspector/plot_panel.h"
 
-#include "ui/inspector/line_label.h"
 #include "ui/inspector/time_plot.h"
+#include "ui/line_label.h"
 
 #include <QToolButton>
 
 namespace pga {
 
 PlotPanel::PlotPanel(TimePlot* plot, QWidget* parent)
-    : InspectorPanel(parent)
+    : InspectorPanel(Updates::AtOnce, parent)
     , m_plot(plot)
     , m_summary(new LineLabel(u"summary"_s, this))
-    , m_zoomToTensor(new QToolButton(this))
+    , m_zoomIn(new QToolButton(this))
     , m_zoomOut(new QToolButton(this))
 {
     m_plot->setParent(this);
     m_plot->moved = [this](QCPRange range) { emit timeRangeChanged(range.lower, range.upper); };
-    m_plot->chosen = [this](TensorId tensor) { chooseTensor(tensor); };
-    m_plot->menuRequested = [this](TensorId tensor, QPoint position) {
-        showTensorMenu(*m_inspection, tensor, position);
-    };
+    m_plot->chosen = [this](const Selection& selection) { emit chosen(selection); };
 
-    m_zoomToTensor->setObjectName(u"zoomToTensor"_s);
-    m_zoomToTensor->setText(u"Zoom to tensor"_s);
-    m_zoomToTensor->setToolTip(plainToolTip(u"Show the time in which the selected tensor is in use."_s));
-    connect(m_zoomToTensor, &QToolButton::clicked, this, [this] {
-        const QCPRange range = *m_plot->selectedRange();
-        m_plot->moveTo((range - range.center()) * 1.3 + range.center());
-    });
+    m_zoomIn->setObjectName(u"zoomIn"_s);
+    m_zoomIn->setText(u"Zoom to selection"_s);
+    m_zoomIn->setToolTip(plainToolTip(u"Show the time of the selected operator, tensor or event."_s));
+    connect(m_zoomIn, &QToolButton::clicked, this, &PlotPanel::zoomToSelection);
     m_zoomOut->setObjectName(u"zoomOut"_s);
     m_zoomOut->setText(u"Whole run"_s);
     m_zoomOut->setToolTip(
@@ -35,14 +29,18 @@ PlotPanel::PlotPanel(TimePlot* plot, QWidget* parent)
     connect(m_zoomOut, &QToolButton::clicked, this, [this] { m_plot->moveTo(m_plot->wholeRange()); });
 }
 
-void PlotPanel::setInspection(const std::shared_ptr<const Inspection>& inspection)
+void PlotPanel::showInspection()
 {
-    const Inspection* run = inspection && inspection->score.feasible() ? inspection.get() : nullptr;
-    m_plot->setRun(run, run != nullptr && m_inspection && &run->study.module() == &m_inspection->study.module());
-    m_inspection = inspection;
-    m_summary->setLine(summarize(run));
-    showSelection();
-    showRunOf(m_inspection.get());
+    const std::shared_ptr<const Module> module = run() ? run()->study.sharedModule() : nullptr;
+    m_plot->setRun(run(), module && std::exchange(m_module, module).lock() == module);
+    m_summary->setLine(summarize());
+    showContentIfRun();
+}
+
+void PlotPanel::zoomToSelection()
+{
+    if (const std::optional<QCPRange> range = m_plot->selectedRange())
+        m_plot->moveTo((*range - range->center()) * 1.3 + range->center());
 }
 
 std::pair<double, double> PlotPanel::timeRange() const
@@ -57,13 +55,13 @@ void PlotPanel::setTimeRange(double from, double until)
 
 QList<QWidget*> PlotPanel::barWith(const QList<QWidget*>& extras) const
 {
-    return QList<QWidget*>{m_summary} + extras + QList<QWidget*>{m_zoomToTensor, m_zoomOut};
+    return QList<QWidget*>{m_summary} + extras + QList<QWidget*>{m_zoomIn, m_zoomOut};
 }
 
 void PlotPanel::showSelection()
 {
-    m_plot->setSelected(selectedTensor());
-    m_zoomToTensor->setEnabled(m_plot->selectedRange().has_value());
+    m_plot->setSelection(selection());
+    m_zoomIn->setEnabled(m_plot->selectedRange().has_value());
 }
 
 } // namespace pga

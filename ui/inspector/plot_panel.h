@@ -14,10 +14,8 @@ class PlotPanel : public InspectorPanel {
     Q_OBJECT
 
 public:
-    /// The view stays where it is if the module is the same and the user has zoomed in.
-    void setInspection(const std::shared_ptr<const Inspection>& inspection) override;
-
     std::pair<double, double> timeRange() const;
+    void zoomToSelection();
 
 public slots:
     void setTimeRange(double from, double until);
@@ -30,20 +28,21 @@ protected:
     /// It takes the plot over.
     PlotPanel(TimePlot* plot, QWidget* parent);
 
-    const std::shared_ptr<const Inspection>& inspection() const { return m_inspection; }
     TimePlot* plot() const { return m_plot; }
     /// The summary, then `extras`, then the zoom buttons.
     QList<QWidget*> barWith(const QList<QWidget*>& extras) const;
 
-    /// Updates what a panel has beside its plot, and gives the line above it. `run` is null if nothing ran.
-    virtual QString summarize(const Inspection* run) = 0;
+    /// Updates what a panel has beside its plot, and gives the line above it. There may be no run.
+    virtual QString summarize() = 0;
+    /// The view stays where it is if the module is the same and the user has zoomed in.
+    void showInspection() override;
     void showSelection() override;
 
 private:
-    std::shared_ptr<const Inspection> m_inspection;
+    std::weak_ptr<const Module> m_module; // Of the run before.
     TimePlot* m_plot;
     LineLabel* m_summary;
-    QToolButton* m_zoomToTensor;
+    QToolButton* m_zoomIn;
     QToolButton* m_zoomOut;
 };
 

@@ -3,11 +3,12 @@
 #include "ui/inspector/panel.h"
 
 class QComboBox;
-class QLineEdit;
 
 namespace pga {
 
 class LineLabel;
+struct Cell;
+struct Record;
 
 /// A sortable, searchable table of what became of each tensor, and why.
 class TensorsPanel final : public InspectorPanel {
@@ -16,22 +17,21 @@ class TensorsPanel final : public InspectorPanel {
 public:
     explicit TensorsPanel(QWidget* parent = nullptr);
 
-    void setInspection(const std::shared_ptr<const Inspection>& inspection) override;
+    /// Lists a record's decisions for one of its cells instead, until the next run is set.
+    void showRecorded(std::shared_ptr<const Record> record, const Cell& cell);
 
 private:
-    class Model;
-
+    void showInspection() override;
     void showSelection() override;
     /// Lists what the controls ask for, and `extra`.
     void list(TensorId extra);
     void showStatus();
 
-    std::shared_ptr<const Inspection> m_inspection;
-    Model* m_model;
-    TensorView* m_view;
+    TableView* m_view;
     QLineEdit* m_search;
     QComboBox* m_filter;
     LineLabel* m_status;
+    std::function<void()> m_listRecorded;
 };
 
 } // namespace pga

@@ -11,44 +11,24 @@ namespace {
 
 constexpr double narrowestView = 20; // Cycles.
 
-} // namespace
-
-/// Lets a subclass paint on one of the plot's layers.
-class TimePlot::Canvas final : public QCPLayerable {
-public:
-    explicit Canvas(TimePlot* plot)
-        : QCPLayerable(plot, u"main"_s)
-        , m_plot(plot)
-    {
-    }
-
+class CyclesTicker final : public QCPAxisTicker {
 protected:
-    void applyDefaultAntialiasingHint(QCPPainter* painter) const override { painter->setAntialiasing(false); }
-
-    void draw(QCPPainter* painter) override
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override
     {
-        const QRect area = m_plot->axisRect()->rect();
-        if (!m_plot->m_run || area.isEmpty())
-            return;
-        painter->setFont(m_plot->xAxis->tickLabelFont());
-        m_plot->drawMargins(*painter);
-        painter->setClipRect(area);
-        m_plot->drawRun(*painter);
+        return tick == 0 ? u"0"_s : grouped(qRound64(tick)) + u" cycles"_s;
     }
-
-private:
-    TimePlot* m_plot;
 };
+
+} // namespace
 
 TimePlot::TimePlot(const QString& name)
 {
     setObjectName(name);
     setAccessibleName(name);
     setFocusPolicy(Qt::StrongFocus);
-    setMinimumSize(320, 110);
+    setMinimumSize(300, 90);
     axisRect()->setMinimumMargins({4, 2, 8, 2});
-    xAxis->setNumberFormat(u"f"_s);
-    xAxis->setNumberPrecision(0);
+    xAxis->setTicker(QSharedPointer<CyclesTicker>::create());
     xAxis->setTickLength(0, 3);
     xAxis->setSubTicks(false);
     xAxis->setTickLabelPadding(1);
@@ -56,44 +36,99 @@ TimePlot::TimePlot(const QString& name)
     xAxis->ticker()->setTickStepStrategy(QCPAxisTicker::tssReadability);
     yAxis->setSubTicks(false);
     yAxis->grid()->setVisible(false);
-    new Canvas(this);
+    new Drawing(this, u"main"_s, [this](QPainter& painter) { paint(painter); });
     connect(this, &QCustomPlot::beforeReplot, this, [this] {
         followPalette(*this);
-        setLocale({QLocale::English, QLocale::UnitedStates}); // For its commas.
-        xAxis->ticker()->setTickCount(std::clamp(width() / 170, 2, 10));
+
+        xAxis->ticker()->setTickCount(std::clamp(axisRect()->width() / 190, 2, 10));
         if (m_run)
             prepare();
     });
 }
 
-void TimePlot::setRun(const Inspection* run, bool keepsView)
+void TimePlot::paint(QPainter& painter) const
 {
-    const bool wasZoomed = m_run != nullptr && xAxis->range() != wholeRange();
-    m_run = run;
-    setView(keepsView && wasZoomed ? xAxis->range() : wholeRange());
+    const QRect area = axisRect()->rect();
+    if (!m_run || area.isEmpty())
+        return;
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    painter.setFont(xAxis->tickLabelFont());
+    drawMargins(painter);
+    painter.setClipRect(area);
+    drawRun(painter);
+    if (!m_marked)
+        return;
+    const auto [from, until] = std::minmax(m_marked->first, m_marked->second);
+    const QRect band = boxOf(from, until, area.top(), area.height());
+    QColor color = palette().color(QPalette::Highlight);
+    painter.setPen(color);
+    color.setAlpha(50);
+    painter.setBrush(color);
+    painter.drawRect(band);
 }
 
-void TimePlot::setSelected(TensorId tensor)
+void TimePlot::setRun(const Inspection* run, bool keepsView)
 {
-    m_selected = m_run && tensor.value < m_run->tensors.size() ? tensor : TensorId();
+    const bool wasZoomed = keepsView && m_run != nullptr && xAxis->range() != wholeRange();
+    m_run = run;
+    m_marked.reset();
+    setView(wasZoomed ? xAxis->range() : wholeRange());
+}
+
+void TimePlot::setSelection(const Selection& selection)
+{
+    m_selection = selection;
     const QCPRange view = xAxis->range();
-    if (const auto range = selectedRange(); range && (range->upper < view.lower || range->lower > view.upper))
-        setView(view + (range->lower - view.lower - view.size() / 10));
+    if (m_run != nullptr && selection.event.valid()) {
+        if (const auto start = static_cast<double>(m_run->timeline.events[selection.event].start.value);
+            start > view.upper || static_cast<double>(m_run->timeline.events[selection.event].end.value) < view.lower)
+            moveTo(view + (start - view.center()));
+    } else if (const auto range = selectedRange(); range && (range->upper < view.lower || range->lower > view.upper)) {
+        moveTo(view + (range->lower - view.lower - view.size() / 10));
+    }
     refresh();
+}
+
+void TimePlot::setLeastLength(Cycles length)
+{
+    m_leastLength = length;
+    setView(wholeRange());
+}
+
+void TimePlot::clearMarkedRange()
+{
+    m_marked.reset();
+    refresh();
+}
+
+std::span<const EventId> TimePlot::selectedEvents() const
+{
+    if (m_run != nullptr && m_selection.isOfOperator)
+        return m_run->operators.eventsOf[m_selection.modelOperator];
+    return m_run != nullptr && m_selection.tensor.valid() ? m_run->eventsOf[m_selection.tensor]
+                                                          : std::span<const EventId>();
 }
 
 std::optional<QCPRange> TimePlot::selectedRange() const
 {
-    if (m_run == nullptr || !m_selected.valid() || m_run->eventsOf[m_selected].empty())
+    const auto rangeOf = [](Cycles from, Cycles until) {
+        return QCPRange(static_cast<double>(from.value), static_cast<double>(until.value));
+    };
+    if (m_run != nullptr && m_selection.event.valid()) {
+        const Event& event = m_run->timeline.events[m_selection.event];
+        const Cycles around = std::max((event.available - event.start) * 4, Cycles(1000));
+        return rangeOf(event.start - around, event.end + around);
+    }
+    const std::span<const EventId> events = selectedEvents();
+    if (events.empty())
         return std::nullopt;
-    const std::span<const EventId> events = m_run->eventsOf[m_selected];
-    return QCPRange(static_cast<double>(m_run->timeline.events[events.front()].start.value),
-                    static_cast<double>(m_run->timeline.events[events.back()].end.value));
+    return rangeOf(m_run->timeline.events[events.front()].start, m_run->timeline.events[events.back()].end);
 }
 
 QCPRange TimePlot::wholeRange() const
 {
-    return {0, std::max(m_run ? static_cast<double>(m_run->score.cycles.value) : 0, narrowestView)};
+    const Cycles length = m_run ? std::max(m_run->score.cycles, m_leastLength) : Cycles();
+    return {0, std::max(static_cast<double>(length.value), narrowestView)};
 }
 
 void TimePlot::moveTo(QCPRange range)
@@ -152,9 +187,11 @@ void TimePlot::drawLabel(QPainter& painter, const QRect& box, const std::functio
     const QRect room = box.intersected(axisRect()->rect()).adjusted(3, 0, -2, 0);
     if (room.width() < 2 * metrics.height() || room.height() < metrics.ascent())
         return;
+    const QString label = toQString(text()).simplified();
+    const bool hasTellingEnd = label.contains(u'/') || (!label.isEmpty() && label.back().isDigit());
     painter.setPen(color);
     painter.drawText(room, Qt::AlignVCenter,
-                     metrics.elidedText(toQString(text()).simplified(), Qt::ElideRight, room.width()));
+                     metrics.elidedText(label, hasTellingEnd ? Qt::ElideLeft : Qt::ElideRight, room.width()));
 }
 
 void TimePlot::drawMarker(QPainter& painter, Cycles time, const QString& tag, int top) const
@@ -198,7 +235,8 @@ void TimePlot::wheelEvent(QWheelEvent* event)
 void TimePlot::mousePressEvent(QMouseEvent* event)
 {
     if (event->button() == Qt::LeftButton)
-        m_drag = Drag{event->pos(), xAxis->range()};
+        m_drag = Drag{event->pos(), xAxis->range(),
+                      marked && (m_marksRanges || event->modifiers().testFlag(Qt::ShiftModifier))};
 }
 
 void TimePlot::mouseMoveEvent(QMouseEvent* event)
@@ -207,7 +245,13 @@ void TimePlot::mouseMoveEvent(QMouseEvent* event)
         return;
     const int pixels = event->pos().x() - m_drag->from.x();
     m_drag->hasMoved = m_drag->hasMoved || std::abs(pixels) > 3;
-    if (m_drag->hasMoved) {
+    if (m_drag->hasMoved && m_drag->marks) {
+        const auto timeWithin = [&](int x) {
+            return std::max(timeAt(std::clamp(x, axisRect()->left(), axisRect()->right() + 1)), Cycles());
+        };
+        m_marked = {timeWithin(m_drag->from.x()), timeWithin(event->pos().x())};
+        refresh();
+    } else if (m_drag->hasMoved) {
         setCursor(Qt::ClosedHandCursor);
         moveTo(m_drag->range - pixels * m_drag->range.size() / axisRect()->width());
     }
@@ -217,8 +261,12 @@ void TimePlot::mouseReleaseEvent(QMouseEvent* event)
 {
     unsetCursor();
     const std::optional<Drag> drag = std::exchange(m_drag, {});
-    if (m_run != nullptr && drag && !drag->hasMoved && axisRect()->rect().contains(event->pos()))
-        chosen(tensorAt(event->pos()));
+    if (m_run == nullptr || !drag)
+        return;
+    if (drag->hasMoved && drag->marks && m_marked)
+        marked(std::min(m_marked->first, m_marked->second), std::max(m_marked->first, m_marked->second));
+    else if (!drag->hasMoved && axisRect()->rect().contains(event->pos()))
+        chosen(selectionAt(event->pos()));
 }
 
 void TimePlot::mouseDoubleClickEvent(QMouseEvent* event)
@@ -256,9 +304,9 @@ void TimePlot::keyPressEvent(QKeyEvent* event)
 
 void TimePlot::contextMenuEvent(QContextMenuEvent* event)
 {
-    if (m_run)
-        menuRequested(event->reason() == QContextMenuEvent::Mouse ? tensorAt(event->pos()) : m_selected,
-                      event->globalPos());
+    if (m_run != nullptr && event->reason() == QContextMenuEvent::Mouse && axisRect()->rect().contains(event->pos()))
+        chosen(selectionAt(event->pos()));
+    event->ignore(); // The panel has the menu.
 }
 
 } // namespace pga

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/explore/inspect/inspection.h"
+#include "ui/inspector/selection.h"
 
 #include <qcustomplot.h>
 
@@ -14,8 +15,13 @@ public:
 
     /// Null if nothing ran. It must outlive its use here.
     void setRun(const Inspection* run, bool keepsView);
-    void setSelected(TensorId tensor);
-    /// From the first to the last event that touches the selected tensor.
+    void setSelection(const Selection& selection);
+    /// The view may go this far, even if the run is shorter.
+    void setLeastLength(Cycles length);
+    /// Makes dragging mark a range rather than pan. Shift does so too.
+    void setMarksRanges(bool marks) { m_marksRanges = marks; }
+    void clearMarkedRange();
+    /// The selected event with its surroundings, or else from the first to the last of the selection's events.
     std::optional<QCPRange> selectedRange() const;
     QCPRange wholeRange() const;
 
@@ -24,12 +30,14 @@ public:
     void setView(QCPRange range);
 
     std::function<void(QCPRange)> moved;
-    std::function<void(TensorId)> chosen;
-    std::function<void(TensorId, QPoint)> menuRequested;
+    std::function<void(const Selection&)> chosen;
+    std::function<void(Cycles, Cycles)> marked;
 
 protected:
     const Inspection* run() const { return m_run; }
-    TensorId selected() const { return m_selected; }
+    const Selection& selection() const { return m_selection; }
+    /// Those of the selected operator or tensor, in order of start.
+    std::span<const EventId> selectedEvents() const;
     Cycles timeAt(double x) const { return Cycles(static_cast<std::int64_t>(std::floor(xAxis->pixelToCoord(x)))); }
     /// Clamped to just outside the plot, since a deep zoom would overflow an int.
     int pixelOf(Cycles time) const;
@@ -50,7 +58,7 @@ protected:
     virtual void drawMargins(QPainter& /*painter*/) const { }
     /// Plain text; empty for no tool tip.
     virtual QString describe(QPoint position) const = 0;
-    virtual TensorId tensorAt(QPoint position) const = 0;
+    virtual Selection selectionAt(QPoint position) const = 0;
 
     bool event(QEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
@@ -62,19 +70,22 @@ protected:
     void contextMenuEvent(QContextMenuEvent* event) override;
 
 private:
-    class Canvas;
-
     struct Drag {
         QPoint from;
         QCPRange range;
+        bool marks = false;
         bool hasMoved = false;
     };
 
+    void paint(QPainter& painter) const;
     void zoom(double factor, double centre);
     void refresh();
 
     const Inspection* m_run = nullptr;
-    TensorId m_selected;
+    Selection m_selection;
+    Cycles m_leastLength;
+    bool m_marksRanges = false;
+    std::optional<std::pair<Cycles, Cycles>> m_marked;
     std::optional<Drag> m_drag;
 };
 

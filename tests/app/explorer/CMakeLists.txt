@@ -4,6 +4,7 @@ target_compile_options(pga_test_user PRIVATE -O0)
 
 pga_add_test(window WINDOW pga_test_user)
 pga_add_test(panels WINDOW pga_test_user)
+pga_add_test(diagnosis WINDOW pga_test_user)
 pga_add_test(exports WINDOW pga_test_user)
 target_compile_definitions(tst_exports PRIVATE PGA_EXPLORER="$<TARGET_FILE:pga-explorer>")
 add_dependencies(tst_exports pga-explorer)

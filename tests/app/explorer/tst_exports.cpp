@@ -7,6 +7,7 @@
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QJsonArray>
+#include <QTableView>
 #include <QXmlStreamReader>
 
 using namespace pga;
@@ -79,6 +80,7 @@ private slots:
         QVERIFY(svg.readNextStartElement());
         const std::string words = svg.readElementText(QXmlStreamReader::IncludeChildElements).toStdString();
         QVERIFY(!svg.hasError());
+        VERIFY_CONTAINS(m_user->folder.read(u"maps.svg"_s), ", sans-serif\"");
         VERIFY_CONTAINS(words, "Cycles are simulated");
         VERIFY_CONTAINS(words, m_user->view(Side::Right).heatmap().textOf(CellId(63)).toStdString());
     }
@@ -124,9 +126,20 @@ private slots:
         const CellId cell(63);
         QCOMPARE(m_user->session().result().cells[cell]->score, swept.cells[cell]->score);
 
+        VERIFY_CONTAINS(m_user->summary().toStdString(), "a record of =1+1.json");
+        m_user->clickCell({Bytes(20480), {130}});
+        const auto& decisions = m_user->find<QTableView>(u"tensors"_s);
+        QCOMPARE(test::textAt(decisions, test::rowWith(decisions, 0, u"t"_s), u"Pieces"_s), u"2"_s);
+
         m_user->choose(m_user->actions().compareWith, second);
         QCOMPARE(m_user->view(Side::Left).heatmap().cells[cell].value, 1 / swept.baseline->memeff());
         VERIFY_CONTAINS(m_user->summary().toStdString(), "t in (");
+        m_user->clickLink(u"Open =1+1.json"_s);
+        QVERIFY(m_user->session().result() == swept);
+
+        // Away from its module, it has the name that the module gave itself.
+        m_user->open(m_user->folder.write(u"moved.json"_s, m_folder.read(u"first.json"_s)));
+        VERIFY_CONTAINS(m_user->summary().toStdString(), "a record of sg0000 with SHA-256");
     }
 
     void theProgramSavesAScreenshotAndExits()

@@ -10,8 +10,10 @@
 #include "ui/inspector/timeline_panel.h"
 #include "ui/scatter_view.h"
 
+#include <QClipboard>
 #include <QComboBox>
 #include <QDoubleSpinBox>
+#include <QGuiApplication>
 #include <QHeaderView>
 #include <QInputDialog>
 #include <QJsonArray>
@@ -46,6 +48,7 @@ private slots:
         m_user = std::make_unique<User>();
         m_user->testModelsIn(m_user->window);
         m_user->open(m_file);
+        m_user->reveal(m_user->panels().tensors);
     }
     void cleanup() { m_user.reset(); }
 
@@ -62,6 +65,7 @@ private slots:
         QCOMPARE(textAt(table, row, u"Pieces"_s), u"2"_s);
         QCOMPARE(textAt(table, row, u"Dup."_s), u"1.17"_s);
         QCOMPARE(textAt(table, row, u"HBM"_s), QString());
+        QCOMPARE(textAt(table, row, u"In"_s), u"HBM→SBUF"_s);
     }
 
     void theTableSortsAndSearches()
@@ -81,9 +85,9 @@ private slots:
     {
         auto& table = m_user->find<QTableView>(u"tensors"_s);
         m_user->clickRow(table, rowWith(table, nameColumn, u"t"_s));
-        QCOMPARE(m_user->panels().timeline->selectedTensor(), named("t"));
-        QCOMPARE(m_user->panels().memory->selectedTensor(), named("t"));
-        QCOMPARE(m_user->panels().changes->selectedTensor(), named("t"));
+        QCOMPARE(m_user->panels().timeline->selection().tensor, named("t"));
+        QCOMPARE(m_user->panels().memory->selection().tensor, named("t"));
+        QCOMPARE(m_user->panels().changes->selection().tensor, named("t"));
     }
 
     void theTimelineSelectsAndZooms()
@@ -95,7 +99,7 @@ private slots:
         const Cycles end = m_user->session().selectedCell()->score.cycles;
         // The run ends with a save to y.
         QTest::mouseClick(&plot, Qt::LeftButton, {}, timeline.positionOf(Lane::Dma, end - Cycles(400)));
-        QCOMPARE(m_user->panels().tensors->selectedTensor(), named("y"));
+        QCOMPARE(m_user->panels().tensors->selection().tensor, named("y"));
 
         const auto whole = static_cast<double>(end.value);
         QCOMPARE(timeline.timeRange(), std::pair(0.0, whole));
@@ -113,7 +117,7 @@ private slots:
         const auto& [piece, from, until] = inspection->memory.stays()[inspection->staysOf[named("t")].front()];
         QTest::mouseClick(&m_user->find<QWidget>(u"memory"_s), Qt::LeftButton, {},
                           memory.positionOf(piece.address + piece.size / 2, (from + until) / 2));
-        QCOMPARE(m_user->panels().tensors->selectedTensor(), named("t"));
+        QCOMPARE(m_user->panels().tensors->selection().tensor, named("t"));
         QCOMPARE(textAt(m_user->find<QTableView>(u"peak"_s), 0, u"Alive at the peak"_s), u"t"_s);
     }
 
@@ -216,7 +220,57 @@ private slots:
         m_user->trigger(m_user->actions().tune);
         const QJsonObject expected = test::runPga({u"tune"_s, m_file, u"--json"_s}).json();
         QCOMPARE(m_user->session().findings().tuned->score.cycles.value, expected[u"tuned"][u"cycles"].toInteger());
-        QCOMPARE(m_user->message(), expected[u"headline"].toString());
+        VERIFY_CONTAINS(m_user->summary().toStdString(), expected[u"headline"].toString().toStdString());
+    }
+
+    void aTunedResultStaysUntilItIsDismissed()
+    {
+        const auto& tuned = m_user->session().findings().tuned;
+        m_user->trigger(m_user->actions().tune);
+        const Score stock = m_user->session().result().stock->score;
+        m_user->trigger(m_user->actions().copyFlags);
+        VERIFY_CONTAINS(m_user->message().toStdString(), "Copied the tuned flags");
+        VERIFY_CONTAINS(QGuiApplication::clipboard()->text().toStdString(),
+                        "--min_split_size=" + std::to_string(tuned->knobs.level.value));
+
+        m_user->clickLink(u"Show in the grid"_s);
+        QCOMPARE(m_user->session().result().stock->score, stock);
+        for (QAction* action : {m_user->actions().refine, m_user->actions().previousGrid}) {
+            m_user->trigger(action);
+            QVERIFY(tuned && tuned->score.cycles <= winningScoreOf(m_user->session().result()).cycles);
+        }
+        m_user->clickLink(u"Dismiss"_s);
+        QVERIFY(!tuned);
+
+        m_user->trigger(m_user->actions().tune);
+        chooseTarget(u"trn2"_s);
+        QVERIFY(!m_user->summary().contains(u"Show in the grid"));
+    }
+
+    void aPinOnAnotherTargetIsNamedAndExplained()
+    {
+        m_user->clickCell(refusing);
+        m_user->trigger(m_user->actions().pin);
+        chooseTarget(u"trn2"_s);
+        m_user->reveal(m_user->panels().changes);
+        const QLabel& headline = m_user->find<QLabel>(u"headline"_s);
+        VERIFY_CONTAINS(headline.text().toStdString(), "Cell (2560, 1.05) on trn2 takes");
+        VERIFY_CONTAINS(headline.text().toStdString(),
+                        "than cell (2560, 1.05) on trn1. The change of the target explains all of that.");
+        const Cycles sameKnobs = m_user->session().selectedCell()->score.cycles;
+        m_user->clickCell(accepting);
+        VERIFY_CONTAINS(headline.text().toStdString(),
+                        "that of the knobs "
+                            + std::to_string((m_user->session().selectedCell()->score.cycles - sameKnobs).value));
+    }
+
+    void aSkipDoesNotReachTheNextFile()
+    {
+        m_user->drop(m_folder.write(u"next.json"_s, birText(*test::twoLayers(3, 512))));
+        emit m_user->panels().tensors->skipRequested(u"t"_s, true);
+        m_user->settle();
+        QCOMPARE(m_user->session().request().source.name(), u"next.json"_s);
+        QVERIFY(m_user->session().request().settings.limits.skip.empty());
     }
 
     void schedulesShowSpreadAndWins()
@@ -245,6 +299,12 @@ private slots:
     }
 
 private:
+    void chooseTarget(const QString& name)
+    {
+        emit m_user->actions().target->activated(m_user->actions().target->findText(name));
+        m_user->settle();
+    }
+
     TensorId named(std::string_view name) { return test::tensorNamed(m_user->session().study()->module(), name); }
 
     test::Workspace m_folder;

@@ -4,14 +4,21 @@
 #include "tests/support/generated_module.h"
 #include "tests/support/paths.h"
 #include "tests/support/sketch.h"
+#include "ui/inspector/operators_panel.h"
+#include "ui/inspector/tensors_panel.h"
 #include "ui/load_dialogs.h"
 #include "ui/log_panel.h"
 
+#include <QApplication>
 #include <QComboBox>
 #include <QDockWidget>
+#include <QLabel>
 #include <QMenu>
+#include <QToolButton>
 #include <QToolTip>
 #include <QTreeView>
+
+#include <sys/stat.h>
 
 using namespace pga;
 using explorer::Session;
@@ -45,8 +52,13 @@ private slots:
         for (QAction* example : user.actions().examples->actions()) {
             user.trigger(example);
             QCOMPARE(countOf(user.view(Side::Left).heatmap(), CellState::Scored), 64U);
-            VERIFY_CONTAINS(user.summary().toStdString(), "The tiling is this tool's own");
+            VERIFY_CONTAINS(user.summary().toStdString(), "This is a bundled example");
         }
+        const QLabel& caveats = user.find<QLabel>(u"caveats"_s);
+        QVERIFY(!caveats.isVisible());
+        user.find<QToolButton>(u"caveat line"_s).click();
+        QVERIFY(caveats.isVisible());
+        VERIFY_CONTAINS(caveats.text().toStdString(), "The tiling is this tool's own");
     }
 
     void showsWhatTheCommandPrints()
@@ -142,7 +154,7 @@ private slots:
         Session::Changes seen;
         connect(&user.session(), &Session::changed, this, [&](Session::Changes changes) { seen |= changes; });
         user.clickCell(stockKnobs);
-        QCOMPARE(std::exchange(seen, {}), Session::SelectionChange);
+        QCOMPARE(std::exchange(seen, {}), Session::SelectionChange | Session::FindingsChange);
         user.trigger(user.actions().pin);
         QCOMPARE(std::exchange(seen, {}), Session::ReferenceChange);
         user.trigger(user.actions().tune);
@@ -161,6 +173,40 @@ private slots:
         });
         VERIFY_CONTAINS(user.message().toStdString(), "1 to 256 values");
         QVERIFY(user.session().result().grid == Grid::standard());
+    }
+
+    void aGridTooLargeToShowIsRefused()
+    {
+        User user;
+        user.open(m_small);
+        user.session().change([](SweepSettings& settings) {
+            settings.grid = {parseLevels("256:65536:256"), parseThresholds("1:3.55:0.01")};
+        });
+        VERIFY_CONTAINS(user.message().toStdString(), "65536 cells, and the window shows at most 4096");
+        QVERIFY(user.session().result().grid == Grid::standard());
+    }
+
+    void aPipeWithNoWriterDoesNotKeepTheWindowOpen()
+    {
+        auto user = std::make_unique<User>();
+        const QString pipe = user->folder.filePath(u"pipe"_s);
+        QCOMPARE(::mkfifo(qPrintable(pipe), 0600), 0);
+        user->drop(pipe);
+        QTest::qWait(100);
+        QVERIFY(user->window.workbench().jobs.isBusy(explorer::JobKind::Open));
+        user.reset(); // It waits for its workers.
+    }
+
+    void aShortcutGivesItsViewTheKeys()
+    {
+        User user;
+        user.open(m_small);
+        QTest::keyClick(&user.window, Qt::Key_6, Qt::ControlModifier);
+        QVERIFY(user.panels().isInFront(*user.panels().tensors));
+        QTest::keyClick(QApplication::focusWidget(), Qt::Key_Down);
+        QVERIFY(user.panels().tensors->selection().tensor.valid());
+        QTest::keyClick(&user.window, Qt::Key_1, Qt::ControlModifier);
+        QVERIFY(user.panels().operators->isAncestorOf(QApplication::focusWidget()));
     }
 
     void hoverGivesExactValues()
@@ -254,6 +300,22 @@ private slots:
         QCOMPARE(user.session().document()->stats().instructions, 3U * 7);
     }
 
+    void reloadingOutlastsTheFolder()
+    {
+        User user;
+        QDir folder(user.folder.filePath(u"out"_s));
+        const auto build = [&](std::int64_t tiles) {
+            folder.mkpath(u"."_s);
+            return user.folder.write(u"out/live.json"_s, birText(*test::twoLayers(tiles, 64)));
+        };
+        user.open(build(2));
+        QVERIFY(folder.removeRecursively());
+        QTest::qWait(1000); // Long enough for the window to find it gone.
+        build(3);
+        user.waitUntil([&] { return user.session().document()->stats().instructions != 2 * 7; });
+        QCOMPARE(user.session().document()->stats().instructions, 3U * 7);
+    }
+
     void aFolderListsItsModules()
     {
         User user;
@@ -276,6 +338,9 @@ private slots:
         User user(options);
         user.open(test::toQString(test::sourcePath("resources/examples/conv_stack.hlo")));
         QVERIFY(!user.session().document());
+        const QString refusal = user.find<QLabel>(u"refusal"_s).text();
+        QVERIFY2(refusal.contains(u"limit of 2000") && refusal.contains(u"range below") && !refusal.contains(u"--ops"),
+                 qPrintable(refusal));
         user.find<LoadOptionsDialog>().accept();
         user.settle();
         QVERIFY(user.session().isComplete());
@@ -286,12 +351,12 @@ private slots:
     {
         User user;
         user.open(m_small);
-        user.find<QDockWidget>(u"Log"_s).close();
+        user.find<QDockWidget>(u"Which setting?"_s).close();
         user.window.close();
 
         explorer::MainWindow next({}, user.settings);
         next.show();
-        QVERIFY(next.findChild<QDockWidget*>(u"Log"_s)->isHidden());
+        QVERIFY(next.findChild<QDockWidget*>(u"Which setting?"_s)->isHidden());
         next.workbench().actions.recentFiles->actions().front()->trigger();
         user.waitUntil([&] { return next.workbench().session.isComplete(); });
         QCOMPARE(next.workbench().session.request().source.path, m_small);
@@ -301,9 +366,18 @@ private slots:
     {
         User user;
         user.open(m_small);
-        QCOMPARE(user.window.size(), QSize(1280, 720));
-        QCOMPARE_GE(user.view(Side::Left).rectOf(CellId(0)).width(),
-                    user.window.fontMetrics().horizontalAdvance(u"0.000"_s));
+        // The second is a full HD screen at a scale of 2.
+        for (const QSize size : {QSize(1280, 720), QSize(960, 540)}) {
+            user.window.resize(size);
+            user.trigger(user.actions().resetLayout);
+            user.window.grab();
+            user.settle();
+            QCOMPARE(user.window.size(), size);
+            QFont smallest = user.window.font();
+            smallest.setPixelSize(9);
+            QCOMPARE_GE(user.view(Side::Left).rectOf(CellId(0)).width(),
+                        QFontMetrics(smallest).horizontalAdvance(u"0.000"_s) + 4);
+        }
     }
 
 private:

@@ -11,6 +11,7 @@
 #include <QMimeData>
 #include <QTableView>
 #include <QTest>
+#include <QTextBrowser>
 
 namespace pga::test {
 
@@ -95,6 +96,20 @@ void User::clickRow(QTableView& table, int row, int column)
     settle();
 }
 
+void User::clickLink(const QString& start)
+{
+    auto& browser = *panels().summary->findChild<QTextBrowser*>();
+    QTextCursor place = browser.document()->find(start, 0, QTextDocument::FindCaseSensitively);
+    while (!place.isNull() && !place.charFormat().isAnchor())
+        place = browser.document()->find(start, place, QTextDocument::FindCaseSensitively);
+    if (place.isNull())
+        throw std::runtime_error("the summary has no link " + start.toStdString());
+    place.setPosition(place.selectionStart() + 2);
+    browser.setTextCursor(place);
+    QTest::mouseClick(browser.viewport(), Qt::LeftButton, {}, browser.cursorRect().center());
+    settle();
+}
+
 void User::reveal(QWidget* panel)
 {
     panels().reveal(*panel);
@@ -113,7 +128,7 @@ void User::testModelsIn(const QWidget& widget)
 
 QString User::summary()
 {
-    return panels().summary->toPlainText();
+    return panels().summary->findChild<QTextBrowser*>()->toPlainText();
 }
 
 QString User::message()

@@ -30,6 +30,8 @@ public:
 
     void clickCell(Knobs knobs, Side side = Side::Left);
     void clickRow(QTableView& table, int row, int column = 1);
+    /// The first link in the summary whose label starts so.
+    void clickLink(const QString& start);
     void reveal(QWidget* panel);
     /// From now on, a model that the widget shows fails the current test if it breaks the rules of Qt's item models.
     void testModelsIn(const QWidget& widget);
