@@ -51,7 +51,7 @@ private:
     std::unordered_map<std::string, GroupId> m_ids;
 };
 
-double numberIn(OperatorColumn column, const OperatorCosts& costs)
+double sortKeyOf(OperatorColumn column, const OperatorCosts& costs)
 {
     switch (column) {
     case OperatorColumn::Busy:
@@ -154,7 +154,7 @@ Lists<GroupId, TreeLine> OperatorTree::arrange(const Inspection& inspection, con
         sortLines(lines, query.descending, [&](TreeLine line) { return naturalKey(labelOf(inspection, line)); });
     } else if (query.column < OperatorColumn::Type) {
         sortLines(lines, query.descending,
-                  [&](TreeLine line) { return numberIn(query.column, costsOf(inspection, line)); });
+                  [&](TreeLine line) { return sortKeyOf(query.column, costsOf(inspection, line)); });
     } else {
         sortLines(lines, query.descending, [&](TreeLine line) -> std::string_view {
             const ModelOperator& source = inspection.sourceOf(line.modelOperator);
