@@ -34,7 +34,8 @@ TensorsPanel::TensorsPanel(QWidget* parent)
     m_filter->setAccessibleName(u"Which tensors to list"_s);
     m_view->setTable(tableOfTensors(nullptr, {}));
     QHeaderView* header = m_view->horizontalHeader();
-    header->setSortIndicator(sectionOf(TensorQuery().column), Qt::DescendingOrder);
+    // By traffic, every tiny constant would come before the large tensors that stay on chip.
+    header->setSortIndicator(sectionOf(TensorColumn::Critical), Qt::DescendingOrder);
     layOut({m_search, m_filter, m_status}, m_view);
 
     const auto relist = [this] {

@@ -73,7 +73,7 @@ private slots:
         auto& table = m_user->find<QTableView>(u"tensors"_s);
         m_user->clickCell(refusing);
         m_user->panels().tensors->findChild<QComboBox*>()->setCurrentText(u"All"_s);
-        QCOMPARE(textAt(table, 0, u"Tensor"_s), u"t"_s); // It has the most traffic.
+        QCOMPARE(textAt(table, 0, u"Tensor"_s), u"t"_s); // Its transfers are most of the run.
         table.horizontalHeader()->setSortIndicator(nameColumn, Qt::DescendingOrder);
         QCOMPARE(textAt(table, 0, u"Tensor"_s), u"y"_s);
         QTest::keyClicks(m_user->panels().tensors->findChild<QLineEdit*>(), u"AN INPUT"_s);
