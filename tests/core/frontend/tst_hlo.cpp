@@ -135,6 +135,32 @@ private slots:
         QCOMPARE(test::loadText(binaryProgram(), "model.txt").reader->name, "binary HLO");
     }
 
+    void theBinaryFormHasStackFrames()
+    {
+        // Encoded from the field numbers in XLA's own files, so that a wrong one in ours shows.
+        const auto varint = [](std::size_t value) {
+            std::string digits;
+            for (; value >= 128; value /= 128)
+                digits += static_cast<char>(128 + value % 128);
+            return digits + static_cast<char>(value);
+        };
+        const auto number = [&](std::size_t field, std::size_t value) { return varint(field * 8) + varint(value); };
+        const auto bytes = [&](std::size_t field, const std::string& text) {
+            return varint(field * 8 + 2) + varint(text.size()) + text;
+        };
+
+        const std::string shape = bytes(3, number(2, 11) + number(3, 4)); // f32[4]
+        const std::string x = bytes(1, "x") + bytes(2, "parameter") + shape + number(35, 1);
+        const std::string y =
+            bytes(1, "y") + bytes(2, "tanh") + shape + number(35, 2) + number(36, 1) + bytes(7, number(15, 1));
+        const std::string entry = bytes(1, "e") + bytes(2, x) + bytes(2, y) + number(5, 9) + number(6, 2);
+        const std::string frames = bytes(1, "a.py") + bytes(1, "b.py") + bytes(3, number(1, 1) + number(3, 7))
+            + bytes(3, number(1, 2) + number(3, 41)) + bytes(4, number(1, 2));
+        const Graph graph =
+            readGraph(bytes(1, "m") + bytes(2, "e") + bytes(3, entry) + number(6, 9) + bytes(17, frames)).graph;
+        QCOMPARE(graph.sources[graph[graph.outputs[0].node].source].sourceLine, "b.py:41");
+    }
+
     void everyTruncationIsRefused()
     {
         const std::string binary = binaryProgram();
