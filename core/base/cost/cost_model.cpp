@@ -20,18 +20,6 @@ std::int64_t elementsPerPartition(const Module& module, const Operand& access)
     return module.patternOf(access).elements() / partitionsOf(module, access);
 }
 
-/// Elements in a row of the innermost pairs.
-std::int64_t contiguousRun(const Pattern& pattern)
-{
-    std::int64_t run = 1;
-    for (std::size_t index = pattern.size(); index-- > 0;) {
-        if (pattern[index].step != run && pattern[index].count != 1)
-            break;
-        run *= pattern[index].count;
-    }
-    return run;
-}
-
 Work workOf(const Module& module, const Instruction& instruction)
 {
     Work work;
@@ -47,7 +35,7 @@ Work workOf(const Module& module, const Instruction& instruction)
         work.elements = std::max(work.elements, elements);
         work.readsPsum = work.readsPsum || (inPsum && id < instruction.firstOutput());
         work.isAllHalf = work.isAllHalf && isHalfFloat(operand.dtype);
-        work.isContiguous = work.isContiguous && contiguousRun(module.patternOf(operand)) > 1;
+        work.isContiguous = work.isContiguous && module.patternOf(operand).contiguousRun() > 1;
     }
     return work;
 }
@@ -202,8 +190,8 @@ std::int64_t packetElementsOf(const Module& module, const Operand& access)
 {
     const Pattern& pattern = module.patternOf(access);
     if (module.tensors[access.tensor].onChip())
-        return std::min(contiguousRun(pattern), elementsPerPartition(module, access));
-    return contiguousRun(pattern);
+        return std::min(pattern.contiguousRun(), elementsPerPartition(module, access));
+    return pattern.contiguousRun();
 }
 
 /// Indices, and the scalars that a kernel takes beside its arrays, say nothing about the size of its packets.

@@ -25,6 +25,17 @@ std::int64_t Pattern::elements() const
     return product;
 }
 
+std::int64_t Pattern::contiguousRun() const
+{
+    std::int64_t run = 1;
+    for (std::size_t index = m_size; index-- > 0;) {
+        if (m_pairs[index].step != run && m_pairs[index].count != 1)
+            break;
+        run *= m_pairs[index].count;
+    }
+    return run;
+}
+
 std::int64_t Pattern::lowestReach() const
 {
     std::int64_t reach = 0;

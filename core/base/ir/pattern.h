@@ -41,6 +41,8 @@ public:
 
     /// Elements visited, counting repeats.
     std::int64_t elements() const;
+    /// Elements in a row of the innermost pairs.
+    std::int64_t contiguousRun() const;
     /// The lowest and highest element reached, relative to the access's offset.
     std::int64_t lowestReach() const;
     std::int64_t highestReach() const;

@@ -34,7 +34,7 @@ std::string placeText(const Module& module, const Operand& access)
     const std::int64_t rows = pattern[0].count;
     const std::int64_t columns = pattern.elements() / rows;
     const bool isBlock = (rows == 1 || pattern[0].step == pitch) && access.offset % pitch + columns <= pitch
-        && (columns == 1 || (pattern.size() == 2 && pattern[1].step == 1));
+        && pattern.contiguousRun() >= columns;
     if (isBlock && rows == tensor.rows && columns == pitch)
         return {};
     if (isBlock) {

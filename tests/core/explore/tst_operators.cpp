@@ -277,11 +277,15 @@ private slots:
         sketch.move(sketch.access(x, 1, {{64, 128}, {4, 16}}), tile);
         sketch.matmul(tile, tile, sums, true);
         sketch.compute("TensorScalarPtr", {tile, sketch.immediate(0.5)}, tile, {Attribute::text("op0", "mult")});
+        sketch.move(sketch.access(x, 8, {{64, 128}, {4, 4}, {1, 4}}), tile);
+        sketch.move(sketch.access(x, 8, {{64, 128}, {1, 4}, {4, 4}}), tile);
         const Module& module = sketch.module();
         QCOMPARE(codeOf(module, InstructionId(0)), "a = Load x[:, 16:32]");
         QCOMPARE(codeOf(module, InstructionId(1)), "a = Load x[1; 128*64 16*4]");
         QCOMPARE(codeOf(module, InstructionId(2)), "p += Matmult a, a");
         QCOMPARE(codeOf(module, InstructionId(3)), "a = TensorScalarPtr.mult a, 0.5");
+        QCOMPARE(codeOf(module, InstructionId(4)), "a = Load x[:, 8:24]");
+        QCOMPARE(codeOf(module, InstructionId(5)), "a = Load x[8; 128*64 4*1 4*4]"); // The same, in another order.
     }
 
     void aSplitTensorLosesItsTransfers()
