@@ -6,6 +6,7 @@
 #include <QComboBox>
 #include <QElapsedTimer>
 #include <QEventLoop>
+#include <QHeaderView>
 #include <QLineEdit>
 #include <QTest>
 #include <benchmark/benchmark.h>
@@ -50,6 +51,26 @@ public:
     double longestStall = 0;
 };
 
+void tryControlsOf(const QWidget& view, Watch& watch)
+{
+    // In a plot these zoom and pan, and in a table they select.
+    for (const Qt::Key key : {Qt::Key_Down, Qt::Key_Plus, Qt::Key_Right, Qt::Key_Plus, Qt::Key_Plus, Qt::Key_Left,
+                              Qt::Key_End, Qt::Key_Home})
+        watch.during([&] { QTest::keyClick(view.focusWidget(), key); });
+    for (QComboBox* chooser : view.findChildren<QComboBox*>()) {
+        for (int index = 0; index < chooser->count(); ++index)
+            watch.during([&] { chooser->setCurrentIndex(index); });
+    }
+    if (auto* search = view.findChild<QLineEdit*>(); search && search->isClearButtonEnabled()) {
+        for (const Qt::Key key : {Qt::Key_A, Qt::Key_Return, Qt::Key_Backspace})
+            watch.during([&] { QTest::keyClick(search, key); });
+    }
+    for (QHeaderView* header : view.findChildren<QHeaderView*>()) {
+        for (int section = 0; header->isSortIndicatorShown() && section < header->count(); ++section)
+            watch.during([&] { header->setSortIndicator(section, Qt::AscendingOrder); });
+    }
+}
+
 void sweepStopAndInspect(benchmark::State& state, const std::string& sample)
 {
     const QString path = test::toQString(sampleFile(sample));
@@ -71,18 +92,7 @@ void sweepStopAndInspect(benchmark::State& state, const std::string& sample)
         for (const explorer::Panels::View& view : user.panels().views()) {
             watch.during([&] { user.panels().reveal(*view.widget); });
             watch.until(isIdle);
-            // In a plot these zoom and pan, and in a table they select.
-            for (const Qt::Key key : {Qt::Key_Down, Qt::Key_Plus, Qt::Key_Right, Qt::Key_Plus, Qt::Key_Plus,
-                                      Qt::Key_Left, Qt::Key_End, Qt::Key_Home})
-                watch.during([&] { QTest::keyClick(view.widget->focusWidget(), key); });
-            for (QComboBox* chooser : view.widget->findChildren<QComboBox*>()) {
-                for (int index = 0; index < chooser->count(); ++index)
-                    watch.during([&] { chooser->setCurrentIndex(index); });
-            }
-            if (auto* search = view.widget->findChild<QLineEdit*>(); search && search->isClearButtonEnabled()) {
-                for (const Qt::Key key : {Qt::Key_A, Qt::Key_Return, Qt::Key_Backspace})
-                    watch.during([&] { QTest::keyClick(search, key); });
-            }
+            tryControlsOf(*view.widget, watch);
         }
         state.counters["stall_ms"] = watch.longestStall;
     }
