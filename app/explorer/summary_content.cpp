@@ -82,16 +82,24 @@ QStringList selectionNotes(const Session& session)
     return cell && !cell->score.feasible() ? QStringList{describe(*cell)} : QStringList();
 }
 
+/// A cause's share stands once, so that the shares never add up to more than the run.
+QString shareTextOf(const Finding& finding, Cycles run)
+{
+    if (finding.repeatsCause)
+        return u"again, in the costliest operator"_s;
+    return percentText(ratio(finding.totalCycles, run))
+        + (finding.isDueToTiling ? u", from this tool's tiling"_s : u" of the run"_s);
+}
+
 Items diagnosisItems(Session& session, const Diagnosis& diagnosis)
 {
     Items items;
     for (std::size_t index = 0; index < diagnosis.findings.size(); ++index) {
         const Finding& finding = diagnosis.findings[index];
-        const QString share = percentText(ratio(finding.totalCycles, diagnosis.cycles));
         items.push_back({.text = toQString(finding.summary),
                          .title = {sentenceOf(std::string(nameOf(finding.cause))),
                                    [&session, index] { emit session.evidenceRequested(index); }},
-                         .aside = share + (finding.isDueToTiling ? u", from this tool's tiling"_s : u" of the run"_s)});
+                         .aside = shareTextOf(finding, diagnosis.cycles)});
         for (const Remedy& remedy : diagnosis.remedies) {
             const auto apply = [&session, remedy] {
                 session.change([&](SweepSettings& settings) { remedy.applyTo(settings); });

@@ -158,7 +158,7 @@ void putIntoWords(const Inspection& inspection, Finding& finding, bool isFirstOf
 {
     finding.text = finding.summary = summaryOf(inspection, finding, isFirstOfOperator);
     finding.isDueToTiling = inspection.study.isLowered() && isDueToTiling(inspection, finding);
-    if (inspection.shareOf(finding.totalCycles - finding.cycles) >= leastWorthTelling)
+    if (!finding.repeatsCause && inspection.shareOf(finding.totalCycles - finding.cycles) >= leastWorthTelling)
         finding.text +=
             fmt::format(" Over all operators this comes to {:.1f}%.", 100 * inspection.shareOf(finding.totalCycles));
     if (finding.isDueToTiling)
@@ -193,15 +193,15 @@ std::vector<Finding> findingsOf(const Inspection& inspection)
     const CyclesByCause& totals =
         inspection.treeBy(OperatorGrouping::None).groups()[OperatorTree::root].costs.criticalBy;
     std::vector<Finding> findings;
-    const auto names = [&](ModelOperatorId id) {
-        return std::ranges::find(findings, id, &Finding::modelOperator) != findings.end();
-    };
     const auto add = [&](Finding finding) {
-        const bool isTold = std::ranges::find(findings, finding.cause, &Finding::cause) != findings.end();
-        finding.totalCycles = isTold ? finding.cycles : totals[finding.cause];
+        const auto earlier = std::ranges::find(findings, finding.cause, &Finding::cause);
+        finding.repeatsCause = earlier != findings.end();
+        finding.totalCycles = totals[finding.cause];
         finding.evidence = evidenceFor(inspection, finding.modelOperator, finding.cause);
-        putIntoWords(inspection, finding, !names(finding.modelOperator));
-        findings.push_back(std::move(finding));
+        putIntoWords(inspection, finding,
+                     std::ranges::find(findings, finding.modelOperator, &Finding::modelOperator) == findings.end());
+        const auto place = finding.repeatsCause ? earlier + 1 : findings.end();
+        findings.insert(place, std::move(finding));
     };
     for (CyclesByCause left = totals;; left[left.largest()] = {}) {
         const Cause cause = left.largest();
@@ -212,10 +212,12 @@ std::vector<Finding> findingsOf(const Inspection& inspection)
     }
     const ModelOperatorId costliest = inspection.operators.costliest.front();
     const OperatorCosts& costs = inspection.operators[costliest].costs;
-    if (inspection.shareOf(costs.critical) >= tooLargeToOmit && !names(costliest)) {
-        const Cause cause = costs.criticalBy.largest();
+    const Cause cause = costs.criticalBy.largest();
+    const auto saysSo = [&](const Finding& finding) {
+        return finding.modelOperator == costliest && finding.cause == cause;
+    };
+    if (inspection.shareOf(costs.critical) >= tooLargeToOmit && std::ranges::none_of(findings, saysSo))
         add({.cause = cause, .cycles = costs.criticalBy[cause], .modelOperator = costliest});
-    }
     return findings;
 }
 

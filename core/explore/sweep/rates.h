@@ -19,10 +19,10 @@ struct Rates {
     {
     }
 
-    /// "4.20 TFLOP/s of 91.8 in bfloat16 (5%), and 263 GB/s of 272 (97%)"
+    /// "4.20 TFLOP/s of 91.8 in bfloat16 (4.6%), and 263 GB/s of 272 (96.7%)"
     std::string text() const
     {
-        return fmt::format("{:.2f} TFLOP/s of {:.1f} in bfloat16 ({:.0f}%), and {:.0f} GB/s of {:.0f} ({:.0f}%)",
+        return fmt::format("{:.2f} TFLOP/s of {:.1f} in bfloat16 ({:.1f}%), and {:.0f} GB/s of {:.0f} ({:.1f}%)",
                            teraflops, peakTeraflops, 100 * teraflops / peakTeraflops, gigabytesPerSecond,
                            peakGigabytesPerSecond, 100 * gigabytesPerSecond / peakGigabytesPerSecond);
     }

@@ -19,6 +19,7 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QTableView>
 #include <QToolButton>
 #include <QTreeView>
@@ -97,6 +98,25 @@ private slots:
         m_user->clickLink(u"Float32 matmuls"_s);
         QVERIFY(panels().isInFront(*panels().roofline));
         QCOMPARE(panels().roofline->selection().modelOperator, named("block/up/dot"));
+    }
+
+    void aCausesShareStandsOnce()
+    {
+        // All four wait for their weights. The three that are alike have 3 in 5 of those, and the head the rest.
+        m_user->open(m_folder.write(u"decode.hlo"_s, R"(HloModule m ENTRY e {
+            x = f32[1,2048] parameter(0)
+            u = f32[2048,2048] parameter(1) v = f32[2048,2048] parameter(2) w = f32[2048,2048] parameter(3)
+            words = f32[2048,4096] parameter(4)
+            a = f32[1,2048] dot(x, u), lhs_contracting_dims={1}, rhs_contracting_dims={0}
+            b = f32[1,2048] dot(a, v), lhs_contracting_dims={1}, rhs_contracting_dims={0}
+            c = f32[1,2048] dot(b, w), lhs_contracting_dims={1}, rhs_contracting_dims={0}
+            ROOT head = f32[1,4096] dot(c, words), lhs_contracting_dims={1}, rhs_contracting_dims={0} })"));
+        m_user->clickCell(stockKnobs);
+        const QString summary = m_user->summary();
+        QCOMPARE(summary.count(QRegularExpression(u"HBM bandwidth\\s[0-9.]+% of the run"_s)), 1);
+        VERIFY_CONTAINS(summary.toStdString(), "and 2 like it spend");
+        VERIFY_CONTAINS(summary.toStdString(), "again, in the costliest operator");
+        VERIFY_CONTAINS(summary.toStdString(), "head spends");
     }
 
     void aRemedyGainsWhatItSaysAndShowsEverywhere()

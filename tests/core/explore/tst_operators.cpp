@@ -98,7 +98,7 @@ private slots:
         // It reads and writes 4 MiB, at 272 bytes a cycle.
         QCOMPARE(m_run->operators[named(*m_run, "block/up/tanh")].costs.roofline.value, (8 << 20) / 272);
         QCOMPARE(Rates(m_run->study, {.cycles = Cycles(1'000'000), .hbmBytes = Bytes(5'000'000)}).text(),
-                 "2.68 TFLOP/s of 91.8 in bfloat16 (3%), and 5 GB/s of 272 (2%)");
+                 "2.68 TFLOP/s of 91.8 in bfloat16 (2.9%), and 5 GB/s of 272 (1.8%)");
     }
 
     void aGatherNeedsOnlyTheRowsThatItTakes()
