@@ -28,4 +28,14 @@ inline std::shared_ptr<const Inspection> chosenInspection(Invocation& invocation
     return knobs ? inspect(study, knobs, {}, invocation.settings.grid.levels) : nullptr;
 }
 
+/// The same for a command that needs a run. Null, with a warning, also if the cell is infeasible.
+inline std::shared_ptr<const Inspection> chosenRun(Invocation& invocation, bool baseline)
+{
+    std::shared_ptr<const Inspection> inspection = chosenInspection(invocation, invocation.open(), baseline);
+    if (!inspection || inspection->score.feasible())
+        return inspection;
+    warn(invocation.file + ": " + inspection->infeasibleText());
+    return nullptr;
+}
+
 } // namespace pga::cli

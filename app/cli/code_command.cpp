@@ -57,13 +57,9 @@ std::vector<TitledListing> listingsFor(const Inspection& inspection, const CodeF
 
 ExitStatus runCode(Invocation& invocation, const CodeFlags& flags)
 {
-    const auto inspection = chosenInspection(invocation, invocation.open(), flags.baseline);
+    const auto inspection = chosenRun(invocation, flags.baseline);
     if (!inspection)
         return ExitStatus::Negative;
-    if (!inspection->score.feasible()) {
-        warn(invocation.file + ": " + inspection->infeasibleText());
-        return ExitStatus::Negative;
-    }
     const std::vector<TitledListing> listings = listingsFor(*inspection, flags);
     if (listings.empty()) {
         throw Error(ErrorKind::BadSetting, {},

@@ -125,13 +125,9 @@ ExitStatus compareWithProfile(Invocation& invocation, const CompareFlags& flags)
     const DeviceProfile profile = readDeviceProfile(flags.profile);
     if (invocation.settings.target.empty())
         invocation.settings.target = profile.target;
-    const auto inspection = chosenInspection(invocation, invocation.open(), flags.baseline);
+    const auto inspection = chosenRun(invocation, flags.baseline);
     if (!inspection)
         return ExitStatus::Negative;
-    if (!inspection->score.feasible()) {
-        warn(invocation.file + ": " + inspection->infeasibleText());
-        return ExitStatus::Negative;
-    }
     invocation.report(
         [&](JsonWriter& json) {
             writeStudyMembers(json, inspection->study);

@@ -109,12 +109,8 @@ void CodePanel::list(ModelOperatorId modelOperator, TensorId tensor)
         std::make_shared<const Listing>(tensor.valid() ? listingOf(shown, tensor) : listingOf(shown, modelOperator));
     m_before->setTable(tableBefore(inspection(), listing));
     m_after->setTable(tableAfter(inspection(), listing, {.tensor = tensor, .isOfOperator = !tensor.valid()}));
-    if (tensor.valid()) {
-        m_title->setLine(toQString(shown.study.module().nameOf(tensor) + ": " + shown.reasonFor(tensor)));
-        return;
-    }
-    m_title->setLine((selection().modelOperator.valid() ? QString() : u"Costliest: "_s)
-                     + operatorInBrief(shown, modelOperator));
+    m_title->setLine(tensor.valid() ? toQString(shown.study.module().nameOf(tensor) + ": " + shown.reasonFor(tensor))
+                                    : operatorLine());
 }
 
 } // namespace pga

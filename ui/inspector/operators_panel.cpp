@@ -1,6 +1,6 @@
 #include "ui/inspector/operators_panel.h"
 
-#include "ui/inspector/descriptions.h"
+#include "core/explore/inspect/inspection.h"
 #include "ui/inspector/operator_model.h"
 #include "ui/line_label.h"
 
@@ -119,8 +119,7 @@ void OperatorsPanel::showSelection()
     if (!run())
         return;
     const QScopedValueRollback following(m_isFollowing, true);
-    m_status->setLine((selection().modelOperator.valid() ? QString() : u"Costliest: "_s)
-                      + operatorInBrief(*run(), operatorOrCostliest()));
+    m_status->setLine(operatorLine());
 
     // A group that the user chose stands for its costliest operator, and stays selected.
     if (m_view->selectionModel()->hasSelection()

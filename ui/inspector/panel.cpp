@@ -78,6 +78,12 @@ ModelOperatorId InspectorPanel::operatorOrCostliest() const
     return operators.costliest.empty() ? operators.rowOf({}) : operators.costliest.front();
 }
 
+QString InspectorPanel::operatorLine() const
+{
+    return (m_selection.modelOperator.valid() ? QString() : u"Costliest: "_s)
+        + operatorInBrief(*m_shown, operatorOrCostliest());
+}
+
 void InspectorPanel::showMessage(const QString& text)
 {
     m_message->setText(text);

@@ -50,6 +50,8 @@ protected:
     const Inspection* run() const;
     /// The selected operator, or else the costliest. Needs a run.
     ModelOperatorId operatorOrCostliest() const;
+    /// That operator in brief, and whether it only stands in for a selection.
+    QString operatorLine() const;
 
     /// A row of small widgets above the body, which takes the focus.
     void layOut(const QList<QWidget*>& bar, QWidget* body);

@@ -130,13 +130,19 @@ void TimelinePlot::drawOperators(QPainter& painter) const
     }
 }
 
+void TimelinePlot::drawBar(QPainter& painter, int row, Cycles from, Cycles until, std::string_view label,
+                           const QColor& fill, const QColor& ink) const
+{
+    QRect box = boxOf(from, until, rowRect(row).top(), rowRect(row).height());
+    box.setWidth(box.width() - (box.width() > 2 ? 1 : 0));
+    painter.fillRect(box, fill);
+    drawLabel(painter, box, [&] { return std::string(label); }, ink);
+}
+
 void TimelinePlot::drawEvent(QPainter& painter, int row, const Event& event, Cycles until, const QColor& fill,
                              const QColor& ink) const
 {
-    QRect box = boxOf(event.start, until, rowRect(row).top(), rowRect(row).height());
-    box.setWidth(box.width() - (box.width() > 2 ? 1 : 0));
-    painter.fillRect(box, fill);
-    drawLabel(painter, box, [&] { return std::string(titleOf(event, *run()->module)); }, ink);
+    drawBar(painter, row, event.start, until, titleOf(event, *run()->module), fill, ink);
 }
 
 void TimelinePlot::stack(QPainter& painter, int row, std::vector<double>& filled, const Coverage& coverage,
@@ -368,12 +374,8 @@ void TimelinePlot::drawMeasuredLane(QPainter& painter, Lane lane) const
         stack(painter, row, filled, track.busy, color, std::vector<double>(filled.size(), 1));
         return;
     }
-    for (const DeviceProfile::Bar& bar : std::span(first, last)) {
-        QRect box = boxOf(bar.start, bar.end, rowRect(row).top(), rowRect(row).height());
-        box.setWidth(box.width() - (box.width() > 2 ? 1 : 0));
-        painter.fillRect(box, color);
-        drawLabel(painter, box, [&] { return bar.opcode; }, Qt::white);
-    }
+    for (const DeviceProfile::Bar& bar : std::span(first, last))
+        drawBar(painter, row, bar.start, bar.end, bar.opcode, color, Qt::white);
 }
 
 QString TimelinePlot::describeMeasured(Lane lane, Cycles time) const

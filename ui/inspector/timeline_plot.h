@@ -27,6 +27,8 @@ private:
     bool fit(std::span<const EventId> events) const;
     void drawRun(QPainter& painter) const override;
     void drawOperators(QPainter& painter) const;
+    void drawBar(QPainter& painter, int row, Cycles from, Cycles until, std::string_view label, const QColor& fill,
+                 const QColor& ink) const;
     void drawEvent(QPainter& painter, int row, const Event& event, Cycles until, const QColor& fill,
                    const QColor& ink) const;
     /// Puts a bar on top of each column's `filled`, as far as its `limit`.

@@ -113,6 +113,19 @@ std::string differenceText(const Comparison& comparison)
                        after.cycles > before.cycles ? "more" : "less", comparison.beforeLabel);
 }
 
+std::vector<TensorChange> changesAmong(std::map<std::string_view, TensorChange> families)
+{
+    std::vector<TensorChange> changes;
+    for (auto& [name, change] : families) {
+        change.isDecision = !sameForm(change.before, change.after) && !isPassingTile(change);
+        if (!change.isDecision && sameTraffic(change) && (!change.ours || sameForm(*change.ours, change.before)))
+            continue;
+        change.name = name;
+        changes.push_back(std::move(change));
+    }
+    return changes;
+}
+
 std::string sharesText(const Comparison& comparison)
 {
     const Inspection& before = *comparison.before;
@@ -232,12 +245,7 @@ std::shared_ptr<const Comparison> compareAcrossSettings(std::shared_ptr<const In
                 merge(families[name].*own, outcome);
         });
     }
-    for (auto& [name, change] : families) {
-        change.name = name;
-        change.isDecision = !sameForm(change.before, change.after) && !isPassingTile(change);
-        if (change.isDecision || !sameTraffic(change))
-            comparison.changes.push_back(std::move(change));
-    }
+    comparison.changes = changesAmong(std::move(families));
     comparison.before = std::move(before);
     comparison.after = std::move(after);
     rank(comparison);
@@ -281,14 +289,7 @@ std::shared_ptr<const Comparison> compareModules(const Study& before, const std:
         std::optional<TensorOutcome>& ours = families[name].ours;
         merge(ours ? *ours : ours.emplace(), outcome);
     });
-
-    for (auto& [name, change] : families) {
-        change.isDecision = !sameForm(change.before, change.after) && !isPassingTile(change);
-        if (!change.isDecision && sameTraffic(change) && (!change.ours || sameForm(*change.ours, change.before)))
-            continue;
-        change.name = name;
-        comparison.changes.push_back(std::move(change));
-    }
+    comparison.changes = changesAmong(std::move(families));
     rank(comparison);
     return std::make_shared<Comparison>(std::move(comparison));
 }

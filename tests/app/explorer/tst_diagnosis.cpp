@@ -1,6 +1,7 @@
 #include "core/explore/inspect/inspection.h"
 #include "tests/app/explorer/user.h"
 #include "tests/support/errors.h"
+#include "tests/support/operator_named.h"
 #include "tests/support/samples.h"
 #include "ui/inspector/changes_panel.h"
 #include "ui/inspector/code_panel.h"
@@ -252,11 +253,7 @@ private:
         return *panel.findChild<QTableView*>(name);
     }
 
-    ModelOperatorId named(std::string_view name) const
-    {
-        return *std::ranges::find(m_run->operators.costliest, name,
-                                  [&](ModelOperatorId id) { return m_run->nameOf(id); });
-    }
+    ModelOperatorId named(std::string_view name) const { return test::operatorNamed(*m_run, name); }
 
     test::Workspace m_folder;
     QString m_file = m_folder.write(u"dense.hlo"_s, test::denseModel);

@@ -5,6 +5,7 @@
 #include "core/explore/sweep/rates.h"
 #include "core/frontend/bir/bir_writer.h"
 #include "tests/support/errors.h"
+#include "tests/support/operator_named.h"
 #include "tests/support/paths.h"
 #include "tests/support/samples.h"
 #include "tests/support/sketch.h"
@@ -14,21 +15,13 @@
 #include <numeric>
 
 using namespace pga;
+using test::operatorNamed;
 
 namespace {
 
 Subject subjectOf(const std::string& text)
 {
     return openSubject({"model", text}, {});
-}
-
-ModelOperatorId named(const Inspection& run, std::string_view name)
-{
-    const auto found =
-        std::ranges::find(run.operators.costliest, name, [&](ModelOperatorId id) { return run.nameOf(id); });
-    if (found == run.operators.costliest.end())
-        throw std::runtime_error("there is no operator " + std::string(name));
-    return *found;
 }
 
 std::shared_ptr<const Inspection> baselineOf(test::Sketch& sketch)
@@ -44,9 +37,9 @@ Cycles busyFor(const Inspection& run, Cause cause)
 
 Passage passageInto(const Inspection& run, std::string_view user, std::string_view producer)
 {
-    const Neighbourhood graph = neighbourhoodOf(run, named(run, user), 1, 20);
+    const Neighbourhood graph = neighbourhoodOf(run, operatorNamed(run, user), 1, 20);
     for (const Neighbourhood::Edge& edge : graph.edges) {
-        if (edge.to.value == 0 && graph.nodes[edge.from].modelOperator == named(run, producer))
+        if (edge.to.value == 0 && graph.nodes[edge.from].modelOperator == operatorNamed(run, producer))
             return edge.passage;
     }
     throw std::runtime_error("there is no such edge");
@@ -86,7 +79,7 @@ private slots:
 
     void anOperatorHasItsShapesSourceAndRoofline()
     {
-        const ModelOperatorId up = named(*m_run, "block/up/dot");
+        const ModelOperatorId up = operatorNamed(*m_run, "block/up/dot");
         QCOMPARE(m_run->operators.costliest.front(), up);
         QCOMPARE(m_run->shapesOf(up), "f32[512,1024], f32[1024,2048] → f32[512,2048]");
         QCOMPARE(m_run->sourceOf(up).sourceLine, "src/net.py:7");
@@ -96,7 +89,7 @@ private slots:
         QCOMPARE(costs.roofline.value, costs.macs * 4 * 10 / 128 / 128 / 28);
         QCOMPARE(costs.limit(), Cause::Float32Matmuls);
         // It reads and writes 4 MiB, at 272 bytes a cycle.
-        QCOMPARE(m_run->operators[named(*m_run, "block/up/tanh")].costs.roofline.value, (8 << 20) / 272);
+        QCOMPARE(m_run->operators[operatorNamed(*m_run, "block/up/tanh")].costs.roofline.value, (8 << 20) / 272);
         QCOMPARE(Rates(m_run->study, {.cycles = Cycles(1'000'000), .hbmBytes = Bytes(5'000'000)}).text(),
                  "2.68 TFLOP/s of 91.8 in bfloat16 (2.9%), and 5 GB/s of 272 (1.8%)");
     }
@@ -110,7 +103,7 @@ private slots:
                 start_index_map={0}, index_vector_dim=1, slice_sizes={1,256} })")
                                      .study,
                                  std::nullopt);
-        QCOMPARE(run->operators[named(*run, "rows")].costs.roofline.value, (2 * 128 * 256 * 4 + 128 * 4) / 272);
+        QCOMPARE(run->operators[operatorNamed(*run, "rows")].costs.roofline.value, (2 * 128 * 256 * 4 + 128 * 4) / 272);
     }
 
     void stackFramesGiveSourceLines()
@@ -125,8 +118,8 @@ private slots:
                 ROOT z = f32[128,8] sine(y), metadata={stack_frame_id=9} })")
                                      .study,
                                  std::nullopt);
-        QCOMPARE(run->sourceOf(named(*run, "y")).sourceLine, "b.py:41");
-        QCOMPARE(run->sourceOf(named(*run, "z")).sourceLine, "");
+        QCOMPARE(run->sourceOf(operatorNamed(*run, "y")).sourceLine, "b.py:41");
+        QCOMPARE(run->sourceOf(operatorNamed(*run, "z")).sourceLine, "");
     }
 
     void pytorchsMetadataGivesScopesAndLines()
@@ -261,7 +254,7 @@ private slots:
         QCOMPARE(passageInto(*baseline, "block/down/dot", "block/up/tanh"), Passage::ThroughHbm);
         QCOMPARE(passageInto(*m_run, "block/down/dot", "block/up/tanh"), Passage::OnChip);
 
-        const Neighbourhood few = neighbourhoodOf(*m_run, named(*m_run, "block/up/dot"), 5, 2);
+        const Neighbourhood few = neighbourhoodOf(*m_run, operatorNamed(*m_run, "block/up/dot"), 5, 2);
         QCOMPARE(few.nodes.size(), 2U);
         QCOMPARE(few.edges.at(0).passage, Passage::External);
         QCOMPARE(few.nodes[Neighbourhood::NodeId(0)].hiddenNeighbours, 2U); // The weights, and the tanh.
