@@ -23,6 +23,11 @@ void Arguments::addFlag(const std::string& names, const std::string& help, bool&
     m_app->add_flag(names, value, help);
 }
 
+void Arguments::addFlag(const std::string& names, const std::string& help, std::function<void()> action)
+{
+    m_app->add_flag_callback(names, std::move(action), help);
+}
+
 void Arguments::addOption(const std::string& names, const std::string& valueName, const std::string& help,
                           Handler handler, bool required)
 {

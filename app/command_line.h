@@ -29,6 +29,7 @@ public:
     Arguments addCommand(const std::string& name, const std::string& help, std::function<void()> action);
     void addPositional(const std::string& name, const std::string& help, std::string& value, bool required = true);
     void addFlag(const std::string& names, const std::string& help, bool& value);
+    void addFlag(const std::string& names, const std::string& help, std::function<void()> action);
     /// It may be given several times. The handler gets each value in turn.
     void addOption(const std::string& names, const std::string& valueName, const std::string& help, Handler handler,
                    bool required = false);

@@ -55,6 +55,12 @@ void addModuleOptions(Arguments& arguments, SweepSettings& settings)
                         [&](const std::string& text) { settings.load.operators = parseOperatorRange(text); });
     arguments.addOption("--function", "NAME", "The BIR function to read, where there are several",
                         settings.load.function);
+    arguments.addFlag("--parts", "Take a graph by parts, as one that is too large is taken anyway",
+                      [&] { settings.load.parting = Parting::Always; });
+    arguments.addFlag("--whole", "Take a graph as one module, or refuse it if it is too large for that",
+                      [&] { settings.load.parting = Parting::Whole; });
+    arguments.addOption("--part", "NAME", "Take only this one of a graph's parts, which a sweep lists",
+                        settings.load.part);
 }
 
 void addSweepOptions(Arguments& arguments, SweepSettings& settings)

@@ -7,7 +7,7 @@ namespace pga {
 
 /// What both programs take from their command line.
 struct Options {
-    SweepSettings settings;
+    SweepSettings settings{.load = {.parting = Parting::IfLarge}};
     int jobs = defaultJobs();
 
     static int defaultJobs();

@@ -20,7 +20,7 @@ ExitStatus writeApplied(const Invocation& invocation, const Study& study, const 
         },
         [&] {
             return scoresText({{labelOf(cell.knobs), cell.score}}) + "\n" + approximationText(study.stats(), cell.score)
-                + notesText(caveatsFor(study.isLowered()));
+                + notesText(caveatsFor(study.overview()));
         });
     return statusOf(cell.score.feasible());
 }
@@ -39,7 +39,10 @@ void refuseOtherSettings(const Invocation& invocation, const Record& record)
         if (conflicts)
             throw Error(ErrorKind::BadSetting, option, "this is not the recorded setting; with --record leave it out");
     };
-    const std::vector<SettingText> given = textsOf(invocation.settings);
+    SweepSettings chosen = invocation.settings;
+    if (record.overview.isByParts())
+        chosen.load.part.clear();
+    const std::vector<SettingText> given = textsOf(chosen);
     const std::vector<SettingText> defaults = textsOf({});
     const std::vector<SettingText> recorded = textsOf(record.settings);
     for (std::size_t index = 0; index < given.size(); ++index) {
@@ -59,12 +62,12 @@ ExitStatus runApplyRecord(const Invocation& invocation, const std::string& path)
     }
     refuseOtherSettings(invocation, record);
 
-    const AppliedRecord applied = applyRecord(record, readInput(invocation.file), invocation.settings.target);
+    const AppliedRecord applied =
+        applyRecord(record, readInput(invocation.file), invocation.settings.target, invocation.settings.load.part);
     invocation.spare({path});
     invocation.spare(applied.subject.files());
     showWarnings(applied.subject.warnings());
-    return writeApplied(invocation, applied.subject.study, applied.module,
-                        *findCell(record.result, record.winner->knobs));
+    return writeApplied(invocation, applied.subject.study(), applied.module, applied.cell);
 }
 
 ExitStatus runLower(const Invocation& invocation)
@@ -75,10 +78,10 @@ ExitStatus runLower(const Invocation& invocation)
     const Score score = study.stats().approximated.empty() ? Score() : study.baseline();
     invocation.report(
         [&](JsonWriter& json) {
-            writeStudyMembers(json, study);
+            writeOverviewMembers(json, study.overview());
             writeApproximation(json, study.stats(), score);
         },
-        [&] { return studyLine(study) + approximationText(study.stats(), score); });
+        [&] { return overviewText(study.overview()) + approximationText(study.stats(), score); });
     return ExitStatus::Done;
 }
 

@@ -21,7 +21,7 @@ ExitStatus runCheck(Invocation& invocation, const std::string& path)
             json.key("differences").beginArray();
             for (const std::string& difference : check.differences)
                 json.value(difference);
-            writeApproximation(json.endArray(), record.stats, winner);
+            writeApproximation(json.endArray(), record.overview.stats, winner);
         },
         [&] {
             // A changed engine can alter the decisions about 100,000 tensors. These come last.
@@ -33,7 +33,7 @@ ExitStatus runCheck(Invocation& invocation, const std::string& path)
                                 + " more; --json lists all");
             }
             return printable(path + ": " + check.headline) + "\n" + notesText(lines)
-                + approximationText(record.stats, winner, "the recorded winner's");
+                + approximationText(record.overview.stats, winner, "the recorded winner's");
         });
     return statusOf(check.agreement == Agreement::Agrees);
 }

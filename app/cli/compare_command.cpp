@@ -91,7 +91,7 @@ std::shared_ptr<const Comparison> compareFiles(Invocation& invocation, const Com
     if (invocation.settings.target.empty())
         invocation.settings.target = before.target().name;
     invocation.settings.limits.skip.clear();
-    const Study after = invocation.open(flags.otherFile).study;
+    const Study after = invocation.open(flags.otherFile).study();
     return compareModules(
         before, invocation.file, after, flags.otherFile,
         {invocation.level.value_or(stockKnobs.level), invocation.threshold.value_or(stockKnobs.threshold)});
@@ -130,7 +130,7 @@ ExitStatus compareWithProfile(Invocation& invocation, const CompareFlags& flags)
         return ExitStatus::Negative;
     invocation.report(
         [&](JsonWriter& json) {
-            writeStudyMembers(json, inspection->study);
+            writeOverviewMembers(json, inspection->study.overview());
             writeMeasuredMembers(json, *inspection, profile);
         },
         [&] {

@@ -140,7 +140,7 @@ ExitStatus runExplain(Invocation& invocation, const InspectFlags& flags)
 ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
 {
     const Subject subject = invocation.open(invocation.file);
-    const auto chosen = chosenInspection(invocation, subject.study, flags.baseline);
+    const auto chosen = chosenInspection(invocation, subject.study(), flags.baseline);
     if (!chosen)
         return ExitStatus::Negative;
     const Inspection& inspection = *chosen;
@@ -151,7 +151,7 @@ ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
     const std::vector<Remedy> remedies = flags.noRemedies ? std::vector<Remedy>() : findRemedies(subject, inspection);
     const auto writeMembers = [&](JsonWriter& json) {
         writeRunMembers(json, inspection);
-        writeStudyMembers(json, study);
+        writeOverviewMembers(json, study.overview());
         if (inspection.score.feasible()) {
             writeBreakdownMembers(json, inspection);
             writeOperatorMembers(json, inspection, remedies);
@@ -163,7 +163,7 @@ ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
         writeTensorMembers(json, inspection, tensors);
     };
     const auto makeText = [&] {
-        std::string text = studyLine(study) + "\n" + scoreText(inspection) + "\n";
+        std::string text = overviewText(study.overview()) + "\n" + scoreText(inspection) + "\n";
         if (inspection.score.feasible()) {
             text += findingsText(inspection, remedies) + "\n"
                 + operatorsText(inspection, flags.all ? inspection.operators.costliest.size() : listedEntries) + "\n"
@@ -174,7 +174,7 @@ ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
             text += breakpointsText(breakpointsOf(study, knobs->level), knobs->level) + "\n"
                 + flagsText(compilerFlagsOf(*knobs, study.limits(), study.isLowered()));
         }
-        return text + notesText(caveatsFor(study.isLowered()));
+        return text + notesText(caveatsFor(study.overview()));
     };
     invocation.report(writeMembers, makeText);
     return statusOf(inspection.score.feasible());

@@ -101,7 +101,22 @@ ExitStatus Invocation::run(int argc, const char* const* argv)
 
 Subject Invocation::open(const std::string& path) const
 {
-    Subject subject = openSubject(readInput(path), settings);
+    SweepSettings chosen = settings;
+    if (chosen.load.parting == Parting::IfLarge)
+        chosen.load.parting = Parting::Whole;
+    Subject subject = open(path, chosen);
+    if (!subject.overview.isByParts())
+        return subject;
+    try {
+        return subject.partOf(subject.studies.size() == 1 ? PartId(0) : partNamed(subject.overview, {}));
+    } catch (const Error& error) {
+        throw error.inFile(subject.name);
+    }
+}
+
+Subject Invocation::open(const std::string& path, const SweepSettings& chosen) const
+{
+    Subject subject = openSubject(readInput(path), chosen);
     spare(subject.files());
     showWarnings(subject.warnings());
     return subject;
@@ -114,7 +129,7 @@ Executor& Invocation::executor()
     return m_threads->executor;
 }
 
-SweepResult Invocation::sweepGrid(const Study& study, const Grid& grid)
+SweepResult Invocation::sweepGrid(Studies studies, const Grid& grid)
 {
     SweepListener listener;
     std::size_t done = 0;
@@ -127,7 +142,7 @@ SweepResult Invocation::sweepGrid(const Study& study, const Grid& grid)
     }
     SweepResult result(grid, settings.objective);
     try {
-        sweep(study, result, executor(), listener);
+        sweep(studies, result, executor(), listener);
     } catch (const std::bad_alloc&) {
         // The finished cells are still shown, but not where a program expects other text.
         for (const std::optional<Cell>& cell : result.cells) {

@@ -4,7 +4,7 @@
 #include "core/base/support/files.h"
 #include "core/base/support/json_writer.h"
 #include "core/explore/sweep/executor.h"
-#include "core/explore/sweep/subject.h"
+#include "core/explore/sweep/studies.h"
 
 namespace pga::cli {
 
@@ -26,11 +26,14 @@ public:
     ExitStatus run(int argc, const char* const* argv);
 
     /// Loads a module, and prints its warnings. It refuses one that `output` would replace.
+    /// A large graph goes by parts.
+    Subject openAnySize() const { return open(file, settings); }
+    /// The same for a command that needs one module: the whole, or the part that --part names.
     Subject open(const std::string& path) const;
-    Study open() const { return open(file).study; }
+    Study open() const { return open(file).study(); }
     Executor& executor();
     /// With progress on a terminal.
-    SweepResult sweepGrid(const Study& study, const Grid& grid);
+    SweepResult sweepGrid(Studies studies, const Grid& grid);
     /// The cell that --level and --threshold name. The winner settles what they leave open; if there is none, this
     /// says so and gives nothing.
     std::optional<Cell> chosenCell(const Study& study);
@@ -43,7 +46,7 @@ public:
     /// Prints a command's result: with --json one object with these members, and otherwise the text.
     void report(const std::function<void(JsonWriter&)>& writeMembers, const std::function<std::string()>& text) const;
 
-    SweepSettings settings;
+    SweepSettings settings = Options().settings;
     int jobs = Options::defaultJobs();
     std::string file;
     std::string output;
@@ -54,6 +57,7 @@ public:
 private:
     struct Threads;
 
+    Subject open(const std::string& path, const SweepSettings& chosen) const;
     /// Then reports give way, and go to standard error.
     bool outputIsStandard() const;
 

@@ -1,26 +1,31 @@
 #include "app/cli/commands.h"
 #include "core/explore/sweep/summary.h"
+#include "core/explore/sweep/sweep.h"
 #include "core/output/report/approximation_report.h"
 #include "core/output/report/json_report.h"
+#include "core/output/report/parts_report.h"
 #include "core/output/report/text_report.h"
 
 namespace pga::cli {
 namespace {
 
-ExitStatus runProfile(const Invocation& invocation)
+ExitStatus runProfile(Invocation& invocation)
 {
-    const Study study = invocation.open();
-    const Score score = study.baseline();
+    const Subject subject = invocation.openAnySize();
+    const Overview& overview = subject.overview;
+    const Score score = baselineOf(subject, invocation.executor());
     invocation.report(
         [&](JsonWriter& json) {
             writeScoreMembers(json, score);
-            writeStudyMembers(json, study);
-            writeDistance(json.key("over_bound"), study, score);
-            writeApproximation(json, study.stats(), score);
+            writeOverviewMembers(json, overview);
+            writePartsMember(json, overview, score);
+            writeDistance(json.key("over_bound"), overview, score);
+            writeApproximation(json, overview.stats, score);
         },
         [&] {
-            return studyLine(study) + "\n" + scoresText({{"as it is", score}}, study.lowerBound(), study.roofline())
-                + "\n" + approximationText(study.stats(), score) + notesText(caveatsFor(study.isLowered()));
+            return overviewText(overview) + "\n"
+                + scoresText({{"as it is", score}}, overview.lowerBound, overview.roofline) + partsText(overview, score)
+                + "\n" + approximationText(overview.stats, score) + notesText(caveatsFor(overview));
         });
     return statusOf(score.feasible());
 }

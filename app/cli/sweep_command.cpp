@@ -29,16 +29,15 @@ bool save(const Invocation& invocation, const Record& record)
 
 ExitStatus runSweep(Invocation& invocation, const SweepFlags& flags)
 {
-    const Subject subject = invocation.open(invocation.file);
-    const Study& study = subject.study;
+    const Subject subject = invocation.openAnySize();
     SweepResult result = invocation.settings.emptyResult();
     if (flags.reference)
-        referenceSweep(study.module(), study.target(), study.limits(), result);
+        referenceSweep(subject, result);
     else
-        result = invocation.sweepGrid(study, result.grid);
+        result = invocation.sweepGrid(subject, result.grid);
     std::optional<Sensitivity> sensitivity;
     if (flags.schedules > 0)
-        sensitivity = testSensitivity(study, result, flags.schedules, invocation.executor());
+        sensitivity = testSensitivity(subject, result, flags.schedules, invocation.executor());
 
     ExitStatus status = statusOf(winnerOf(result).valid());
     if (flags.records) {
@@ -48,11 +47,11 @@ ExitStatus runSweep(Invocation& invocation, const SweepFlags& flags)
     }
     invocation.report(
         [&](JsonWriter& json) {
-            writeSweepMembers(json, study, result);
+            writeSweepMembers(json, subject.overview, result);
             if (sensitivity)
                 writeSensitivity(json.key("sensitivity"), *sensitivity, result);
         },
-        [&] { return sweepText(study, result) + (sensitivity ? "\n" + sensitivityText(*sensitivity, result) : ""); });
+        [&] { return sweepText(subject, result) + (sensitivity ? "\n" + sensitivityText(*sensitivity, result) : ""); });
     return status;
 }
 

@@ -73,7 +73,7 @@ ExitStatus runTune(Invocation& invocation, const TuneSettings& settings)
 
     invocation.report(
         [&](JsonWriter& json) {
-            writeStudyMembers(json, study);
+            writeOverviewMembers(json, study.overview());
             json.member("objective", objectiveNames[result->objective]);
             writeScore(json.key("baseline"), swept.baseline);
             writeCell(json.key("stock"), swept.stock);
@@ -84,13 +84,13 @@ ExitStatus runTune(Invocation& invocation, const TuneSettings& settings)
             json.member("headline", result->headline());
         },
         [&] {
-            return studyLine(study) + result->headline() + "\n\n"
+            return overviewText(study.overview()) + result->headline() + "\n\n"
                 + scoresText({{labelOf(result->knobs, "tuned"), result->score},
                               {labelOf(result->best.knobs, "winner"), result->best.score},
                               {labelOf(stockKnobs, "stock"), swept.stock->score},
                               {"baseline", *swept.baseline}})
                 + "\n" + settingsText(*result, study) + approximationText(study.stats(), result->score, "the tuned")
-                + notesText(caveatsFor(study.isLowered()));
+                + notesText(caveatsFor(study.overview()));
         });
     return ExitStatus::Done;
 }

@@ -98,7 +98,7 @@ std::vector<std::string> Module::warnings() const
 
 Score Module::profile() const
 {
-    return withPublicErrors([&] { return publicOf(m_state->study.baseline()); });
+    return withPublicErrors([&] { return publicOf(m_state->study().baseline()); });
 }
 
 Sweep Module::sweep(const SweepOptions& options) const
@@ -106,7 +106,7 @@ Sweep Module::sweep(const SweepOptions& options) const
     return withPublicErrors([&] {
         SweepResult result = withGrid(m_state->settings, options).emptyResult();
         ThreadExecutor executor(options.jobs > 0 ? options.jobs : std::thread::hardware_concurrency());
-        pga::sweep(m_state->study, result, executor);
+        pga::sweep(m_state->study(), result, executor);
 
         Sweep answer{.baseline = publicOf(*result.baseline), .stock = publicOf(*result.stock)};
         for (const std::optional<pga::Cell>& cell : result.cells)
@@ -121,7 +121,7 @@ void Module::apply(std::int64_t level, double threshold, const std::filesystem::
 {
     withPublicErrors([&] {
         refuseToOverwrite(output, m_state->files());
-        const Study& study = m_state->study;
+        const Study& study = m_state->study();
         const pga::Module applied =
             study.apply(Knobs{parseBytes(std::to_string(level)), parseThreshold(thresholdsText({threshold}))});
         writeFile(output, [&](const TextSink& sink) { writeBir(applied, sink, study.target().arch); });

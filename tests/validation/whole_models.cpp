@@ -25,7 +25,7 @@ auto forEachRowOf(const char* table, const Make& make)
 
 Study studyOf(const test::SharedModel& model, const std::string& target)
 {
-    return openSubject(readInput(model.path), {.load = model.options, .target = target}).study;
+    return openSubject(readInput(model.path), {.load = model.options, .target = target}).study();
 }
 
 Score winnerOf(const test::SharedModel& model, const std::string& target)

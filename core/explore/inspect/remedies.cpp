@@ -35,7 +35,8 @@ std::vector<Remedy> untriedCasts(const Subject& subject)
 {
     std::vector<Remedy> casts;
     const LoadOptions& load = subject.settings.load;
-    if (!subject.isGraph() || load.floatType.value_or(DType::Float32) != DType::Float32)
+    // After a cast the graph may have other parts.
+    if (!subject.isGraph() || !load.part.empty() || load.floatType.value_or(DType::Float32) != DType::Float32)
         return casts;
     if (load.autoCast == AutoCast::None && hasFloat32(*subject.loaded.graph, true)) {
         casts.push_back({.load = load, .flags = "--auto-cast matmult", .action = "Cast the matmuls to bfloat16"});
@@ -55,9 +56,10 @@ void addCasts(std::vector<Remedy>& remedies, const Subject& subject, const Inspe
     for (Remedy& cast : untriedCasts(subject)) {
         SweepSettings settings = subject.settings;
         cast.applyTo(settings);
+        settings.load.parting = Parting::Whole;
         Score score;
         try {
-            const Study study = reopenSubject(subject, settings, stop).study;
+            const Study study = reopenSubject(subject, settings, stop).study();
             score = inspection.knobs ? study.evaluate(*inspection.knobs, stop).score : study.baseline(stop);
         } catch (const Error&) {
             continue; // A cast that passes a limit is no help, and the user did not ask for it.

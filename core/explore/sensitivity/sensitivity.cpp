@@ -35,17 +35,23 @@ Trials trialsOf(const SweepResult& result, std::size_t schedules)
     return trials;
 }
 
-void run(Trial& trial, const Study& study, const std::function<void()>& advance, const std::stop_token& stop)
+void run(Trial& trial, Studies studies, const std::function<void()>& advance, const std::stop_token& stop)
 {
-    const Plan plan = study.splitter().plan(trial.cell->knobs, stop);
-    const SplitModule pieces = split(study.analysis(), plan, stop);
-    Target target = study.target();
-    target.scheduleSeed = 0;
-    for (Score& score : trial.scores) {
-        ++target.scheduleSeed;
-        score = profile(*fuse(pieces, target, stop).analysis, target, stop);
-        advance();
+    std::vector cells(trial.scores.size(), IdVector<PartId, Cell>(studies.size()));
+    for (const PartId part : studies.ids()) {
+        const Study& study = studies[part];
+        const Plan plan = study.splitter().plan(trial.cell->knobs, stop);
+        const SplitModule pieces = split(study.analysis(), plan, stop);
+        Target target = study.target();
+        target.scheduleSeed = 0;
+        for (IdVector<PartId, Cell>& ofSchedule : cells) {
+            ++target.scheduleSeed;
+            ofSchedule[part].score = profile(*fuse(pieces, target, stop).analysis, target, stop);
+            advance();
+        }
     }
+    std::ranges::transform(cells, trial.scores.begin(),
+                           [&](const auto& parts) { return studies.combine(parts).score; });
 }
 
 Spread spreadOf(std::vector<Score> scores)
@@ -83,7 +89,7 @@ void requireFinished(const SweepResult& result)
         throw Error(ErrorKind::BadSetting, {}, "the sweep is not finished");
 }
 
-Sensitivity testSensitivity(const Study& study, const SweepResult& result, std::size_t schedules, Executor& executor,
+Sensitivity testSensitivity(Studies studies, const SweepResult& result, std::size_t schedules, Executor& executor,
                             const SensitivityProgress& progress, const std::stop_token& stop)
 {
     requireFinished(result);
@@ -102,10 +108,10 @@ Sensitivity testSensitivity(const Study& study, const SweepResult& result, std::
     const auto advance = [&] {
         const std::scoped_lock lock(mutex);
         if (progress)
-            progress(++done, feasible.size() * schedules);
+            progress(++done, feasible.size() * schedules * studies.size());
     };
     const auto runTrial = [&](std::size_t index, const std::stop_token& halt) {
-        run(*feasible[index], study, advance, halt);
+        run(*feasible[index], studies, advance, halt);
     };
     executor.forEach(feasible.size(), runTrial, stop);
     return tally(trials, result, schedules);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/explore/sweep/executor.h"
-#include "core/explore/sweep/study.h"
+#include "core/explore/sweep/studies.h"
 
 #include <functional>
 
@@ -41,7 +41,7 @@ using SensitivityProgress = std::function<void(std::size_t, std::size_t)>;
 
 /// Profiles the cells of a finished sweep under schedules 1 to `schedules`. Each distinct plan is split once.
 /// Throws Stopped, or Error (BadSetting) if the sweep is unfinished.
-Sensitivity testSensitivity(const Study& study, const SweepResult& result, std::size_t schedules, Executor& executor,
+Sensitivity testSensitivity(Studies studies, const SweepResult& result, std::size_t schedules, Executor& executor,
                             const SensitivityProgress& progress = {}, const std::stop_token& stop = {});
 
 /// Throws Error (BadSetting) unless every cell, the stock cell and the baseline have been scored.

@@ -10,12 +10,16 @@ namespace pga {
 /// What a feasible run achieves, beside the target's peaks.
 struct Rates {
     Rates(const Study& study, const Score& score)
-        : teraflops(2e-3 * static_cast<double>(study.stats().macs)
-                    / static_cast<double>(std::max(score.cycles, Cycles(1)).value))
-        , peakTeraflops(peakTeraflopsOf(DType::BFloat16, study.target()))
+        : Rates(study.stats().macs, study.target(), score)
+    {
+    }
+
+    Rates(std::int64_t macs, const Target& target, const Score& score)
+        : teraflops(2e-3 * static_cast<double>(macs) / static_cast<double>(std::max(score.cycles, Cycles(1)).value))
+        , peakTeraflops(peakTeraflopsOf(DType::BFloat16, target))
         , gigabytesPerSecond(static_cast<double>(score.hbmBytes.value)
                              / static_cast<double>(std::max(score.cycles, Cycles(1)).value))
-        , peakGigabytesPerSecond(static_cast<double>(hbmRateOf(study.target()).value))
+        , peakGigabytesPerSecond(static_cast<double>(hbmRateOf(target).value))
     {
     }
 

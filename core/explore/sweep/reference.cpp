@@ -30,9 +30,7 @@ Cell evaluateAlone(const std::string& serialized, const BirOptions& options, con
     return cell;
 }
 
-} // namespace
-
-void referenceSweep(const Module& module, const Target& target, const SplitLimits& limits, SweepResult& result)
+void sweepAlone(const Module& module, const Target& target, const SplitLimits& limits, SweepResult& result)
 {
     const std::string serialized = birText(module);
     const std::size_t atOnce =
@@ -56,6 +54,25 @@ void referenceSweep(const Module& module, const Target& target, const SplitLimit
     if (!result.stock)
         result.stock = evaluate(stockKnobs);
     result.baseline = profile(Analysis(module), target);
+}
+
+} // namespace
+
+void referenceSweep(Studies studies, SweepResult& result)
+{
+    IdVector<PartId, SweepResult> parts(studies.size(), result);
+    for (const PartId id : studies.ids())
+        sweepAlone(studies[id].module(), studies[id].target(), studies[id].limits(), parts[id]);
+    const auto combined = [&](const auto& cellIn) {
+        IdVector<PartId, Cell> cells;
+        for (const SweepResult& part : parts)
+            cells.add(cellIn(part));
+        return studies.combine(cells);
+    };
+    for (const CellId id : result.grid.cells())
+        result.cells[id] = combined([&](const SweepResult& part) { return *part.cells[id]; });
+    result.stock = combined([](const SweepResult& part) { return *part.stock; });
+    result.baseline = combined([](const SweepResult& part) { return Cell{.score = *part.baseline}; }).score;
 }
 
 } // namespace pga

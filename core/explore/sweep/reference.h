@@ -1,11 +1,12 @@
 #pragma once
 
-#include "core/explore/sweep/study.h"
+#include "core/explore/sweep/studies.h"
 
 namespace pga {
 
 /// The original's procedure: one std::async task for each cell, at most 64 at once, which reads its own module from the
 /// serialized BIR and shares nothing. It is the oracle and the baseline for sweep(), and needs far more memory.
-void referenceSweep(const Module& module, const Target& target, const SplitLimits& limits, SweepResult& result);
+/// Parts are swept so one after another.
+void referenceSweep(Studies studies, SweepResult& result);
 
 } // namespace pga

@@ -173,6 +173,8 @@ std::string loadingTextOf(const LoadOptions& load)
     }
     if (!load.function.empty())
         flags.push_back("--function " + load.function);
+    if (!load.part.empty())
+        flags.push_back("--part " + load.part);
     return fmt::to_string(fmt::join(flags, " "));
 }
 
@@ -190,7 +192,9 @@ std::vector<SettingText> textsOf(const SweepSettings& settings)
             {"--dtype", std::string(load.floatType ? nameOf(*load.floatType) : "")},
             {"--auto-cast", std::string(load.autoCast == AutoCast::None ? "" : nameOf(load.autoCast))},
             {"--ops", load.operators ? fmt::format("{}:{}", load.operators->first, load.operators->last) : ""},
-            {"--function", load.function}};
+            {"--function", load.function},
+            {"--parts", load.parting == Parting::Always && load.part.empty() ? "yes" : ""},
+            {"--part", load.part}};
 }
 
 } // namespace pga

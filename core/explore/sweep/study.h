@@ -1,11 +1,9 @@
 #pragma once
 
-#include "core/base/analysis/module_stats.h"
 #include "core/base/target/target.h"
-#include "core/explore/sweep/roofline.h"
+#include "core/explore/sweep/overview.h"
 #include "core/explore/sweep/sweep_result.h"
 #include "core/passes/fuse/fuse.h"
-#include "core/passes/profile/lower_bound.h"
 
 #include <memory>
 #include <stop_token>
@@ -37,6 +35,7 @@ public:
     /// The options that the module was loaded with, for reports: see loadingTextOf.
     const std::string& loading() const { return m_loading; }
     void setLoading(std::string text) { m_loading = std::move(text); }
+    Overview overview() const { return {m_stats, m_target.name, m_loading, isLowered(), m_lowerBound, roofline()}; }
 
     Score baseline(const std::stop_token& stop = {}) const;
 

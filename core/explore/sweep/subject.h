@@ -14,7 +14,14 @@ struct Subject {
     std::string sha256;
     LoadedModule loaded;
     SweepSettings settings;
-    Study study;
+    IdVector<PartId, Study> studies{}; ///< That of the module, or one for each of the overview's parts.
+    Overview overview{};
+
+    /// Of a subject that is not by parts.
+    const Study& study() const;
+    const Target& target() const { return studies[PartId(0)].target(); }
+    /// One part of a subject by parts, as `--part` would open it.
+    Subject partOf(PartId id) const;
 
     bool isGraph() const { return loaded.graph != nullptr; }
     /// Whether other settings need nothing more from the file. A graph can be cast and lowered again.
@@ -23,7 +30,7 @@ struct Subject {
     /// What the user should know about the input and the target.
     std::vector<std::string> warnings() const;
     /// Those that it was read from, which no output may replace.
-    std::vector<std::filesystem::path> files() const { return {path, study.target().file}; }
+    std::vector<std::filesystem::path> files() const { return {path, target().file}; }
 };
 
 /// The one way from settings to a study: validates them, loads the module, finds the target, and analyses.

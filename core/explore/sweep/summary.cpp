@@ -212,12 +212,17 @@ std::string logLine(const Cell& cell)
                        pairText(cell.knobs));
 }
 
-std::vector<std::string> caveatsFor(bool lowered)
+std::vector<std::string> caveatsFor(const Overview& overview)
 {
     std::vector<std::string> caveats{"Cycles are simulated (1 = 1 ns), by an independent model of the compiler's pass.",
                                      "memeff is this tool's definition, I/O bytes over HBM bytes: not SBUF "
                                      "utilisation, nor the percentage in compiler logs."};
-    if (lowered) {
+    if (overview.isByParts()) {
+        caveats.emplace_back(
+            "This is an estimate by parts. Like parts are scored once, what crosses a cut goes through "
+            "HBM, and no two parts overlap in time.");
+    }
+    if (overview.isLowered) {
         caveats.emplace_back("The tiling is this tool's own. The real compiler tiles differently, and in 157 of 158 "
                              "public log entries its splitter split nothing. Choose flags for it from a BIR dump "
                              "taken before vn_splitter.");
@@ -226,11 +231,25 @@ std::vector<std::string> caveatsFor(bool lowered)
     return caveats;
 }
 
-Summary summarize(const SweepResult& result, bool lowered, const ModuleStats& stats)
+std::string partsNote(const Overview& overview)
+{
+    if (!overview.isByParts())
+        return {};
+    std::int64_t runs = 0;
+    for (const PartOutline& part : overview.parts)
+        runs += part.repeats;
+    if (overview.parts.size() == 1)
+        return fmt::format("Estimate by parts: one part, which runs {}.",
+                           runs == 1 ? "once" : fmt::format("{} times", runs));
+    return fmt::format("Estimate by parts: {} distinct parts stand for {}.", overview.parts.size(), runs);
+}
+
+Summary summarize(const SweepResult& result, const Overview& overview)
 {
     const CellId winner = winnerOf(result);
-    Summary summary{headlineOf(result, winner), findingsOf(result, winner), caveatsFor(lowered)};
-    if (const std::string note = approximationNote(stats, winningScoreOf(result), "the winner's"); !note.empty())
+    Summary summary{headlineOf(result, winner), findingsOf(result, winner), caveatsFor(overview)};
+    if (const std::string note = approximationNote(overview.stats, winningScoreOf(result), "the winner's");
+        !note.empty())
         summary.findings.push_back(note);
     else if (winner.valid())
         summary.findings.emplace_back("None of the winner's cycles are approximated.");

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/base/analysis/module_stats.h"
-#include "core/explore/sweep/roofline.h"
+#include "core/explore/sweep/overview.h"
 #include "core/explore/sweep/sweep_result.h"
 
 #include <string>
@@ -33,8 +32,10 @@ struct Summary {
     std::vector<std::string> caveats; ///< What the numbers are and are not.
 };
 
-/// `lowered` says that the module came from a graph, so that its tiling is this tool's own.
-Summary summarize(const SweepResult& result, bool lowered, const ModuleStats& stats = {});
-std::vector<std::string> caveatsFor(bool lowered);
+Summary summarize(const SweepResult& result, const Overview& overview = {});
+std::vector<std::string> caveatsFor(const Overview& overview);
+
+/// "Estimate by parts: 3 distinct parts stand for 38." Empty for one module.
+std::string partsNote(const Overview& overview);
 
 } // namespace pga

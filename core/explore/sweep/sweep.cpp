@@ -9,12 +9,6 @@
 namespace pga {
 namespace {
 
-/// A cell of the grid, or with no valid id the stock cell.
-struct Request {
-    CellId id;
-    Cell cell;
-};
-
 /// Corners first, then ever finer, so that the picture forms early.
 std::vector<CellId> coarseToFine(const Grid& grid)
 {
@@ -31,106 +25,141 @@ std::vector<CellId> coarseToFine(const Grid& grid)
     return order;
 }
 
-/// Scores each distinct plan once. A task whose plan is under way leaves its cell to the task that has it.
+/// Scores each distinct plan of each study once. A task whose plan is under way leaves its cell to the task that has
+/// it.
 class Sweeper {
 public:
-    Sweeper(const Study& study, SweepResult& result, const SweepListener& listener)
-        : m_study(study)
+    Sweeper(Studies studies, SweepResult& result, const SweepListener& listener)
+        : m_studies(studies)
         , m_result(result)
         , m_listener(listener)
-
     {
         for (const std::optional<Cell>& cell : result.cells) {
-            if (cell)
-                m_plans[cell->plan].score = cell->score;
+            if (cell && !studies.isByParts())
+                m_plans[{PartId(0), cell->plan}].score = cell->score;
         }
+        for (const CellId id : coarseToFine(result.grid)) {
+            if (!result.cells[id])
+                m_requests.push_back({id, result.grid.knobsOf(id)});
+        }
+        // These two come early, but not before there is a cell to show.
+        const auto second = [&] { return m_requests.begin() + (m_requests.empty() ? 0 : 1); };
+        if (!result.baseline)
+            m_requests.emplace(second());
+        if (!result.stock)
+            m_requests.insert(second(), {.knobs = stockKnobs});
     }
 
     void run(Executor& executor, const std::stop_token& stop)
     {
-        using Token = const std::stop_token&;
-        std::vector<std::function<void(Token)>> tasks;
-        for (const CellId id : coarseToFine(m_result.grid)) {
-            if (!m_result.cells[id])
-                tasks.emplace_back([this, id](Token halt) { scoreCell(id, m_result.grid.knobsOf(id), halt); });
+        const std::size_t parts = m_studies.size();
+        const auto task = [&](std::size_t index, const std::stop_token& halt) {
+            score(m_requests[index / parts], PartId(index % parts), halt);
+        };
+        try {
+            executor.forEach(m_requests.size() * parts, task, stop);
+        } catch (const Stopped&) {
+            return; // The result has all that was finished.
         }
-        // These two come early, but not before there is a cell to show.
-        const auto second = [&] { return tasks.begin() + (tasks.empty() ? 0 : 1); };
-        if (!m_result.baseline)
-            tasks.emplace(second(), [this](Token halt) { scoreBaseline(halt); });
-        if (!m_result.stock)
-            tasks.emplace(second(), [this](Token halt) { scoreCell({}, stockKnobs, halt); });
-        executor.forEach(tasks.size(), [&](std::size_t index, Token halt) { tasks[index](halt); }, stop);
     }
 
 private:
-    struct PlanState {
-        std::optional<Score> score;
-        std::vector<Request> waiting;
+    /// A cell of the grid; with no valid id the stock cell, or with no knobs either the baseline.
+    struct Request {
+        CellId id{};
+        std::optional<Knobs> knobs{};
+        IdVector<PartId, Cell> parts{};
+        std::size_t scoredParts = 0;
     };
 
-    void scoreBaseline(const std::stop_token& stop)
-    {
-        const Score score = m_study.baseline(stop);
-        const std::scoped_lock lock(m_mutex);
-        m_result.baseline = score;
-        if (m_listener.baselineScored)
-            m_listener.baselineScored(score);
-    }
+    struct PlanState {
+        std::optional<Score> score;
+        std::vector<std::pair<Request*, Cell>> waiting;
+    };
 
-    void scoreCell(CellId id, Knobs knobs, const std::stop_token& stop)
+    void score(Request& request, PartId part, const std::stop_token& stop)
     {
-        if (id.valid() && m_listener.cellStarted) {
+        const Study& study = m_studies[part];
+        if (!request.knobs) {
+            const Cell baseline{.score = study.baseline(stop)};
             const std::scoped_lock lock(m_mutex);
-            m_listener.cellStarted(id);
+            settle(request, part, baseline);
+            return;
         }
-        const Plan decisions = m_study.splitter().plan(knobs, stop);
-        const Cell cell = unscoredCell(m_study.module(), knobs, decisions);
+        if (request.id.valid() && part == PartId(0) && m_listener.cellStarted) {
+            const std::scoped_lock lock(m_mutex);
+            m_listener.cellStarted(request.id);
+        }
+        const Plan decisions = study.splitter().plan(*request.knobs, stop);
+        const Cell unscored = unscoredCell(study.module(), *request.knobs, decisions);
 
         std::unique_lock lock(m_mutex);
-        const auto [entry, isNew] = m_plans.try_emplace(cell.plan);
+        const auto [entry, isNew] = m_plans.try_emplace({part, unscored.plan});
         PlanState& plan = entry->second;
-        plan.waiting.push_back({id, cell});
+        plan.waiting.emplace_back(&request, unscored);
         if (isNew) {
             lock.unlock();
-            const Score score = m_study.score(decisions, stop);
+            const Score score = study.score(decisions, stop);
             lock.lock();
             plan.score = score;
         }
         if (!plan.score)
             return;
-        for (Request& request : std::exchange(plan.waiting, {})) {
-            request.cell.score = *plan.score;
-            publish(request);
+        for (auto& [waiter, cell] : std::exchange(plan.waiting, {})) {
+            cell.score = *plan.score;
+            settle(*waiter, part, cell);
         }
     }
 
-    void publish(const Request& request)
+    void settle(Request& request, PartId part, const Cell& cell)
     {
-        (request.id.valid() ? m_result.cells[request.id] : m_result.stock) = request.cell;
-        if (request.id.valid() && m_listener.cellScored)
-            m_listener.cellScored(request.id, request.cell);
-        if (!request.id.valid() && m_listener.stockScored)
-            m_listener.stockScored(request.cell);
+        request.parts.resize(m_studies.size());
+        request.parts[part] = cell;
+        if (++request.scoredParts == m_studies.size())
+            publish(request, m_studies.combine(std::exchange(request.parts, {})));
     }
 
-    const Study& m_study;
+    void publish(const Request& request, const Cell& cell)
+    {
+        if (!request.knobs) {
+            m_result.baseline = cell.score;
+            if (m_listener.baselineScored)
+                m_listener.baselineScored(cell.score);
+        } else if (!request.id.valid()) {
+            m_result.stock = cell;
+            if (m_listener.stockScored)
+                m_listener.stockScored(cell);
+        } else {
+            m_result.cells[request.id] = cell;
+            if (m_listener.cellScored)
+                m_listener.cellScored(request.id, cell);
+        }
+    }
+
+    Studies m_studies;
     SweepResult& m_result;
     const SweepListener& m_listener;
-    std::mutex m_mutex; // Guards the result, the listener and what follows.
-    std::map<PlanKey, PlanState> m_plans;
+    std::mutex m_mutex; // Guards the result, the listener, the requests' parts and the plans.
+    std::vector<Request> m_requests;
+    std::map<std::pair<PartId, PlanKey>, PlanState> m_plans;
 };
 
 } // namespace
 
-void sweep(const Study& study, SweepResult& result, Executor& executor, const SweepListener& listener,
+void sweep(Studies studies, SweepResult& result, Executor& executor, const SweepListener& listener,
            const std::stop_token& stop)
 {
-    try {
-        Sweeper(study, result, listener).run(executor, stop);
-    } catch (const Stopped&) {
-        return; // The result has all that was finished.
-    }
+    Sweeper(studies, result, listener).run(executor, stop);
+}
+
+Score baselineOf(Studies studies, Executor& executor, const std::stop_token& stop)
+{
+    IdVector<PartId, Cell> parts(studies.size());
+    const auto task = [&](std::size_t index, const std::stop_token& halt) {
+        parts[PartId(index)].score = studies[PartId(index)].baseline(halt);
+    };
+    executor.forEach(parts.size(), task, stop);
+    return studies.combine(parts).score;
 }
 
 } // namespace pga

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/explore/sweep/executor.h"
-#include "core/explore/sweep/study.h"
+#include "core/explore/sweep/studies.h"
 #include "core/explore/sweep/sweep_result.h"
 
 #include <functional>
@@ -17,9 +17,13 @@ struct SweepListener {
     std::function<void(CellId, const Cell&)> cellScored{};
 };
 
-/// Scores what `result` still lacks: the baseline, the stock cell and the grid. After a stop it returns early. It
-/// rethrows a task's failure, such as std::bad_alloc. Either way `result` keeps all that was finished.
-void sweep(const Study& study, SweepResult& result, Executor& executor, const SweepListener& listener = {},
+/// Scores what `result` still lacks: the baseline, the stock cell and the grid. By parts, a cell is scored once all its
+/// parts are. After a stop it returns early. It rethrows a task's failure, such as std::bad_alloc. Either way `result`
+/// keeps all that was finished.
+void sweep(Studies studies, SweepResult& result, Executor& executor, const SweepListener& listener = {},
            const std::stop_token& stop = {});
+
+/// Throws Stopped.
+Score baselineOf(Studies studies, Executor& executor, const std::stop_token& stop = {});
 
 } // namespace pga

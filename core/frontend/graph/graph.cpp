@@ -1,7 +1,11 @@
 #include "core/frontend/graph/graph.h"
 
-#include "core/base/support/units.h"
+#include "core/base/ir/module.h"
+#include "core/base/support/error.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <numeric>
 
 namespace pga {
@@ -89,8 +93,23 @@ std::int64_t macsOf(const Graph& graph)
 {
     std::int64_t total = 0;
     for (const Node& node : graph.nodes)
-        total = saturatingSum(total, macsOf(graph, node));
+        total = saturatingSum(total, saturatingProduct(macsOf(graph, node), graph.sources[node.source].repeats));
     return total;
+}
+
+bool isFolded(const Graph& graph)
+{
+    return std::ranges::any_of(graph.sources, [](const SourceOperator& source) { return source.repeats > 1; });
+}
+
+void requireTensorWithinLimit(const Graph& graph, const Node& node)
+{
+    if (const std::int64_t bytes = saturatingProduct(node.shape.elements(), sizeOf(node.shape.dtype));
+        bytes > maxTensorBytes) {
+        throw Error(
+            ErrorKind::TooLarge, "operator " + graph.sources[node.source].name,
+            fmt::format("its value has {} bytes, and the limit for a tensor is {} TiB", bytes, maxTensorBytes >> 40));
+    }
 }
 
 std::int64_t windowPositions(std::int64_t size, const WindowDim& window)

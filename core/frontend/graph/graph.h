@@ -171,6 +171,7 @@ struct SourceOperator {
     std::string type; ///< "convolution", "Softmax"
     std::string scope{}; ///< As in ModelOperator, like the next.
     std::string sourceLine{};
+    std::int64_t repeats = 1; ///< In a long loop, one trip stands for many. Such a graph can only be taken by parts.
 };
 
 struct GraphOutput {
@@ -202,7 +203,14 @@ IdVector<NodeId, bool> findLive(const Graph& graph);
 /// The multiply-accumulates of a dot or a convolution; 0 for any other node. Padding counts, and the holes of an input
 /// dilation do not.
 std::int64_t macsOf(const Graph& graph, const Node& node);
+/// Each operator counts as often as it repeats.
 std::int64_t macsOf(const Graph& graph);
+
+/// Whether some operator stands for several trips of a loop.
+bool isFolded(const Graph& graph);
+
+/// Throws Error (TooLarge) if the node's value is too large to be a tensor.
+void requireTensorWithinLimit(const Graph& graph, const Node& node);
 
 /// Whether a convolution has a large window and few positions, as the gradient of a kernel does.
 bool isMostlyWindow(const Node& convolution);

@@ -27,6 +27,19 @@ SourceId GraphBuilder::beginOperator(std::string name, std::string type, std::st
     return m_source;
 }
 
+void GraphBuilder::repeatOperators(SourceId first, std::int64_t trips)
+{
+    for (const SourceId id : idRange<SourceId>(first.value, m_graph.sources.size()))
+        m_graph.sources[id].repeats = saturatingProduct(m_graph.sources[id].repeats, trips);
+}
+
+void GraphBuilder::rollBack(std::size_t nodes, std::size_t operators)
+{
+    m_graph.nodes.resize(nodes);
+    m_graph.sources.resize(operators);
+    m_source = SourceId(operators - 1);
+}
+
 NodeId GraphBuilder::parameter(std::string name, Shape shape)
 {
     return add(op::Parameter{std::move(name)}, std::move(shape));

@@ -14,6 +14,12 @@ public:
     /// Nodes added from now on come from this operator. Call it in the model's order, and before the first node.
     SourceId beginOperator(std::string name, std::string type, std::string scope = {}, std::string sourceLine = {});
     void resumeOperator(SourceId id) { m_source = id; }
+    /// Starts with the operators of another graph.
+    void takeOperatorsOf(const Graph& other) { m_graph.sources = other.sources; }
+    /// The operators from `first` on stand for so many trips of a loop.
+    void repeatOperators(SourceId first, std::int64_t trips);
+    /// Forgets all but the first so many nodes and operators.
+    void rollBack(std::size_t nodes, std::size_t operators);
 
     NodeId parameter(std::string name, Shape shape);
     NodeId weights(std::string name, Shape shape);

@@ -111,11 +111,6 @@ Graph takeOperators(const Graph& graph, OperatorRange range)
     return part;
 }
 
-bool computesSomething(const Graph& graph, OperatorRange range)
-{
-    return !Cut(graph, range).take().outputs.empty();
-}
-
 Graph castFloats(Graph graph, DType dtype)
 {
     for (Node& node : graph.nodes) {

@@ -16,8 +16,6 @@ struct OperatorRange {
 /// keep their positions. `last` may lie past the end. Throws Error (BadSetting) if the range computes nothing.
 Graph takeOperators(const Graph& graph, OperatorRange range);
 
-bool computesSomething(const Graph& graph, OperatorRange range);
-
 /// Every float32 value becomes `dtype`, inputs and outputs too.
 Graph castFloats(Graph graph, DType dtype);
 

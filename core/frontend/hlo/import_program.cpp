@@ -1,6 +1,6 @@
 #include "core/frontend/hlo/import_program.h"
 
-#include "core/frontend/hlo/site.h"
+#include "core/frontend/hlo/counters.h"
 #include "core/frontend/import/arithmetic.h"
 #include "core/frontend/import/layers.h"
 
@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 namespace pga::hlo {
 namespace {
@@ -233,7 +234,18 @@ private:
                                          trips == 1 ? "one trip is" : fmt::format("{} trips are", trips)));
                 break;
             }
-            state = run(site.callee(0), inner);
+            const Composer::Mark start = m_graph.mark();
+            const Value before = std::exchange(state, run(site.callee(0), inner));
+            if (trips != 1 || !m_graph.mayFold())
+                continue;
+            const Counters counters(m_graph, {site.operand(0), before, state});
+            const std::optional<std::int64_t> count = stated ? stated : counters.tripCount([&](const Value& probed) {
+                return known(run(site.callee(1), callerAt(site, caller, {&probed, 1})));
+            });
+            if (count && m_graph.foldIfLong(start, *count)) {
+                state = counters.stateBefore(*count - 1);
+                return run(site.callee(0), inner);
+            }
         }
         return state;
     }

@@ -13,6 +13,7 @@ namespace {
 constexpr std::size_t maxNameLength = 240;
 constexpr std::size_t maxWarnings = 20;
 constexpr std::size_t stepsPerNode = 40;
+constexpr std::size_t shortLoopsPerBound = 100;
 
 std::string shortened(std::string_view name)
 {
@@ -29,6 +30,7 @@ std::string shortened(std::string_view name)
 Composer::Composer(const ImportOptions& options, std::stop_token stop)
     : m_lastOperator(options.lastOperator)
     , m_maxNodes(options.maxNodes)
+    , m_longestUnrolling(options.longestUnrolling)
     , m_stop(std::move(stop))
 {
 }
@@ -48,6 +50,23 @@ void Composer::spend(std::size_t steps)
                            m_maxNodes),
                ErrorKind::TooLarge);
     }
+}
+
+bool Composer::foldIfLong(Mark start, std::int64_t trips)
+{
+    const Mark now = mark();
+    const auto eachTrip = static_cast<std::int64_t>(std::max(now.nodes - start.nodes, now.operators - start.operators));
+    const auto toCome = static_cast<std::size_t>(saturatingProduct(eachTrip, std::max<std::int64_t>(trips - 2, 0)));
+    // A short loop is no burden, even in a graph that is past the bound.
+    const bool isLong = trips > 3 && toCome > m_longestUnrolling / shortLoopsPerBound
+        && std::max(now.nodes, now.operators) + toCome > m_longestUnrolling;
+    if (!isLong)
+        return false;
+    repeatOperators(SourceId(start.operators), trips - 2);
+    // What comes next must not belong to a repeated operator.
+    const SourceOperator last = graph().sources[SourceId(now.operators - 1)];
+    begin(last.name, last.type, last.scope, last.sourceLine);
+    return true;
 }
 
 void Composer::warn(const std::string& text)

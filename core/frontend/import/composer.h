@@ -22,6 +22,20 @@ public:
     /// Counts work that may make no node. Throws Error (TooLarge) past the bounds, or Stopped.
     void spend(std::size_t steps);
     bool isPastLastOperator() const { return graph().sources.size() > m_lastOperator; }
+
+    // A long loop is folded to three trips: the first, one that stands for all in the middle, and the last.
+
+    /// How far the graph has come.
+    struct Mark {
+        std::size_t nodes = 0;
+        std::size_t operators = 0;
+    };
+    Mark mark() const { return {graph().nodes.size(), graph().sources.size()}; }
+    bool mayFold() const { return m_longestUnrolling < m_maxNodes; }
+    /// After the second of a loop's `trips`, which began at `start`: folds the loop if it is long, and says so.
+    /// Then only the last trip is left to run.
+    bool foldIfLong(Mark start, std::int64_t trips);
+
     /// Each text is kept once.
     void warn(const std::string& text);
     ImportedGraph take(std::string_view modelName) &&;
@@ -53,6 +67,7 @@ public:
 private:
     std::size_t m_lastOperator;
     std::size_t m_maxNodes;
+    std::size_t m_longestUnrolling;
     std::size_t m_steps = 0;
     std::stop_token m_stop;
     std::vector<std::string> m_warnings;

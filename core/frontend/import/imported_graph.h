@@ -14,6 +14,8 @@ struct ImportOptions {
     /// Nothing past this operator will be lowered, so loops need not be unrolled beyond it.
     std::size_t lastOperator = std::numeric_limits<std::size_t>::max();
     std::size_t maxNodes = 500'000; ///< After calls are inlined and loops unrolled.
+    /// A loop is folded if unrolling it would take the graph past so many nodes or operators.
+    std::size_t longestUnrolling = std::numeric_limits<std::size_t>::max();
 };
 
 struct ImportedGraph {

@@ -7,8 +7,8 @@ namespace pga {
 
 /// What the user can choose for this input, as far as loading came.
 struct LoadChoices : Offers {
-    std::size_t operatorCount = 0;
-    std::optional<OperatorRange> fittingOperators{}; ///< After a refusal for size: a range to try instead.
+    /// A graph's operators as `--ops` counts them, as far as they were read.
+    std::shared_ptr<const IdVector<SourceId, SourceOperator>> operators{};
     std::vector<FoundModule> modules{}; ///< For a folder.
 };
 

@@ -33,6 +33,8 @@ ImportOptions importOptionsOf(const LoadOptions& options)
     result.maxNodes = std::min(result.maxNodes, options.maxInstructions);
     if (options.operators)
         result.lastOperator = options.operators->last;
+    if (options.foldsLoops())
+        result.longestUnrolling = result.maxNodes / 5;
     return result;
 }
 

@@ -1,9 +1,6 @@
 #include "core/frontend/lower/emit_plan.h"
 
-#include "core/base/support/error.h"
 #include "core/frontend/emit/emit_layer.h"
-
-#include <fmt/core.h>
 
 #include <numeric>
 #include <unordered_map>
@@ -77,12 +74,7 @@ private:
     TensorId declare(NodeId id, const std::string& name, TensorKind kind, TensorId aliasOf = {})
     {
         const Shape& shape = m_graph[id].shape;
-        if (const std::int64_t bytes = saturatingProduct(shape.elements(), sizeOf(shape.dtype));
-            bytes > maxTensorBytes) {
-            throw Error(ErrorKind::TooLarge, "operator " + m_graph.sources[m_graph[id].source].name,
-                        fmt::format("its value has {} bytes, and the limit for a tensor is {} TiB", bytes,
-                                    maxTensorBytes >> 40));
-        }
+        requireTensorWithinLimit(m_graph, m_graph[id]);
         const std::int64_t pitch = m_tiled.layouts[id].pitch;
         const std::int64_t lastSize = shape.dims.empty() ? 1 : std::max<std::int64_t>(shape.dims.back(), 1);
         const std::int64_t columns = pitch != 0 ? pitch : lastSize;

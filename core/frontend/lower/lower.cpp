@@ -46,15 +46,14 @@ public:
         return std::nullopt;
     }
 
-    /// Counting takes a third as long as building, and is wasted where the prices say that there is ample room.
-    bool mayPass(std::size_t limit) const
+    std::int64_t estimatedInstructions() const
     {
         std::int64_t estimate = 0;
         for (const std::vector<TiledLayer>& parts : m_tiled.layers) {
             for (const TiledLayer& part : parts)
                 estimate = saturatingSum(estimate, part.estimate.instructions);
         }
-        return std::cmp_greater(estimate, limit / 2);
+        return estimate;
     }
 
     /// Throws LimitPassed.
@@ -92,65 +91,14 @@ private:
     TiledPlan m_tiled;
 };
 
-/// A graph that is itself a range of a model has inputs and views of earlier operators, which must not be offered.
-OperatorRange workingRangeOf(const Graph& graph)
+[[noreturn]] void refuse(const Graph& graph, const LimitPassed& overflow, std::size_t limit)
 {
-    OperatorRange range{graph.sources.size(), 0};
-    for (const Node& node : graph.nodes) {
-        if (!node.operands.empty() && !isView(node))
-            range.first = std::min<std::size_t>(range.first, node.source.value);
-        range.last = std::max<std::size_t>(range.last, node.source.value);
-    }
-    return range;
-}
-
-/// The first range of operators, if a few tries find one, that computes something within `limit` instructions.
-/// The whole graph is known to pass the limit.
-std::optional<OperatorRange> findFittingRange(const Graph& graph, const Target& target, std::size_t limit,
-                                              const std::stop_token& stop)
-{
-    const OperatorRange whole = workingRangeOf(graph);
-    if (whole.first == whole.last)
-        return std::nullopt;
-    OperatorRange range = whole;
-    for (int attempt = 0; attempt < 16; ++attempt) {
-        if (!computesSomething(graph, range)) {
-            range = {range.last + 2, whole.last}; // What came next is too large on its own.
-            continue;
-        }
-        const Graph part = takeOperators(graph, range);
-        const std::optional<LimitPassed> overflow = Lowering(part, target, stop).findOverflow(limit);
-        if (!overflow)
-            return range;
-        // A cut adds outputs, so each try stops a little further short.
-        const std::size_t reached = std::clamp<std::size_t>(overflow->source.value, range.first, range.last);
-        if (reached == range.first)
-            range = {range.first + 1, whole.last};
-        else
-            range.last = reached - 1 - (reached - 1 - range.first) * static_cast<std::size_t>(attempt) / 32;
-    }
-    return std::nullopt;
-}
-
-[[noreturn]] void refuse(const Graph& graph, const Target& target, const LimitPassed& overflow, std::size_t limit,
-                         const std::stop_token& stop)
-{
-    // A tenth of the limit is quick to find, and quick to sweep.
-    std::optional<OperatorRange> range = findFittingRange(graph, target, limit / 10, stop);
-    if (!range)
-        range = findFittingRange(graph, target, limit, stop);
     const std::string place =
         fmt::format("operator {} (number {})", graph.sources[overflow.source].name, overflow.source.value);
-    std::string cause = overflow.neededAlone > 0
+    const std::string cause = overflow.neededAlone > 0
         ? fmt::format("it alone needs at least {} instructions, and the limit is {}", overflow.neededAlone, limit)
         : fmt::format("lowering passes the limit of {} instructions here", limit);
-    if (range) {
-        cause += fmt::format("; take a range of the model's {} operators with --ops FIRST:LAST, such as --ops {}:{}",
-                             graph.sources.size(), range->first, range->last);
-    } else {
-        cause += "; export the model with smaller shapes";
-    }
-    throw TooManyInstructions(Error(ErrorKind::TooLarge, place, cause), range);
+    throw TooManyInstructions(ErrorKind::TooLarge, place, cause);
 }
 
 } // namespace
@@ -159,14 +107,20 @@ Module lower(const Graph& graph, const Target& target, const LowerOptions& optio
 {
     Lowering lowering(graph, target, stop);
     const std::size_t limit = options.maxInstructions;
-    if (const std::optional<LimitPassed> overflow =
-            lowering.mayPass(limit) ? lowering.findOverflow(limit) : std::nullopt)
-        refuse(graph, target, *overflow, limit, stop);
+    // Counting takes a third as long as building, and is wasted where the prices say that there is ample room.
+    const bool mayPass = std::cmp_greater(lowering.estimatedInstructions(), limit / 2);
+    if (const std::optional<LimitPassed> overflow = mayPass ? lowering.findOverflow(limit) : std::nullopt)
+        refuse(graph, *overflow, limit);
     try {
         return lowering.build(limit, graph);
     } catch (const LimitPassed& overflow) {
-        refuse(graph, target, overflow, limit, stop);
+        refuse(graph, overflow, limit);
     }
+}
+
+std::int64_t estimateInstructions(const Graph& graph, const Target& target, const std::stop_token& stop)
+{
+    return Lowering(graph, target, stop).estimatedInstructions();
 }
 
 } // namespace pga

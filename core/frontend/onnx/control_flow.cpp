@@ -1,8 +1,11 @@
 #include "core/frontend/onnx/control_flow.h"
 
+#include "core/frontend/import/arithmetic.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace pga::onnx {
 namespace {
@@ -68,6 +71,21 @@ public:
             m_parts[index].push_back(m_site.with({results[m_state.size() + index]}).tensor(0));
     }
 
+    /// Runs trip number `trip` and gives the number of the next, which in a long loop is the last. `count` is 0 if
+    /// unknown.
+    template <typename MakeArguments>
+    std::int64_t takeFolding(const RunBody& run, std::int64_t trip, std::int64_t count, const MakeArguments& arguments)
+    {
+        // The loop's own operator, begun as the trip before ended, makes the arguments.
+        Composer::Mark start = m_site.graph.mark();
+        --start.operators;
+        take(run, arguments());
+        if (trip != 1 || !m_site.graph.foldIfLong(start, count))
+            return trip + 1;
+        m_middleTrips = count - 2;
+        return count - 1;
+    }
+
     /// The last state, and then the stacked outputs.
     Values finish() &&
     {
@@ -78,9 +96,8 @@ public:
             if (directions[index] != 0)
                 std::ranges::reverse(parts);
             m_state.emplace_back(
-                parts.empty()
-                    ? m_site.graph.splat(0, {DType::Float32, {0}})
-                    : stack(m_site.graph, parts, m_site.axisAt(axes[index], m_site.graph.rankOf(parts.front()) + 1)));
+                parts.empty() ? m_site.graph.splat(0, {DType::Float32, {0}})
+                              : stacked(parts, m_site.axisAt(axes[index], m_site.graph.rankOf(parts.front()) + 1)));
         }
         return std::move(m_state);
     }
@@ -95,10 +112,44 @@ public:
     }
 
 private:
+    NodeId stacked(const std::vector<NodeId>& parts, std::size_t axis) const
+    {
+        Composer& graph = m_site.graph;
+        if (m_middleTrips == 1)
+            return stack(graph, parts, axis);
+        std::vector<NodeId> blocks(parts.size());
+        std::ranges::transform(parts, blocks.begin(), [&](NodeId part) { return stack(graph, {part}, axis); });
+        Dims dims = graph.dimsOf(blocks[1]);
+        dims[axis] = m_middleTrips;
+        blocks[1] = graph.broadcastTo(blocks[1], dims);
+        return graph.concatenate(std::move(blocks), axis);
+    }
+
     const Site& m_site;
+    std::int64_t m_middleTrips = 1; // Those that the second one stands for.
     Values m_state;
     std::vector<std::vector<NodeId>> m_parts;
 };
+
+/// Whether the body only passes on the condition, or gives a constant. The count alone then ends the loop.
+bool neverBreaks(const Site& site)
+{
+    const Attribute* attribute = site.attribute("body");
+    if (!site.has(1) || !attribute || !attribute->body)
+        return true;
+    const Body& body = *attribute->body;
+    if (body.inputs.size() < 2 || body.outputs.empty())
+        return false;
+    std::string_view name = body.outputs.front();
+    for (const Operation& operation : body.operations | std::views::reverse) {
+        if (std::ranges::count(operation.outputs, name) == 0)
+            continue;
+        if ((operation.type != "Identity" && operation.type != "Cast") || operation.inputs.empty())
+            return operation.type == "Constant";
+        name = operation.inputs.front();
+    }
+    return name == body.inputs[1] || std::ranges::count(body.inputs, name) == 0;
+}
 
 /// Counters fold to constants as the body is imported, so the condition itself says when to stop.
 Values loop(const Site& site, const RunBody& run)
@@ -109,7 +160,8 @@ Values loop(const Site& site, const RunBody& run)
     if (!site.has(1))
         state.front() = site.graph.scalar(1, DType::Bool);
     Trips trips(site, state, state.size() - 1);
-    for (std::int64_t trip = 0; !limit || static_cast<double>(trip) < *limit; ++trip) {
+    const std::int64_t count = neverBreaks(site) ? wholeNumber(limit.value_or(0)) : 0;
+    for (std::int64_t trip = 0; !limit || trip < wholeNumber(*limit);) {
         const std::optional<double> goesOn = limit && !site.has(1) ? 1 : site.with(trips.state()).knownNumber(0);
         if (goesOn == 0.0)
             break;
@@ -119,9 +171,11 @@ Values loop(const Site& site, const RunBody& run)
                                         trip == 1 ? "one trip is" : fmt::format("{} trips are", trip)));
             break;
         }
-        Values arguments = trips.state();
-        arguments.insert(arguments.begin(), site.sizes({trip}, {}));
-        trips.take(run, arguments);
+        trip = trips.takeFolding(run, trip, count, [&] {
+            Values arguments = trips.state();
+            arguments.insert(arguments.begin(), site.sizes({trip}, {}));
+            return arguments;
+        });
     }
     Values results = std::move(trips).finish();
     results.erase(results.begin());
@@ -137,14 +191,16 @@ Values scan(const Site& site, const RunBody& run)
     const Dims directions = site.list("scan_input_directions", scanned, 0);
     const std::int64_t length = site.dims(carried)[site.axisAt(axes.front(), site.rank(carried))];
     Trips trips(site, {site.inputs.begin(), site.inputs.begin() + static_cast<std::ptrdiff_t>(carried)}, carried);
-    for (std::int64_t trip = 0; trip < length; ++trip) {
-        Values arguments = trips.state();
-        for (std::size_t index = 0; index < scanned; ++index) {
-            const std::size_t axis = site.axisAt(axes[index], site.rank(carried + index));
-            const std::int64_t position = directions[index] == 0 ? trip : length - 1 - trip;
-            arguments.emplace_back(unstack(site.graph, site.tensor(carried + index), axis, position));
-        }
-        trips.take(run, arguments);
+    for (std::int64_t trip = 0; trip < length;) {
+        trip = trips.takeFolding(run, trip, length, [&] {
+            Values arguments = trips.state();
+            for (std::size_t index = 0; index < scanned; ++index) {
+                const std::size_t axis = site.axisAt(axes[index], site.rank(carried + index));
+                const std::int64_t position = directions[index] == 0 ? trip : length - 1 - trip;
+                arguments.emplace_back(unstack(site.graph, site.tensor(carried + index), axis, position));
+            }
+            return arguments;
+        });
     }
     return std::move(trips).finish();
 }

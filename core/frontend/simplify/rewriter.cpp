@@ -9,8 +9,7 @@ namespace pga {
 Graph Rewriter::apply(const Graph& graph, const Rule& rule, const std::stop_token& stop)
 {
     Rewriter rewriter;
-    for (const SourceOperator& source : graph.sources)
-        rewriter.beginOperator(source.name, source.type);
+    rewriter.takeOperatorsOf(graph);
     IdVector<NodeId, NodeId> renumbered;
     for (Node node : graph.nodes) {
         throwIfStopped(stop);

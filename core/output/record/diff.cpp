@@ -1,5 +1,6 @@
 #include "core/output/record/diff.h"
 
+#include "core/explore/sweep/combination.h"
 #include "core/explore/sweep/settings_text.h"
 #include "core/explore/sweep/summary.h"
 
@@ -84,7 +85,24 @@ std::vector<std::string> setupChanges(const Record& before, const Record& after)
         if (value != later[index].value)
             changes.push_back(fmt::format("{}: {} -> {}", name, shown(value), shown(later[index].value)));
     }
+    if (before.overview.isByParts() && after.overview.isByParts())
+        std::ranges::move(partChanges(before.overview, after.overview), std::back_inserter(changes));
     return changes;
+}
+
+std::vector<ScoreChange> movedParts(const Record& before, const Score& earlier, const Record& after, const Score& later)
+{
+    std::map<std::string_view, Cycles> cyclesBefore;
+    for (const PartId id : before.overview.parts.ids())
+        cyclesBefore[before.overview.parts[id].name] = earlier.partCycles[id.value];
+    std::vector<ScoreChange> moved;
+    for (const PartId id : after.overview.parts.ids()) {
+        const std::string& name = after.overview.parts[id].name;
+        const Cycles cycles = later.partCycles[id.value];
+        if (const auto was = cyclesBefore.find(name); was != cyclesBefore.end() && was->second != cycles)
+            moved.push_back({name, {.cycles = was->second}, {.cycles = cycles}});
+    }
+    return moved;
 }
 
 const Cell* winningCell(const Record& record)
@@ -98,8 +116,7 @@ std::optional<double> ScoreChange::cyclesRatio() const
 {
     if (!before.feasible() || !after.feasible())
         return std::nullopt;
-    // A module without instructions takes no cycles, and must not make the ratio infinite.
-    return ratio(std::max(after.cycles, Cycles(1)), std::max(before.cycles, Cycles(1)));
+    return pga::cyclesRatio(after.cycles, before.cycles);
 }
 
 double ScoreChange::regression() const
@@ -142,7 +159,8 @@ RecordDiff diffRecords(const Record& before, const Record& after)
 {
     const SweepResult& earlier = before.result;
     const SweepResult& later = after.result;
-    RecordDiff diff{.setup = setupChanges(before, after), .statsBefore = before.stats, .statsAfter = after.stats};
+    RecordDiff diff{
+        .setup = setupChanges(before, after), .statsBefore = before.overview.stats, .statsAfter = after.overview.stats};
     std::ranges::set_intersection(earlier.grid.levels, later.grid.levels, std::back_inserter(diff.grid.levels));
     std::ranges::set_intersection(earlier.grid.thresholds, later.grid.thresholds,
                                   std::back_inserter(diff.grid.thresholds));
@@ -164,6 +182,8 @@ RecordDiff diffRecords(const Record& before, const Record& after)
     diff.winner = {"winner", scoreOf(winners.first), scoreOf(winners.second)};
     if (winners.first && winners.second)
         diff.winnerTensors = changesIn(before.plans, after.plans, {winners});
+    if (diff.winner.cyclesRatio())
+        diff.parts = movedParts(before, diff.winner.before, after, diff.winner.after);
     return diff;
 }
 
@@ -171,6 +191,23 @@ std::vector<CutChange> changedTensors(const Record& before, const Cell& beforeCe
                                       const Cell& afterCell)
 {
     return changesIn(before.plans, after.plans, {{&beforeCell, &afterCell}});
+}
+
+std::vector<std::string> partChanges(const Overview& before, const Overview& after)
+{
+    std::map<std::string_view, std::array<std::string, 2>> texts;
+    for (const std::size_t side : {0UL, 1UL}) {
+        for (const PartOutline& part : (side == 0 ? before : after).parts) {
+            texts.try_emplace(part.name, std::array<std::string, 2>{"none", "none"}).first->second[side] =
+                fmt::format("{} × {} instructions", part.repeats, part.instructions);
+        }
+    }
+    std::vector<std::string> changes;
+    for (const auto& [name, sides] : texts) {
+        if (sides[0] != sides[1])
+            changes.push_back(fmt::format("part {}: {} -> {}", name, sides[0], sides[1]));
+    }
+    return changes;
 }
 
 std::string cutText(const std::optional<Cut>& cut)

@@ -42,6 +42,7 @@ struct RecordDiff {
     ScoreChange baseline{};
     ScoreChange stock{};
     ScoreChange winner{}; ///< Each record's own. A record without a winner counts as infeasible.
+    std::vector<ScoreChange> parts{}; ///< The cycles in each winner, of the parts that both have and that moved.
     std::vector<CutChange> tensors{}; ///< Cell against like cell, by name.
     std::vector<CutChange> winnerTensors{}; ///< Winner against winner, by name.
 
@@ -58,6 +59,9 @@ RecordDiff diffRecords(const Record& before, const Record& after);
 /// The tensors, by name, that a cell of one record treats differently from a cell of another or of the same.
 std::vector<CutChange> changedTensors(const Record& before, const Cell& beforeCell, const Record& after,
                                       const Cell& afterCell);
+
+/// A line for each part that is new, gone, or of another count or size.
+std::vector<std::string> partChanges(const Overview& before, const Overview& after);
 
 /// "whole", or "4 pieces of up to 5120 bytes, duplication 1.25".
 std::string cutText(const std::optional<Cut>& cut);

@@ -47,6 +47,14 @@ std::string scoreTable(const RecordDiff& diff, Tolerance tolerance)
         + fmt::format("{} of {} common cells have the same cycles and memeff.\n", unchanged, diff.cells.size());
 }
 
+std::string partTable(const std::vector<ScoreChange>& parts)
+{
+    Rows rows;
+    for (const ScoreChange& part : parts)
+        rows.push_back(rowOf("  " + part.label, part));
+    return rows.empty() ? "" : "\nParts whose cycles in the winner changed:\n" + tableText(rows, "lrrr");
+}
+
 std::string tensorTable(std::string_view title, const std::vector<CutChange>& changes, bool withCells)
 {
     if (changes.empty())
@@ -150,7 +158,7 @@ std::string diffText(const RecordDiff& diff, Tolerance tolerance)
 {
     return fmt::format("{}{}{}{}\nWorst regression: {}\n{}",
                        diff.setup.empty() ? "" : "The runs differ in:\n" + notesText(diff.setup) + "\n",
-                       scoreTable(diff, tolerance) + approximationsText(diff),
+                       scoreTable(diff, tolerance) + approximationsText(diff) + partTable(diff.parts),
                        tensorTable("Tensors whose decisions changed", diff.tensors, true),
                        tensorTable("Tensors that the two winners treat differently", diff.winnerTensors, false),
                        regressionText(diff.worstRegression()), verdictText(diff.exceeds(tolerance), tolerance));
@@ -204,6 +212,11 @@ void writeDiffMembers(JsonWriter& json, const RecordDiff& diff, Tolerance tolera
         writeKnobMembers(json.beginObject(), knobs);
         writeChangeMembers(json, diff.cells[id], tolerance);
         json.endObject();
+    }
+    json.endArray().key("parts").beginArray();
+    for (const ScoreChange& part : diff.parts) {
+        json.beginObject().member("name", part.label).member("cycles_a", part.before.cycles);
+        json.member("cycles_b", part.after.cycles).endObject();
     }
     writeTensors(json.endArray(), "tensors", diff.tensors);
     writeTensors(json, "best_tensors", diff.winnerTensors);

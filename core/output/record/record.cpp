@@ -29,28 +29,29 @@ IdVector<PlanId, Knobs> numberPlans(SweepResult& result)
     return plans;
 }
 
-std::vector<TensorGroup> groupsOf(const IdVector<TensorId, CutsByPlan>& rows, const Module& module)
+void addGroups(std::vector<TensorGroup>& groups, const IdVector<TensorId, CutsByPlan>& rows, const Module& module,
+               const std::string& prefix)
 {
     const auto isLess = [](const CutsByPlan* a, const CutsByPlan* b) {
         return std::ranges::lexicographical_compare(*a, *b);
     };
     std::map<const CutsByPlan*, std::size_t, decltype(isLess)> places;
-    std::vector<TensorGroup> groups;
     for (const TensorId id : rows.ids()) {
         if (rows[id].empty())
             continue;
         const auto [place, isNew] = places.try_emplace(&rows[id], groups.size());
         if (isNew)
             groups.push_back({.cuts = rows[id]});
-        groups[place->second].names.push_back(module.nameOf(id));
+        groups[place->second].names.push_back(prefix + module.nameOf(id));
     }
-    return groups;
 }
 
-PlanTable tabulate(const IdVector<PlanId, Knobs>& plans, const Study& study, const std::stop_token& stop)
+void tabulate(PlanTable& table, const IdVector<PlanId, Knobs>& plans, const Study& study, const std::string& prefix,
+              const std::stop_token& stop)
 {
-    PlanTable table{.planCount = plans.size()};
     std::map<Cut, CutId> cutIds;
+    for (const CutId id : table.cuts.ids())
+        cutIds[table.cuts[id]] = id;
     IdVector<TensorId, CutsByPlan> rows(study.module().tensors.size());
     for (const PlanId planId : plans.ids()) {
         throwIfStopped(stop);
@@ -68,8 +69,21 @@ PlanTable tabulate(const IdVector<PlanId, Knobs>& plans, const Study& study, con
             rows[tensor][planId] = cutId;
         }
     }
-    table.groups = groupsOf(rows, study.module());
-    return table;
+    addGroups(table.groups, rows, study.module(), prefix);
+}
+
+RecordedWinner hashedWinner(const Subject& subject, Knobs knobs, const std::stop_token& stop)
+{
+    RecordedWinner winner{knobs};
+    std::string inARow;
+    for (const Study& study : subject.studies) {
+        winner.partSha256.add(appliedSha256(study.apply(knobs, stop), study.target(), stop));
+        inARow += *std::prev(winner.partSha256.end());
+    }
+    if (!subject.overview.isByParts())
+        return {knobs, inARow};
+    winner.moduleSha256 = sha256Of(inARow);
+    return winner;
 }
 
 } // namespace
@@ -86,27 +100,31 @@ std::vector<const Measure*> recordedMeasures(const Record& record, Measure::Part
 Record makeRecord(const Subject& subject, const SweepResult& result, const std::stop_token& stop)
 {
     requireFinished(result);
-    const Study& study = subject.study;
-    const Target& target = study.target();
+    const Target& target = subject.target();
+    const bool isByParts = subject.overview.isByParts();
     Record record{.inputSha256 = subject.sha256,
                   .modelName = printable(subject.loaded.modelName),
                   .target = stampOf(target),
                   .settings = subject.settings,
-                  .stats = study.stats(),
-                  .lowered = study.isLowered(),
+                  .overview = subject.overview,
                   .result = result};
     record.settings.target = target.name;
+    record.settings.load.parting = isByParts ? Parting::Always : Parting::Whole;
+    record.overview.lowerBound = {};
+    record.overview.roofline.reset();
     record.settings.grid = result.grid;
     record.settings.objective = result.objective;
     std::vector<std::string>& skip = record.settings.limits.skip;
     std::ranges::sort(skip);
     skip.erase(std::ranges::unique(skip).begin(), skip.end());
 
-    record.plans = tabulate(numberPlans(record.result), study, stop);
-    if (const CellId winner = winnerOf(result); winner.valid()) {
-        const Knobs knobs = result.grid.knobsOf(winner);
-        record.winner = {knobs, appliedSha256(study.apply(knobs, stop), target, stop)};
-    }
+    const IdVector<PlanId, Knobs> plans = numberPlans(record.result);
+    record.plans.planCount = plans.size();
+    for (const PartId id : subject.studies.ids())
+        tabulate(record.plans, plans, subject.studies[id], isByParts ? subject.overview.parts[id].name + ": " : "",
+                 stop);
+    if (const CellId winner = winnerOf(result); winner.valid())
+        record.winner = hashedWinner(subject, result.grid.knobsOf(winner), stop);
     return record;
 }
 

@@ -35,6 +35,7 @@ struct TensorGroup {
 };
 
 /// The decisions of every distinct plan. Tensors that no plan changes, other than in name, are left out.
+/// By parts, a tensor is named "PART: TENSOR".
 struct PlanTable {
     std::size_t planCount = 0;
     IdVector<CutId, Cut> cuts{};
@@ -45,7 +46,8 @@ struct PlanTable {
 
 struct RecordedWinner {
     Knobs knobs{};
-    std::string moduleSha256{}; ///< Of the file that `pga apply` writes.
+    std::string moduleSha256{}; ///< Of the file that `pga apply` writes. By parts, of the parts' hashes in a row.
+    IdVector<PartId, std::string> partSha256{};
 
     bool operator==(const RecordedWinner&) const = default;
 };
@@ -58,9 +60,8 @@ struct Record {
     std::string inputSha256{};
     std::string modelName{}; ///< From inside the file. Format 1 has none.
     TargetStamp target{};
-    SweepSettings settings{}; ///< Its `target` is the target's name, and never a path.
-    ModuleStats stats{};
-    bool lowered = false;
+    SweepSettings settings{}; ///< Its `target` is the target's name, and never a path. `parting` is not IfLarge.
+    Overview overview{};
     /// Nothing is absent from it. Each Cell::plan is the number of a PlanId, counted in grid order.
     SweepResult result{};
     PlanTable plans{};

@@ -1,5 +1,6 @@
 #include "core/base/support/json_reader.h"
 #include "core/base/support/json_writer.h"
+#include "core/explore/sweep/settings_text.h"
 #include "core/frontend/load/decode.h"
 #include "core/output/record/record_file.h"
 
@@ -170,6 +171,8 @@ LoadOptions readLoadOptions(const Field& settings)
     }
     if (!settings["function"].isNull())
         load.function = settings["function"].text();
+    if (settings["part"].exists())
+        load.part = settings["part"].text();
     return load;
 }
 
@@ -212,6 +215,10 @@ Score readScore(const Field& field, const Record& record)
     if (field["reason"].exists())
         cell.score.reason = field["reason"].text();
     readFigures(field, recordedMeasures(record, Measure::Part::Score), cell.score.feasible() ? 0 : -1, cell);
+    if (record.overview.isByParts() && cell.score.feasible()) {
+        for (const Field& cycles : field["part_cycles"].list(record.overview.parts.size()))
+            cell.score.partCycles.emplace_back(cycles.integer(0, cell.score.cycles.value));
+    }
     return cell.score;
 }
 
@@ -266,6 +273,32 @@ Sensitivity readSensitivity(const Field& field, const Grid& grid)
     return sensitivity;
 }
 
+std::vector<Field> partsIn(const Field& root)
+{
+    return root["parts"].exists() ? root["parts"].list() : std::vector<Field>();
+}
+
+Overview readOverview(const Field& root, const Record& record)
+{
+    const Field module = root["module"];
+    Overview overview{.stats = {.instructions = module["instructions"].count(),
+                                .tensors = module["tensors"].count(),
+                                .macs = module["macs"].integer(),
+                                .ioBytes = Bytes(module["io_bytes"].integer())},
+                      .targetName = record.settings.target,
+                      .loading = loadingTextOf(record.settings.load),
+                      .isLowered = module["lowered"].flag()};
+    if (record.formatVersion >= 2) {
+        for (const Field& entry : module["approximated"].list())
+            overview.stats.approximated.push_back({entry["name"].text(), entry["type"].text()});
+    }
+    constexpr std::int64_t mostRepeats = std::int64_t{1} << 42;
+    for (const Field& part : partsIn(root))
+        overview.parts.add({part["name"].text(), part["repeats"].integer(1, mostRepeats), part["sliced"].flag(),
+                            part["instructions"].count()});
+    return overview;
+}
+
 Record readMembers(const Field& root)
 {
     Record record;
@@ -276,22 +309,18 @@ Record readMembers(const Field& root)
     record.target = record.formatVersion == 1 ? stampOfFormat1(targetSha256)
                                               : TargetStamp{targetSha256, root["target_is_built_in"].flag()};
     record.settings = readSettings(root);
-    const Field module = root["module"];
-    record.stats = {.instructions = module["instructions"].count(),
-                    .tensors = module["tensors"].count(),
-                    .macs = module["macs"].integer(),
-                    .ioBytes = Bytes(module["io_bytes"].integer())};
-    if (record.formatVersion >= 2) {
-        record.modelName = module["name"].exists() ? module["name"].text() : std::string();
-        for (const Field& entry : module["approximated"].list())
-            record.stats.approximated.push_back({entry["name"].text(), entry["type"].text()});
-    }
-    record.lowered = module["lowered"].flag();
+    record.overview = readOverview(root, record);
+    if (record.overview.isByParts())
+        record.settings.load.parting = Parting::Always;
+    if (const Field name = root["module"]["name"]; record.formatVersion >= 2 && name.exists())
+        record.modelName = name.text();
     record.plans = readPlans(root, record.settings.grid);
     record.result = readScores(root, record);
     if (const Field best = root["best"]; !best.isNull()) {
         record.winner = {readKnobs(best), readSha256(best["module_sha256"])};
         best.require(findCell(record.result, record.winner->knobs) != nullptr, "one of the cells");
+        for (const Field& part : partsIn(root))
+            record.winner->partSha256.add(readSha256(part["module_sha256"]));
     }
     if (const Field sensitivity = root["sensitivity"]; sensitivity.exists() && !sensitivity.isNull())
         record.sensitivity = readSensitivity(sensitivity, record.result.grid);

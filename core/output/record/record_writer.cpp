@@ -41,7 +41,10 @@ void writeSettings(JsonWriter& json, const SweepSettings& settings)
         writeList(json, "ops", std::array{load.operators->first, load.operators->last});
     else
         json.key("ops").null();
-    json.member("function", load.function.empty() ? std::nullopt : std::optional(load.function)).endObject();
+    json.member("function", load.function.empty() ? std::nullopt : std::optional(load.function));
+    if (!load.part.empty())
+        json.member("part", load.part);
+    json.endObject();
 }
 
 void writeFigures(JsonWriter& json, const Record& record, const Cell& cell, Measure::Part part)
@@ -50,6 +53,8 @@ void writeFigures(JsonWriter& json, const Record& record, const Cell& cell, Meas
         json.member(measure->key, measure->valueIn(cell));
     if (part == Measure::Part::Score && !cell.score.feasible())
         json.member("reason", cell.score.reason);
+    if (part == Measure::Part::Score && !cell.score.partCycles.empty())
+        writeList(json, "part_cycles", cell.score.partCycles);
 }
 
 void writeRecordedCell(JsonWriter& json, const Record& record, const Cell& cell)
@@ -58,6 +63,18 @@ void writeRecordedCell(JsonWriter& json, const Record& record, const Cell& cell)
     writeFigures(json, record, cell, Measure::Part::Score);
     writeFigures(json.member("plan", cell.plan), record, cell, Measure::Part::Cell);
     json.endObject();
+}
+
+void writeRecordedParts(JsonWriter& json, const Record& record)
+{
+    writeList(json, "parts", record.overview.parts.ids(), [&](PartId id) {
+        const PartOutline& part = record.overview.parts[id];
+        json.beginObject().member("name", part.name).member("repeats", part.repeats);
+        json.member("instructions", part.instructions).member("sliced", part.isSlice);
+        if (record.winner)
+            json.member("module_sha256", record.winner->partSha256[id]);
+        json.endObject();
+    });
 }
 
 void writePlans(JsonWriter& json, const PlanTable& plans)
@@ -87,12 +104,14 @@ std::string recordText(const Record& record)
     if (record.formatVersion >= 2)
         json.member("target_is_built_in", record.target.isBuiltin);
     writeSettings(json, record.settings);
-    json.key("module").beginObject().member("instructions", record.stats.instructions);
-    json.member("tensors", record.stats.tensors).member("macs", record.stats.macs);
-    json.member("io_bytes", record.stats.ioBytes).member("lowered", record.lowered);
+    json.key("module").beginObject().member("instructions", record.overview.stats.instructions);
+    json.member("tensors", record.overview.stats.tensors).member("macs", record.overview.stats.macs);
+    json.member("io_bytes", record.overview.stats.ioBytes).member("lowered", record.overview.isLowered);
     if (record.formatVersion >= 2)
-        writeApproximatedOperators(json.member("name", record.modelName).key("approximated"), record.stats);
+        writeApproximatedOperators(json.member("name", record.modelName).key("approximated"), record.overview.stats);
     json.endObject();
+    if (record.overview.isByParts())
+        writeRecordedParts(json, record);
 
     if (record.winner) {
         writeKnobMembers(json.key("best").beginObject(), record.winner->knobs);

@@ -124,6 +124,7 @@ public:
         m_pending.clear();
     }
 
+    void add(std::string line) { m_lines.push_back(std::move(line)); }
     std::vector<std::string> take() { return std::move(m_lines); }
 
 private:
@@ -135,11 +136,14 @@ private:
 std::vector<std::string> differencesBetween(const Record& recorded, const Record& now)
 {
     Differences differences(recorded);
-    differences.compare("instructions", recorded.stats.instructions, now.stats.instructions);
-    differences.compare("tensors", recorded.stats.tensors, now.stats.tensors);
-    differences.compare("macs", recorded.stats.macs, now.stats.macs);
-    differences.compare("io_bytes", recorded.stats.ioBytes.value, now.stats.ioBytes.value);
+    differences.compare("instructions", recorded.overview.stats.instructions, now.overview.stats.instructions);
+    differences.compare("tensors", recorded.overview.stats.tensors, now.overview.stats.tensors);
+    differences.compare("macs", recorded.overview.stats.macs, now.overview.stats.macs);
+    differences.compare("io_bytes", recorded.overview.stats.ioBytes.value, now.overview.stats.ioBytes.value);
+    differences.compare("parts", recorded.overview.parts.size(), now.overview.parts.size());
     differences.endPart("module");
+    for (const std::string& change : partChanges(recorded.overview, now.overview))
+        differences.add(change);
 
     const auto knobsText = [](const Record& record) { return record.winner ? pairText(record.winner->knobs) : "none"; };
     differences.compare("cell", knobsText(recorded), knobsText(now));
@@ -171,17 +175,16 @@ Check checkRecord(const Record& record, Input input, const std::string& target, 
     if (std::optional<Check> mismatch = inputMismatchOf(record, input))
         return *std::move(mismatch);
     const Subject subject = reopen(record, std::move(input), target);
-    const Study& study = subject.study;
-    const TargetMatch match = targetMatchOf(record, study.target());
+    const TargetMatch match = targetMatchOf(record, subject.target());
     if (match == TargetMatch::Different)
-        return targetMismatchOf(record, study.target());
+        return targetMismatchOf(record, subject.target());
 
     SweepResult result = record.settings.emptyResult();
-    sweep(study, result, executor);
+    sweep(subject, result, executor);
     Record now = makeRecord(subject, result);
     adoptWording(now, record);
     if (record.sensitivity)
-        now.sensitivity = testSensitivity(study, result, record.sensitivity->schedules, executor);
+        now.sensitivity = testSensitivity(subject, result, record.sensitivity->schedules, executor);
 
     // The bytes decide, so that nothing can differ unseen. The list only explains.
     const std::string text = recordText(now);
@@ -192,7 +195,7 @@ Check checkRecord(const Record& record, Input input, const std::string& target, 
         return {Agreement::Agrees, "every score, every decision and the winner agree with the record" + note,
                 subject.warnings()};
     }
-    Check check = causeOfDifference(record, study.target(), match);
+    Check check = causeOfDifference(record, subject.target(), match);
     check.warnings = subject.warnings();
     check.differences = differencesBetween(record, parseRecord(text));
     if (check.differences.empty())
@@ -200,30 +203,35 @@ Check checkRecord(const Record& record, Input input, const std::string& target, 
     return check;
 }
 
-AppliedRecord applyRecord(const Record& record, Input input, const std::string& target)
+AppliedRecord applyRecord(const Record& record, Input input, const std::string& target, const std::string& part)
 {
     const auto refuse = [](const std::optional<Check>& mismatch) {
         if (mismatch)
             throw Error(ErrorKind::Invalid, {}, mismatch->headline);
     };
     refuse(inputMismatchOf(record, input));
+    const bool isByParts = record.overview.isByParts();
+    const std::string& recordedSha256 =
+        isByParts ? record.winner->partSha256[partNamed(record.overview, part)] : record.winner->moduleSha256;
     Subject subject = reopen(record, std::move(input), target);
-    const Study& study = subject.study;
+    if (isByParts)
+        subject = subject.partOf(partNamed(subject.overview, part));
+    const Study& study = subject.study();
     const TargetMatch match = targetMatchOf(record, study.target());
     if (match == TargetMatch::Different)
         refuse(targetMismatchOf(record, study.target()));
     Module module = study.apply(record.winner->knobs);
-    if (const std::string sha256 = appliedSha256(module, study.target()); sha256 != record.winner->moduleSha256)
+    if (const std::string sha256 = appliedSha256(module, study.target()); sha256 != recordedSha256)
         throw Error(ErrorKind::Invalid, {},
                     fmt::format("the resulting module's hash is not the recorded one: its SHA-256 is {}, not {}; {}",
-                                sha256, record.winner->moduleSha256,
-                                causeOfDifference(record, study.target(), match).headline));
+                                sha256, recordedSha256, causeOfDifference(record, study.target(), match).headline));
     // Other values may give the same module, but not the recorded score, which is what is reported of it.
+    const Cell& recorded = *findCell(record.result, record.winner->knobs);
     const bool isInDoubt = match == TargetMatch::Unknown && record.modelVersion == engineModelVersion;
-    if (const Knobs knobs = record.winner->knobs;
-        isInDoubt && study.evaluate(knobs).score != findCell(record.result, knobs)->score)
+    if (isInDoubt && study.evaluate(recorded.knobs).score != recorded.score)
         refuse(targetMismatchOf(record, study.target()));
-    return {std::move(subject), std::move(module)};
+    Cell cell = isByParts ? study.evaluate(recorded.knobs) : recorded;
+    return {std::move(subject), std::move(module), std::move(cell)};
 }
 
 } // namespace pga

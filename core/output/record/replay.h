@@ -24,10 +24,11 @@ Check checkRecord(const Record& record, Input input, const std::string& target, 
 struct AppliedRecord {
     Subject subject;
     Module module;
+    Cell cell;
 };
 
 /// Applies the recorded winner, which must exist, without a sweep. Throws Error (Invalid), saying which, if the input,
-/// the target or the resulting module is not the recorded one.
-AppliedRecord applyRecord(const Record& record, Input input, const std::string& target);
+/// the target or the resulting module is not the recorded one. A record by parts gives the module of one `part`.
+AppliedRecord applyRecord(const Record& record, Input input, const std::string& target, const std::string& part = {});
 
 } // namespace pga

@@ -4,6 +4,7 @@
 #include "core/explore/sweep/summary.h"
 #include "core/output/report/approximation_report.h"
 #include "core/output/report/measures.h"
+#include "core/output/report/parts_report.h"
 
 namespace pga {
 namespace {
@@ -26,6 +27,34 @@ void writeMeasures(JsonWriter& json, const Cell& cell, Measure::Part last)
         json.member("reason", cell.score.reason);
 }
 
+void writeOutcomeMembers(JsonWriter& json, const Overview& overview, const SweepResult& result)
+{
+    json.member("objective", objectiveNames[result.objective]);
+    writeScore(json.key("baseline"), result.baseline);
+    writeCell(json.key("stock"), result.stock);
+    json.key("cells").beginArray();
+    for (const std::optional<Cell>& cell : result.cells)
+        writeCell(json, cell);
+    const CellId winner = winnerOf(result);
+    writeCell(json.endArray().key("best"), winner.valid() ? result.cells[winner] : std::nullopt);
+
+    if (const std::optional<Advice> advice = adviceOf(result))
+        json.member("advice", adviceNames[*advice]);
+    else
+        json.key("advice").null();
+    writeIndices(json.key("near_ties"), nearTiesOf(result));
+    writeIndices(json.key("pareto_front"), paretoFrontOf(result));
+
+    writeApproximation(json, overview.stats, winningScoreOf(result));
+    const Summary summary = summarize(result, overview);
+    json.member("headline", summary.headline).key("notes").beginArray();
+    for (const std::vector<std::string>* notes : {&summary.findings, &summary.caveats}) {
+        for (const std::string& note : *notes)
+            json.value(note);
+    }
+    json.endArray();
+}
+
 } // namespace
 
 void writeScoreMembers(JsonWriter& json, const Score& score)
@@ -44,63 +73,36 @@ void writeCellMembers(JsonWriter& json, const Cell& cell)
     writeMeasures(json, cell, Measure::Part::Cell);
 }
 
-void writeStudyMembers(JsonWriter& json, const Study& study)
+void writeOverviewMembers(JsonWriter& json, const Overview& overview)
 {
-    const ModuleStats& stats = study.stats();
+    const ModuleStats& stats = overview.stats;
     json.key("module").beginObject().member("instructions", stats.instructions).member("tensors", stats.tensors);
     json.member("macs", stats.macs).member("io_bytes", stats.ioBytes).endObject();
-    json.member("target", study.target().name).member("loading", study.loading());
-    json.key("lower_bound").beginObject().member("cycles", study.lowerBound().cycles());
-    json.member("limit", study.lowerBound().limit()).endObject();
-    if (const std::optional<Roofline> roofline = study.roofline()) {
+    json.member("target", overview.targetName).member("loading", overview.loading);
+    json.key("lower_bound").beginObject().member("cycles", overview.lowerBound.cycles());
+    json.member("limit", overview.lowerBound.limit()).endObject();
+    if (const std::optional<Roofline>& roofline = overview.roofline) {
         json.key("roofline").beginObject().member("cycles", roofline->cycles());
         json.member("limit", roofline->limit()).endObject();
     }
 }
 
-void writeSweepMembers(JsonWriter& json, const SweepResult& result, const ModuleStats& stats, bool lowered)
+void writeDistance(JsonWriter& json, const Overview& overview, const Score& score)
 {
-    json.member("objective", objectiveNames[result.objective]);
-    writeScore(json.key("baseline"), result.baseline);
-    writeCell(json.key("stock"), result.stock);
-    json.key("cells").beginArray();
-    for (const std::optional<Cell>& cell : result.cells)
-        writeCell(json, cell);
-    const CellId winner = winnerOf(result);
-    writeCell(json.endArray().key("best"), winner.valid() ? result.cells[winner] : std::nullopt);
-
-    if (const std::optional<Advice> advice = adviceOf(result))
-        json.member("advice", adviceNames[*advice]);
-    else
-        json.key("advice").null();
-    writeIndices(json.key("near_ties"), nearTiesOf(result));
-    writeIndices(json.key("pareto_front"), paretoFrontOf(result));
-
-    writeApproximation(json, stats, winningScoreOf(result));
-    const Summary summary = summarize(result, lowered, stats);
-    json.member("headline", summary.headline).key("notes").beginArray();
-    for (const std::vector<std::string>* notes : {&summary.findings, &summary.caveats}) {
-        for (const std::string& note : *notes)
-            json.value(note);
-    }
-    json.endArray();
-}
-
-void writeDistance(JsonWriter& json, const Study& study, const Score& score)
-{
-    if (const std::optional<double> distance = distanceFromBound(score, study.lowerBound().cycles()))
+    if (const std::optional<double> distance = distanceFromBound(score, overview.lowerBound.cycles()))
         json.value(*distance);
     else
         json.null();
 }
 
-void writeSweepMembers(JsonWriter& json, const Study& study, const SweepResult& result)
+void writeSweepMembers(JsonWriter& json, const Overview& overview, const SweepResult& result)
 {
-    writeStudyMembers(json, study);
-    writeSweepMembers(json, result, study.stats(), study.isLowered());
+    writeOverviewMembers(json, overview);
+    writeOutcomeMembers(json, overview, result);
+    writePartsMember(json, overview, winningScoreOf(result));
     const auto writeFor = [&](const std::optional<Cell>& cell) {
         if (cell)
-            writeDistance(json, study, cell->score);
+            writeDistance(json, overview, cell->score);
         else
             json.null();
     };

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/base/support/json_writer.h"
-#include "core/explore/sweep/study.h"
+#include "core/explore/sweep/overview.h"
+#include "core/explore/sweep/sweep_result.h"
 
 #include <functional>
 
@@ -13,17 +14,15 @@ void writeScoreMembers(JsonWriter& json, const Score& score);
 void writeKnobMembers(JsonWriter& json, Knobs knobs);
 void writeCellMembers(JsonWriter& json, const Cell& cell);
 /// "module", "target", "lower_bound" and, for a graph, "roofline".
-void writeStudyMembers(JsonWriter& json, const Study& study);
-/// "baseline", "stock", "cells", "best", "advice", "near_ties", "pareto_front", "approximated" and the summary.
-void writeSweepMembers(JsonWriter& json, const SweepResult& result, const ModuleStats& stats, bool lowered);
-/// Both of the above, and "over_bound": each score's distance from the lower bound. This is `pga sweep --json`.
-void writeSweepMembers(JsonWriter& json, const Study& study, const SweepResult& result);
+void writeOverviewMembers(JsonWriter& json, const Overview& overview);
+/// All of `pga sweep --json`: those, the scores, the summary, any parts, and "over_bound".
+void writeSweepMembers(JsonWriter& json, const Overview& overview, const SweepResult& result);
 
 /// These write one whole value: an object, or null.
 void writeScore(JsonWriter& json, const std::optional<Score>& score);
 void writeCell(JsonWriter& json, const std::optional<Cell>& cell);
 /// A number, or null. See distanceFromBound.
-void writeDistance(JsonWriter& json, const Study& study, const Score& score);
+void writeDistance(JsonWriter& json, const Overview& overview, const Score& score);
 
 /// One object with these members. Each of them, and each element of their lists, has a line.
 std::string jsonReport(const std::function<void(JsonWriter&)>& writeMembers);

@@ -3,6 +3,7 @@
 #include "core/base/support/printable.h"
 #include "core/explore/sweep/rates.h"
 #include "core/explore/sweep/summary.h"
+#include "core/output/report/parts_report.h"
 
 #include <fmt/core.h>
 
@@ -37,12 +38,13 @@ std::string tableText(const std::vector<std::vector<std::string>>& rows, std::st
     return text;
 }
 
-std::string studyLine(const Study& study)
+std::string overviewText(const Overview& overview)
 {
-    const ModuleStats& stats = study.stats();
-    return fmt::format("{} instructions, {} tensors, {} MACs and {} I/O bytes, on {}{}\n", stats.instructions,
-                       stats.tensors, stats.macs, stats.ioBytes.value, printable(study.target().name),
-                       study.loading().empty() ? "" : ", with " + printable(study.loading()));
+    const ModuleStats& stats = overview.stats;
+    return fmt::format("{} instructions, {} tensors, {} MACs and {} I/O bytes, on {}{}\n{}", stats.instructions,
+                       stats.tensors, stats.macs, stats.ioBytes.value, printable(overview.targetName),
+                       overview.loading.empty() ? "" : ", with " + printable(overview.loading),
+                       overview.isByParts() ? partsNote(overview) + "\n" : "");
 }
 
 std::string scoresText(const std::vector<std::pair<std::string, Score>>& scores, const LowerBound& bound,
@@ -77,8 +79,9 @@ std::string notesText(const std::vector<std::string>& notes)
     return text;
 }
 
-std::string sweepText(const Study& study, const SweepResult& result)
+std::string sweepText(const Subject& subject, const SweepResult& result)
 {
+    const Overview& overview = subject.overview;
     std::string text;
     for (const std::optional<Cell>& cell : result.cells) {
         if (cell)
@@ -91,15 +94,17 @@ std::string sweepText(const Study& study, const SweepResult& result)
         scores.emplace_back(labelOf(stockKnobs, "stock"), result.stock->score);
     if (result.baseline)
         scores.emplace_back("baseline", *result.baseline);
-    Summary summary = summarize(result, study.isLowered(), study.stats());
+    Summary summary = summarize(result, overview);
     const std::string note =
-        rooflineNote(study.roofline().value_or(Roofline()), study.lowerBound().cycles(), winningScoreOf(result));
+        rooflineNote(overview.roofline.value_or(Roofline()), overview.lowerBound.cycles(), winningScoreOf(result));
     if (!note.empty())
         summary.findings.push_back(note);
     if (const Score winner = winningScoreOf(result); winner.feasible())
-        summary.findings.push_back("The winner achieves " + Rates(study, winner).text() + ".");
-    return fmt::format("{}\n{}{}\n\n{}\n{}{}", text, studyLine(study), summary.headline,
-                       scoresText(scores, study.lowerBound(), study.roofline()), notesText(summary.findings),
+        summary.findings.push_back("The winner achieves " + Rates(overview.stats.macs, subject.target(), winner).text()
+                                   + ".");
+    return fmt::format("{}\n{}{}\n\n{}{}\n{}{}", text, overviewText(overview), summary.headline,
+                       scoresText(scores, overview.lowerBound, overview.roofline),
+                       partsText(overview, winningScoreOf(result)), notesText(summary.findings),
                        notesText(summary.caveats));
 }
 

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "core/explore/sweep/study.h"
+#include "core/explore/sweep/subject.h"
 
 namespace pga {
 
 /// Rows in aligned columns, two spaces apart. `alignment` has an 'l' or an 'r' for each column.
 std::string tableText(const std::vector<std::vector<std::string>>& rows, std::string_view alignment);
 
-/// "4620 instructions, 1189 tensors, ... on trn1".
-std::string studyLine(const Study& study);
+/// "4620 instructions, 1189 tensors, ... on trn1", and any partsNote on a line of its own.
+std::string overviewText(const Overview& overview);
 
 /// A table with a row for each named score, and given a lower bound, with their distances from it. The bound and any
 /// roofline come last.
@@ -19,6 +19,6 @@ std::string scoresText(const std::vector<std::pair<std::string, Score>>& scores,
 std::string notesText(const std::vector<std::string>& notes);
 
 /// The (PGA) lines in grid order, and then the summary.
-std::string sweepText(const Study& study, const SweepResult& result);
+std::string sweepText(const Subject& subject, const SweepResult& result);
 
 } // namespace pga

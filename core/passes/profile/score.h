@@ -3,6 +3,7 @@
 #include "core/base/support/units.h"
 
 #include <string>
+#include <vector>
 
 namespace pga {
 
@@ -16,6 +17,8 @@ struct Score {
     Bytes spillBytes{}; ///< Saves and reloads that allocation added.
     Bytes peakSbuf{}; ///< The most bytes per partition that are needed at once. What runs ahead uses more.
     Cycles approximatedCycles{}; ///< The part of the critical path whose cost is a guess.
+    /// Empty unless it is an estimate by parts. Then these add up to `cycles`: each part's, times its repeats.
+    std::vector<Cycles> partCycles{};
 
     bool feasible() const { return reason.empty(); }
 

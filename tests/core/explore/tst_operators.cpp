@@ -64,7 +64,7 @@ private slots:
     void theOperatorsAddUpToTheModule()
     {
         QFETCH(QString, file);
-        const Study study = openSubject(readInput(test::sourcePath(file.toStdString())), {}).study;
+        const Study study = openSubject(readInput(test::sourcePath(file.toStdString())), {}).study();
         // These knobs make the convolutions spill, and repeat some of their work.
         const auto run = inspect(study, Knobs{Bytes(20480), {280}});
         for (const OperatorTree& tree : run->trees) {
@@ -204,7 +204,7 @@ private slots:
     void findingsNameWhatIsGuessedSpilledOrBadlyTiled()
     {
         const auto textFor = [](const Subject& subject, std::optional<Knobs> knobs, Cause cause) {
-            const auto run = inspect(subject.study, knobs);
+            const auto run = inspect(subject.study(), knobs);
             const auto finding = std::ranges::find(run->findings, cause, &Finding::cause);
             return finding == run->findings.end() ? std::string("no such finding") : finding->text;
         };
@@ -227,7 +227,7 @@ private slots:
         for (const Remedy& remedy : remedies) {
             SweepSettings settings;
             remedy.applyTo(settings);
-            QCOMPARE(openSubject({"model", test::denseModel}, settings).study.evaluate(stockKnobs).score.cycles,
+            QCOMPARE(openSubject({"model", test::denseModel}, settings).study().evaluate(stockKnobs).score.cycles,
                      remedy.after);
             QCOMPARE_LT(remedy.after, m_run->score.cycles);
         }
@@ -240,16 +240,16 @@ private slots:
         SKIP_WITHOUT_SHARED("models/neuron_yolox_forward.hlo_module.pb");
         const Subject subject =
             openSubject(readInput(test::sharedPath("models/neuron_yolox_forward.hlo_module.pb")), {});
-        const Remedy remedy = findRemedies(subject, *inspect(subject.study, stockKnobs)).back();
+        const Remedy remedy = findRemedies(subject, *inspect(subject.study(), stockKnobs)).back();
         QVERIFY(remedy.flags.starts_with("--skip "));
         SweepSettings settings;
         remedy.applyTo(settings);
-        QCOMPARE(reopenSubject(subject, settings).study.evaluate(stockKnobs).score.cycles, remedy.after);
+        QCOMPARE(reopenSubject(subject, settings).study().evaluate(stockKnobs).score.cycles, remedy.after);
     }
 
     void edgesSayWhatStaysOnChip()
     {
-        const auto baseline = inspect(m_subject.study, std::nullopt);
+        const auto baseline = inspect(m_subject.study(), std::nullopt);
         QCOMPARE(passageInto(*baseline, "block/up/tanh", "block/up/dot"), Passage::Merged);
         QCOMPARE(passageInto(*baseline, "block/down/dot", "block/up/tanh"), Passage::ThroughHbm);
         QCOMPARE(passageInto(*m_run, "block/down/dot", "block/up/tanh"), Passage::OnChip);
@@ -331,7 +331,7 @@ private:
     }
 
     Subject m_subject = subjectOf(test::denseModel);
-    std::shared_ptr<const Inspection> m_run = inspect(m_subject.study, stockKnobs);
+    std::shared_ptr<const Inspection> m_run = inspect(m_subject.study(), stockKnobs);
 };
 
 QTEST_GUILESS_MAIN(OperatorsTest)

@@ -112,7 +112,7 @@ private slots:
             SweepResult reference = fast;
             SerialExecutor executor;
             sweep(studyOf(sample), fast, executor);
-            referenceSweep(*sample.module, sample.target, sample.limits, reference);
+            referenceSweep(study, reference);
             return fast == reference ? "" : "they differ";
         }));
     }

@@ -30,7 +30,7 @@ SweepResult resultOf(const std::array<Score, 4>& scores, Objective objective = O
 
 std::string findingsOf(const SweepResult& result)
 {
-    const std::vector<std::string> findings = summarize(result, false).findings;
+    const std::vector<std::string> findings = summarize(result).findings;
     return std::accumulate(findings.begin(), findings.end(), std::string());
 }
 
@@ -98,7 +98,7 @@ private slots:
         for (const char* finding : {"1 other cell is a near-tie", "edge (highest level)",
                                     "The threshold changes nothing", "10.0% of the winner's"})
             VERIFY_CONTAINS(findingsOf(result), finding);
-        QCOMPARE(summarize(result, true).caveats.size(), summarize(result, false).caveats.size() + 1);
+        QCOMPARE(summarize(result, {.isLowered = true}).caveats.size(), summarize(result).caveats.size() + 1);
     }
 
     void theHeadlineSaysWhatToDo_data()
@@ -130,7 +130,7 @@ private slots:
         result.stock = {stockKnobs, scoreOf(stock)};
         result.baseline = scoreOf(baseline);
         QTEST(QString::fromStdString(std::string(adviceNames[adviceOf(result).value()])), "advice");
-        QTEST(QString::fromStdString(summarize(result, false).headline), "headline");
+        QTEST(QString::fromStdString(summarize(result).headline), "headline");
     }
 
     void withNoFeasibleCellOnlyAFeasibleBaselineIsAdvised()
@@ -142,7 +142,7 @@ private slots:
         QVERIFY(!adviceOf(result));
         result.baseline = scoreOf(1000);
         QVERIFY(adviceOf(result) == Advice::Baseline);
-        QCOMPARE(summarize(result, false).headline, "No cell is feasible. Split nothing.");
+        QCOMPARE(summarize(result).headline, "No cell is feasible. Split nothing.");
     }
 
     void anIdleKnobIsExplained()
@@ -174,7 +174,7 @@ private slots:
         };
         const SweepResult partial = swept(study, SweepResult(), {.cellScored = stopAtTheThird}, stop.get_token());
         QCOMPARE(finishedCellsOf(partial), 3);
-        QVERIFY(summarize(partial, false).headline.starts_with("Best so far"));
+        QVERIFY(summarize(partial).headline.starts_with("Best so far"));
         QVERIFY(swept(study, partial) == swept(study));
     }
 

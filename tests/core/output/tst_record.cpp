@@ -24,7 +24,7 @@ Record recordOf(const Subject& subject, const Grid& grid)
 {
     SweepResult result(grid);
     SerialExecutor executor;
-    sweep(subject.study, result, executor);
+    sweep(subject.study(), result, executor);
     return makeRecord(subject, result);
 }
 
@@ -70,7 +70,7 @@ private slots:
     {
         const Record record = readRecord(test::sourcePath("tests/release/0.1.0/mlp.record.json"));
         QVERIFY((record.result.grid == Grid{{Bytes(2560), Bytes(10240)}, {{105}, {280}}}));
-        QCOMPARE(record.stats.macs, std::int64_t{8192} * 512 * (256 + 512 + 512 + 128));
+        QCOMPARE(record.overview.stats.macs, std::int64_t{8192} * 512 * (256 + 512 + 512 + 128));
         QCOMPARE(record.settings.target, "trn1");
         QCOMPARE(record.sensitivity->schedules, 2U);
         QVERIFY(record.winner->knobs == record.result.cells[winnerOf(record.result)]->knobs);

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/base/support/units.h"
+#include "core/frontend/graph/graph.h"
+
+namespace pga {
+
+/// The bytes of inputs, constants and outputs that a graph touches, without lowering it. Slices of one array are taken
+/// not to overlap. It stops at the largest int64.
+Bytes touchedBytesOf(const Graph& graph);
+
+} // namespace pga

@@ -1,0 +1,50 @@
+#include "core/output/report/parts_report.h"
+
+#include "core/output/report/text_report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace pga {
+
+std::optional<double> shareOf(PartId part, const Score& score)
+{
+    if (part.value >= score.partCycles.size())
+        return std::nullopt;
+    return ratio(score.partCycles[part.value], std::max(score.cycles, Cycles(1)));
+}
+
+void writePartsMember(JsonWriter& json, const Overview& overview, const Score& score)
+{
+    if (!overview.isByParts())
+        return;
+    json.key("parts").beginArray();
+    for (const PartId id : overview.parts.ids()) {
+        const PartOutline& part = overview.parts[id];
+        json.beginObject().member("name", part.name).member("repeats", part.repeats);
+        json.member("instructions", part.instructions).member("sliced", part.isSlice);
+        json.member("share", shareOf(id, score)).endObject();
+    }
+    json.endArray();
+}
+
+std::string partsText(const Overview& overview, const Score& score)
+{
+    if (!overview.isByParts())
+        return {};
+    std::vector<PartId> order;
+    for (const PartId id : overview.parts.ids())
+        order.push_back(id);
+    std::ranges::stable_sort(order, std::greater(), [&](PartId id) { return shareOf(id, score); });
+    std::vector<std::vector<std::string>> rows{{"share", "repeats", "", "instructions", "part, for --part"}};
+    for (const PartId id : order) {
+        const PartOutline& part = overview.parts[id];
+        const std::optional<double> share = shareOf(id, score);
+        rows.push_back({share ? fmt::format("{:.1f}%", 100 * *share) : "", std::to_string(part.repeats),
+                        part.isSlice ? "slices" : "", std::to_string(part.instructions), part.name});
+    }
+    return "\n" + tableText(rows, "rrlrl");
+}
+
+} // namespace pga
