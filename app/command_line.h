@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace CLI {
 class App;
@@ -28,6 +29,9 @@ public:
     /// `action` runs if the command is chosen, once all its arguments are read.
     Arguments addCommand(const std::string& name, const std::string& help, std::function<void()> action);
     void addPositional(const std::string& name, const std::string& help, std::string& value, bool required = true);
+    /// Any number of them, or if `required` at least one.
+    void addPositional(const std::string& name, const std::string& help, std::vector<std::string>& values,
+                       bool required = true);
     void addFlag(const std::string& names, const std::string& help, bool& value);
     void addFlag(const std::string& names, const std::string& help, std::function<void()> action);
     /// It may be given several times. The handler gets each value in turn.

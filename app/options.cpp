@@ -77,6 +77,15 @@ void addSweepOptions(Arguments& arguments, SweepSettings& settings)
                         [&](const std::string& text) { settings.objective = parseObjective(text); });
 }
 
+void addSuiteOptions(Arguments& arguments, std::vector<std::string>& varied, std::string& records)
+{
+    arguments.addOption("--vary", "NAME=A,B",
+                        "Sweep each module with each target, auto-cast, dtype or size of a dimension; repeatable",
+                        [&](const std::string& text) { varied.push_back(text); });
+    arguments.addOption("--records", "DIR", "Keep a record of each module there, and resume from those that it has",
+                        records);
+}
+
 void addJobsOption(Arguments& arguments, int& jobs)
 {
     arguments.addOption("-j,--jobs", "N", "Threads (default: one for each core)",

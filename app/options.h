@@ -18,6 +18,8 @@ void addModuleOptions(Arguments& arguments, SweepSettings& settings);
 
 /// --levels, --thresholds, --budget, --skip and --objective.
 void addSweepOptions(Arguments& arguments, SweepSettings& settings);
+/// --vary and --records.
+void addSuiteOptions(Arguments& arguments, std::vector<std::string>& varied, std::string& records);
 void addJobsOption(Arguments& arguments, int& jobs);
 
 } // namespace pga

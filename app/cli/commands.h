@@ -5,6 +5,7 @@
 namespace pga::cli {
 
 void addSweepCommand(Invocation& invocation);
+void addSuiteCommand(Invocation& invocation);
 void addProfileCommand(Invocation& invocation);
 /// explain, inspect and trace.
 void addInspectCommands(Invocation& invocation);

@@ -133,13 +133,10 @@ SweepResult Invocation::sweepGrid(Studies studies, const Grid& grid)
 {
     SweepListener listener;
     std::size_t done = 0;
-    if (::isatty(STDERR_FILENO) != 0) {
-        listener.cellScored = [&](CellId, const Cell&) {
-            std::cerr << "\r\033[K"
-                      << (++done < grid.size() ? std::to_string(done) + " of " + std::to_string(grid.size()) + " cells"
-                                               : "");
-        };
-    }
+    listener.cellScored = [&](CellId, const Cell&) {
+        showProgress(++done < grid.size() ? std::to_string(done) + " of " + std::to_string(grid.size()) + " cells"
+                                          : "");
+    };
     SweepResult result(grid, settings.objective);
     try {
         sweep(studies, result, executor(), listener);
@@ -206,6 +203,12 @@ void Invocation::report(const std::function<void(JsonWriter&)>& writeMembers,
 void warn(std::string_view message)
 {
     complain("pga", message);
+}
+
+void showProgress(const std::string& text)
+{
+    if (::isatty(STDERR_FILENO) != 0)
+        std::cerr << "\r\033[K" << text;
 }
 
 void showWarnings(const std::vector<std::string>& warnings)

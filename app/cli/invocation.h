@@ -68,6 +68,8 @@ private:
 
 /// A line on standard error, after "pga: ".
 void warn(std::string_view message);
+/// On a terminal, in place of the last one.
+void showProgress(const std::string& text);
 void showWarnings(const std::vector<std::string>& warnings);
 
 inline ExitStatus statusOf(bool isPositive)

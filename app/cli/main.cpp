@@ -11,6 +11,7 @@ int main(int argc, char** argv)
     std::signal(SIGXFSZ, SIG_IGN); // A limit on file sizes then gives a message, as a full disk does.
     Invocation invocation;
     addSweepCommand(invocation);
+    addSuiteCommand(invocation);
     addProfileCommand(invocation);
     addInspectCommands(invocation);
     addCodeCommand(invocation);

@@ -10,19 +10,8 @@
 
 #include <fmt/core.h>
 
-#include <unistd.h>
-
-#include <iostream>
-
 namespace pga::cli {
 namespace {
-
-/// On a terminal, in place of the last one.
-void showProgress(const std::string& text)
-{
-    if (::isatty(STDERR_FILENO) != 0)
-        std::cerr << "\r\033[K" << text;
-}
 
 void writeTuned(JsonWriter& json, const TuneResult& result, const Study& study)
 {

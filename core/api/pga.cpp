@@ -1,10 +1,13 @@
 #include "core/api/pga/pga.h"
 
 #include "core/api/thread_executor.h"
+#include "core/base/support/stop.h"
 #include "core/explore/sweep/settings_text.h"
 #include "core/explore/sweep/subject.h"
 #include "core/explore/sweep/sweep.h"
 #include "core/frontend/bir/bir_writer.h"
+#include "core/output/suite/suite_plan.h"
+#include "core/output/suite/suite_sweep.h"
 
 #include <fmt/format.h>
 
@@ -27,6 +30,8 @@ auto withPublicErrors(const Action& action)
         return action();
     } catch (const std::bad_alloc&) {
         throw;
+    } catch (const Stopped&) {
+        throw Cancelled();
     } catch (const std::exception& failure) {
         throw Error(textOf(failure));
     }
@@ -34,10 +39,11 @@ auto withPublicErrors(const Action& action)
 
 SweepSettings settingsOf(const Options& options, AutoCast autoCast)
 {
-    SweepSettings settings{.load = {.dimensions = options.dim, .function = options.function},
-                           .target = options.target,
-                           .schedule = options.schedule,
-                           .limits = {.skip = options.skip}};
+    SweepSettings settings{
+        .load = {.dimensions = options.dim, .function = options.function, .parting = Parting::IfLarge},
+        .target = options.target,
+        .schedule = options.schedule,
+        .limits = {.skip = options.skip}};
     if (!options.dtype.empty())
         settings.load.floatType = parseFloatType(options.dtype);
     if (autoCast != AutoCast::None)
@@ -75,9 +81,71 @@ Cell publicOf(const pga::Cell& cell)
     return {cell.knobs.level.value, cell.knobs.threshold.factor(), publicOf(cell.score)};
 }
 
+SuiteCell publicOf(const pga::SuiteCell& cell)
+{
+    return {cell.knobs.level.value, cell.knobs.threshold.factor(), cell.geometricMean, cell.worst};
+}
+
+Suite publicOf(const SuiteResult& result)
+{
+    Suite suite;
+    const SuiteCells cells = cellsOf(result);
+    const CellId best = bestOf(cells);
+    for (const pga::SuiteCell& cell : cells)
+        suite.cells.push_back(publicOf(cell));
+    if (best.valid())
+        suite.best = suite.cells[best.value];
+    for (const pga::SuiteModule& module : result.modules) {
+        suite.modules.push_back({result.nameOf(module), {}, module.overOwnBest(best), module.failure});
+        if (module.outcome != nullptr && module.outcome->best)
+            suite.modules.back().best = publicOf(*module.outcome->best);
+    }
+    return suite;
+}
+
+ThreadExecutor executorFor(const SweepOptions& options)
+{
+    return ThreadExecutor(options.jobs > 0 ? options.jobs : std::thread::hardware_concurrency());
+}
+
+/// Folded loops cannot be unrolled again, so the file may have to be read.
+Subject withParting(const Subject& subject, Parting parting)
+{
+    SweepSettings settings = subject.settings;
+    settings.load.parting = parting;
+    return subject.servesFor(settings) ? reopenSubject(subject, settings)
+                                       : openSubject(readInput(subject.path), settings);
+}
+
 } // namespace
 
+struct Cancellation::State : std::stop_source { };
+
+struct CancellationAccess {
+    static std::stop_token tokenOf(const Control& control) { return control.cancellation.m_state->get_token(); }
+};
+
+Cancellation::Cancellation()
+    : m_state(std::make_shared<State>())
+{
+}
+
+void Cancellation::cancel() const
+{
+    m_state->request_stop();
+}
+
+bool Cancellation::isCancelled() const
+{
+    return m_state->stop_requested();
+}
+
 struct Module::State : Subject { };
+
+Module::Module(const State& state)
+    : m_state(std::make_shared<const State>(state))
+{
+}
 
 Module::Module(const std::filesystem::path& file, const Options& options)
     : Module(file, options, AutoCast::None)
@@ -96,17 +164,51 @@ std::vector<std::string> Module::warnings() const
     return m_state->warnings();
 }
 
+std::vector<Part> Module::parts() const
+{
+    std::vector<Part> parts;
+    for (const PartOutline& part : m_state->overview.parts)
+        parts.push_back({part.name, part.repeats, static_cast<std::int64_t>(part.instructions)});
+    return parts;
+}
+
+Module Module::byParts() const
+{
+    if (m_state->overview.isByParts() || !m_state->isGraph())
+        return *this;
+    return withPublicErrors([&] { return Module(State{withParting(*m_state, Parting::Always)}); });
+}
+
+Module Module::part(const std::string& name) const
+{
+    const std::shared_ptr<const State> all = byParts().m_state;
+    return withPublicErrors([&] { return Module(State{all->partOf(partNamed(all->overview, name))}); });
+}
+
 Score Module::profile() const
 {
-    return withPublicErrors([&] { return publicOf(m_state->study().baseline()); });
+    SerialExecutor executor;
+    return withPublicErrors([&] { return publicOf(baselineOf(*m_state, executor)); });
 }
 
 Sweep Module::sweep(const SweepOptions& options) const
 {
+    return sweep(options, {});
+}
+
+Sweep Module::sweep(const SweepOptions& options, const Control& control) const
+{
     return withPublicErrors([&] {
         SweepResult result = withGrid(m_state->settings, options).emptyResult();
-        ThreadExecutor executor(options.jobs > 0 ? options.jobs : std::thread::hardware_concurrency());
-        pga::sweep(m_state->study(), result, executor);
+        ThreadExecutor executor = executorFor(options);
+        std::size_t done = 0;
+        const SweepListener listener{.cellScored = [&](CellId, const pga::Cell&) {
+            if (control.progress)
+                control.progress(++done, result.grid.size());
+        }};
+        const std::stop_token stop = CancellationAccess::tokenOf(control);
+        pga::sweep(*m_state, result, executor, listener, stop);
+        throwIfStopped(stop);
 
         Sweep answer{.baseline = publicOf(*result.baseline), .stock = publicOf(*result.stock)};
         for (const std::optional<pga::Cell>& cell : result.cells)
@@ -121,10 +223,31 @@ void Module::apply(std::int64_t level, double threshold, const std::filesystem::
 {
     withPublicErrors([&] {
         refuseToOverwrite(output, m_state->files());
-        const Study& study = m_state->study();
+        const Study study =
+            m_state->overview.isByParts() ? withParting(*m_state, Parting::Whole).study() : m_state->study();
         const pga::Module applied =
             study.apply(Knobs{parseBytes(std::to_string(level)), parseThreshold(thresholdsText({threshold}))});
         writeFile(output, [&](const TextSink& sink) { writeBir(applied, sink, study.target().arch); });
+    });
+}
+
+Suite sweepSuite(const std::vector<std::filesystem::path>& paths, const SuiteOptions& options, const Control& control)
+{
+    return withPublicErrors([&] {
+        SweepSettings settings = withGrid(settingsOf(options.module, options.autoCast), options.sweep);
+        if (options.parts)
+            settings.load.parting = Parting::Always;
+        const std::stop_token stop = CancellationAccess::tokenOf(control);
+        SuiteResult result = planSuite({paths, settings, options.vary}, stop);
+        std::size_t done = result.doneCount();
+        const SuiteListener listener{.moduleDone = [&](SuiteModuleId, const pga::SuiteModule&) {
+            if (control.progress)
+                control.progress(++done, result.modules.size());
+        }};
+        ThreadExecutor executor = executorFor(options.sweep);
+        pga::sweepSuite(result, options.records, executor, listener, stop);
+        throwIfStopped(stop);
+        return publicOf(result);
     });
 }
 

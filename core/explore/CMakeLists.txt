@@ -9,3 +9,4 @@ pga_stage(inspect causes.cpp comparison.cpp event_queries.cpp findings.cpp flags
 pga_stage(measured device_profile.cpp side_by_side.cpp)
 pga_stage(tune moves.cpp tune.cpp)
 pga_stage(sensitivity sensitivity.cpp)
+pga_stage(suite suite_result.cpp suite_summary.cpp variants.cpp)

@@ -6,3 +6,4 @@ pga_stage(report approximation_report.cpp chrome_trace.cpp csv_report.cpp inspec
           text_report.cpp)
 pga_stage(record diff.cpp diff_report.cpp folder_diff.cpp record.cpp record_reader.cpp record_writer.cpp replay.cpp
           target_stamp.cpp)
+pga_stage(suite record_shelf.cpp suite_plan.cpp suite_report.cpp suite_sweep.cpp)

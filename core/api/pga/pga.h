@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -19,6 +20,39 @@ namespace pga::api {
 class Error : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
+};
+
+/// What a call throws once its Cancellation is triggered.
+class Cancelled : public Error {
+public:
+    Cancelled()
+        : Error("cancelled")
+    {
+    }
+};
+
+/// Lets any thread end a long call early. Copies share their state.
+class Cancellation {
+public:
+    Cancellation();
+    Cancellation(const Cancellation&) = default;
+    Cancellation& operator=(const Cancellation&) = default;
+
+    void cancel() const;
+    bool isCancelled() const;
+
+private:
+    friend struct CancellationAccess;
+    struct State;
+    std::shared_ptr<State> m_state;
+};
+
+/// For a long call.
+struct Control {
+    /// Gets the cells of a sweep, or the modules of a suite, that are done and that there are.
+    /// It is called on the working threads, one call at a time, and may cancel.
+    std::function<void(std::size_t done, std::size_t total)> progress{};
+    Cancellation cancellation{};
 };
 
 /// Each member means what the `pga` option of its name does. Empty is that option's default.
@@ -66,11 +100,19 @@ struct Sweep {
     std::optional<Cell> best{}; ///< Absent if no cell is feasible.
 };
 
+/// One of the distinct parts of a graph that is taken by parts.
+struct Part {
+    std::string name{};
+    std::int64_t repeats = 1;
+    std::int64_t instructions = 0; ///< Of one repeat.
+};
+
 /// A loaded program and its target. It never changes, so copies are cheap and any number of threads may use one.
 /// Its functions throw Error.
 class Module {
 public:
-    /// Reads BIR JSON, HLO or ONNX, told apart by content.
+    /// Reads BIR JSON, HLO or ONNX, told apart by content. A large graph is taken by parts, and its scores are
+    /// estimates.
     explicit Module(const std::filesystem::path& file, const Options& options = {});
     Module(const std::filesystem::path& file, const Options& options, AutoCast autoCast);
     // With no move operations there is no empty Module.
@@ -80,16 +122,60 @@ public:
     /// What loading approximated or ignored.
     std::vector<std::string> warnings() const;
 
+    /// Empty unless it is taken by parts.
+    std::vector<Part> parts() const;
+    /// The same graph by parts, as with `--parts`, and one of them, as with `--part`.
+    Module byParts() const;
+    Module part(const std::string& name) const;
+
     /// Scores the module as it is.
     Score profile() const;
     Sweep sweep(const SweepOptions& options = {}) const;
+    Sweep sweep(const SweepOptions& options, const Control& control) const;
     /// Writes one cell's module as BIR JSON, whole or not at all. It refuses to replace the input or the target.
+    /// A graph is lowered whole for this, so of one that is too large for that, take a part.
     void apply(std::int64_t level, double threshold, const std::filesystem::path& output) const;
 
 private:
     struct State;
+    explicit Module(const State& state);
     std::shared_ptr<const State> m_state;
 };
+
+/// Each member means what the `pga suite` option of its name does.
+struct SuiteOptions {
+    Options module{};
+    AutoCast autoCast = AutoCast::None;
+    bool parts = false;
+    SweepOptions sweep{};
+    std::vector<std::string> vary{}; ///< "target=trn1,trn2"
+    std::filesystem::path records{};
+};
+
+struct SuiteModule {
+    std::string name{};
+    std::optional<Cell> best{}; ///< Its own winner.
+    std::optional<double> overOwnBest{}; ///< Its cycles in the suite's best cell, over those of its own winner.
+    std::string reason{}; ///< Why it failed, and is left out of the cells; empty if it did not.
+};
+
+/// The figures are of each module's cycles over those of its stock cell, and -1 if the cell is infeasible for one.
+struct SuiteCell {
+    std::int64_t level = 0;
+    double threshold = 0;
+    double geometricMean = -1;
+    double worst = -1;
+};
+
+struct Suite {
+    std::vector<SuiteModule> modules{};
+    std::vector<SuiteCell> cells{}; ///< In the order of Sweep::cells. Empty if every module failed.
+    std::optional<SuiteCell> best{};
+};
+
+/// Sweeps modules, records and folders of either on one grid. Throws Error.
+Suite sweepSuite(const std::vector<std::filesystem::path>& paths, const SuiteOptions& options = {},
+                 const Control& control = {});
 
 } // namespace pga::api
 

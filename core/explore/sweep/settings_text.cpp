@@ -34,25 +34,12 @@ std::int64_t hundredthsOf(std::string_view text)
     return *hundredths;
 }
 
-std::vector<std::string_view> partsOf(std::string_view text, char separator)
-{
-    std::vector<std::string_view> parts;
-    for (std::size_t begin = 0; begin <= text.size();) {
-        const std::size_t end = std::min(text.find(separator, begin), text.size());
-        std::string_view part = text.substr(begin, end - begin);
-        part.remove_prefix(std::min(part.find_first_not_of(' '), part.size()));
-        parts.push_back(part.substr(0, part.find_last_not_of(' ') + 1));
-        begin = end + 1;
-    }
-    return parts;
-}
-
 template <typename Value, typename ParseValue, typename ParseStep>
 std::vector<Value> parseList(std::string_view text, const ParseValue& parseValue, const ParseStep& parseStep)
 {
     std::set<Value> values;
-    for (const std::string_view item : partsOf(text, ',')) {
-        const std::vector<std::string_view> parts = partsOf(item, ':');
+    for (const std::string_view item : separated(text, ',')) {
+        const std::vector<std::string_view> parts = separated(item, ':');
         const bool isRange = parts.size() == 3;
         if (!isRange && parts.size() != 1)
             refuse(item, "a value or a range FIRST:LAST:STEP");
@@ -87,6 +74,19 @@ std::string listText(const Values& values, const TextOf& textOf)
 }
 
 } // namespace
+
+std::vector<std::string_view> separated(std::string_view text, char separator)
+{
+    std::vector<std::string_view> parts;
+    for (std::size_t begin = 0; begin <= text.size();) {
+        const std::size_t end = std::min(text.find(separator, begin), text.size());
+        std::string_view part = text.substr(begin, end - begin);
+        part.remove_prefix(std::min(part.find_first_not_of(' '), part.size()));
+        parts.push_back(part.substr(0, part.find_last_not_of(' ') + 1));
+        begin = end + 1;
+    }
+    return parts;
+}
 
 std::int64_t parseWholeNumber(std::string_view text, std::int64_t least, std::int64_t most)
 {

@@ -6,6 +6,9 @@ namespace pga {
 
 // Settings as users type them. None depends on the locale. All throw Error (BadSetting).
 
+/// The items of a list, without the spaces around them. Empty text has one.
+std::vector<std::string_view> separated(std::string_view text, char separator);
+
 std::int64_t parseWholeNumber(std::string_view text, std::int64_t least, std::int64_t most);
 
 /// A level or a budget: bytes per partition, at least 1.

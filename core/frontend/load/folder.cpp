@@ -4,6 +4,7 @@
 #include "core/frontend/load/decode.h"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <fstream>
 
@@ -12,7 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t maxEntries = 20'000;
 constexpr int maxDepth = 8;
 constexpr std::size_t probeBytes = std::size_t{64} << 10;
 
@@ -40,7 +40,7 @@ std::vector<fs::directory_entry> entriesOf(const fs::path& folder, std::size_t l
 
 } // namespace
 
-FolderListing findModules(const fs::path& folder, const std::stop_token& stop)
+FolderListing findModules(const fs::path& folder, const std::stop_token& stop, std::size_t maxEntries)
 {
     FolderListing listing;
     std::size_t entriesLeft = maxEntries;
@@ -56,10 +56,19 @@ FolderListing findModules(const fs::path& folder, const std::stop_token& stop)
             else if (const Reader* reader = entry.is_regular_file(ignored) ? readerOfFile(entry.path()) : nullptr)
                 listing.modules.push_back(
                     {entry.path(), reader, Bytes(static_cast<std::int64_t>(entry.file_size(ignored)))});
+            else
+                listing.otherFiles.push_back(entry.path());
         }
     }
     listing.isComplete = waiting.empty() && entriesLeft > 0;
     return listing;
+}
+
+bool isNamedLikeAModule(const fs::path& file)
+{
+    const std::string name = (file.extension() == ".gz" ? file.stem() : file.filename()).string();
+    constexpr auto endings = std::to_array<std::string_view>({".hlo", ".hlo_module.pb", ".onnx", ".bir.json"});
+    return !name.starts_with('.') && std::ranges::any_of(endings, [&](auto ending) { return name.ends_with(ending); });
 }
 
 } // namespace pga

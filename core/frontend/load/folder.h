@@ -17,11 +17,16 @@ struct FoundModule {
 
 struct FolderListing {
     std::vector<FoundModule> modules{}; ///< Shallow ones first, and then by name.
+    std::vector<std::filesystem::path> otherFiles{};
     bool isComplete = true; ///< False if the folder is too large or too deep to be searched in full.
 };
 
-/// Finds the modules in a compiler's work folder or cache, by their content. It looks at up to 20,000 entries, eight
+/// Finds the modules in a compiler's work folder or cache, by their content. It looks at up to `maxEntries`, eight
 /// folders deep, and passes over what it cannot read. Throws Stopped.
-FolderListing findModules(const std::filesystem::path& folder, const std::stop_token& stop = {});
+FolderListing findModules(const std::filesystem::path& folder, const std::stop_token& stop = {},
+                          std::size_t maxEntries = 20'000);
+
+/// Whether its name ends as only a module's does. If such a file is not one, it is damaged rather than a bystander.
+bool isNamedLikeAModule(const std::filesystem::path& file);
 
 } // namespace pga

@@ -1,7 +1,6 @@
 #include "core/output/report/json_report.h"
 
 #include "core/base/support/printable.h"
-#include "core/explore/sweep/summary.h"
 #include "core/output/report/approximation_report.h"
 #include "core/output/report/measures.h"
 #include "core/output/report/parts_report.h"
@@ -46,7 +45,13 @@ void writeOutcomeMembers(JsonWriter& json, const Overview& overview, const Sweep
     writeIndices(json.key("pareto_front"), paretoFrontOf(result));
 
     writeApproximation(json, overview.stats, winningScoreOf(result));
-    const Summary summary = summarize(result, overview);
+    writeSummaryMembers(json, summarize(result, overview));
+}
+
+} // namespace
+
+void writeSummaryMembers(JsonWriter& json, const Summary& summary)
+{
     json.member("headline", summary.headline).key("notes").beginArray();
     for (const std::vector<std::string>* notes : {&summary.findings, &summary.caveats}) {
         for (const std::string& note : *notes)
@@ -54,8 +59,6 @@ void writeOutcomeMembers(JsonWriter& json, const Overview& overview, const Sweep
     }
     json.endArray();
 }
-
-} // namespace
 
 void writeScoreMembers(JsonWriter& json, const Score& score)
 {

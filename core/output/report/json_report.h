@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/base/support/json_writer.h"
-#include "core/explore/sweep/overview.h"
-#include "core/explore/sweep/sweep_result.h"
+#include "core/explore/sweep/summary.h"
 
 #include <functional>
 
@@ -13,6 +12,8 @@ namespace pga {
 void writeScoreMembers(JsonWriter& json, const Score& score);
 void writeKnobMembers(JsonWriter& json, Knobs knobs);
 void writeCellMembers(JsonWriter& json, const Cell& cell);
+/// "headline" and "notes".
+void writeSummaryMembers(JsonWriter& json, const Summary& summary);
 /// "module", "target", "lower_bound" and, for a graph, "roofline".
 void writeOverviewMembers(JsonWriter& json, const Overview& overview);
 /// All of `pga sweep --json`: those, the scores, the summary, any parts, and "over_bound".

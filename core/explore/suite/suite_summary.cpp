@@ -1,0 +1,121 @@
+#include "core/explore/suite/suite_summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+namespace pga {
+namespace {
+
+std::string modulesText(std::ptrdiff_t count)
+{
+    return fmt::format("{} module{}", count, count == 1 ? "" : "s");
+}
+
+std::string suiteHeadline(const SuiteResult& result, const SuiteCells& cells)
+{
+    const CellId id = bestOf(cells);
+    if (cells.empty())
+        return result.isFinished() ? "No module could be swept." : "No module is swept yet.";
+    if (!id.valid())
+        return "No cell is feasible for every module. Keep the stock cell " + pairText(stockKnobs) + ".";
+    const SuiteCell& best = cells[id];
+    const std::string gain =
+        fmt::format("{:.1f}% {} cycles than stock, in the geometric mean of {}", 100 * std::abs(1 - best.geometricMean),
+                    best.geometricMean <= 1 ? "fewer" : "more",
+                    modulesText(std::ranges::count_if(result.modules, &SuiteModule::counts)));
+    if (!result.isFinished())
+        return fmt::format("Best so far {}: {}.", pairText(best.knobs), gain);
+    if (best.geometricMean >= 1)
+        return fmt::format("Keep the stock cell {}: no shared cell does better.", pairText(stockKnobs));
+    if (keepsUpWithBest(1, best))
+        return fmt::format("Keep the stock cell {}. The best shared cell {} is a near-tie: {}.", pairText(stockKnobs),
+                           pairText(best.knobs), gain);
+    return fmt::format("Use the shared cell {}: {}.", pairText(best.knobs), gain);
+}
+
+void addCostsOfSharing(const SuiteResult& result, const SuiteCell& best, CellId id, std::vector<std::string>& findings)
+{
+    findings.push_back(best.worst > 1 ? fmt::format("Its worst case is {}, at {} against stock.", best.worstModule,
+                                                    percentOverText(best.worst))
+                                      : "It makes no module slower than the stock cell does.");
+    const auto costOf = [&](const SuiteModule& module) { return module.overOwnBest(id).value_or(1); };
+    const SuiteModule& loser = *std::ranges::max_element(result.modules, {}, costOf);
+    findings.push_back(costOf(loser) > 1 ? fmt::format("Against each module's own winner it costs at most {}, in {}.",
+                                                       percentOverText(costOf(loser)), result.nameOf(loser))
+                                         : "No module's own winner is faster.");
+}
+
+void addGridFindings(const Grid& grid, const SuiteCells& cells, CellId best, std::vector<std::string>& findings)
+{
+    std::string edges;
+    const auto judge = [&](std::string_view knob, std::size_t index, std::size_t count, const auto& atLowest) {
+        bool matters = false;
+        for (const CellId id : grid.cells())
+            matters = matters || cells[id].geometricMean != cells[atLowest(id)].geometricMean;
+        if (count > 1 && !matters)
+            findings.push_back(fmt::format("The {} changes nothing in any module's cycles.", knob));
+        else if (count > 1 && (index == 0 || index + 1 == count))
+            edges += fmt::format("{}{} {}", edges.empty() ? "" : ", ", index == 0 ? "lowest" : "highest", knob);
+    };
+    judge("level", grid.levelIndexOf(best), grid.levels.size(),
+          [&](CellId id) { return grid.cellAt(0, grid.thresholdIndexOf(id)); });
+    judge("threshold", grid.thresholdIndexOf(best), grid.thresholds.size(),
+          [&](CellId id) { return grid.cellAt(grid.levelIndexOf(id), 0); });
+    if (!edges.empty())
+        findings.push_back(fmt::format("It is on the grid's edge ({}), so a better setting may lie beyond it.", edges));
+}
+
+} // namespace
+
+Summary summarize(const SuiteResult& result, const SuiteCells& cells)
+{
+    const auto countOf = [&](const auto& holds) {
+        return std::ranges::count_if(
+            result.modules, [&](const SuiteModule& module) { return module.counts() && holds(*module.outcome); });
+    };
+    Summary summary{suiteHeadline(result, cells),
+                    {},
+                    caveatsFor({.isLowered = countOf(std::mem_fn(&ModuleOutcome::isLowered)) > 0})};
+    if (const CellId best = bestOf(cells); best.valid()) {
+        addCostsOfSharing(result, cells[best], best, summary.findings);
+        addGridFindings(result.grid, cells, best, summary.findings);
+    }
+    if (const auto count = countOf(std::mem_fn(&ModuleOutcome::isByParts)); count > 0)
+        summary.findings.push_back(fmt::format("Estimated by parts: {}.", modulesText(count)));
+    const auto isGuessed = [](const ModuleOutcome& outcome) {
+        return outcome.best && outcome.best->score.approximatedShare() >= 0.1;
+    };
+    if (const auto count = countOf(isGuessed); count > 0)
+        summary.findings.push_back(
+            fmt::format("Approximated operators take a tenth or more of the cycles of {}.", modulesText(count)));
+    const auto hasFailed = [](const SuiteModule& module) { return !module.failure.empty(); };
+    if (const auto count = std::ranges::count_if(result.modules, hasFailed); count > 0)
+        summary.findings.push_back(fmt::format("Failed, and left out of the cells: {}.", modulesText(count)));
+    return summary;
+}
+
+std::string originsText(const SuiteResult& result)
+{
+    using enum SuiteModule::Origin;
+    std::string parts;
+    const auto add = [&](std::string_view what, const auto& holds) {
+        if (const auto count = std::ranges::count_if(result.modules, holds); count > 0)
+            parts += fmt::format("{} {} {}", parts.empty() ? ":" : ",", count, what);
+    };
+    for (const auto& [origin, what] :
+         {std::pair(Swept, "swept"), {IdenticalFile, "identical to another"}, {Record, "from records"}})
+        add(what, [from = origin](const SuiteModule& module) { return module.counts() && module.origin == from; });
+    add("failed", [](const SuiteModule& module) { return !module.failure.empty(); });
+    add("to go", [](const SuiteModule& module) { return !module.isDone(); });
+    return modulesText(std::ssize(result.modules)) + parts + ".";
+}
+
+std::string percentOverText(double ratio)
+{
+    return std::abs(ratio - 1) < 0.0005 ? "0.0%" : fmt::format("{:+.1f}%", 100 * (ratio - 1));
+}
+
+} // namespace pga

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/explore/suite/suite_result.h"
+#include "core/explore/sweep/summary.h"
+
+namespace pga {
+
+/// Whether the mean is within 2% of `best`'s, which is too little to act on. The stock cell's mean is 1.
+inline bool keepsUpWithBest(double geometricMean, const SuiteCell& best)
+{
+    return geometricMean * 100 <= best.geometricMean * 102;
+}
+
+/// Which one cell to ship for all the modules. `cells` are those of `result`.
+Summary summarize(const SuiteResult& result, const SuiteCells& cells);
+
+/// "30 modules: 24 swept, 3 identical to another, 2 from records, 1 failed."
+std::string originsText(const SuiteResult& result);
+
+/// "+1.2%" for 1.012, and "0.0%" for what rounds to that.
+std::string percentOverText(double ratio);
+
+} // namespace pga
