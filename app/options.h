@@ -8,6 +8,8 @@ namespace pga {
 /// What both programs take from their command line.
 struct Options {
     SweepSettings settings{.load = {.parting = Parting::IfLarge}};
+    std::vector<std::string> varied{}; ///< For a suite, like the next.
+    std::string records{};
     int jobs = defaultJobs();
 
     static int defaultJobs();

@@ -2,6 +2,7 @@ find_package(Qt6 REQUIRED COMPONENTS Widgets PrintSupport Svg)
 find_package(QCustomPlotQt6 REQUIRED)
 
 add_library(pga_ui STATIC
+    activity_bar.cpp
     grid_panel.cpp
     heatmap/cell_painter.cpp
     heatmap/color_scale.cpp
@@ -13,9 +14,13 @@ add_library(pga_ui STATIC
     load_dialogs.cpp
     log_panel.cpp
     message_bar.cpp
+    parts_panel.cpp
     pictures.cpp
     question_panel.cpp
     scatter_view.cpp
+    suite/modules_panel.cpp
+    suite/suite_maps.cpp
+    suite/variants_dialog.cpp
     summary_panel.cpp
     text.cpp
     theme.cpp)

@@ -8,6 +8,7 @@
 #include <QPainter>
 #include <QPalette>
 #include <QSvgRenderer>
+#include <QToolBar>
 
 namespace pga {
 namespace {
@@ -58,6 +59,15 @@ QIcon applicationIcon()
     for (const int size : {16, 32, 48, 64, 128})
         icon.addPixmap(engine.pixmap({size, size}, QIcon::Normal, QIcon::Off));
     return icon;
+}
+
+void styleToolBar(QToolBar& bar)
+{
+    bar.setObjectName(u"tools"_s);
+    bar.setMovable(false);
+    bar.toggleViewAction()->setVisible(false);
+    bar.setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    bar.setIconSize({18, 18});
 }
 
 } // namespace pga

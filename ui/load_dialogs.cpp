@@ -1,26 +1,18 @@
 #include "ui/load_dialogs.h"
 
-#include "ui/text.h"
+#include "ui/line_label.h"
 
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFormLayout>
-#include <QHeaderView>
 #include <QLabel>
-#include <QLineEdit>
-#include <QPushButton>
-#include <QSortFilterProxyModel>
 #include <QSpinBox>
-#include <QStandardItemModel>
-#include <QTreeView>
 
 namespace pga {
 namespace {
 
 constexpr int largestNumber = std::numeric_limits<int>::max();
-constexpr int sortRole = Qt::UserRole;
-constexpr int positionRole = Qt::UserRole + 1;
 
 QLabel* plainLabel(const QString& text)
 {
@@ -53,18 +45,37 @@ QString inTermsOfTheDialog(QString message, const LoadChoices& choices)
     if (const qsizetype advice = message.lastIndexOf(u"; "_s, message.lastIndexOf(u" --"_s));
         advice >= 0 && message.contains(u" --"_s))
         message.truncate(advice);
-    if (choices.fittingOperators)
-        return message + u".\nTake only some of its operators. The range below is one that fits."_s;
     return message
         + (choices.functions.size() > 1 ? u".\nChoose a function below."_s : u".\nGive each dimension a size below."_s);
 }
 
-QStandardItem* listItem(const QString& text, const QVariant& sortKey)
+/// Positions past a folded loop are not those that a range would count.
+std::size_t countedOperatorsOf(const LoadChoices& choices)
 {
-    auto* item = new QStandardItem(text);
-    item->setData(sortKey, sortRole);
-    item->setEditable(false);
-    return item;
+    if (!choices.operators)
+        return 0;
+    const auto isRepeated = [](const SourceOperator& source) { return source.repeats > 1; };
+    return static_cast<std::size_t>(std::ranges::find_if(*choices.operators, isRepeated) - choices.operators->begin());
+}
+
+/// A spin box, and the name of the operator that it stands at.
+QLayout* namedPosition(QSpinBox* box, const LoadChoices& choices)
+{
+    auto* name = new LineLabel(box->objectName() + u"'s name"_s, nullptr);
+    const auto showName = [name, operators = choices.operators, count = countedOperatorsOf(choices)](int position) {
+        if (std::cmp_greater_equal(position, count)) {
+            name->setLine({});
+            return;
+        }
+        const SourceOperator& source = (*operators)[SourceId(static_cast<std::size_t>(position))];
+        name->setLine(u"%1 (%2)"_s.arg(toQString(source.name), toQString(source.type)));
+    };
+    QObject::connect(box, &QSpinBox::valueChanged, name, showName);
+    showName(box->value());
+    auto* row = new QHBoxLayout;
+    row->addWidget(box);
+    row->addWidget(name, 1);
+    return row;
 }
 
 } // namespace
@@ -93,8 +104,9 @@ LoadOptionsDialog::LoadOptionsDialog(const QString& fileName, const QString& mes
     if (choices.functions.empty()) {
         addAutoCast(*form);
         addFloatType(*form);
+        addParting(*form);
     }
-    if (choices.operatorCount > 1 || choices.fittingOperators || m_options.operators)
+    if (countedOperatorsOf(choices) > 1 || m_options.operators)
         addOperators(*form, choices);
     box->addLayout(form);
     box->addStretch();
@@ -105,7 +117,7 @@ LoadOptionsDialog::LoadOptionsDialog(const QString& fileName, const QString& mes
 
 bool LoadOptionsDialog::offersAnything(const LoadChoices& choices)
 {
-    return !choices.dimensions.empty() || choices.functions.size() > 1 || choices.operatorCount > 0;
+    return !choices.dimensions.empty() || choices.functions.size() > 1 || choices.operators != nullptr;
 }
 
 void LoadOptionsDialog::addDimensions(QFormLayout& form, const std::vector<std::string>& names)
@@ -151,15 +163,31 @@ void LoadOptionsDialog::addFunctions(QFormLayout& form, const std::vector<std::s
     form.addRow(u"F&unction"_s, m_function);
 }
 
+void LoadOptionsDialog::addParting(QFormLayout& form)
+{
+    m_parting = new QComboBox;
+    m_parting->setObjectName(u"parts"_s);
+    // In the order of the enumerators.
+    m_parting->addItems(
+        {u"never: refuse a model that is too large"_s, u"if the model is large"_s, u"always: a quick estimate"_s});
+    m_parting->setCurrentIndex(static_cast<int>(m_options.parting));
+    if (!m_options.part.empty()) {
+        m_parting->addItem(u"only "_s + toQString(m_options.part), true);
+        m_parting->setCurrentIndex(m_parting->count() - 1);
+    }
+    m_parting->setToolTip(u"By parts, like layers are simulated once, and what crosses a cut goes through HBM."_s);
+    form.addRow(u"By &parts"_s, m_parting);
+}
+
 void LoadOptionsDialog::addOperators(QFormLayout& form, const LoadChoices& choices)
 {
+    const std::size_t count = countedOperatorsOf(choices);
     // With a range, a reader may stop early, and then it has not counted all the operators.
-    const bool isCounted = choices.operatorCount > 0 && !m_options.operators;
-    const std::optional<OperatorRange> given =
-        choices.fittingOperators ? choices.fittingOperators : m_options.operators;
-    const OperatorRange range = given.value_or(OperatorRange{0, choices.operatorCount - 1});
-    const int last = isCounted ? static_cast<int>(choices.operatorCount - 1) : largestNumber;
-    m_takesRange = new QCheckBox(u"&Only operators"_s);
+    const bool isCounted = !m_options.operators && count == choices.operators->size();
+    const OperatorRange range = m_options.operators.value_or(OperatorRange{0, count - 1});
+    const int last = isCounted ? static_cast<int>(count - 1) : largestNumber;
+    m_takesRange = new QCheckBox(isCounted ? u"&Only some of the %1 operators"_s.arg(grouped(last + 1))
+                                           : u"&Only some operators"_s);
     m_firstOperator = numberBox(u"first operator"_s, 0, last, range.first);
     m_lastOperator = numberBox(u"last operator"_s, m_firstOperator->value(), last, range.last);
     connect(m_firstOperator, &QSpinBox::valueChanged, m_lastOperator, &QSpinBox::setMinimum);
@@ -167,26 +195,26 @@ void LoadOptionsDialog::addOperators(QFormLayout& form, const LoadChoices& choic
         box->setEnabled(false);
         connect(m_takesRange, &QCheckBox::toggled, box, &QWidget::setEnabled);
     }
-    m_takesRange->setChecked(given.has_value());
-
-    auto* row = new QHBoxLayout;
-    row->addWidget(m_firstOperator, 1);
-    row->addWidget(new QLabel(u"to"_s));
-    row->addWidget(m_lastOperator, 1);
-    if (isCounted)
-        row->addWidget(new QLabel(u"of %1"_s.arg(grouped(last + 1))));
-    form.addRow(m_takesRange, row);
+    m_takesRange->setChecked(m_options.operators.has_value());
+    form.addRow(m_takesRange);
+    form.addRow(u"From"_s, namedPosition(m_firstOperator, choices));
+    form.addRow(u"To"_s, namedPosition(m_lastOperator, choices));
 }
 
 LoadOptions LoadOptionsDialog::options() const
 {
-    LoadOptions chosen{.dimensions = m_options.dimensions, .maxInstructions = m_options.maxInstructions};
+    LoadOptions chosen{
+        .dimensions = m_options.dimensions, .maxInstructions = m_options.maxInstructions, .parting = m_options.parting};
     for (const auto& [name, box] : m_dimensions)
         chosen.dimensions[name] = box->value();
     if (m_floatType != nullptr && m_floatType->currentData().isValid())
         chosen.floatType = static_cast<DType>(m_floatType->currentData().toInt());
     if (m_autoCast)
         chosen.autoCast = static_cast<AutoCast>(m_autoCast->currentIndex());
+    if (m_parting != nullptr && m_parting->currentData().toBool())
+        chosen.part = m_options.part;
+    else if (m_parting != nullptr)
+        chosen.parting = static_cast<Parting>(m_parting->currentIndex());
     if (m_function)
         chosen.function = m_function->currentText().toStdString();
     if (m_takesRange && m_takesRange->isChecked()) {
@@ -194,62 +222,6 @@ LoadOptions LoadOptionsDialog::options() const
                             static_cast<std::size_t>(m_lastOperator->value())};
     }
     return chosen;
-}
-
-ModuleListDialog::ModuleListDialog(const std::filesystem::path& folder, std::vector<FoundModule> modules,
-                                   QWidget* parent)
-    : QDialog(parent)
-    , m_modules(std::move(modules))
-    , m_list(new QTreeView)
-{
-    setWindowTitle(u"Modules in "_s + toQString(folder.native()));
-    auto* model = new QStandardItemModel(this);
-    model->setHorizontalHeaderLabels({u"File"_s, u"Format"_s, u"Size"_s});
-    for (const auto& [path, reader, bytes] : m_modules) {
-        const QString name = toQString(path.lexically_relative(folder).native());
-        const QString formatName = toQString(reader->name);
-        const QList row{listItem(name, name), listItem(formatName, formatName),
-                        listItem(bytesText(bytes), static_cast<qlonglong>(bytes.value))};
-        row.front()->setData(model->rowCount(), positionRole);
-        row.back()->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
-        model->appendRow(row);
-    }
-    auto* shown = new QSortFilterProxyModel(this);
-    shown->setSourceModel(model);
-    shown->setSortRole(sortRole);
-    shown->setFilterKeyColumn(-1);
-    shown->setFilterCaseSensitivity(Qt::CaseInsensitive);
-
-    m_list->setModel(shown);
-    m_list->setRootIsDecorated(false);
-    m_list->setUniformRowHeights(true);
-    m_list->setTextElideMode(Qt::ElideMiddle);
-    m_list->header()->setSortIndicator(-1, Qt::AscendingOrder);
-    m_list->setSortingEnabled(true);
-    m_list->header()->setStretchLastSection(false);
-    m_list->header()->setSectionResizeMode(0, QHeaderView::Stretch);
-    m_list->setCurrentIndex(shown->index(0, 0));
-    connect(m_list, &QTreeView::doubleClicked, this, &QDialog::accept);
-
-    QDialogButtonBox* buttons = openOrCancel(*this);
-    auto* filter = new QLineEdit;
-    filter->setPlaceholderText(u"Filter %1 modules"_s.arg(m_modules.size()));
-    filter->setClearButtonEnabled(true);
-    connect(filter, &QLineEdit::textChanged, this, [=, this](const QString& text) {
-        shown->setFilterFixedString(text);
-        m_list->setCurrentIndex(shown->index(0, 0));
-        buttons->button(QDialogButtonBox::Open)->setEnabled(shown->rowCount() > 0);
-    });
-    auto* box = new QVBoxLayout(this);
-    box->addWidget(filter);
-    box->addWidget(m_list);
-    box->addWidget(buttons);
-    resize(760, 460);
-}
-
-std::filesystem::path ModuleListDialog::chosen() const
-{
-    return m_modules.at(m_list->currentIndex().siblingAtColumn(0).data(positionRole).toUInt()).path;
 }
 
 } // namespace pga

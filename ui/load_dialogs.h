@@ -8,11 +8,11 @@ class QCheckBox;
 class QComboBox;
 class QFormLayout;
 class QSpinBox;
-class QTreeView;
 
 namespace pga {
 
-/// Asks for those of the dimensions, the float type, the function and the range of operators that apply to a file.
+/// Asks for those of the dimensions, the float type, the function, the parts and the range of operators that apply to a
+/// file.
 class LoadOptionsDialog : public QDialog {
     Q_OBJECT
 
@@ -30,6 +30,7 @@ private:
     void addAutoCast(QFormLayout& form);
     void addFloatType(QFormLayout& form);
     void addFunctions(QFormLayout& form, const std::vector<std::string>& names);
+    void addParting(QFormLayout& form);
     void addOperators(QFormLayout& form, const LoadChoices& choices);
 
     LoadOptions m_options;
@@ -37,24 +38,10 @@ private:
     QComboBox* m_autoCast = nullptr;
     QComboBox* m_floatType = nullptr;
     QComboBox* m_function = nullptr;
+    QComboBox* m_parting = nullptr;
     QCheckBox* m_takesRange = nullptr;
     QSpinBox* m_firstOperator = nullptr;
     QSpinBox* m_lastOperator = nullptr;
-};
-
-/// Lists the modules in a work folder or a cache.
-class ModuleListDialog : public QDialog {
-    Q_OBJECT
-
-public:
-    ModuleListDialog(const std::filesystem::path& folder, std::vector<FoundModule> modules, QWidget* parent = nullptr);
-
-    /// Once the dialog is accepted.
-    std::filesystem::path chosen() const;
-
-private:
-    std::vector<FoundModule> m_modules;
-    QTreeView* m_list;
 };
 
 } // namespace pga

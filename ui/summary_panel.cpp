@@ -52,6 +52,14 @@ QString tableOf(const SummaryContent& content, const QColor& stripe, bool isNarr
 
 } // namespace
 
+std::vector<SummaryContent::Item> itemsOf(const QStringList& texts)
+{
+    std::vector<SummaryContent::Item> items;
+    for (const QString& text : texts)
+        items.push_back({text});
+    return items;
+}
+
 SummaryPanel::SummaryPanel(QWidget* parent)
     : QWidget(parent)
     , m_browser(new QTextBrowser(this))

@@ -49,6 +49,9 @@ struct SummaryContent {
     QStringList caveats{}; ///< What the numbers are and are not.
 };
 
+/// A paragraph for each text.
+std::vector<SummaryContent::Item> itemsOf(const QStringList& texts);
+
 /// Which setting to use, and why the model is slow. The standing caveats take one line, which opens.
 class SummaryPanel : public QWidget {
     Q_OBJECT

@@ -72,6 +72,11 @@ QString plainToolTip(const QString& text)
     return u"<p style='white-space:%1'>%2</p>"_s.arg(wraps ? u"pre-wrap"_s : u"pre"_s, text.toHtmlEscaped());
 }
 
+QString plainWindowTitle(QString text)
+{
+    return text.replace(u"[*]"_s, u"[*][*]"_s);
+}
+
 QString plainMenuText(QString text)
 {
     return text.replace(u'&', u"&&"_s).replace(u'\t', u' ');

@@ -36,6 +36,9 @@ QString knobsText(Knobs knobs);
 /// A tool tip that shows `text` as it is, with its line breaks, even if it looks like markup.
 QString plainToolTip(const QString& text);
 
+/// Qt takes "[*]" in a title for its own placeholder.
+QString plainWindowTitle(QString text);
+
 /// A menu entry that shows `text` as it is, even if it has ampersands.
 QString plainMenuText(QString text);
 

@@ -8,12 +8,16 @@ add_library(pga_explorer STATIC
     job_runner.cpp
     main_window.cpp
     panels.cpp
+    parts_presenter.cpp
     profile_controller.cpp
     record_comparer.cpp
     saving.cpp
     search_controller.cpp
     session.cpp
     settings_controller.cpp
+    suite_controller.cpp
+    suite_session.cpp
+    suite_window.cpp
     summary_content.cpp
     sweep_presenter.cpp
     view_exporter.cpp)

@@ -77,7 +77,8 @@ void Actions::fillFileMenu(QMenu& menu)
 {
     open = add(menu, u"&Open…"_s, QKeySequence::Open,
                u"Open %1, or the record of a sweep"_s.arg(toQString(readableFormats())));
-    openFolder = add(menu, u"Open &Folder…"_s, u"Ctrl+Shift+O"_s, u"List the modules in a work folder or a cache"_s);
+    openFolder =
+        add(menu, u"Open &Folder…"_s, u"Ctrl+Shift+O"_s, u"Sweep all the modules or records in a folder, as a suite"_s);
     recentFiles = menu.addMenu(u"Open &Recent"_s);
     examples = menu.addMenu(u"Open E&xample"_s);
     openProfile = add(menu, u"Open &Device Profile…"_s, u"Ctrl+Shift+P"_s,
@@ -87,7 +88,7 @@ void Actions::fillFileMenu(QMenu& menu)
     reload = add(menu, u"Re&load"_s, Qt::Key_F5, u"Read the file again"_s);
     reloadOnChange = checkable(add(menu, u"Reload &When the File Changes"_s), true);
     loadOptions = add(menu, u"Loading O&ptions…"_s, u"Ctrl+L"_s,
-                      u"Choose dimensions, the float type, a function or a range of operators"_s);
+                      u"Choose dimensions, the float type, a function, parts or a range of operators"_s);
     menu.addSeparator();
     saveRecord = add(menu, u"&Save Record…"_s, QKeySequence::Save, u"Save this sweep, to check or compare later"_s);
     saveModule = add(menu, u"Save Cell's &Module…"_s, u"Ctrl+Shift+S"_s, u"Save the selected cell as BIR JSON"_s);
@@ -129,6 +130,8 @@ void Actions::fillSweepMenu(QMenu& menu)
     dismissTuned = add(menu, u"&Dismiss the Tuned Result"_s);
     menu.addSeparator();
     testSchedules = add(menu, u"Test S&chedules…"_s, u"Ctrl+K"_s, u"See whether the winner owes its place to luck"_s);
+    compareVariants = add(menu, u"Compare &Variants…"_s, u"Ctrl+Shift+V"_s,
+                          u"Sweep this model with several targets, casts or sizes, side by side"_s);
 }
 
 void Actions::fillCellMenu(QMenu& menu)
@@ -163,11 +166,7 @@ void Actions::fillViewMenu(QMenu& menu)
 
 void Actions::fillToolBar(QToolBar& bar)
 {
-    bar.setObjectName(u"tools"_s);
-    bar.setMovable(false);
-    bar.toggleViewAction()->setVisible(false);
-    bar.setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    bar.setIconSize({18, 18});
+    styleToolBar(bar);
     addButton(bar, open, u"Open"_s, u"open"_s);
     addButton(bar, loadOptions, u"Options"_s, u"options"_s);
     bar.addSeparator();

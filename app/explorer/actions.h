@@ -52,6 +52,7 @@ public:
     QAction* copyTunedFlags = nullptr;
     QAction* dismissTuned = nullptr;
     QAction* testSchedules = nullptr;
+    QAction* compareVariants = nullptr;
 
     QMenu* cellMenu = nullptr; ///< Also the heatmaps' context menu.
     QAction* selectWinner = nullptr;

@@ -24,7 +24,12 @@ Input readSource(const Source& source, const std::stop_token& stop)
 Document documentOf(const std::optional<FileStamp>& stamp, Subject opened)
 {
     const auto subject = std::make_shared<const Subject>(std::move(opened));
-    return {.stamp = stamp, .files = subject->files(), .subject = subject, .study = {subject, &subject->study}};
+    Document document{.stamp = stamp, .files = subject->files(), .subject = subject};
+    if (!subject->overview.isByParts())
+        document.study = {subject, &subject->study()};
+    for (const PartId id : subject->overview.parts.ids())
+        document.parts.add(std::make_shared<const Document>(documentOf(stamp, subject->partOf(id))));
+    return document;
 }
 
 /// A record has no path, but it has its input's hash. Only so much is read as takes a moment.

@@ -52,22 +52,18 @@ struct FileStamp {
     bool operator==(const FileStamp&) const = default;
 };
 
-/// A module that is analysed for one target and one set of limits, or else the record of a sweep.
+/// A module, or the parts of a graph, analysed for one target and one set of limits, or else the record of a sweep.
 /// It is shared with workers, and never changes.
 struct Document {
     std::optional<FileStamp> stamp{}; ///< From before it was read.
     std::vector<std::filesystem::path> files{}; ///< Those that it was read from.
     std::shared_ptr<const Subject> subject{}; ///< Null for a record.
-    std::shared_ptr<const Study> study{}; ///< The subject's.
+    std::shared_ptr<const Study> study{}; ///< The subject's; null also if it is by parts.
+    IdVector<PartId, std::shared_ptr<const Document>> parts{}; ///< Each as if it had been opened alone.
     std::shared_ptr<const Record> record{}; ///< Null for a module.
     QString recordedFile{}; ///< A file beside the record that is the one it was made from; empty if there is none.
 
-    const ModuleStats& stats() const { return study ? study->stats() : record->stats; }
-    const std::string& targetName() const { return study ? study->target().name : record->settings.target; }
-    /// A record has none.
-    LowerBound bound() const { return study ? study->lowerBound() : LowerBound(); }
-    std::string loading() const { return study ? study->loading() : loadingTextOf(record->settings.load); }
-    bool isLowered() const { return study ? study->isLowered() : record->lowered; }
+    const Overview& overview() const { return subject ? subject->overview : record->overview; }
 };
 
 using DocumentPointer = std::shared_ptr<const Document>;

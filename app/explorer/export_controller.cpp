@@ -13,15 +13,20 @@
 
 #include <QClipboard>
 #include <QGuiApplication>
+#include <QRegularExpression>
 
 namespace pga::explorer {
 namespace {
 
 constexpr QStringView birRemark = u"Written BIR is not known to load in the real compiler.";
 
-QString cellEnding(Knobs knobs)
+/// By parts, what is saved is the selected part.
+QString cellEnding(const Session& session, Knobs knobs)
 {
-    return u"-%1-%2"_s.arg(knobs.level.value).arg(thresholdText(knobs.threshold));
+    const QString part =
+        toQString(session.inspected()->subject->settings.load.part).replace(QRegularExpression(u"[^\\w.]+"_s), u"_"_s);
+    return (part.isEmpty() ? part : u'-' + part.right(60))
+        + u"-%1-%2"_s.arg(knobs.level.value).arg(thresholdText(knobs.threshold));
 }
 
 } // namespace
@@ -55,7 +60,7 @@ void ExportController::updateActions()
 {
     const Actions& actions = m_bench.actions;
     const std::optional<Cell> cell = m_session.selectedCell();
-    const bool hasModule = m_session.study() != nullptr;
+    const bool hasModule = m_session.subject() != nullptr;
     for (QAction* action :
          {actions.exportPng, actions.exportSvg, actions.exportPdf, actions.exportCsv, actions.exportJson})
         action->setEnabled(m_session.scoredCount() > 0);
@@ -82,10 +87,10 @@ void ExportController::saveRecord()
 void ExportController::saveModule()
 {
     const Knobs knobs = m_session.selectedCell()->knobs;
-    const auto produce = [study = m_session.study(), knobs](const TextSink& sink) {
+    const auto produce = [study = m_session.inspected()->study, knobs](const TextSink& sink) {
         writeBir(study->apply(knobs), sink, study->target().arch);
     };
-    save(m_bench, u"BIR Module"_s, cellEnding(knobs) + u".bir.json"_s, produce, birRemark.toString());
+    save(m_bench, u"BIR Module"_s, cellEnding(m_session, knobs) + u".bir.json"_s, produce, birRemark.toString());
 }
 
 void ExportController::saveTunedModule()
@@ -101,8 +106,10 @@ void ExportController::exportImage(ImageFormat format, const QString& suffix)
     const Document& document = *m_session.document();
 
     QString footnote = u"Cycles are simulated (1 = 1 ns). memeff is I/O bytes over HBM bytes, not SBUF utilisation."_s;
-    if (document.isLowered())
+    if (document.overview().isLowered)
         footnote += u" The tiling is PGA Explorer's own, not the compiler's."_s;
+    if (document.overview().isByParts())
+        footnote += u" Estimate by parts."_s;
     const QByteArray image = m_bench.panels.heatmaps->image(format, titleOf(m_session), footnote);
     save(m_bench, suffix.toUpper() + u" Image"_s, u"-heatmaps."_s + suffix, writerOf(image.toStdString()));
 }
@@ -111,28 +118,24 @@ void ExportController::exportCsv()
 {
     const std::string name = m_session.request().source.name().toStdString();
     save(m_bench, u"CSV Table"_s, u"-grid.csv"_s,
-         writerOf(
-             gridCsv(m_session.result(), name, m_session.document()->targetName(), m_session.document()->loading())));
+         writerOf(gridCsv(m_session.result(), name, m_session.document()->overview())));
 }
 
 void ExportController::exportJson()
 {
     const Document& document = *m_session.document();
-    const std::string report = jsonReport([&](JsonWriter& json) {
-        if (document.study)
-            writeSweepMembers(json, *document.study, m_session.result());
-        else
-            writeSweepMembers(json.member("target", document.targetName()).member("loading", document.loading()),
-                              m_session.result(), document.stats(), document.isLowered());
-    });
+    const std::string report =
+        jsonReport([&](JsonWriter& json) { writeSweepMembers(json, document.overview(), m_session.result()); });
     save(m_bench, u"JSON Report"_s, u"-grid.json"_s, writerOf(report));
 }
 
 void ExportController::exportTrace()
 {
     const Knobs knobs = m_session.selectedCell()->knobs;
-    save(m_bench, u"Chrome Trace"_s, cellEnding(knobs) + u".trace.json"_s,
-         [study = m_session.study(), knobs](const TextSink& sink) { writeChromeTrace(*inspect(*study, knobs), sink); });
+    save(m_bench, u"Chrome Trace"_s, cellEnding(m_session, knobs) + u".trace.json"_s,
+         [study = m_session.inspected()->study, knobs](const TextSink& sink) {
+             writeChromeTrace(*inspect(*study, knobs), sink);
+         });
 }
 
 void ExportController::copyFlags(bool ofTuned)
@@ -140,7 +143,7 @@ void ExportController::copyFlags(bool ofTuned)
     const std::optional<TuneResult>& tuned = m_session.findings().tuned;
     const CompilerFlags flags = compilerFlagsOf(ofTuned ? tuned->knobs : m_session.selectedCell()->knobs,
                                                 ofTuned ? tuned->limits : m_session.request().settings.limits,
-                                                m_session.document()->isLowered());
+                                                m_session.document()->overview().isLowered);
     QGuiApplication::clipboard()->setText(toQString(flags.text));
     m_bench.panels.messages->showMessage(MessageBar::Tone::Notice,
                                          u"%1: %2\n%3"_s.arg(ofTuned ? u"Copied the tuned flags"_s : u"Copied"_s,

@@ -1,6 +1,7 @@
 #include "app/explorer/file_controller.h"
 
 #include "app/explorer/file_dialogs.h"
+#include "core/explore/sweep/sweep.h"
 #include "ui/load_dialogs.h"
 #include "ui/message_bar.h"
 #include "ui/text.h"
@@ -17,13 +18,10 @@ constexpr int lookIntervalMs = 400;
 bool canBeAnswered(const Refusal& refusal)
 {
     const LoadChoices& choices = refusal.error.choices();
-    if (!choices.modules.empty())
-        return true;
     // What came through a pipe cannot be read again.
     if (refusal.request.source.path == u'-')
         return false;
-    return refusal.error.kind() == ErrorKind::UnboundDimension || choices.functions.size() > 1
-        || choices.fittingOperators;
+    return refusal.error.kind() == ErrorKind::UnboundDimension || choices.functions.size() > 1;
 }
 
 } // namespace
@@ -35,11 +33,13 @@ FileController::FileController(Workbench& bench)
     Session& session = bench.session;
     const Opener reopen = [&session](const Request& request) { session.open(request); };
     const auto openPath = [this](const QString& path) { open(Source::file(path)); };
-    connect(actions.open, &QAction::triggered, this, [=, this] { askToOpen(m_bench, u"Open"_s, openPath); });
-    connect(actions.openFolder, &QAction::triggered, this, [=, this] { askForFolder(m_bench, openPath); });
+    connect(actions.open, &QAction::triggered, this,
+            [=, this] { askToOpen(m_bench.dialogHome(), u"Open"_s, openPath); });
+    connect(actions.openFolder, &QAction::triggered, this,
+            [=, this] { askForFolder(m_bench.dialogHome(), u"Open Folder"_s, openPath); });
     connect(actions.compareWith, &QAction::triggered, this, [this] {
-        askToOpen(m_bench, u"Compare With"_s,
-                  [this](const QString& path) { compareWith(requestFor(Source::file(path))); });
+        askToOpen(m_bench.dialogHome(), u"Compare With"_s,
+                  [this](const QString& path) { compareWith({Source::file(path), m_bench.nextSettings()}); });
     });
     connect(actions.reload, &QAction::triggered, this, [&session] { session.open(session.request()); });
     connect(actions.loadOptions, &QAction::triggered, this, [this, &session, reopen] {
@@ -51,7 +51,10 @@ FileController::FileController(Workbench& bench)
 
     connect(&session, &Session::opened, this, &FileController::handleOpened);
     session.onChange(Session::RequestChange, this, &FileController::showRequest);
-    connect(&session, &Session::refused, this, [=, this](const Refusal& refusal) { handleRefusal(refusal, reopen); });
+    connect(&session, &Session::refused, this, [=, this](const Refusal& refusal) {
+        if (!refusal.error.choices().isFolder)
+            handleRefusal(refusal, reopen);
+    });
 
     connect(&m_lookTimer, &QTimer::timeout, this, &FileController::reloadIfChanged);
     m_lookTimer.start(lookIntervalMs);
@@ -60,32 +63,23 @@ FileController::FileController(Workbench& bench)
             [this](bool reloads) { m_bench.settings.setValue("reloadOnChange", reloads); });
 }
 
-Request FileController::requestFor(const Source& source) const
-{
-    SweepSettings settings = m_bench.defaults;
-    settings.load = {.maxInstructions = settings.load.maxInstructions};
-    settings.limits.skip.clear();
-    settings.target = m_bench.session.request().settings.target;
-    settings.objective = m_bench.session.request().settings.objective;
-    return {source, settings};
-}
-
 void FileController::open(const Source& source)
 {
-    m_bench.session.open(requestFor(source));
+    m_bench.session.open({source, m_bench.nextSettings()});
 }
 
 void FileController::compareWith(const Request& request)
 {
     Request sameTarget = request;
-    if (const auto study = m_bench.session.study(); study && request.settings.target.empty())
-        sameTarget.settings.target = study->target().name;
+    if (const auto subject = m_bench.session.subject(); subject && request.settings.target.empty())
+        sameTarget.settings.target = subject->target().name;
     const auto work = [sameTarget](const Job& job) -> std::variant<Reference, Refusal> {
         const auto outcome = openDocument(sameTarget, nullptr, job.stop);
         if (const auto* refusal = std::get_if<Refusal>(&outcome))
             return *refusal;
         const auto& other = std::get<DocumentPointer>(outcome);
-        const Score score = other->study ? other->study->baseline(job.stop) : *other->record->result.baseline;
+        const Score score =
+            other->subject ? baselineOf(*other->subject, job.executor, job.stop) : *other->record->result.baseline;
         return Reference{.document = other, .cell = {.score = score}, .otherFile = sameTarget.source.name()};
     };
     m_bench.jobs.start(JobKind::OpenOther, u"Opening %1…"_s.arg(request.source.name()), work,
@@ -116,12 +110,6 @@ void FileController::handleRefusal(const Refusal& refusal, const Opener& retry)
 QDialog* FileController::askForChoices(const Request& request, const LoadChoices& choices, const QString& message,
                                        const Opener& retry)
 {
-    if (choices.modules.size() > 1) {
-        auto* list = new ModuleListDialog(toPath(request.source.path), choices.modules, &m_bench.window);
-        connect(list, &QDialog::accepted, this,
-                [=] { retry({Source::file(fromPath(list->chosen())), request.settings}); });
-        return showDialog(list);
-    }
     auto* form = new LoadOptionsDialog(request.source.name(), message, request.settings.load, choices, &m_bench.window);
     connect(form, &QDialog::accepted, this, [=] {
         Request answered = request;
@@ -135,11 +123,13 @@ QDialog* FileController::askForChoices(const Request& request, const LoadChoices
 
 void FileController::handleOpened()
 {
-    const Source& source = m_bench.session.request().source;
-    const Document& document = *m_bench.session.document();
     m_bench.panels.messages->dismiss();
-    m_lastTried = document.stamp;
+    m_lastTried = m_bench.session.document()->stamp;
+    remember(m_bench.session.request().source);
+}
 
+void FileController::remember(const Source& source)
+{
     if (!source.isOnDisk())
         return;
     QStringList recent = m_bench.settings.value("recentFiles").toStringList();
@@ -159,9 +149,8 @@ void FileController::showRequest()
     actions.reload->setEnabled(canReload);
     actions.loadOptions->setEnabled(canReload && document->subject
                                     && LoadOptionsDialog::offersAnything(document->subject->loaded.choices));
-    // Qt takes "[*]" in a title for its own placeholder.
     if (document)
-        m_bench.window.setWindowTitle(source.name().replace(u"[*]"_s, u"[*][*]"_s) + u" — PGA Explorer"_s);
+        m_bench.window.setWindowTitle(plainWindowTitle(source.name()) + u" — PGA Explorer"_s);
 }
 
 void FileController::fillRecentMenu()

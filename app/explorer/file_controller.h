@@ -9,13 +9,13 @@ class FileController : public QObject {
 public:
     explicit FileController(Workbench& bench);
 
-    /// The target and the objective carry over from the file before.
     void open(const Source& source);
+    /// Puts it first among the recent files.
+    void remember(const Source& source);
 
 private:
     using Opener = std::function<void(const Request&)>;
 
-    Request requestFor(const Source& source) const;
     void compareWith(const Request& request);
     void handleRefusal(const Refusal& refusal, const Opener& retry);
     QDialog* askForChoices(const Request& request, const LoadChoices& choices, const QString& message,

@@ -1,19 +1,22 @@
 #include "app/explorer/file_dialogs.h"
 
+#include "core/frontend/load/readers.h"
 #include "ui/text.h"
 
+#include <QDropEvent>
 #include <QFileDialog>
+#include <QMimeData>
 
 namespace pga::explorer {
 namespace {
 
 /// It starts in the folder where the last one ended.
-QFileDialog* newDialog(Workbench& bench, const QString& title, const PathHandler& handler)
+QFileDialog* newDialog(DialogHome home, const QString& title, const PathHandler& handler)
 {
-    auto* dialog = new QFileDialog(&bench.window, title, bench.settings.value("folder").toString());
-    QObject::connect(dialog, &QDialog::accepted, &bench.session, [&bench, dialog, handler] {
+    auto* dialog = new QFileDialog(&home.window, title, home.settings.value("folder").toString());
+    QObject::connect(dialog, &QDialog::accepted, &home.window, [home, dialog, handler] {
         const QString path = dialog->selectedFiles().value(0);
-        bench.settings.setValue("folder", QFileInfo(path).path());
+        home.settings.setValue("folder", QFileInfo(path).path());
         handler(path);
     });
     return dialog;
@@ -28,9 +31,9 @@ QDialog* showDialog(QDialog* dialog)
     return dialog;
 }
 
-void askToOpen(Workbench& bench, const QString& title, const PathHandler& handler)
+void askToOpen(DialogHome home, const QString& title, const PathHandler& handler)
 {
-    QFileDialog* dialog = newDialog(bench, title, handler);
+    QFileDialog* dialog = newDialog(home, title, handler);
     dialog->setFileMode(QFileDialog::ExistingFile);
     // The content tells the format, and dumps go by any name.
     QStringList filters{u"All files (*)"_s};
@@ -40,23 +43,43 @@ void askToOpen(Workbench& bench, const QString& title, const PathHandler& handle
     showDialog(dialog);
 }
 
-void askForFolder(Workbench& bench, const PathHandler& handler)
+void askForFolder(DialogHome home, const QString& title, const PathHandler& handler)
 {
-    QFileDialog* dialog = newDialog(bench, u"Open Folder"_s, handler);
+    QFileDialog* dialog = newDialog(home, title, handler);
     dialog->setFileMode(QFileDialog::Directory);
     dialog->setOption(QFileDialog::ShowDirsOnly);
     showDialog(dialog);
 }
 
-void askToSave(Workbench& bench, const QString& kind, const QString& suggestedName, const PathHandler& handler)
+void askToSave(DialogHome home, const QString& kind, const QString& suggestedName, const PathHandler& handler)
 {
     const QString suffix = QFileInfo(suggestedName).suffix();
-    QFileDialog* dialog = newDialog(bench, u"Save "_s + kind, handler);
+    QFileDialog* dialog = newDialog(home, u"Save "_s + kind, handler);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setNameFilters({u"%1 (*.%2)"_s.arg(kind, suffix), u"All files (*)"_s});
     dialog->setDefaultSuffix(suffix);
     dialog->selectFile(suggestedName);
     showDialog(dialog);
+}
+
+QStringList takeDroppedPaths(QDropEvent& event)
+{
+    QStringList paths;
+    for (const QUrl& url : event.mimeData()->urls()) {
+        if (url.isLocalFile())
+            paths << url.toLocalFile();
+    }
+    // A file manager may propose a move, and would then delete the file.
+    event.setDropAction(Qt::CopyAction);
+    event.setAccepted(!paths.empty());
+    return paths;
+}
+
+void bringToFront(QWidget& window)
+{
+    window.show();
+    window.raise();
+    window.activateWindow();
 }
 
 } // namespace pga::explorer

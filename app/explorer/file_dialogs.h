@@ -1,8 +1,11 @@
 #pragma once
 
-#include "app/explorer/workbench.h"
-
 #include <QDialog>
+#include <QSettings>
+
+#include <functional>
+
+class QDropEvent;
 
 namespace pga::explorer {
 
@@ -10,12 +13,23 @@ namespace pga::explorer {
 
 using PathHandler = std::function<void(const QString&)>;
 
+/// The window that a dialog opens over, and where the last folder is remembered.
+struct DialogHome {
+    QWidget& window;
+    QSettings& settings;
+};
+
 /// Opens it over its parent, and deletes it once it is closed.
 QDialog* showDialog(QDialog* dialog);
 
-void askToOpen(Workbench& bench, const QString& title, const PathHandler& handler);
-void askForFolder(Workbench& bench, const PathHandler& handler);
+void askToOpen(DialogHome home, const QString& title, const PathHandler& handler);
+void askForFolder(DialogHome home, const QString& title, const PathHandler& handler);
 /// `kind` names the type of file, whose suffix is that of `suggestedName`.
-void askToSave(Workbench& bench, const QString& kind, const QString& suggestedName, const PathHandler& handler);
+void askToSave(DialogHome home, const QString& kind, const QString& suggestedName, const PathHandler& handler);
+
+/// The local files and folders that a drag offers. It is accepted, as a copy, if there are any.
+QStringList takeDroppedPaths(QDropEvent& event);
+
+void bringToFront(QWidget& window);
 
 } // namespace pga::explorer

@@ -116,18 +116,23 @@ void InspectorController::skip(const QString& name, bool skipped)
 
 InspectorController::Focus InspectorController::wantedFocus() const
 {
-    if (m_session.study() && m_bench.actions.inspectBaseline->isChecked())
-        return {m_session.document()};
-    if (m_session.study() && m_session.hasSettledSelection())
-        return {m_session.document(), m_session.result().grid.knobsOf(m_session.selected())};
+    const DocumentPointer document = m_session.inspected();
+    if (document && m_bench.actions.inspectBaseline->isChecked())
+        return {document};
+    if (document && m_session.hasSettledSelection())
+        return {document, m_session.result().grid.knobsOf(m_session.selected())};
     return {};
 }
 
 /// What is pinned, or else the first of the winner, the stock cell and the baseline that is not the focus itself.
 InspectorController::Focus InspectorController::wantedReference() const
 {
-    if (const std::optional<Reference>& reference = m_session.reference())
-        return {reference->document, reference->knobs};
+    if (const std::optional<Reference>& reference = m_session.reference()) {
+        const Document& other = *reference->document;
+        const PartId same =
+            other.parts.empty() ? PartId() : findPart(other.overview(), m_focus.document->subject->settings.load.part);
+        return {same.valid() ? other.parts[same] : reference->document, reference->knobs};
+    }
     const CellId winner = winnerOf(m_session.result());
     if (winner.valid() && m_session.result().grid.knobsOf(winner) != m_focus.knobs)
         return {m_focus.document, m_session.result().grid.knobsOf(winner)};
@@ -138,7 +143,7 @@ InspectorController::Focus InspectorController::wantedReference() const
 
 QString InspectorController::absenceText() const
 {
-    if (m_session.document() && !m_session.study())
+    if (m_session.document() && !m_session.subject())
         return u"A record holds no instructions. Open its module to inspect a cell."_s;
     if (m_focus.document)
         return u"Inspecting…"_s;
@@ -147,7 +152,7 @@ QString InspectorController::absenceText() const
 
 void InspectorController::followSelection()
 {
-    m_bench.actions.inspectBaseline->setEnabled(m_session.study() != nullptr);
+    m_bench.actions.inspectBaseline->setEnabled(m_session.subject() != nullptr);
     if (Focus wanted = wantedFocus(); wanted != m_focus) {
         std::swap(wanted, m_focus);
         // Another cell's content may stand for a moment, under its own label. Another document's may not.
@@ -209,11 +214,16 @@ void InspectorController::diagnose()
     const Inspection& run = *m_inspection;
     if (!run.score.feasible())
         return;
-    m_diagnosis = std::make_shared<const Diagnosis>(Diagnosis{.label = toQString(run.label()),
-                                                              .cycles = run.score.cycles,
-                                                              .rates = toQString(Rates(run.study, run.score).text()),
-                                                              .findings = run.findings,
-                                                              .approximated = approximatedOperatorsOf(run)});
+    const QString part = toQString(m_focus.document->subject->settings.load.part);
+    m_diagnosis = std::make_shared<const Diagnosis>(
+        Diagnosis{.label = toQString(run.label()) + (part.isEmpty() ? part : u" of part "_s + part),
+                  .cycles = run.score.cycles,
+                  .rates = toQString(Rates(run.study, run.score).text()),
+                  .findings = run.findings,
+                  .approximated = approximatedOperatorsOf(run)});
+    // A remedy is simulated on this module alone, and would be applied to all the parts.
+    if (m_focus.document != m_session.document())
+        return;
     const auto work = [subject = m_focus.document->subject, inspection = m_inspection](const Job& job) {
         return findRemedies(*subject, *inspection, job.stop);
     };
@@ -250,8 +260,10 @@ void InspectorController::followComparison()
 
     if (!m_pair.before.document)
         return;
-    if (!m_pair.before.document->study)
+    if (m_pair.before.document->record)
         m_bench.panels.changes->showMessage(u"The summary names the tensors that the record treats differently."_s);
+    else if (!m_pair.before.document->study)
+        m_bench.panels.changes->showMessage(u"The other side is taken by parts, and has none of this name."_s);
     else if (m_session.reference() && !m_session.reference()->otherFile.isEmpty())
         compareModulesOf(m_pair);
     else if (haveOneModuleAndTarget(*m_pair.before.document->study, *m_pair.after.document->study))

@@ -1,5 +1,6 @@
 #include "app/complaints.h"
 #include "app/explorer/main_window.h"
+#include "app/explorer/suite_window.h"
 #include "app/heap.h"
 #include "core/base/support/files.h"
 #include "ui/text.h"
@@ -37,7 +38,7 @@ void startPaintingThread()
 }
 
 /// Shows the window with its default layout until all work is done, and saves a picture of it.
-int takeScreenshot(const Source& source, const Options& options, const std::string& output)
+int takeScreenshot(const std::vector<Source>& sources, const Options& options, const std::string& output)
 {
     const QTemporaryDir folder;
     QSettings settings(folder.filePath(u"settings.ini"_s), QSettings::IniFormat);
@@ -47,24 +48,30 @@ int takeScreenshot(const Source& source, const Options& options, const std::stri
     bench.panels.resetLayout();
 
     std::optional<int> failure;
-    QObject::connect(&bench.session, &Session::refused,
-                     [&](const Refusal& refusal) { failure = failWith(refusal.error); });
-    QObject::connect(&bench.jobs, &JobRunner::failed,
-                     [&](const QString& message) { failure = failWith(message.simplified().toStdString()); });
+    SuiteWindow& suite = window.suiteWindow();
+    suite.resize(window.size());
+    QObject::connect(&bench.session, &Session::refused, [&](const Refusal& refusal) {
+        if (!refusal.error.choices().isFolder)
+            failure = failWith(refusal.error);
+    });
+    for (const JobRunner* jobs : {&bench.jobs, &suite.jobs()}) {
+        QObject::connect(jobs, &JobRunner::failed,
+                         [&](const QString& message) { failure = failWith(message.simplified().toStdString()); });
+    }
     window.show();
-    window.openFirst(source);
-    while (!bench.jobs.isIdle() && !failure)
+    window.openFirst(sources);
+    while (!(bench.jobs.isIdle() && suite.jobs().isIdle()) && !failure)
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     if (failure)
         return *failure;
-    refuseToOverwrite(output, bench.session.document()->files);
+    refuseToOverwrite(output, suite.isVisible() ? suite.session().result().files() : bench.session.document()->files);
 
     // Layouts and plots catch up through the event queue.
     QEventLoop settle;
     QTimer::singleShot(100, &settle, &QEventLoop::quit);
     settle.exec();
     QBuffer png;
-    window.grab().save(&png, "PNG");
+    (suite.isVisible() ? suite.grab() : window.grab()).save(&png, "PNG");
     writeFile(output, png.data().toStdString());
     return 0;
 }
@@ -72,19 +79,24 @@ int takeScreenshot(const Source& source, const Options& options, const std::stri
 int run(int argc, char** argv)
 {
     Options options;
-    std::string file;
+    std::vector<std::string> files;
     std::string screenshot;
     CommandLine commandLine("pga-explorer", "Shows a sweep of the tensor splitter's settings as it runs.");
     Arguments arguments = commandLine.arguments();
-    arguments.addPositional("FILE", readableFormats() + "; a folder; or a record (default: an example)", file, false);
+    arguments.addPositional(
+        "FILE", readableFormats() + "; or a record. A folder, or several, make a suite (default: an example)", files,
+        false);
     arguments.addOption("--screenshot", "OUT.png", "Save the window once the sweep is done, and exit", screenshot);
     addModuleOptions(arguments, options.settings);
     addSweepOptions(arguments, options.settings);
+    addSuiteOptions(arguments, options.varied, options.records);
     addJobsOption(arguments, options.jobs);
     if (const std::optional<ExitStatus> status = commandLine.parse(argc, argv))
         return static_cast<int>(*status);
 
     validateForWindow(options.settings);
+    if (files.empty() && (!options.varied.empty() || !options.records.empty()))
+        return failWith("--vary and --records are for a suite, so name its files");
     if (!hasDisplay()) {
         if (screenshot.empty())
             return failWith("there is no display; use --screenshot OUT.png, or `pga sweep FILE`");
@@ -98,14 +110,18 @@ int run(int argc, char** argv)
     QApplication::setOrganizationName(u"pga"_s);
     QApplication::setApplicationName(u"pga-explorer"_s);
     QApplication::setDesktopFileName(u"pga-explorer"_s);
-    const Source source = file.empty() ? bundledExamples().front().source : Source::file(fromPath(file));
+    std::vector<Source> sources(files.size());
+    std::ranges::transform(files, sources.begin(),
+                           [](const std::string& file) { return Source::file(fromPath(file)); });
+    if (sources.empty())
+        sources.push_back(bundledExamples().front().source);
     if (!screenshot.empty())
-        return takeScreenshot(source, options, screenshot);
+        return takeScreenshot(sources, options, screenshot);
 
     QSettings settings;
     MainWindow window(options, settings);
     window.show();
-    window.openFirst(source);
+    window.openFirst(sources);
     return QApplication::exec();
 }
 

@@ -3,12 +3,15 @@
 #include "app/explorer/export_controller.h"
 #include "app/explorer/file_controller.h"
 #include "app/explorer/inspector_controller.h"
+#include "app/explorer/parts_presenter.h"
 #include "app/explorer/profile_controller.h"
 #include "app/explorer/record_comparer.h"
 #include "app/explorer/search_controller.h"
 #include "app/explorer/settings_controller.h"
+#include "app/explorer/suite_controller.h"
 #include "app/explorer/sweep_presenter.h"
 #include "app/explorer/view_exporter.h"
+#include "ui/activity_bar.h"
 #include "ui/heatmap/heatmap_panel.h"
 #include "ui/help.h"
 #include "ui/icons.h"
@@ -20,29 +23,18 @@
 #include <QActionGroup>
 #include <QCloseEvent>
 #include <QDockWidget>
-#include <QLabel>
 #include <QMenu>
-#include <QMimeData>
-#include <QProgressBar>
 #include <QScreen>
 
 namespace pga::explorer {
-namespace {
-
-/// Empty unless exactly one local file or folder is offered.
-QString droppedPath(const QDropEvent& event)
-{
-    const QList<QUrl> urls = event.mimeData()->urls();
-    return urls.size() == 1 ? urls.front().toLocalFile() : QString();
-}
-
-} // namespace
 
 MainWindow::MainWindow(const Options& options, QSettings& settings)
     : m_bench(*this, options, settings)
     , m_files(std::make_unique<FileController>(m_bench))
+    , m_suites(std::make_unique<SuiteController>(m_bench, options))
 {
     m_controllers.push_back(std::make_unique<SweepPresenter>(m_bench));
+    m_controllers.push_back(std::make_unique<PartsPresenter>(m_bench));
     m_controllers.push_back(std::make_unique<SettingsController>(m_bench));
     m_controllers.push_back(std::make_unique<InspectorController>(m_bench));
     m_controllers.push_back(std::make_unique<RecordComparer>(m_bench.session, m_bench.jobs));
@@ -69,6 +61,11 @@ MainWindow::MainWindow(const Options& options, QSettings& settings)
         m_closesWhenSaved = false;
         m_bench.panels.messages->showMessage(MessageBar::Tone::Failure, message);
     });
+    connect(&suiteWindow(), &SuiteWindow::pathsDropped, this, &MainWindow::openDropped);
+    connect(&suiteWindow().session(), &SuiteSession::opened, this, [this] {
+        if (const auto& paths = suiteWindow().session().request().paths; paths.size() == 1)
+            m_files->remember({fromPath(paths.front())});
+    });
     emit m_bench.session.changed(Session::AnyChange);
     showActivity();
     m_bench.panels.heatmaps->setFocus();
@@ -76,9 +73,29 @@ MainWindow::MainWindow(const Options& options, QSettings& settings)
 
 MainWindow::~MainWindow() = default;
 
-void MainWindow::openFirst(const Source& source)
+void MainWindow::openFirst(const std::vector<Source>& sources)
 {
-    m_bench.session.open({source, m_bench.defaults});
+    if (sources.size() > 1 || m_suites->isAskedFor())
+        m_suites->open(sources, m_bench.defaults);
+    else
+        m_bench.session.open({sources.front(), m_bench.defaults});
+}
+
+SuiteWindow& MainWindow::suiteWindow()
+{
+    return m_suites->window();
+}
+
+void MainWindow::openDropped(const QStringList& paths)
+{
+    std::vector<Source> sources(static_cast<std::size_t>(paths.size()));
+    std::ranges::transform(paths, sources.begin(), &Source::file);
+    if (sources.size() > 1) {
+        m_suites->open(sources, m_bench.nextSettings());
+    } else if (!sources.empty()) {
+        bringToFront(*this);
+        m_files->open(sources.front());
+    }
 }
 
 void MainWindow::setUpLayout()
@@ -135,18 +152,9 @@ void MainWindow::showActivity()
 {
     const Session& session = m_bench.session;
     const Activity activity = m_bench.jobs.activity();
-    const bool isStopped = session.study() && !session.isComplete() && !session.isSweeping();
-    QString text = activity.text;
-    if (activity.total > 0)
-        text += u" %1 of %2"_s.arg(activity.done).arg(activity.total);
-    else if (text.isEmpty() && isStopped)
-        text = u"Stopped at %1 of %2 cells"_s.arg(session.scoredCount()).arg(session.result().cells.size());
-    m_bench.panels.activity->setText(text);
-
-    QProgressBar& progress = *m_bench.panels.progress;
-    progress.setVisible(!activity.text.isEmpty());
-    progress.setRange(0, static_cast<int>(activity.total));
-    progress.setValue(static_cast<int>(activity.done));
+    const bool isStopped = session.subject() && !session.isComplete() && !session.isSweeping();
+    const QString idle = u"Stopped at %1 of %2 cells"_s.arg(session.scoredCount()).arg(session.result().cells.size());
+    m_bench.panels.activity->showActivity(activity.text, activity.done, activity.total, isStopped ? idle : QString());
     m_bench.actions.stop->setEnabled(m_bench.jobs.canStop());
     m_bench.actions.resume->setEnabled(isStopped);
     if (m_closesWhenSaved && !m_bench.jobs.isBusy(JobKind::Save))
@@ -169,16 +177,12 @@ void MainWindow::closeEvent(QCloseEvent* event)
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)
 {
-    // A file manager may propose a move, and would then delete the file.
-    event->setDropAction(Qt::CopyAction);
-    event->setAccepted(!droppedPath(*event).isEmpty());
+    takeDroppedPaths(*event);
 }
 
 void MainWindow::dropEvent(QDropEvent* event)
 {
-    event->setDropAction(Qt::CopyAction);
-    event->accept();
-    m_files->open(Source::file(droppedPath(*event)));
+    openDropped(takeDroppedPaths(*event));
 }
 
 } // namespace pga::explorer

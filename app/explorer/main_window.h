@@ -5,6 +5,8 @@
 namespace pga::explorer {
 
 class FileController;
+class SuiteController;
+class SuiteWindow;
 
 /// Owns the controllers, and looks after the window itself: its layout, colours, status bar and help.
 class MainWindow : public QMainWindow {
@@ -12,10 +14,11 @@ public:
     MainWindow(const Options& options, QSettings& settings);
     ~MainWindow() override;
 
-    /// With all the options of the command line, even those that fit only one file.
-    void openFirst(const Source& source);
+    /// With all the options of the command line, even those that fit only one file. Several make a suite.
+    void openFirst(const std::vector<Source>& sources);
 
     Workbench& workbench() { return m_bench; }
+    SuiteWindow& suiteWindow();
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -23,12 +26,14 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
+    void openDropped(const QStringList& paths);
     void setUpLayout();
     void setUpThemes();
     void showActivity();
 
     Workbench m_bench;
     std::unique_ptr<FileController> m_files;
+    std::unique_ptr<SuiteController> m_suites;
     std::vector<std::unique_ptr<QObject>> m_controllers;
     bool m_closesWhenSaved = false;
 };

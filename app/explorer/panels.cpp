@@ -1,6 +1,7 @@
 #include "app/explorer/panels.h"
 
 #include "app/explorer/document.h"
+#include "ui/activity_bar.h"
 #include "ui/grid_panel.h"
 #include "ui/heatmap/heatmap_panel.h"
 #include "ui/inspector/changes_panel.h"
@@ -13,6 +14,7 @@
 #include "ui/inspector/timeline_panel.h"
 #include "ui/log_panel.h"
 #include "ui/message_bar.h"
+#include "ui/parts_panel.h"
 #include "ui/question_panel.h"
 #include "ui/scatter_view.h"
 #include "ui/summary_panel.h"
@@ -20,8 +22,7 @@
 
 #include <QApplication>
 #include <QDockWidget>
-#include <QLabel>
-#include <QProgressBar>
+#include <QSplitter>
 #include <QStatusBar>
 #include <QVBoxLayout>
 
@@ -71,10 +72,11 @@ Panels::Panels(QMainWindow& window)
     , m_timeDock(newQuestion(u"Where does the time go?"_s))
     , m_tensorDock(newQuestion(u"What happened to this tensor?"_s))
     , m_settingDock(newQuestion(u"Which setting?"_s))
-    , m_summaryDock(newDock(u"Summary"_s, new SummaryPanel))
+    , m_summaryDock(newDock(u"Summary"_s, new QSplitter(Qt::Vertical)))
     , messages(new MessageBar)
     , heatmaps(new HeatmapPanel)
-    , summary(qobject_cast<SummaryPanel*>(m_summaryDock->widget()))
+    , summary(new SummaryPanel)
+    , parts(new PartsPanel)
     , operators(added(m_timeDock, new OperatorsPanel, u"Operators"_s, u"What each costs, and what limits it"_s))
     , roofline(added(m_timeDock, new RooflinePanel, u"Roofline"_s, u"The operators under the target's ceilings"_s))
     , graph(added(m_timeDock, new GraphPanel, u"Graph"_s, u"The selected operator among its neighbours"_s))
@@ -90,8 +92,7 @@ Panels::Panels(QMainWindow& window)
     , scatter(added(m_settingDock, new ScatterView, u"Trade-off"_s, u"memeff against cycles"_s))
     , grid(added(m_settingDock, new GridPanel(maxGridCells), u"Grid"_s, u"The ranges, the budget and the skip list"_s))
     , log(added(m_settingDock, new LogPanel, u"Log"_s, u"The original's line for each cell"_s))
-    , activity(new QLabel)
-    , progress(new QProgressBar)
+    , activity(new ActivityBar)
 {
     auto* centre = new QWidget;
     auto* box = new QVBoxLayout(centre);
@@ -104,11 +105,12 @@ Panels::Panels(QMainWindow& window)
     window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     window.setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
 
-    activity->setTextFormat(Qt::PlainText);
-    progress->setFixedSize(160, activity->fontMetrics().height());
-    progress->setTextVisible(false);
+    auto* side = qobject_cast<QSplitter*>(m_summaryDock->widget());
+    side->setChildrenCollapsible(false);
+    side->addWidget(summary);
+    side->addWidget(parts);
+    side->setSizes({7000, 3000});
     window.statusBar()->addPermanentWidget(activity);
-    window.statusBar()->addPermanentWidget(progress);
 }
 
 std::vector<InspectorPanel*> Panels::inspectors() const

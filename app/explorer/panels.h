@@ -4,10 +4,8 @@
 
 #include <vector>
 
-class QLabel;
-class QProgressBar;
-
 namespace pga {
+class ActivityBar;
 class ChangesPanel;
 class CodePanel;
 class GraphPanel;
@@ -18,6 +16,7 @@ class LogPanel;
 class MemoryPanel;
 class MessageBar;
 class OperatorsPanel;
+class PartsPanel;
 class QuestionPanel;
 class RooflinePanel;
 class ScatterView;
@@ -71,6 +70,7 @@ public:
     MessageBar* messages;
     HeatmapPanel* heatmaps;
     SummaryPanel* summary;
+    PartsPanel* parts; ///< Under the summary, while there are any.
 
     OperatorsPanel* operators;
     RooflinePanel* roofline;
@@ -84,8 +84,7 @@ public:
     ScatterView* scatter;
     GridPanel* grid;
     LogPanel* log;
-    QLabel* activity;
-    QProgressBar* progress;
+    ActivityBar* activity;
 
 signals:
     void frontChanged();

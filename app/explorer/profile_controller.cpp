@@ -11,8 +11,9 @@ namespace pga::explorer {
 ProfileController::ProfileController(Workbench& bench)
     : m_bench(bench)
 {
-    connect(bench.actions.openProfile, &QAction::triggered, this,
-            [this] { askToOpen(m_bench, u"Open Device Profile"_s, [this](const QString& path) { open(path); }); });
+    connect(bench.actions.openProfile, &QAction::triggered, this, [this] {
+        askToOpen(m_bench.dialogHome(), u"Open Device Profile"_s, [this](const QString& path) { open(path); });
+    });
     connect(bench.actions.closeProfile, &QAction::triggered, this, [this] { show(nullptr); });
     bench.session.onChange(Session::RequestChange, this, &ProfileController::followRequest);
     show(nullptr);

@@ -28,7 +28,7 @@ Producer writerOf(std::string text)
 void save(Workbench& bench, const QString& kind, const QString& ending, const Producer& produce, const QString& remark)
 {
     const QString stem = QFileInfo(bench.session.request().source.name()).baseName();
-    askToSave(bench, kind, stem + ending, [=, &bench](const QString& path) {
+    askToSave(bench.dialogHome(), kind, stem + ending, [=, &bench](const QString& path) {
         const QString name = QFileInfo(path).fileName();
         const auto work = [produce, file = toPath(path), inputs = inputsOf(bench.session)](const Job&) {
             refuseToOverwrite(file, inputs);

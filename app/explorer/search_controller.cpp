@@ -36,14 +36,15 @@ SearchController::SearchController(Workbench& bench)
 
 bool SearchController::canSearch() const
 {
-    return m_session.study() && m_session.isComplete() && winnerOf(m_session.result()).valid();
+    return m_session.subject() && m_session.isComplete() && winnerOf(m_session.result()).valid();
 }
 
 void SearchController::updateActions()
 {
     const Actions& actions = m_bench.actions;
-    for (QAction* action : {actions.tune, actions.tunePerTensor, actions.testSchedules})
-        action->setEnabled(canSearch());
+    for (QAction* action : {actions.tune, actions.tunePerTensor})
+        action->setEnabled(canSearch() && m_session.study());
+    actions.testSchedules->setEnabled(canSearch());
     const std::optional<TuneResult>& tuned = m_session.findings().tuned;
     actions.showTuned->setEnabled(tuned && tuned->tensorLevels.empty());
     actions.dismissTuned->setEnabled(tuned.has_value());
@@ -103,8 +104,8 @@ void SearchController::askForSchedules()
 
 void SearchController::testSchedules(std::size_t count)
 {
-    const auto work = [study = m_session.study(), swept = m_session.result(), count](const Job& job) {
-        return testSensitivity(*study, swept, count, job.executor, job.reportProgress, job.stop);
+    const auto work = [subject = m_session.subject(), swept = m_session.result(), count](const Job& job) {
+        return testSensitivity(*subject, swept, count, job.executor, job.reportProgress, job.stop);
     };
     m_bench.jobs.start(JobKind::Schedules, u"Testing schedules…"_s, work, [this](Sensitivity sensitivity) {
         m_session.addFindings([&](Findings& findings) { findings.sensitivity = std::move(sensitivity); });

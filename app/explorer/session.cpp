@@ -1,6 +1,7 @@
 #include "app/explorer/session.h"
 
 #include "core/explore/sweep/sweep.h"
+#include "core/output/report/parts_report.h"
 #include "ui/text.h"
 
 #include <algorithm>
@@ -116,6 +117,7 @@ void Session::adopt(const Request& request, DocumentPointer document)
     if (request.source != m_request.source) {
         m_jobs.abandon(JobKind::OpenOther);
         m_chosen.reset();
+        m_chosenPart.clear();
         dropped = std::exchange(m_reference, {});
     }
     m_request = request;
@@ -132,12 +134,12 @@ void Session::adopt(const Request& request, DocumentPointer document)
 
 void Session::resume()
 {
-    if (!study() || isComplete()) {
+    if (!subject() || isComplete()) {
         m_jobs.abandon(JobKind::Sweep);
         return;
     }
     // The worker uses `this` only in what it posts, which runs on the GUI thread.
-    const auto work = [this, swept = study(), start = m_result, scored = scoredCount()](const Job& job) {
+    const auto work = [this, swept = subject(), start = m_result, scored = scoredCount()](const Job& job) {
         std::size_t done = scored;
         const auto record = [&](const auto& update) {
             job.post([this, update] {
@@ -200,6 +202,30 @@ void Session::select(std::optional<Knobs> knobs)
         emit changed(SelectionChange);
 }
 
+PartId Session::part() const
+{
+    if (!m_document || m_document->parts.empty())
+        return {};
+    const Overview& overview = m_document->overview();
+    if (const PartId chosen = findPart(overview, m_chosenPart); chosen.valid())
+        return chosen;
+    const std::optional<Cell> cell = selectedCell();
+    return costliestParts(overview, cell ? cell->score : m_result.baseline.value_or(Score())).front();
+}
+
+void Session::selectPart(PartId part)
+{
+    m_chosenPart = m_document->overview().parts[part].name;
+    emit changed(SelectionChange);
+}
+
+DocumentPointer Session::inspected() const
+{
+    if (const PartId id = part(); id.valid())
+        return m_document->parts[id];
+    return study() ? m_document : nullptr;
+}
+
 void Session::setReference(std::optional<Reference> reference)
 {
     m_reference.swap(reference);
@@ -214,7 +240,8 @@ QString Session::referenceName() const
     const bool isPin = name.isEmpty();
     if (isPin)
         name = m_reference->knobs ? knobsText(*m_reference->knobs) : u"baseline"_s;
-    if (const std::string& target = m_reference->document->targetName(); target != m_document->targetName())
+    if (const std::string& target = m_reference->document->overview().targetName;
+        target != m_document->overview().targetName)
         return u"%1 on %2"_s.arg(name, toQString(target));
     return isPin && m_reference->document != m_document ? u"earlier "_s + name : name;
 }

@@ -75,6 +75,9 @@ public:
 
     /// Null until something has opened.
     const DocumentPointer& document() const { return m_document; }
+    /// Null for a record.
+    std::shared_ptr<const Subject> subject() const { return m_document ? m_document->subject : nullptr; }
+    /// Null also for a graph that is taken by parts.
     std::shared_ptr<const Study> study() const { return m_document ? m_document->study : nullptr; }
     /// The request that the document and the result come from.
     const Request& request() const { return m_request; }
@@ -93,6 +96,13 @@ public:
     bool hasSettledSelection() const { return selected().valid() && !(followsWinner() && isSweeping()); }
     /// With no knobs, the selection follows the winner again.
     void select(std::optional<Knobs> knobs);
+
+    /// The costliest part of the selected cell, until the user chooses one. Not valid unless there are parts to
+    /// inspect.
+    PartId part() const;
+    void selectPart(PartId part);
+    /// The document, or its selected part. Null unless that has a study.
+    DocumentPointer inspected() const;
 
     const std::optional<Reference>& reference() const { return m_reference; }
     void setReference(std::optional<Reference> reference);
@@ -137,6 +147,7 @@ private:
     SweepResult m_result;
     std::set<CellId> m_running;
     std::optional<Knobs> m_chosen;
+    std::string m_chosenPart; ///< By name, which outlasts a change of settings.
     std::optional<Reference> m_reference;
     Findings m_findings;
     QTimer m_changeTimer;

@@ -54,7 +54,7 @@ void SettingsController::showRequest()
         m_earlierGrids.push_back(m_grid);
     m_grid = settings.grid;
 
-    const bool canSweep = m_session.study() != nullptr;
+    const bool canSweep = m_session.subject() != nullptr;
     const Actions& actions = m_bench.actions;
     actions.previousGrid->setEnabled(canSweep && !m_earlierGrids.empty());
     actions.standardGrid->setEnabled(canSweep && m_grid != Grid::standard());
@@ -68,11 +68,12 @@ void SettingsController::showChoosers()
     const DocumentPointer& document = m_session.document();
     const SweepSettings& settings = m_session.request().settings;
     const bool isRecord = document && document->record;
-    const QString chosen = toQString(isRecord ? document->targetName() : settings.target);
+    const QString chosen = toQString(isRecord ? document->overview().targetName : settings.target);
 
     QComboBox& targets = *m_bench.actions.target;
     targets.clear();
-    targets.addItem(document && chosen.isEmpty() ? u"auto (%1)"_s.arg(toQString(document->targetName())) : u"auto"_s,
+    targets.addItem(document && chosen.isEmpty() ? u"auto (%1)"_s.arg(toQString(document->overview().targetName))
+                                                 : u"auto"_s,
                     u""_s);
     for (const QString& name : toQStrings(builtinTargetNames()))
         targets.addItem(name, name);
@@ -95,7 +96,7 @@ void SettingsController::chooseTarget(int index)
         return;
     }
     showChoosers();
-    askToOpen(m_bench, u"Open Target"_s, choose);
+    askToOpen(m_bench.dialogHome(), u"Open Target"_s, choose);
 }
 
 void SettingsController::sweepGrid(const Grid& grid)
@@ -105,7 +106,7 @@ void SettingsController::sweepGrid(const Grid& grid)
 
 void SettingsController::sweepRefined(const Grid& grid)
 {
-    if (m_session.study())
+    if (m_session.subject())
         sweepGrid(grid);
 }
 
@@ -121,7 +122,7 @@ void SettingsController::followSelection()
 {
     const std::shared_ptr<const Study> study = m_session.study();
     const CellId selected = m_session.selected();
-    m_bench.actions.refine->setEnabled(study && selected.valid());
+    m_bench.actions.refine->setEnabled(m_session.subject() != nullptr && selected.valid());
     std::optional<Bytes> level;
     if (study && m_session.hasSettledSelection())
         level = m_session.result().grid.knobsOf(selected).level;

@@ -13,14 +13,6 @@ using Row = SummaryContent::Row;
 using Item = SummaryContent::Item;
 using Items = std::vector<Item>;
 
-Items itemsOf(const QStringList& texts)
-{
-    Items items;
-    for (const QString& text : texts)
-        items.push_back({text});
-    return items;
-}
-
 SummaryContent::Link linkTo(QAction* action, const QString& label)
 {
     return {label, [action] { action->trigger(); }};
@@ -40,10 +32,11 @@ QString subjectOf(const Session& session)
     const Document& document = *session.document();
     QStringList facts{document.record ? u"a record of "_s + recordedModelOf(document)
                                       : toQString(document.subject->loaded.reader->name)};
-    facts << u"%1 instructions"_s.arg(grouped(static_cast<std::int64_t>(document.stats().instructions)));
+    facts << u"%1 instructions"_s.arg(grouped(static_cast<std::int64_t>(document.overview().stats.instructions)));
     if (const std::size_t skipped = session.request().settings.limits.skip.size(); skipped > 0)
         facts << u"%1 skipped in every cell"_s.arg(skipped == 1 ? u"1 tensor"_s : u"%1 tensors"_s.arg(skipped));
-    return titleOf(session) + u'\n' + facts.join(u", "_s);
+    const QString parts = toQString(partsNote(document.overview()));
+    return titleOf(session) + u'\n' + facts.join(u", "_s) + (parts.isEmpty() ? parts : u'\n' + parts);
 }
 
 std::optional<Score> scoreOf(const std::optional<Cell>& cell)
@@ -129,6 +122,20 @@ Items tuningItems(const Workbench& bench)
     return {item};
 }
 
+Items partItems(Session& session)
+{
+    if (!session.subject() || session.request().settings.load.part.empty())
+        return {};
+    const auto goBack = [&session] {
+        session.change([](SweepSettings& settings) {
+            settings.load.part.clear();
+            settings.load.parting = Parting::Always;
+        });
+    };
+    return {
+        {.text = u"These are the scores of one part, run once."_s, .links = {{u"Back to all the parts"_s, goBack}}}};
+}
+
 Items recordItems(Session& session)
 {
     const Document& document = *session.document();
@@ -146,11 +153,12 @@ QStringList sweepNotes(const Session& session, const Summary& summary)
 {
     const Document& document = *session.document();
     QStringList notes = toQStrings(summary.findings);
-    if (document.bound().cycles() > Cycles(0))
+    if (document.overview().lowerBound.cycles() > Cycles(0))
         notes << u"No setting can beat the lower bound, which is set by %1."_s.arg(
-            toQString(document.bound().limitInWords()));
-    const Roofline roofline = document.study ? document.study->roofline().value_or(Roofline()) : Roofline();
-    if (const std::string note = rooflineNote(roofline, document.bound().cycles(), winningScoreOf(session.result()));
+            toQString(document.overview().lowerBound.limitInWords()));
+    const Roofline roofline = document.overview().roofline.value_or(Roofline());
+    if (const std::string note =
+            rooflineNote(roofline, document.overview().lowerBound.cycles(), winningScoreOf(session.result()));
         !note.empty())
         notes << toQString(note);
     return notes;
@@ -160,8 +168,8 @@ QStringList sweepNotes(const Session& session, const Summary& summary)
 
 QString titleOf(const Session& session)
 {
-    const QString loading = toQString(session.document()->loading());
-    return u"%1 on %2%3"_s.arg(session.request().source.name(), toQString(session.document()->targetName()),
+    const QString loading = toQString(session.document()->overview().loading);
+    return u"%1 on %2%3"_s.arg(session.request().source.name(), toQString(session.document()->overview().targetName),
                                loading.isEmpty() ? loading : u", with "_s + loading);
 }
 
@@ -171,17 +179,17 @@ SummaryContent summaryOf(Workbench& bench)
     const DocumentPointer& document = session.document();
     if (!document) {
         return {.headline = u"Open %1, or drop a file here."_s.arg(toQString(readableFormats())),
-                .caveats = toQStrings(caveatsFor(false))};
+                .caveats = toQStrings(caveatsFor({}))};
     }
-    const Summary summary = summarize(session.result(), document->isLowered(), document->stats());
-    SummaryContent content{
-        .subject = subjectOf(session),
-        .headline = session.scoredCount() > 0 ? toQString(summary.headline) : u"No cell is scored yet."_s,
-        .rows = rowsOf(session),
-        .bound = document->bound().cycles(),
-        .roofline = document->study ? document->study->roofline().value_or(Roofline()).cycles() : Cycles(),
-        .isLowered = document->isLowered(),
-        .caveats = toQStrings(summary.caveats)};
+    const Summary summary = summarize(session.result(), document->overview());
+    SummaryContent content{.subject = subjectOf(session),
+                           .headline =
+                               session.scoredCount() > 0 ? toQString(summary.headline) : u"No cell is scored yet."_s,
+                           .rows = rowsOf(session),
+                           .bound = document->overview().lowerBound.cycles(),
+                           .roofline = document->overview().roofline.value_or(Roofline()).cycles(),
+                           .isLowered = document->overview().isLowered,
+                           .caveats = toQStrings(summary.caveats)};
     if (session.request().source.isExample()) {
         content.introduction =
             u"This is a bundled example; drop a model of your own here. Each cell of the maps is one "
@@ -192,6 +200,7 @@ SummaryContent summaryOf(Workbench& bench)
     const Diagnosis& diagnosis = findings.diagnosis ? *findings.diagnosis : none;
     content.sections = {
         {u"This record"_s, recordItems(session)},
+        {u"This part"_s, partItems(session)},
         {u"Selected cell"_s, itemsOf(selectionNotes(session))},
         {u"Against "_s + (session.reference() ? session.referenceName() : QString()), itemsOf(findings.recordChanges)},
         {u"Tuning"_s, tuningItems(bench)},

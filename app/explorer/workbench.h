@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/explorer/actions.h"
+#include "app/explorer/file_dialogs.h"
 #include "app/explorer/panels.h"
 #include "app/explorer/session.h"
 #include "app/options.h"
@@ -20,6 +21,19 @@ struct Workbench {
         , panels(mainWindow)
         , actions(mainWindow)
     {
+    }
+
+    DialogHome dialogHome() const { return {window, settings}; }
+
+    /// For the next file: the target and the objective carry over, and nothing that fits only one file does.
+    SweepSettings nextSettings() const
+    {
+        SweepSettings next = defaults;
+        next.load = {.maxInstructions = defaults.load.maxInstructions, .parting = defaults.load.parting};
+        next.limits.skip.clear();
+        next.target = session.request().settings.target;
+        next.objective = session.request().settings.objective;
+        return next;
     }
 
     QMainWindow& window;

@@ -60,11 +60,22 @@ private:
 HeatmapPanel::HeatmapPanel(QWidget* parent)
     : QWidget(parent)
 {
+    layOut({createChooser(Side::Left, measureWithKey("memeff")), createChooser(Side::Right, measureWithKey("cycles"))});
+}
+
+HeatmapPanel::HeatmapPanel(const QString& left, const QString& right)
+{
+    layOut(
+        {new QLabel(u"<b>%1</b>"_s.arg(left.toHtmlEscaped())), new QLabel(u"<b>%1</b>"_s.arg(right.toHtmlEscaped()))});
+}
+
+void HeatmapPanel::layOut(const std::array<QWidget*, 2>& titles)
+{
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
     auto* maps = new QHBoxLayout;
-    maps->addLayout(createColumn(m_columns[0], measureWithKey("memeff")), 1);
-    maps->addLayout(createColumn(m_columns[1], measureWithKey("cycles")), 1);
+    maps->addLayout(createColumn(m_columns[0], titles[0]), 1);
+    maps->addLayout(createColumn(m_columns[1], titles[1]), 1);
     auto* box = new QVBoxLayout(this);
     box->setContentsMargins(2, 6, 2, 0);
     box->setSpacing(0);
@@ -74,15 +85,21 @@ HeatmapPanel::HeatmapPanel(QWidget* parent)
     setFocusProxy(m_columns[1].view);
 }
 
-QLayout* HeatmapPanel::createColumn(Column& column, const Measure& measure) const
+QComboBox* HeatmapPanel::createChooser(Side side, const Measure& measure)
 {
-    column = {new QComboBox, new LineLabel(u"hint"_s, nullptr), new HeatmapView};
+    auto* chooser = m_columns[static_cast<std::size_t>(side)].chooser = new QComboBox;
     for (const Measure* offered : measuresFor(Measure::Heatmap))
-        column.chooser->addItem(toQString(offered->label), toQString(offered->key));
-    column.chooser->setCurrentText(toQString(measure.label));
-    column.chooser->setToolTip(u"What this heatmap shows"_s);
+        chooser->addItem(toQString(offered->label), toQString(offered->key));
+    chooser->setCurrentText(toQString(measure.label));
+    chooser->setToolTip(u"What this heatmap shows"_s);
+    connect(chooser, &QComboBox::currentIndexChanged, this, &HeatmapPanel::measureChanged);
+    return chooser;
+}
 
-    connect(column.chooser, &QComboBox::currentIndexChanged, this, &HeatmapPanel::measureChanged);
+QLayout* HeatmapPanel::createColumn(Column& column, QWidget* title) const
+{
+    column.hint = new LineLabel(u"hint"_s, nullptr);
+    column.view = new HeatmapView;
     connect(column.view, &HeatmapView::cellChosen, this, &HeatmapPanel::cellChosen);
     connect(column.view, &HeatmapView::regionChosen, this, &HeatmapPanel::regionChosen);
     connect(column.view, &HeatmapView::menuRequested, this, &HeatmapPanel::menuRequested);
@@ -90,7 +107,7 @@ QLayout* HeatmapPanel::createColumn(Column& column, const Measure& measure) cons
     auto* header = new QHBoxLayout;
     header->setContentsMargins(6, 0, 0, 0);
     header->setSpacing(8);
-    header->addWidget(column.chooser);
+    header->addWidget(title);
     header->addWidget(column.hint, 1);
     auto* box = new QVBoxLayout;
     box->addLayout(header);

@@ -23,6 +23,8 @@ class HeatmapPanel : public QWidget {
 
 public:
     explicit HeatmapPanel(QWidget* parent = nullptr);
+    /// With these titles, and no measures to choose.
+    HeatmapPanel(const QString& left, const QString& right);
 
     const Measure& measure(Side side) const;
     void setMeasure(Side side, const Measure& measure);
@@ -51,7 +53,9 @@ private:
     };
 
     const Column& column(Side side) const { return m_columns[static_cast<std::size_t>(side)]; }
-    QLayout* createColumn(Column& column, const Measure& measure) const;
+    void layOut(const std::array<QWidget*, 2>& titles);
+    QComboBox* createChooser(Side side, const Measure& measure);
+    QLayout* createColumn(Column& column, QWidget* title) const;
     void paintImage(QPaintDevice& device, const QString& title, const QString& footnote) const;
 
     std::array<Column, 2> m_columns;

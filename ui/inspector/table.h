@@ -42,6 +42,7 @@ struct Table {
     std::function<QString(int row)> toolTipAt{}; ///< Plain text.
     std::function<Selection(int row)> selectionAt{};
     std::function<int(const Selection&)> rowOf{}; ///< -1 if it is not listed.
+    bool namesTakeAllSpareWidth = false; ///< Otherwise the last column gets half.
 
     /// The titles, and then all rows or just one. No text in it reads as a formula.
     std::string separatedBy(char separator, std::optional<int> onlyRow = {}) const;

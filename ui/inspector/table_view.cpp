@@ -106,7 +106,8 @@ void TableView::shareSpareWidth()
     int spare = viewport()->width();
     for (const Table::Column& column : columns)
         spare -= widthOf(column, *this);
-    setColumnWidth(static_cast<int>(names - columns.begin()), widthOf(*names, *this) + std::max(spare, 0) / 2);
+    setColumnWidth(static_cast<int>(names - columns.begin()),
+                   widthOf(*names, *this) + std::max(spare, 0) / (m_model->table().namesTakeAllSpareWidth ? 1 : 2));
 }
 
 Table TableView::table() const
@@ -116,25 +117,34 @@ Table TableView::table() const
 
 void TableView::showSelection(const Selection& selection)
 {
-    const QScopedValueRollback following(m_isFollowing, true);
     const Table& shown = m_model->table();
     // Several rows may stand for one selection, and the one that the user chose stays.
     const int current = selectionModel()->hasSelection() ? currentIndex().row() : -1;
     if (current >= 0 && shown.selectionAt && shown.selectionAt(current) == selection)
         return;
-    const int row = shown.rowOf ? shown.rowOf(selection) : -1;
+    showRow(shown.rowOf ? shown.rowOf(selection) : -1);
+}
+
+void TableView::showRow(int row, bool scrolls)
+{
+    const QScopedValueRollback following(m_isFollowing, true);
     if (row < 0) {
         selectionModel()->clear();
         return;
     }
     const QModelIndex index = m_model->index(row, std::max(columnAt(0), 0));
+    setAutoScroll(scrolls);
     selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
-    scrollTo(index, viewport()->rect().intersects(visualRect(index)) ? EnsureVisible : PositionAtCenter);
+    setAutoScroll(true);
+    if (scrolls)
+        scrollTo(index, viewport()->rect().intersects(visualRect(index)) ? EnsureVisible : PositionAtCenter);
 }
 
 void TableView::selectionChanged(const QItemSelection& selected, const QItemSelection& deselected)
 {
     QTableView::selectionChanged(selected, deselected);
+    if (!m_isFollowing && !selected.empty())
+        emit rowChosen(selected.front().top());
     if (!m_isFollowing && m_model->table().selectionAt)
         emit chosen(selected.empty() ? Selection() : m_model->table().selectionAt(selected.front().top()));
 }

@@ -19,8 +19,11 @@ public:
 
     /// Selects its row and scrolls there, or selects nothing. Emits nothing.
     void showSelection(const Selection& selection);
+    /// The same for a row, or -1.
+    void showRow(int row, bool scrolls = true);
 
 signals:
+    void rowChosen(int row);
     void chosen(const pga::Selection& selection);
     /// The user clicked a check box. The tick follows with the next table.
     void ticked(int row, bool isTicked);

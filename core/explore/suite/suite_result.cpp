@@ -50,6 +50,12 @@ std::vector<std::filesystem::path> SuiteResult::files() const
     return paths;
 }
 
+bool SuiteResult::isLowered() const
+{
+    return std::ranges::any_of(modules,
+                               [](const SuiteModule& module) { return module.counts() && module.outcome->isLowered; });
+}
+
 std::size_t SuiteResult::doneCount() const
 {
     return static_cast<std::size_t>(std::ranges::count_if(modules, &SuiteModule::isDone));

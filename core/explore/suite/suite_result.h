@@ -53,6 +53,8 @@ struct SuiteResult {
     std::string nameOf(const SuiteModule& module) const;
     /// Those that it reads, which no output may replace.
     std::vector<std::filesystem::path> files() const;
+    /// Whether the tiling of any module is this tool's own.
+    bool isLowered() const;
     std::size_t doneCount() const;
     bool isFinished() const { return doneCount() == modules.size(); }
 };

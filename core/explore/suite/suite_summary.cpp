@@ -76,9 +76,7 @@ Summary summarize(const SuiteResult& result, const SuiteCells& cells)
         return std::ranges::count_if(
             result.modules, [&](const SuiteModule& module) { return module.counts() && holds(*module.outcome); });
     };
-    Summary summary{suiteHeadline(result, cells),
-                    {},
-                    caveatsFor({.isLowered = countOf(std::mem_fn(&ModuleOutcome::isLowered)) > 0})};
+    Summary summary{suiteHeadline(result, cells), {}, caveatsFor({.isLowered = result.isLowered()})};
     if (const CellId best = bestOf(cells); best.valid()) {
         addCostsOfSharing(result, cells[best], best, summary.findings);
         addGridFindings(result.grid, cells, best, summary.findings);

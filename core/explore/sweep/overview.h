@@ -31,7 +31,9 @@ struct Overview {
     bool isByParts() const { return !parts.empty(); }
 };
 
-/// Throws Error (BadSetting), which lists the parts, if none has this name.
+/// No valid id if none has this name.
+PartId findPart(const Overview& overview, const std::string& name);
+/// The same, but throws Error (BadSetting), which lists the parts.
 PartId partNamed(const Overview& overview, const std::string& name);
 
 } // namespace pga

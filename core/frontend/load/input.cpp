@@ -3,6 +3,7 @@
 #include "core/base/support/sha256.h"
 #include "core/base/support/stop.h"
 #include "core/frontend/load/decode.h"
+#include "core/frontend/load/folder.h"
 #include "core/frontend/load/load_error.h"
 
 #include <fmt/core.h>
@@ -92,7 +93,8 @@ Error refusalOf(const fs::path& folder, const FolderListing& listing)
         lines.push_back(fmt::format("and {} more", listing.modules.size() - maxListedModules));
     return {ErrorKind::BadSetting,
             {},
-            fmt::format("this folder holds {} modules{}; open one of them:", listing.modules.size(), caveat),
+            fmt::format("this folder holds {} modules{}; sweep them all with `pga suite`, or open one of them:",
+                        listing.modules.size(), caveat),
             folder.string(),
             lines};
 }
@@ -101,7 +103,7 @@ Input readOnlyModuleIn(const fs::path& folder, const std::stop_token& stop)
 {
     const FolderListing listing = findModules(folder, stop);
     if (listing.modules.size() != 1 || !listing.isComplete)
-        throw LoadError(refusalOf(folder, listing), {.modules = listing.modules});
+        throw LoadError(refusalOf(folder, listing), {.isFolder = true});
     Input input = readInput(listing.modules.front().path, stop);
     input.warnings.push_back("opened the folder's only module, " + input.name);
     return input;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/support/error.h"
-#include "core/frontend/load/folder.h"
+#include "core/frontend/load/readers.h"
 
 namespace pga {
 
@@ -9,7 +9,7 @@ namespace pga {
 struct LoadChoices : Offers {
     /// A graph's operators as `--ops` counts them, as far as they were read.
     std::shared_ptr<const IdVector<SourceId, SourceOperator>> operators{};
-    std::vector<FoundModule> modules{}; ///< For a folder.
+    bool isFolder = false; ///< It is one, and does not hold just one module. So it may be a suite.
 };
 
 /// Every failure to load. Its choices let a dialog ask for what is missing.

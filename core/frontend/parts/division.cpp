@@ -124,12 +124,12 @@ private:
 
 } // namespace
 
-Division Division::at(const std::vector<StepId>& cuts, std::size_t steps)
+std::vector<Piece> piecesAt(const Survey& survey, const std::vector<StepId>& cuts)
 {
     Division division;
-    for (const StepId step : idRange<StepId>(0, steps))
+    for (const StepId step : survey.steps.ids())
         division.placeOf.add(static_cast<std::size_t>(std::ranges::upper_bound(cuts, step) - cuts.begin()));
-    return division;
+    return piecesOf(survey, division);
 }
 
 std::vector<Piece> piecesOf(const Survey& survey, const Division& division)

@@ -10,12 +10,11 @@ struct Division {
     IdVector<StepId, std::size_t> placeOf{}; ///< The pieces run in this order. Numbers may be left out.
     IdVector<StepId, std::optional<Slicing>> slicings{}; ///< Empty if nothing is sliced.
     SliceSize size{};
-
-    /// Pieces of whole steps, from each cut to the next. `cuts` ascend.
-    static Division at(const std::vector<StepId>& cuts, std::size_t steps);
 };
 
 /// In the order in which they run. Slices that do not come out even are followed by a piece for the rest.
 std::vector<Piece> piecesOf(const Survey& survey, const Division& division);
+/// Pieces of whole steps, from each cut to the next. `cuts` ascend.
+std::vector<Piece> piecesAt(const Survey& survey, const std::vector<StepId>& cuts);
 
 } // namespace pga::parting

@@ -7,27 +7,73 @@ namespace pga::parting {
 namespace {
 
 constexpr double mostOfTheWork = 0.9;
+/// A longer name keeps its two ends, since users have to type it.
+constexpr std::size_t mostScopesInAName = 5;
+
+struct Scope {
+    Work work = 0;
+    StepId start{};
+};
+
+using Scopes = std::map<std::string, Scope>;
+
+std::string withoutDigits(std::string text)
+{
+    std::erase_if(text, [](char c) { return c >= '0' && c <= '9'; });
+    return text;
+}
+
+/// "model/h.0..h.2", if numbered scopes just inside `outer` hold enough between them.
+std::optional<std::string> rangeInside(const std::string& outer, const Scopes& scopes, Work enough)
+{
+    std::map<std::string, std::map<StepId, const Scopes::value_type*>> families;
+    for (const auto& scope : scopes) {
+        const std::string& path = scope.first;
+        if (path.starts_with(outer) && path.size() > outer.size()
+            && path.find('/', outer.size() + 1) == std::string::npos)
+            families[withoutDigits(path)][scope.second.start] = &scope;
+    }
+    for (const auto& [family, members] : families) {
+        Work work = 0;
+        for (const auto& [start, scope] : members)
+            work += scope->second.work;
+        const std::string& last = members.rbegin()->second->first;
+        if (members.size() > 1 && work >= enough)
+            return members.begin()->second->first + ".." + last.substr(last.rfind('/') + 1);
+    }
+    return std::nullopt;
+}
 
 std::string modelNameOf(const Piece& piece, const Graph& model)
 {
     const Survey survey(piece.graph, piece.totals);
-    std::map<std::string, Work> scopes;
+    Scopes scopes;
     std::pair<Work, std::string> heaviest;
     for (const StepId step : survey.steps.ids()) {
         const SourceOperator& source = model.sources[piece.graph[survey.steps[step]].source];
         const std::string path = source.scope.empty() ? source.name : source.scope + '/' + source.name;
         const Work work = survey.workOf(step);
         for (std::size_t end = path.find('/', 1); end != std::string::npos; end = path.find('/', end + 1))
-            scopes[path.substr(0, end)] += work;
+            scopes.try_emplace(path.substr(0, end), Scope{.start = step}).first->second.work += work;
         if (work > heaviest.first)
             heaviest = {work, source.name};
     }
     const Work enough = mostOfTheWork * survey.work();
-    std::string name = heaviest.second;
+    std::string innermost;
     // A scope comes after those that hold it.
-    for (const auto& [scope, work] : scopes)
-        name = work >= enough ? scope : name;
-    return name;
+    for (const auto& [path, scope] : scopes)
+        innermost = scope.work >= enough ? path : innermost;
+    return rangeInside(innermost, scopes, enough).value_or(innermost.empty() ? heaviest.second : innermost);
+}
+
+std::string withoutMiddleScopes(const std::string& name)
+{
+    std::vector<std::size_t> slashes;
+    for (std::size_t at = name.find('/', 1); at != std::string::npos; at = name.find('/', at + 1))
+        slashes.push_back(at);
+    if (slashes.size() < mostScopesInAName)
+        return name;
+    return name.substr(0, slashes[1]) + "/..." + name.substr(slashes[slashes.size() - 2]);
 }
 
 } // namespace
@@ -35,7 +81,7 @@ std::string modelNameOf(const Piece& piece, const Graph& model)
 std::string PartNamer::nameFor(const Piece& piece)
 {
     // Users type these names, so they are the ones that they see.
-    const std::string base = printable(modelNameOf(piece, m_model));
+    const std::string base = printable(withoutMiddleScopes(modelNameOf(piece, m_model)));
     std::string name = base;
     for (int number = 2; name.empty() || !m_given.insert(name).second; ++number)
         name = base + '#' + std::to_string(number);

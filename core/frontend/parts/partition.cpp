@@ -9,6 +9,7 @@
 #include "core/frontend/lower/lower.h"
 #include "core/frontend/parts/cuts.h"
 #include "core/frontend/parts/division.h"
+#include "core/frontend/parts/graph_io.h"
 #include "core/frontend/parts/part_names.h"
 #include "core/frontend/parts/slices.h"
 
@@ -21,6 +22,10 @@ using namespace parting;
 
 /// Fewer steps are seldom a layer. They are its like projections, which would cost accuracy to cut apart.
 constexpr std::size_t stepsOfALayer = 12;
+/// The traffic that a layer's cuts may add, as a share of its own inputs, constants and outputs.
+constexpr double tolerableCrossing = 0.04;
+/// Layers are joined only while so many like parts are left, so that most of the time is still saved.
+constexpr std::size_t fewestJoinedRepeats = 8;
 /// Slices are good if they save this share of the work, and add at most that share of the saving as traffic.
 constexpr double goodSaving = 0.25;
 constexpr double goodTraffic = 0.25;
@@ -30,6 +35,18 @@ constexpr std::size_t mostSlicedSteps = 4000;
 constexpr int mostHalvings = 4;
 /// Cycles and bytes then fit 64 bits with room to spare.
 constexpr Work mostWork = 0x1p56;
+
+Work crossingBytesOf(const Piece& piece)
+{
+    Work bytes = 0;
+    for (const Node& node : piece.graph.nodes) {
+        if (node.is<op::Parameter>() && node.as<op::Parameter>()->name.empty())
+            bytes += static_cast<Work>(bytesOf(node.shape).value);
+    }
+    for (const GraphOutput& output : piece.graph.outputs)
+        bytes += output.name.empty() ? static_cast<Work>(bytesOf(piece.graph[output.node].shape).value) : 0;
+    return bytes;
+}
 
 class Partitioner {
 public:
@@ -101,11 +118,8 @@ private:
     std::vector<Piece> smallerPiecesOf(const Piece& piece, bool isNested)
     {
         const Survey survey(piece.graph, piece.totals);
-        const auto cutAt = [&](const std::vector<StepId>& cuts) {
-            return piecesOf(survey, Division::at(cuts, survey.steps.size()));
-        };
-        if (const auto cuts = cutsForRepeats(survey, isNested); !cuts.empty())
-            return cutAt(cuts);
+        if (const auto cuts = piece.isJoined ? std::vector<StepId>() : cutsForRepeats(survey, isNested); !cuts.empty())
+            return withRepeatsJoined(survey, cuts);
         if (instructionsOf(piece) <= m_limit)
             return {};
         std::optional<Slices> slices =
@@ -115,7 +129,7 @@ private:
             && slices->extraTraffic <= goodTraffic * slices->saved;
         if (slices && (areGood || !cut))
             return std::move(slices->pieces);
-        return cut ? cutAt({*cut}) : std::vector<Piece>();
+        return cut ? piecesAt(survey, {*cut}) : std::vector<Piece>();
     }
 
     /// Inside a piece that repeats, most of the gain has been had.
@@ -128,6 +142,44 @@ private:
         // Short stretches count only where they are most of the graph, as in a stack of dense layers.
         std::vector<StepId> cuts = cutsBetweenRepeats(survey, {std::max(work * 0.6, worthwhile)});
         return cuts.empty() ? cutsBetweenRepeats(survey, {std::max(work / 10, worthwhile), stepsOfALayer}) : cuts;
+    }
+
+    /// Small layers are taken a few at a time where their cuts would add much to their traffic.
+    std::vector<Piece> withRepeatsJoined(const Survey& survey, const std::vector<StepId>& cuts)
+    {
+        std::vector<Piece> pieces = piecesAt(survey, cuts);
+        std::vector<StepId> kept;
+        std::vector<bool> areJoined;
+        for (std::size_t first = 0, end = 0; first < pieces.size(); first = end) {
+            const std::uint64_t likeness = likenessOf(pieces[first]);
+            while (end < pieces.size() && likenessOf(pieces[end]) == likeness)
+                ++end;
+            const std::size_t each = repeatsToJoin(pieces[first], end - first);
+            for (std::size_t index = first; index < end; index += each) {
+                areJoined.push_back(each > 1);
+                if (index > 0)
+                    kept.push_back(cuts[index - 1]);
+            }
+        }
+        if (kept.size() < cuts.size())
+            pieces = piecesAt(survey, kept);
+        for (std::size_t index = 0; index < pieces.size(); ++index)
+            pieces[index].isJoined = areJoined[index];
+        return pieces;
+    }
+
+    std::size_t repeatsToJoin(const Piece& repeat, std::size_t inARow)
+    {
+        if (inARow < 2 * fewestJoinedRepeats)
+            return 1;
+        const Work crossing = crossingBytesOf(repeat);
+        const Work own = static_cast<Work>(touchedBytesOf(repeat.graph).value) - crossing;
+        std::size_t each = 1;
+        while (crossing > tolerableCrossing * own * static_cast<Work>(each)
+               && (each + 1) * fewestJoinedRepeats <= inARow
+               && instructionsOf(repeat) <= m_limit / static_cast<std::int64_t>(each + 1))
+            ++each;
+        return each;
     }
 
     std::int64_t instructionsOf(const Piece& piece)
@@ -182,7 +234,7 @@ std::vector<Piece> piecesBetweenLoops(const Survey& survey)
             counts.push_back(repeats);
         }
     }
-    std::vector<Piece> pieces = piecesOf(survey, Division::at(cuts, survey.steps.size()));
+    std::vector<Piece> pieces = piecesAt(survey, cuts);
     for (std::size_t index = 0; index < pieces.size(); ++index)
         pieces[index].count = counts[index];
     return pieces;

@@ -16,6 +16,7 @@ struct Piece {
     Totals totals{};
     std::int64_t count = 1; ///< How often it runs in what it was cut from.
     bool isSlice = false;
+    bool isJoined = false; ///< It is several repeats, which are meant to stay together.
 };
 
 /// A piece as a graph that can be lowered. Each slice reads its totals, combines its share with them, and writes them.

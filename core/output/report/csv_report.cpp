@@ -19,9 +19,11 @@ std::string csvText(std::string_view text)
     return quoted + '"';
 }
 
-std::string gridCsv(const SweepResult& result, std::string_view moduleName, std::string_view targetName,
-                    std::string_view loading)
+std::string gridCsv(const SweepResult& result, std::string_view moduleName, const Overview& overview)
 {
+    std::string loading = overview.loading;
+    if (overview.isByParts())
+        loading += loading.empty() ? "--parts" : " --parts";
     const std::vector<const Measure*> measures = measuresFor(Measure::Csv);
     std::string csv = "module,target,role,level,threshold,";
     for (const Measure* measure : measures)
@@ -30,7 +32,7 @@ std::string gridCsv(const SweepResult& result, std::string_view moduleName, std:
 
     const auto addRow = [&](std::string_view role, const Cell& cell, Measure::Part last) {
         const bool hasKnobs = last == Measure::Part::Cell;
-        csv += fmt::format("{},{},{},", csvText(moduleName), csvText(targetName), role);
+        csv += fmt::format("{},{},{},", csvText(moduleName), csvText(overview.targetName), role);
         csv += hasKnobs ? fmt::format("{},{},", cell.knobs.level.value, cell.knobs.threshold.factor()) : ",,";
         for (const Measure* measure : measures)
             csv += (measure->source.part <= last ? measure->textIn(cell) : "") + ",";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/explore/sweep/overview.h"
 #include "core/explore/sweep/sweep_result.h"
 
 namespace pga {
@@ -7,8 +8,7 @@ namespace pga {
 /// One quoted field, which no spreadsheet reads as a formula.
 std::string csvText(std::string_view text);
 
-/// Rows for the baseline, the stock cell, the best cell and then the grid. `loading` is from loadingTextOf.
-std::string gridCsv(const SweepResult& result, std::string_view moduleName, std::string_view targetName,
-                    std::string_view loading);
+/// Rows for the baseline, the stock cell, the best cell and then the grid. By parts, the column "loading" has --parts.
+std::string gridCsv(const SweepResult& result, std::string_view moduleName, const Overview& overview);
 
 } // namespace pga

@@ -15,6 +15,15 @@ std::optional<double> shareOf(PartId part, const Score& score)
     return ratio(score.partCycles[part.value], std::max(score.cycles, Cycles(1)));
 }
 
+std::vector<PartId> costliestParts(const Overview& overview, const Score& score)
+{
+    std::vector<PartId> order;
+    for (const PartId id : overview.parts.ids())
+        order.push_back(id);
+    std::ranges::stable_sort(order, std::greater(), [&](PartId id) { return shareOf(id, score); });
+    return order;
+}
+
 void writePartsMember(JsonWriter& json, const Overview& overview, const Score& score)
 {
     if (!overview.isByParts())
@@ -33,12 +42,8 @@ std::string partsText(const Overview& overview, const Score& score)
 {
     if (!overview.isByParts())
         return {};
-    std::vector<PartId> order;
-    for (const PartId id : overview.parts.ids())
-        order.push_back(id);
-    std::ranges::stable_sort(order, std::greater(), [&](PartId id) { return shareOf(id, score); });
     std::vector<std::vector<std::string>> rows{{"share", "repeats", "", "instructions", "part, for --part"}};
-    for (const PartId id : order) {
+    for (const PartId id : costliestParts(overview, score)) {
         const PartOutline& part = overview.parts[id];
         const std::optional<double> share = shareOf(id, score);
         rows.push_back({share ? fmt::format("{:.1f}%", 100 * *share) : "", std::to_string(part.repeats),

@@ -15,5 +15,6 @@ std::string partsText(const Overview& overview, const Score& score);
 
 /// From 0 to 1. Nothing if the score is infeasible.
 std::optional<double> shareOf(PartId part, const Score& score);
+std::vector<PartId> costliestParts(const Overview& overview, const Score& score);
 
 } // namespace pga

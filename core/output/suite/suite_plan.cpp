@@ -2,6 +2,7 @@
 
 #include "core/base/support/stop.h"
 #include "core/explore/sweep/settings_text.h"
+#include "core/frontend/load/folder.h"
 #include "core/output/record/record_file.h"
 
 #include <fmt/format.h>

@@ -115,7 +115,8 @@ private slots:
         bool sawStale = false;
         connect(&user.session(), &Session::changed, this, [&] {
             for (const std::optional<Cell>& cell : user.session().result().cells)
-                sawStale = sawStale || (cell && cell->score.ioBytes != user.session().document()->stats().ioBytes);
+                sawStale =
+                    sawStale || (cell && cell->score.ioBytes != user.session().document()->overview().stats.ioBytes);
         });
         user.open(m_small);
         QVERIFY(!sawStale);
@@ -296,8 +297,8 @@ private slots:
         const QString path = user.folder.write(u"live.json"_s, birText(*test::twoLayers(2, 64)));
         user.open(path);
         user.folder.write(u"live.json"_s, birText(*test::twoLayers(3, 64)));
-        user.waitUntil([&] { return user.session().document()->stats().instructions != 2 * 7; });
-        QCOMPARE(user.session().document()->stats().instructions, 3U * 7);
+        user.waitUntil([&] { return user.session().document()->overview().stats.instructions != 2 * 7; });
+        QCOMPARE(user.session().document()->overview().stats.instructions, 3U * 7);
     }
 
     void reloadingOutlastsTheFolder()
@@ -312,8 +313,8 @@ private slots:
         QVERIFY(folder.removeRecursively());
         QTest::qWait(1000); // Long enough for the window to find it gone.
         build(3);
-        user.waitUntil([&] { return user.session().document()->stats().instructions != 2 * 7; });
-        QCOMPARE(user.session().document()->stats().instructions, 3U * 7);
+        user.waitUntil([&] { return user.session().document()->overview().stats.instructions != 2 * 7; });
+        QCOMPARE(user.session().document()->overview().stats.instructions, 3U * 7);
     }
 
     void aFolderListsItsModules()
@@ -344,7 +345,7 @@ private slots:
         user.find<LoadOptionsDialog>().accept();
         user.settle();
         QVERIFY(user.session().isComplete());
-        QCOMPARE_LE(user.session().document()->stats().instructions, 2000U);
+        QCOMPARE_LE(user.session().document()->overview().stats.instructions, 2000U);
     }
 
     void remembersRecentFilesAndTheLayout()
