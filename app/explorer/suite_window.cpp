@@ -157,7 +157,7 @@ void SuiteWindow::refresh()
     m_summary->setContent({.subject = subject.join(u'\n'),
                            .headline = toQString(summary.headline),
                            .isLowered = result->isLowered(),
-                           .sections = {{u"About the best shared cell"_s, itemsOf(toQStrings(summary.findings))},
+                           .sections = {{u"About this suite"_s, itemsOf(toQStrings(summary.findings))},
                                         {u"Warnings from loading"_s, itemsOf(m_session.warnings())}},
                            .caveats = toQStrings(summary.caveats)});
     showActivity();

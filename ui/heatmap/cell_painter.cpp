@@ -194,6 +194,8 @@ std::vector<LegendEntry> legendEntries(const Heatmap& map, const QFont& font, in
     };
     std::erase_if(entries, [&](const LegendEntry& entry) {
         const HeatCell& mark = entry.cell;
+        if (entry.isPlateau)
+            return std::ranges::none_of(map.cells, [](const HeatCell& cell) { return cell.plan.has_value(); });
         return !entry.isSelected && std::ranges::none_of(map.cells, [&](const HeatCell& cell) {
             return (mark.state == scored || cell.state == mark.state) && (cell.isWinner || !mark.isWinner)
                 && (cell.isNearTie || !mark.isNearTie) && (cell.isStock || !mark.isStock)

@@ -64,6 +64,7 @@ HeatmapPanel::HeatmapPanel(QWidget* parent)
 }
 
 HeatmapPanel::HeatmapPanel(const QString& left, const QString& right)
+    : m_keyed(Side::Left)
 {
     layOut(
         {new QLabel(u"<b>%1</b>"_s.arg(left.toHtmlEscaped())), new QLabel(u"<b>%1</b>"_s.arg(right.toHtmlEscaped()))});
@@ -80,7 +81,7 @@ void HeatmapPanel::layOut(const std::array<QWidget*, 2>& titles)
     box->setContentsMargins(2, 6, 2, 0);
     box->setSpacing(0);
     box->addLayout(maps, 1);
-    m_legend = new Legend(view(Side::Right));
+    m_legend = new Legend(view(m_keyed));
     box->addWidget(m_legend);
     setFocusProxy(m_columns[1].view);
 }
@@ -182,7 +183,7 @@ void HeatmapPanel::paintImage(QPaintDevice& device, const QString& title, const 
     painter.setPen(palette().color(QPalette::Text));
     const int line = fontMetrics().height() + 8;
     const int width = imageSize.width();
-    const int legendTop = imageSize.height() - line - legendHeight(view(Side::Right).heatmap(), font(), width);
+    const int legendTop = imageSize.height() - line - legendHeight(view(m_keyed).heatmap(), font(), width);
     const auto write = [&](const QRect& rect, Qt::Alignment alignment, const QString& text, bool bold) {
         QFont style = font();
         style.setBold(bold);
@@ -202,7 +203,7 @@ void HeatmapPanel::paintImage(QPaintDevice& device, const QString& title, const 
     }
     write({0, imageSize.height() - line, width, line}, Qt::AlignLeft, footnote, false);
     painter.translate(0, legendTop);
-    paintLegend(painter, view(Side::Right).heatmap(), width, palette());
+    paintLegend(painter, view(m_keyed).heatmap(), width, palette());
 }
 
 } // namespace pga

@@ -59,6 +59,7 @@ private:
     void paintImage(QPaintDevice& device, const QString& title, const QString& footnote) const;
 
     std::array<Column, 2> m_columns;
+    Side m_keyed = Side::Right; ///< The map whose marks the key explains.
     Legend* m_legend = nullptr;
 };
 

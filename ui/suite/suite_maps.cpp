@@ -7,15 +7,20 @@ namespace pga {
 
 Heatmap suiteHeatmapOf(const Grid& grid, const SuiteCells& cells, const QString& label, double SuiteCell::* figure)
 {
-    Heatmap map{.grid = grid, .label = label, .unit = u"of cycles ÷ stock"_s, .isRatio = true, .decimals = 3};
+    Heatmap map{.grid = grid,
+                .label = label,
+                .unit = u"of cycles ÷ stock"_s,
+                .isRatio = true,
+                .decimals = 3,
+                .note = u"lower is better"_s};
     const CellId best = bestOf(cells);
     for (const CellId id : grid.cells()) {
         HeatCell shown{.isWinner = id == best, .isStock = grid.knobsOf(id) == stockKnobs};
         if (!cells.empty()) {
             shown.state = cells[id].feasible() ? CellState::Scored : CellState::Infeasible;
             shown.value = cells[id].*figure;
-            shown.isNearTie =
-                cells[id].feasible() && id != best && keepsUpWithBest(cells[id].geometricMean, cells[best]);
+            shown.isNearTie = figure == &SuiteCell::geometricMean && cells[id].feasible() && id != best
+                && keepsUpWithBest(cells[id].geometricMean, cells[best]);
         }
         map.cells.add(shown);
     }

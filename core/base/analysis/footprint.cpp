@@ -95,7 +95,8 @@ void Footprint::addRun(Interval bytes)
 
 void Footprint::blur(Interval bytes)
 {
-    m_patches.clear();
+    // Many footprints may be kept, and each would keep the room for its most patches.
+    m_patches = std::vector<Patch>();
     addRun(bytes);
     m_blurred = true;
 }

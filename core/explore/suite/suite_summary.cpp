@@ -38,9 +38,9 @@ std::string suiteHeadline(const SuiteResult& result, const SuiteCells& cells)
 
 void addCostsOfSharing(const SuiteResult& result, const SuiteCell& best, CellId id, std::vector<std::string>& findings)
 {
-    findings.push_back(best.worst > 1 ? fmt::format("Its worst case is {}, at {} against stock.", best.worstModule,
-                                                    percentOverText(best.worst))
-                                      : "It makes no module slower than the stock cell does.");
+    findings.push_back(best.worst > 1 ? fmt::format("The best shared cell is worst for {}, at {} against stock.",
+                                                    best.worstModule, percentOverText(best.worst))
+                                      : "The best shared cell makes no module slower than the stock cell does.");
     const auto costOf = [&](const SuiteModule& module) { return module.overOwnBest(id).value_or(1); };
     const SuiteModule& loser = *std::ranges::max_element(result.modules, {}, costOf);
     findings.push_back(costOf(loser) > 1 ? fmt::format("Against each module's own winner it costs at most {}, in {}.",

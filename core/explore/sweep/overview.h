@@ -27,6 +27,7 @@ struct Overview {
     LowerBound lowerBound{}; ///< A record has none, and no roofline.
     std::optional<Roofline> roofline{};
     IdVector<PartId, PartOutline> parts{}; ///< Empty for one module.
+    Bytes cutBytes{}; ///< What the parts read and write beyond the model's own I/O.
 
     bool isByParts() const { return !parts.empty(); }
 };

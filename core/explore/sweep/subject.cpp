@@ -59,6 +59,7 @@ Overview overviewOfParts(const LoadedParts& loaded, const IdVector<PartId, Study
         const LoadedPart& part = loaded.parts[id.value];
         const ModuleStats& stats = studies[id].stats();
         overview.parts.add({part.name, part.repeats, part.isSlice, stats.instructions});
+        overview.cutBytes += stats.ioBytes * part.repeats;
         overview.stats.instructions += stats.instructions * static_cast<std::size_t>(part.repeats);
         overview.stats.tensors += stats.tensors * static_cast<std::size_t>(part.repeats);
         std::ranges::copy_if(stats.approximated, std::back_inserter(overview.stats.approximated),
@@ -69,6 +70,7 @@ Overview overviewOfParts(const LoadedParts& loaded, const IdVector<PartId, Study
               &LowerBound::scalarAndVector})
             overview.lowerBound.*resource += studies[id].lowerBound().*resource * part.repeats;
     }
+    overview.cutBytes = std::max(overview.cutBytes - loaded.ioBytes, Bytes());
     return overview;
 }
 

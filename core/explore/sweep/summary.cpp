@@ -248,6 +248,11 @@ Summary summarize(const SweepResult& result, const Overview& overview)
 {
     const CellId winner = winnerOf(result);
     Summary summary{headlineOf(result, winner), findingsOf(result, winner), caveatsFor(overview)};
+    if (const Score best = winningScoreOf(result); overview.cutBytes > Bytes() && best.hbmBytes > Bytes()) {
+        summary.findings.push_back(fmt::format("The cuts between parts cause {} of the winner's HBM traffic. The whole "
+                                               "model might keep some of that on chip.",
+                                               percentText(std::min(ratio(overview.cutBytes, best.hbmBytes), 1.0))));
+    }
     if (const std::string note = approximationNote(overview.stats, winningScoreOf(result), "the winner's");
         !note.empty())
         summary.findings.push_back(note);

@@ -46,6 +46,7 @@ namespace op {
 struct Parameter {
     std::string name;
     bool isDonated = false; ///< The caller does not need it afterwards, so an output may take its place.
+    bool isFromACut = false; ///< Another part of the model makes it, in whatever layout suits.
 };
 /// A constant whose values are not kept.
 struct Weights {
@@ -177,6 +178,7 @@ struct SourceOperator {
 struct GraphOutput {
     std::string name;
     NodeId node;
+    bool isForACut = false; ///< Only other parts of the model read it, in whatever layout suits.
 };
 
 /// A model as a flat list of primitives with static shapes. Make one with GraphBuilder, which checks it.

@@ -307,9 +307,9 @@ std::vector<NodeId> GraphBuilder::opaque(std::vector<NodeId> operands, std::vect
     return collective({}, std::move(operands), std::move(results));
 }
 
-void GraphBuilder::addOutput(std::string name, NodeId node)
+void GraphBuilder::addOutput(std::string name, NodeId node, bool isForACut)
 {
-    m_graph.outputs.push_back({std::move(name), node});
+    m_graph.outputs.push_back({std::move(name), node, isForACut});
 }
 
 void GraphBuilder::checkShape(const Shape& shape) const

@@ -59,7 +59,7 @@ public:
     void donate(NodeId parameter) { std::get<op::Parameter>(m_graph.nodes[parameter].primitive).isDonated = true; }
 
     /// Names need not be unique, here or elsewhere.
-    void addOutput(std::string name, NodeId node);
+    void addOutput(std::string name, NodeId node, bool isForACut = false);
 
     /// A copy, since adding a node moves the others.
     Shape shapeOf(NodeId id) const { return m_graph[id].shape; }

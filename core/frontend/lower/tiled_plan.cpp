@@ -91,7 +91,7 @@ public:
     {
         // A compiler lays constants out as it likes, but not inputs.
         for (const NodeId id : m_graph.nodes.ids()) {
-            if (plan.buffers[id].isRowMajor || m_graph[id].is<op::Parameter>())
+            if (plan.buffers[id].isRowMajor || (m_graph[id].is<op::Parameter>() && plan.isGiven(id)))
                 m_layouts[id] = Layout();
         }
     }
@@ -168,9 +168,9 @@ private:
             const Choice& choice = m_chooser.choose(open);
             const Layer layer = inForm(open, choice.form);
             const Digits rows = rowsWantedBy(layer, choice.tiling, layer.terms[use.term]);
-            const bool isWeights = m_plan.isExternal(id) && layer.core == Core::Contraction;
+            const bool isWeights = m_plan.isGiven(id) && layer.core == Core::Contraction;
             add(rows, isWeights ? interruptionsOf(layer, choice.tiling, layer.terms[use.term]) : Digits());
-            if (m_plan.isExternal(id) || rows.empty())
+            if (m_plan.isGiven(id) || rows.empty())
                 continue;
             add({toEndOfAxis(rows.back(), shape.dims)});
             // One DMA can serve nested rows from a row-major buffer, and a cut that leaves a remainder fits no other.
@@ -205,8 +205,8 @@ private:
                 continue;
             const std::optional<Layout>& layout = m_layouts[term.node];
             term.storage = {.dtype = m_graph[term.node].shape.dtype,
-                            .isGiven = m_plan.isExternal(term.node),
-                            .isFixed = m_plan.isExternal(term.node) || m_plan.buffers[term.node].isRowMajor,
+                            .isGiven = m_plan.isGiven(term.node),
+                            .isFixed = m_plan.isGiven(term.node) || m_plan.buffers[term.node].isRowMajor,
                             .isOpen = !layout};
             if (!term.storage.isFixed)
                 layer.indicesOf(term.position, m_graph[term.node].shape.dims);
@@ -233,7 +233,7 @@ TiledPlan tilePlan(LayerPlan plan, const Target& target, Router& router, const s
     IdVector<LayerId, std::vector<TiledLayer>> layers(plan.layers.size());
     for (const NodeId id : plan.graph.nodes.ids()) {
         throwIfStopped(stop);
-        if (plan.buffers[id].writers.empty())
+        if (plan.buffers[id].writers.empty() && (!plan.isExternal(id) || plan.isGiven(id)))
             continue;
         tiler.chooseLayout(id);
         for (const LayerId writer : plan.buffers[id].writers)

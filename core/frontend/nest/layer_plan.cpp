@@ -31,8 +31,12 @@ public:
     LayerPlan run(const std::stop_token& stop) &&
     {
         for (const GraphOutput& output : m_graph.outputs) {
-            requireRowMajor(output.node);
-            m_isOutput[m_plan.facts[output.node].base] = true;
+            const NodeId base = m_plan.facts[output.node].base;
+            if (output.isForACut && m_graph[base].shape.elements() > 0)
+                m_plan.buffers[base].crossesACut = m_isReadWhole[base] = true;
+            else
+                requireRowMajor(base);
+            m_isOutput[base] = true;
         }
         for (std::size_t index = m_graph.nodes.size(); index-- > 0;) {
             throwIfStopped(stop);
@@ -58,8 +62,8 @@ private:
     bool isWantedOnce(NodeId id) const
     {
         const Buffer& buffer = m_plan.buffers[id];
-        if (buffer.isRowMajor || buffer.readers.size() == 1)
-            return !buffer.isRowMajor;
+        if (buffer.mustBeStored() || buffer.readers.size() == 1)
+            return !buffer.mustBeStored();
         std::int64_t elements = 0;
         for (const Use use : buffer.readers) {
             const Layer& layer = m_plan.layers[use.layer];

@@ -22,8 +22,10 @@ struct Buffer {
     std::vector<LayerId> writers{}; ///< In order. Only the parts of a concatenation or the like make several.
     NodeId sharedWith{}; ///< A later node that updates this buffer in place.
     bool isRowMajor = false; ///< Something outside the layers depends on it being stored, and in this order.
+    bool crossesACut = false; ///< Another part of the model depends on it being stored, in any order.
 
-    bool isUsed() const { return isRowMajor || !readers.empty(); }
+    bool mustBeStored() const { return isRowMajor || crossesACut; }
+    bool isUsed() const { return mustBeStored() || !readers.empty(); }
 };
 
 /// A graph as layers that pass their results through HBM. They run in the order of the nodes that they write.
@@ -35,6 +37,11 @@ struct LayerPlan {
 
     /// Whether the node is an input or a constant.
     bool isExternal(NodeId id) const { return graph[id].is<op::Parameter>() || graph[id].is<op::Weights>(); }
+    /// The same, unless it is an input that would be a value between layers, were the model not cut.
+    bool isGiven(NodeId id) const
+    {
+        return graph[id].is<op::Weights>() || (isExternal(id) && !graph[id].as<op::Parameter>()->isFromACut);
+    }
 };
 
 /// Decides which nodes merge into which layers.

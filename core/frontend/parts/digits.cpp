@@ -100,10 +100,11 @@ public:
         if (own.batchGroups > 1)
             return;
         m_loops.push_back({{result, own.outputAxes[0]}, {0, own.inputAxes[0]}});
-        if (own.featureGroups > 1)
-            return;
         m_loops.push_back({{result, own.outputAxes[1]}, {1, own.kernelAxes[0]}});
-        m_loops.push_back({{0, own.inputAxes[1]}, {1, own.kernelAxes[1]}});
+        if (own.featureGroups > 1)
+            m_loops.back().push_back({0, own.inputAxes[1]});
+        else
+            m_loops.push_back({{0, own.inputAxes[1]}, {1, own.kernelAxes[1]}});
     }
     void operator()(const op::Gather& own) { addIndexed(own.indexing, result, {}); }
     void operator()(const op::Scatter& own) { addIndexed(own.indexing, 2, {result}); }
@@ -179,6 +180,11 @@ private:
     std::vector<FreeLoop> m_loops;
 };
 
+bool slicesGroups(const Node& node, const Slicing& slicing)
+{
+    return node.is<op::Convolution>() && node.as<op::Convolution>()->featureGroups > 1 && slicing.operands[1];
+}
+
 /// The digit that has as many elements before it, if it lies within one axis.
 Sliced reshapedDigit(Digit digit, std::int64_t size, const Dims& from, const Dims& to)
 {
@@ -216,7 +222,9 @@ std::optional<Slicing> slicingOf(const Graph& graph, const Node& node, std::opti
         Slicing slicing{.operands = std::vector<Sliced>(node.operands.size())};
         for (const Place& place : loop)
             (place.operand ? slicing.operands[*place.operand] : slicing.result) = Digit{place.axis, digit.outer};
-        return slicing;
+        const bool cutsAGroup =
+            slicesGroups(node, slicing) && node.as<op::Convolution>()->featureGroups % (digit.outer * size) != 0;
+        return cutsAGroup ? std::nullopt : std::optional(slicing);
     }
     return std::nullopt;
 }
@@ -226,6 +234,10 @@ Node sliceOf(Node node, const Slicing& slicing, SliceSize size)
     node.shape = size.of(std::move(node.shape), slicing.result);
     if (auto* slice = std::get_if<op::Slice>(&node.primitive); slice && slicing.result)
         slice->dims[slicing.result->axis] = {0, node.shape.dims[slicing.result->axis], 1};
+    if (slicesGroups(node, slicing)) {
+        std::int64_t& groups = std::get<op::Convolution>(node.primitive).featureGroups;
+        groups = groups / size.size * size.kept;
+    }
     if (auto* gather = std::get_if<op::Gather>(&node.primitive); gather && slicing.operands[0] && !slicing.operands[1])
         gather->sliceSizes[slicing.operands[0]->axis] = node.shape.dims[slicing.result->axis];
     return node;

@@ -23,7 +23,7 @@ using namespace parting;
 /// Fewer steps are seldom a layer. They are its like projections, which would cost accuracy to cut apart.
 constexpr std::size_t stepsOfALayer = 12;
 /// The traffic that a layer's cuts may add, as a share of its own inputs, constants and outputs.
-constexpr double tolerableCrossing = 0.04;
+constexpr double tolerableCrossing = 0.05;
 /// Layers are joined only while so many like parts are left, so that most of the time is still saved.
 constexpr std::size_t fewestJoinedRepeats = 8;
 /// Slices are good if they save this share of the work, and add at most that share of the saving as traffic.

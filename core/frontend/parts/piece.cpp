@@ -73,15 +73,16 @@ Graph standaloneGraphOf(const Piece& piece, const Graph& model)
     for (Node& node : graph.nodes) {
         node.source = sources[node.source];
         if (auto* parameter = std::get_if<op::Parameter>(&node.primitive); parameter && parameter->name.empty())
-            parameter->name = graph.sources[node.source].name;
+            *parameter = {graph.sources[node.source].name, parameter->isDonated, true};
     }
     for (GraphOutput& output : graph.outputs) {
         const Node share = graph[output.node];
-        if (output.name.empty())
+        output.isForACut = output.name.empty();
+        if (output.isForACut)
             output.name = graph.sources[share.source].name;
         if (const auto total = piece.totals.find(output.node); total != piece.totals.end()) {
-            const NodeId soFar =
-                graph.nodes.add({op::Parameter{output.name + "_so_far"}, share.shape, {}, share.source});
+            const NodeId soFar = graph.nodes.add(
+                {op::Parameter{.name = output.name + "_so_far", .isFromACut = true}, share.shape, {}, share.source});
             output.node =
                 graph.nodes.add({op::Elementwise{total->second}, share.shape, {output.node, soFar}, share.source});
         }

@@ -6,6 +6,7 @@
 #include "core/frontend/parts/slices.h"
 
 #include "core/base/support/stop.h"
+#include "core/frontend/parts/bands.h"
 #include "core/frontend/parts/division.h"
 #include "core/frontend/parts/graph_io.h"
 
@@ -188,16 +189,22 @@ Work trafficOf(const Graph& graph, const Totals& totals)
 
 Slices slicesBy(const Survey& survey, const Division& division)
 {
-    Slices slices{.pieces = piecesOf(survey, division), .extraTraffic = -trafficOf(survey.graph, survey.totals)};
-    for (const Piece& piece : slices.pieces)
-        slices.extraTraffic += static_cast<Work>(piece.count) * trafficOf(piece.graph, piece.totals);
     const double likeShare = 1 - static_cast<double>(division.size.kept) / static_cast<double>(division.size.size);
+    Work saved = 0;
     for (const StepId step : survey.steps.ids())
-        slices.saved += division.slicings[step] ? likeShare * survey.workOf(step) : 0;
-    return slices;
+        saved += division.slicings[step] ? likeShare * survey.workOf(step) : 0;
+    return slicesFrom(survey, piecesOf(survey, division), saved);
 }
 
 } // namespace
+
+Slices slicesFrom(const Survey& survey, std::vector<Piece> pieces, Work saved)
+{
+    Slices slices{std::move(pieces), saved, -trafficOf(survey.graph, survey.totals)};
+    for (const Piece& piece : slices.pieces)
+        slices.extraTraffic += static_cast<Work>(piece.count) * trafficOf(piece.graph, piece.totals);
+    return slices;
+}
 
 std::optional<Slices> cheapestSlices(const Survey& survey, const std::stop_token& stop)
 {
@@ -211,7 +218,7 @@ std::optional<Slices> cheapestSlices(const Survey& survey, const std::stop_token
         return (std::max<Work>(slices.extraTraffic, 0) + effort) / slices.saved;
     };
 
-    std::optional<Slices> best;
+    std::optional<Slices> best = bandsOf(survey);
     for (const Seed& seed : seeds) {
         throwIfStopped(stop);
         Slices slices = slicesBy(survey, Follower(survey, readers, seed).divide());

@@ -12,6 +12,9 @@ struct Slices {
     Work extraTraffic = 0; ///< In bytes: what now crosses a cut, and what each slice reads again.
 };
 
+/// Measures the traffic of pieces that are cut from the surveyed graph.
+Slices slicesFrom(const Survey& survey, std::vector<Piece> pieces, Work saved);
+
 /// Slices the heaviest steps, and all that can go with them, along the digit that adds the least traffic for what it
 /// saves. Nothing if they cannot be sliced. Throws Stopped.
 std::optional<Slices> cheapestSlices(const Survey& survey, const std::stop_token& stop);

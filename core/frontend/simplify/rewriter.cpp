@@ -21,7 +21,8 @@ Graph Rewriter::apply(const Graph& graph, const Rule& rule, const std::stop_toke
     }
     for (const GraphOutput& output : graph.outputs) {
         rewriter.resumeOperator(graph[output.node].source);
-        rewriter.addOutput(output.name, rewriter.convert(renumbered[output.node], graph[output.node].shape.dtype));
+        rewriter.addOutput(output.name, rewriter.convert(renumbered[output.node], graph[output.node].shape.dtype),
+                           output.isForACut);
     }
     return std::move(rewriter).finish();
 }

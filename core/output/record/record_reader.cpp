@@ -296,6 +296,8 @@ Overview readOverview(const Field& root, const Record& record)
     for (const Field& part : partsIn(root))
         overview.parts.add({part["name"].text(), part["repeats"].integer(1, mostRepeats), part["sliced"].flag(),
                             part["instructions"].count()});
+    if (overview.isByParts())
+        overview.cutBytes = readByteCount(module["cut_bytes"]);
     return overview;
 }
 

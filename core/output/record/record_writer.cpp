@@ -109,6 +109,8 @@ std::string recordText(const Record& record)
     json.member("io_bytes", record.overview.stats.ioBytes).member("lowered", record.overview.isLowered);
     if (record.formatVersion >= 2)
         writeApproximatedOperators(json.member("name", record.modelName).key("approximated"), record.overview.stats);
+    if (record.overview.isByParts())
+        json.member("cut_bytes", record.overview.cutBytes);
     json.endObject();
     if (record.overview.isByParts())
         writeRecordedParts(json, record);
