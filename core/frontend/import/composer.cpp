@@ -46,8 +46,9 @@ void Composer::spend(std::size_t steps)
     throwIfStopped(m_stop);
     m_steps += steps;
     if (std::max({graph().nodes.size(), graph().sources.size(), m_steps / stepsPerNode}) > m_maxNodes) {
-        refuse(fmt::format("with its calls inlined and its loops unrolled, the model has more than {} operations",
-                           m_maxNodes),
+        refuse(fmt::format(
+                   "with its calls inlined and its loops unrolled, the model has more than {} operations{}", m_maxNodes,
+                   mayFold() ? "" : "; `pga sweep` folds long loops and lists the parts, and --part NAME takes one"),
                ErrorKind::TooLarge);
     }
 }

@@ -45,9 +45,9 @@ void train(const std::string& file, Executor& executor)
 {
     const Subject lowered = openSubject(readInput(file), {});
     // The examples are graphs. Going through BIR trains its reader and writer too.
-    const Subject subject = openSubject({file, birText(lowered.study.module())}, {});
+    const Subject subject = openSubject({file, birText(lowered.study().module())}, {});
     SweepResult result;
-    sweep(subject.study, result, executor);
+    sweep(subject.study(), result, executor);
     fmt::print("{}: {} distinct plans\n", file, makeRecord(subject, result).plans.planCount);
 }
 

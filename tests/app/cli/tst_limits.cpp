@@ -126,11 +126,17 @@ private slots:
     {
         QFETCH(QString, file);
         QFETCH(QString, cause);
-        const Run run = runLimited("ulimit -v 500000", {test::pgaPath(), "profile", file});
+        const Run run = runLimited("ulimit -v 500000", {test::pgaPath(), "profile", "--whole", file});
         QCOMPARE(run.status, 2);
         VERIFY_CONTAINS(run.err, file.toStdString());
         VERIFY_CONTAINS(run.err, cause.toStdString());
-        QVERIFY(run.err.find("--ops") == std::string::npos);
+    }
+
+    void whatIsTooLargeWholeOpensByPartsInLittleMemory()
+    {
+        const Run run = runLimited("ulimit -v 500000", {test::pgaPath(), "profile", caseFile("range_1e12.onnx")});
+        VERIFY_CONTAINS(run.out, "8000000000000 I/O bytes");
+        VERIFY_CONTAINS(runPga({"profile", caseFile("over_64TiB.hlo")}).err, "the limit for a tensor is 64 TiB");
     }
 
     void growingReadsOpenWithinTheLimit() { QCOMPARE(runPga({"profile", "-"}, growingReads(1000)).status, 0); }

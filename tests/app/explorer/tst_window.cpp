@@ -317,37 +317,6 @@ private slots:
         QCOMPARE(user.session().document()->overview().stats.instructions, 3U * 7);
     }
 
-    void aFolderListsItsModules()
-    {
-        User user;
-        user.drop(m_folder.path());
-        user.waitUntil([&] { return user.window.findChild<ModuleListDialog*>() != nullptr; });
-        auto& dialog = user.find<ModuleListDialog>();
-        user.testModelsIn(dialog);
-        auto* list = dialog.findChild<QTreeView*>();
-        const QAbstractItemModel& model = *list->model();
-        list->setCurrentIndex(model.match(model.index(0, 0), Qt::DisplayRole, u"small.json"_s).at(0));
-        dialog.accept();
-        user.settle();
-        QCOMPARE(user.session().request().source.path, m_small);
-    }
-
-    void aModelPastTheLimitOffersARange()
-    {
-        Options options;
-        options.settings.load.maxInstructions = 2000;
-        User user(options);
-        user.open(test::toQString(test::sourcePath("resources/examples/conv_stack.hlo")));
-        QVERIFY(!user.session().document());
-        const QString refusal = user.find<QLabel>(u"refusal"_s).text();
-        QVERIFY2(refusal.contains(u"limit of 2000") && refusal.contains(u"range below") && !refusal.contains(u"--ops"),
-                 qPrintable(refusal));
-        user.find<LoadOptionsDialog>().accept();
-        user.settle();
-        QVERIFY(user.session().isComplete());
-        QCOMPARE_LE(user.session().document()->overview().stats.instructions, 2000U);
-    }
-
     void remembersRecentFilesAndTheLayout()
     {
         User user;

@@ -1,5 +1,6 @@
 #include "tests/app/explorer/user.h"
 
+#include "app/explorer/suite_window.h"
 #include "ui/heatmap/heatmap.h"
 #include "ui/message_bar.h"
 #include "ui/summary_panel.h"
@@ -24,10 +25,13 @@ User::User(const Options& options)
     waitUntil([this] { return QTest::qWaitForWindowActive(&window); });
 }
 
-void User::drop(const QString& path)
+void User::drop(const QStringList& paths)
 {
+    QList<QUrl> urls;
+    for (const QString& path : paths)
+        urls << QUrl::fromLocalFile(path);
     QMimeData data;
-    data.setUrls({QUrl::fromLocalFile(path)});
+    data.setUrls(urls);
     QDragEnterEvent enter({}, Qt::CopyAction, &data, Qt::LeftButton, {});
     QCoreApplication::sendEvent(&window, &enter);
     QDropEvent release({}, Qt::CopyAction, &data, Qt::LeftButton, {});
@@ -49,7 +53,7 @@ void User::waitUntil(const std::function<bool()>& condition) const
 
 void User::settle()
 {
-    waitUntil([this] { return window.workbench().jobs.isIdle(); });
+    waitUntil([this] { return window.workbench().jobs.isIdle() && window.suiteWindow().jobs().isIdle(); });
     QCoreApplication::processEvents();
 }
 

@@ -16,7 +16,8 @@ public:
     explicit User(const Options& options = {});
 
     /// Drops the file on the window, and does not wait.
-    void drop(const QString& path);
+    void drop(const QString& path) { drop(QStringList{path}); }
+    void drop(const QStringList& paths);
     /// Drops it, and waits until all work is done.
     void open(const QString& path);
     void waitUntil(const std::function<bool()>& condition) const;

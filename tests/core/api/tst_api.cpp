@@ -1,4 +1,5 @@
 #include "core/api/pga/pga.h"
+#include "tests/support/layered_model.h"
 #include "tests/support/program.h"
 
 #include <QTest>
@@ -22,6 +23,64 @@ private slots:
         QCOMPARE_LT(cast.cycles, plain.cycles);
         QCOMPARE(cast.hbmBytes, 3 * 1024 * 1024 * 4);
     }
+
+    void aModuleHasParts()
+    {
+        const api::Module whole(m_layers);
+        QVERIFY(whole.parts().empty());
+        const api::Module byParts = whole.byParts();
+        std::int64_t cycles = 0;
+        for (const api::Part& part : byParts.parts())
+            cycles += part.repeats * whole.part(part.name).profile().cycles;
+        QCOMPARE(byParts.parts().at(1).repeats, 4);
+        QCOMPARE(byParts.profile().cycles, cycles);
+        QVERIFY_THROWS_EXCEPTION(api::Error, whole.part("nothing"));
+
+        whole.apply(2560, 1.3, m_folder.filePath("whole.json").toStdString());
+        byParts.apply(2560, 1.3, m_folder.filePath("parts.json").toStdString());
+        QCOMPARE(m_folder.read("parts.json"), m_folder.read("whole.json"));
+    }
+
+    void aSweepReportsItsProgressAndCanBeCancelled()
+    {
+        const api::Module module(m_layers);
+        std::size_t calls = 0;
+        api::Control control;
+        control.progress = [&](std::size_t done, std::size_t total) {
+            calls += done == calls + 1 && total == 64 ? 1 : 0;
+        };
+        QCOMPARE(module.sweep({}, control).cells.size(), 64U);
+        QCOMPARE(calls, 64U);
+
+        calls = 0;
+        control.progress = [&](std::size_t, std::size_t) {
+            ++calls;
+            control.cancellation.cancel();
+        };
+        QVERIFY_THROWS_EXCEPTION(api::Cancelled, module.sweep({.jobs = 1}, control));
+        QCOMPARE(calls, 1U);
+    }
+
+    void aCancelledSuiteKeepsItsRecords()
+    {
+        const api::SuiteOptions options{.sweep = {.levels = {2560}, .jobs = 1},
+                                        .vary = {"target=trn1,trn2"},
+                                        .records = m_folder.filePath("records").toStdString()};
+        api::Control control;
+        control.progress = [&](std::size_t, std::size_t) { control.cancellation.cancel(); };
+        QVERIFY_THROWS_EXCEPTION(api::Cancelled, api::sweepSuite({m_layers}, options, control));
+        QCOMPARE(std::distance(std::filesystem::directory_iterator(options.records), {}), 1);
+
+        const api::Suite suite = api::sweepSuite({m_layers}, options);
+        QCOMPARE(suite.cells.size(), 8U);
+        QCOMPARE(suite.modules.at(1).name, "layers.hlo (target=trn2)");
+        QCOMPARE(suite.modules.at(1).best->score.cycles,
+                 api::Module(m_layers, {.target = "trn2"}).sweep(options.sweep).best->score.cycles);
+    }
+
+private:
+    test::Workspace m_folder;
+    std::filesystem::path m_layers = m_folder.write("layers.hlo", test::layeredModel(4)).toStdString();
 };
 
 QTEST_GUILESS_MAIN(ApiTest)

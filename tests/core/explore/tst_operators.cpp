@@ -101,7 +101,7 @@ private slots:
             ids = s32[128] parameter(1)
             ROOT rows = f32[128,256] gather(table, ids), offset_dims={1}, collapsed_slice_dims={0},
                 start_index_map={0}, index_vector_dim=1, slice_sizes={1,256} })")
-                                     .study,
+                                     .study(),
                                  std::nullopt);
         QCOMPARE(run->operators[operatorNamed(*run, "rows")].costs.roofline.value, (2 * 128 * 256 * 4 + 128 * 4) / 272);
     }
@@ -116,7 +116,7 @@ private slots:
             ENTRY e { x = f32[128,8] parameter(0)
                 y = f32[128,8] tanh(x), metadata={stack_frame_id=2}
                 ROOT z = f32[128,8] sine(y), metadata={stack_frame_id=9} })")
-                                     .study,
+                                     .study(),
                                  std::nullopt);
         QCOMPARE(run->sourceOf(operatorNamed(*run, "y")).sourceLine, "b.py:41");
         QCOMPARE(run->sourceOf(operatorNamed(*run, "z")).sourceLine, "");
@@ -232,7 +232,7 @@ private slots:
             QCOMPARE_LT(remedy.after, m_run->score.cycles);
         }
         const Subject cast = openSubject({"model", test::denseModel}, {.load = {.floatType = DType::BFloat16}});
-        QVERIFY(findRemedies(cast, *inspect(cast.study, stockKnobs)).empty());
+        QVERIFY(findRemedies(cast, *inspect(cast.study(), stockKnobs)).empty());
     }
 
     void aSkipIsSimulatedBeforeItIsOffered()

@@ -111,7 +111,8 @@ private slots:
             SweepResult fast({{Bytes(8), Bytes(24), Bytes(32), Bytes(96)}, {{100}, {150}, {300}}});
             SweepResult reference = fast;
             SerialExecutor executor;
-            sweep(studyOf(sample), fast, executor);
+            const Study study = studyOf(sample);
+            sweep(study, fast, executor);
             referenceSweep(study, reference);
             return fast == reference ? "" : "they differ";
         }));

@@ -127,20 +127,12 @@ private slots:
         QCOMPARE(studyOf(hloText, {.floatType = DType::BFloat16}).stats().ioBytes.value, elements * 2);
     }
 
-    void aRefusalOffersARangeThatFits()
+    void aGraphPastTheLimitIsRefusedWholeAndOpensByParts()
     {
-        LoadOptions options{.maxInstructions = studyOf(hloText).module().instructions.size() * 2 / 3};
-        try {
-            test::loadText(hloText, "module", options);
-            QFAIL("it was not refused");
-        } catch (const LoadError& error) {
-            VERIFY_CONTAINS(error.what(), "--ops");
-            options.operators = error.choices().fittingOperators;
-        }
-        QVERIFY(options.operators);
-        const Study part = studyOf(hloText, options);
-        QCOMPARE_LE(part.module().instructions.size(), options.maxInstructions);
-        QCOMPARE_GE(part.stats().macs, 256 * 512 * 512);
+        LoadOptions options{.maxInstructions = studyOf(hloText).module().instructions.size() - 1};
+        VERIFY_CONTAINS(test::messageOf([&] { test::loadText(hloText, "module", options); }), "--part NAME");
+        options.parting = Parting::IfLarge;
+        QCOMPARE(test::loadText(hloText, "module", options).byParts.macs, studyOf(hloText).stats().macs);
     }
 
     void anOptionForAnotherFormatGivesAWarning()

@@ -281,44 +281,12 @@ private slots:
             QVERIFY(names.insert(module.nameOf(id)).second);
     }
 
-    void refusesTooManyInstructionsAndOffersARange()
+    void refusesTooManyInstructions()
     {
         const Graph graph = denseStack(100, 512, 512);
         const std::size_t count = lowered(graph).instructions.size();
         QCOMPARE(lowered(graph, {count}).instructions.size(), count);
-        try {
-            lowered(graph, {count - 1});
-            QFAIL("it was not refused");
-        } catch (const TooManyInstructions& refusal) {
-            QCOMPARE(refusal.kind(), ErrorKind::TooLarge);
-            VERIFY_CONTAINS(refusal.what(), "201 operators with --ops FIRST:LAST, such as --ops 2:");
-            const std::size_t part = lowered(takeOperators(graph, refusal.fitting.value())).instructions.size();
-            QVERIFY(part <= count / 10 && part > count / 20);
-        }
-    }
-
-    void offersARangeInsideTheOneThatWasTaken()
-    {
-        Model m;
-        const NodeId weights = m.input({512, 512});
-        NodeId x = m.input({512, 512});
-        for (int layer = 0; layer < 200; ++layer) {
-            m.beginOperator("dense", "dot");
-            x = m.dot(x, weights, {.lhsContracting = {1}, .rhsContracting = {0}}, DType::Float32);
-        }
-        const Graph part = takeOperators(m.giving(x), {100, 201});
-        VERIFY_CONTAINS(messageOf([&] { lowered(part, {2000}); }), "such as --ops 100:");
-    }
-
-    void offersARangePastAnOperatorThatNeverFits()
-    {
-        Model m;
-        const NodeId huge = m.input({1 << 20, 1 << 20});
-        m.beginOperator("total", "reduce");
-        const NodeId total = m.reduce(huge, Function::Add, {0, 1});
-        m.beginOperator("root", "rsqrt");
-        const Graph graph = m.giving(m.apply(Function::Rsqrt, total));
-        VERIFY_CONTAINS(messageOf([&] { lowered(graph, {1000}); }), "such as --ops 2:2");
+        QVERIFY_THROWS_EXCEPTION(TooManyInstructions, lowered(graph, {count - 1}));
     }
 
     void stops()

@@ -142,6 +142,36 @@ class OnnxTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aLongLoopIsCountedAndNotUnrolled_data()
+    {
+        QTest::addColumn<QString>("graph");
+        const QString step =
+            R"(node { op_type: "Gemm" input: "s" input: "s" output: "p" attribute { name: "transA" type: INT i: 1 } }
+                                node { op_type: "Tanh" input: "s" output: "t" } output { name: "t" } output { name: "p" })";
+        QTest::newRow("Loop") << R"(initializer { name: "n" data_type: 7 int64_data: 1000000 }
+            initializer { name: "go" data_type: 9 int32_data: 1 }
+            node { op_type: "Loop" input: "n" input: "go" input: "x" output: "last" output: "y"
+                   attribute { name: "body" type: GRAPH g { input { name: "i" } input { name: "c" } input { name: "s" }
+                       node { op_type: "Identity" input: "c" output: "d" } output { name: "d" })"
+                + step + "} } }";
+        QTest::newRow("Scan") << R"(initializer { name: "rows" data_type: 1 dims: 1000000 dims: 4 }
+            node { op_type: "Scan" input: "x" input: "rows" output: "last" output: "y"
+                   attribute { name: "num_scan_inputs" type: INT i: 1 }
+                   attribute { name: "body" type: GRAPH g { input { name: "s" } input { name: "row" })"
+                + step + "} } }";
+    }
+
+    void aLongLoopIsCountedAndNotUnrolled()
+    {
+        QFETCH(QString, graph);
+        LoadOptions options = twoByThree();
+        options.parting = Parting::IfLarge;
+        const Graph folded = readGraph(modelWith(graph.toStdString()), options).graph;
+        QCOMPARE_LT(folded.nodes.size(), 100U);
+        QCOMPARE(macsOf(folded), 1'000'000 * 3 * 2 * 3);
+        QCOMPARE(folded[folded.outputs.at(0).node].shape.dims, Dims({1'000'000, 3, 3}));
+    }
+
     void agreesWithTheConformanceCases_data()
     {
         if (!fs::exists(conformanceFolder))

@@ -61,17 +61,13 @@ std::string incompleteTensorOf(const Analysis& analysis)
     return {};
 }
 
-/// A model that is refused for its size is taken in the range that the refusal offers.
-std::shared_ptr<const Module> loadWholeOrPart(const std::filesystem::path& path, LoadOptions options)
+/// The whole module, or each distinct part.
+std::vector<std::shared_ptr<const Module>> modulesOf(const LoadedModule& loaded)
 {
-    try {
-        return loadFile(path, options).module;
-    } catch (const LoadError& refusal) {
-        if (!refusal.choices().fittingOperators)
-            throw;
-        options.operators = refusal.choices().fittingOperators;
-        return loadFile(path, options).module;
-    }
+    std::vector modules(loaded.module ? 1 : 0, loaded.module);
+    for (const LoadedPart& part : loaded.byParts.parts)
+        modules.push_back(part.module);
+    return modules;
 }
 
 } // namespace
@@ -115,9 +111,42 @@ private slots:
         QFETCH(QString, name);
         SharedModel model = sharedModels().at(name.toStdString());
         model.options.maxInstructions = 500'000; // To keep the test quick.
-        const auto module = loadWholeOrPart(model.path, model.options);
-        QCOMPARE(QString::fromStdString(brokenRuleOf(*module)), QString());
-        QCOMPARE(QString::fromStdString(incompleteTensorOf(Analysis(*module))), QString());
+        model.options.parting = Parting::IfLarge;
+        const LoadedModule loaded = loadFile(model.path, model.options);
+        for (const std::shared_ptr<const Module>& module : modulesOf(loaded)) {
+            QCOMPARE(QString::fromStdString(brokenRuleOf(*module)), QString());
+            QCOMPARE(QString::fromStdString(incompleteTensorOf(Analysis(*module))), QString());
+        }
+        if (model.macs && !loaded.module)
+            QCOMPARE(loaded.byParts.macs, *model.macs);
+    }
+
+    void partsAreWithinATenthOfTheWhole_data()
+    {
+        SKIP_WITHOUT_SHARED("measured/models/gpt2_large.onnx.gz");
+        QTest::addColumn<QString>("file");
+        QTest::newRow("Gemma") << "models/xla_gemma3_1b_flax_call.hlo";
+        QTest::newRow("GPT-2 large") << "measured/models/gpt2_large.onnx.gz";
+    }
+
+    void partsAreWithinATenthOfTheWhole()
+    {
+        QFETCH(QString, file);
+        const auto sweptAs = [&](Parting parting) {
+            const SweepSettings settings{.load = {.dimensions = {{"batch", 8}}, .parting = parting},
+                                         .grid = {{Bytes(5120)}, {{105}}}};
+            SweepResult result = settings.emptyResult();
+            SerialExecutor executor;
+            sweep(openSubject(readInput(sharedPath(file.toStdString())), settings), result, executor);
+            return std::array{*result.baseline, result.stock->score, result.cells[CellId(0)]->score};
+        };
+        const auto whole = sweptAs(Parting::Whole);
+        const auto parts = sweptAs(Parting::Always);
+        for (std::size_t index = 0; index < whole.size(); ++index) {
+            QCOMPARE(parts[index].ioBytes, whole[index].ioBytes);
+            QCOMPARE_LT(std::abs(ratio(parts[index].cycles, whole[index].cycles) - 1), 0.1);
+            QCOMPARE_LT(std::abs(parts[index].memeff() / whole[index].memeff() - 1), 0.1);
+        }
     }
 
     void resNetStaysOnChipInEitherLayout()

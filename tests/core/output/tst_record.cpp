@@ -54,10 +54,9 @@ private slots:
     void aRecordIsReadBackWhole()
     {
         VERIFY_NO_FAULT(test::counterexample(40, [](const test::RandomCase& sample) {
-            const Record record = recordOf({.sha256 = sha256Of(""),
-                                            .settings = {.limits = sample.limits},
-                                            .study = {sample.module, sample.target, sample.limits}},
-                                           {{Bytes(8), Bytes(96)}, {{100}, {300}}});
+            Subject subject{.sha256 = sha256Of(""), .settings = {.limits = sample.limits}};
+            subject.studies.add({sample.module, sample.target, sample.limits});
+            const Record record = recordOf(subject, {{Bytes(8), Bytes(96)}, {{100}, {300}}});
             const Record read = parseRecord(recordText(record));
             const bool isWhole = read.result == record.result && read.plans == record.plans
                 && read.winner == record.winner && recordText(read) == recordText(record);

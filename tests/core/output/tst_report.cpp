@@ -58,7 +58,7 @@ private slots:
         result.baseline = {.reason = R"(-"t" is large)"};
         result.cells[CellId(0)] = sampleCell();
         const std::string loading = ",\"'--ops 0:9\"\r\n";
-        QCOMPARE(gridCsv(result, "=m", "trn1", "--ops 0:9"),
+        QCOMPARE(gridCsv(result, "=m", {.targetName = "trn1", .loading = "--ops 0:9"}),
                  "module,target,role,level,threshold,memeff,cycles,time_us,hbm_bytes,spill_bytes,peak_sbuf,reason,"
                  "loading\r\n"
                  R"("'=m","trn1",baseline,,,-1,-1,-1,0,0,0,"'-""t"" is large")"

@@ -1,0 +1,194 @@
+#include "app/explorer/suite_window.h"
+#include "tests/app/explorer/user.h"
+#include "tests/support/layered_model.h"
+#include "ui/load_dialogs.h"
+#include "ui/parts_panel.h"
+#include "ui/suite/variants_dialog.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFileDialog>
+#include <QHeaderView>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QSpinBox>
+#include <QTableView>
+#include <QTest>
+
+using namespace pga;
+using test::textAt;
+using test::User;
+
+namespace {
+
+Options withSmallGrid(LoadOptions load = {.parting = Parting::IfLarge})
+{
+    return {.settings = {.load = std::move(load),
+                         .grid = {{Bytes(1024), stockKnobs.level}, {{105}, stockKnobs.threshold}}}};
+}
+
+QTableView& modulesOf(User& user)
+{
+    return *user.window.suiteWindow().findChild<QTableView*>(u"modules"_s);
+}
+
+QAction* suiteTool(User& user, const QString& name)
+{
+    return user.window.suiteWindow().findChild<QAction*>(name);
+}
+
+} // namespace
+
+class PartsAndSuitesTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase() { m_folder.write(u"broken.hlo"_s, "HloModule m\nENTRY e {"); }
+
+    void aModelPastTheLimitOpensByParts()
+    {
+        Options options = withSmallGrid();
+        options.settings.load.maxInstructions = 2000;
+        User user(options);
+        user.open(user.folder.write(u"deep.hlo"_s, test::layeredModel(12, 512, 512)));
+        QVERIFY(user.session().isComplete());
+        QVERIFY(user.summary().contains(u"Estimate by parts"));
+        QVERIFY(user.panels().parts->isVisible());
+    }
+
+    void aClickOnAPartInspectsIt()
+    {
+        User user(withSmallGrid({.parting = Parting::Always}));
+        user.open(m_layers);
+        auto& parts = user.find<QTableView>(u"parts"_s);
+        user.testModelsIn(*user.panels().parts);
+        QCOMPARE(textAt(parts, 0, u"Part"_s), u"net/layer_0"_s);
+        QCOMPARE(textAt(parts, 0, u"Repeats"_s), u"4"_s);
+        QVERIFY(user.summary().contains(u"of part net/layer_0"));
+
+        user.clickRow(parts, test::rowWith(parts, 0, u"net/head"_s));
+        QVERIFY(user.summary().contains(u"of part net/head"));
+        const std::string module = user.save(user.actions().saveModule, u"part.json"_s);
+        QVERIFY(module.find("net/head") != std::string::npos && module.find("net/layer_0/up0") == std::string::npos);
+        user.save(user.actions().saveRecord, u"run.json"_s);
+        QCOMPARE(test::runPga({u"check"_s, user.folder.filePath(u"run.json"_s), m_layers}).status, 0);
+
+        user.open(user.folder.filePath(u"run.json"_s));
+        QCOMPARE(textAt(parts, 0, u"Repeats"_s), u"4"_s);
+    }
+
+    void aPartOpensAloneToBeTuned()
+    {
+        User user(withSmallGrid({.parting = Parting::Always}));
+        user.open(m_layers);
+        QVERIFY(!user.actions().tune->isEnabled());
+        user.panels().parts->findChild<QPushButton*>()->click();
+        user.settle();
+        QVERIFY(user.actions().tune->isEnabled() && !user.panels().parts->isVisible());
+        user.clickLink(u"Back to all"_s);
+        QVERIFY(user.panels().parts->isVisible());
+    }
+
+    void theOptionsNameTheOperatorsAndOfferParts()
+    {
+        User user(withSmallGrid());
+        user.open(m_layers);
+        user.trigger(user.actions().loadOptions);
+        user.find<QSpinBox>(u"first operator"_s).setValue(2);
+        QCOMPARE(user.find<QLabel>(u"first operator's name"_s).text(), u"net/embed/h0 (dot)"_s);
+        user.find<QComboBox>(u"parts"_s).setCurrentIndex(static_cast<int>(Parting::Always));
+        user.find<LoadOptionsDialog>().accept();
+        user.settle();
+        QCOMPARE(user.session().document()->parts.size(), 3U);
+    }
+
+    void aFolderIsASuiteWhoseRowsOpen()
+    {
+        User user(withSmallGrid());
+        user.open(m_folder.path());
+        QVERIFY(user.window.suiteWindow().isVisible() && !user.window.isVisible());
+        QTableView& modules = modulesOf(user);
+        user.testModelsIn(user.window.suiteWindow());
+        QCOMPARE(modules.model()->rowCount(), 3);
+        QVERIFY(textAt(modules, 0, u"Note"_s).startsWith(u"Failed: line 2"));
+
+        const QJsonObject report = test::runPga({u"suite"_s, m_folder.path(), u"--json"_s, u"--levels=1024,10240"_s,
+                                                 u"--thresholds=1.05,2.05"_s})
+                                       .json();
+        const auto* maps = user.window.suiteWindow().findChild<HeatmapPanel*>();
+        QCOMPARE(maps->view(Side::Left).heatmap().cells[CellId(0)].value,
+                 report[u"cells"][0][u"geometric_mean"].toDouble());
+        QCOMPARE(maps->view(Side::Right).heatmap().cells[CellId(0)].value, report[u"cells"][0][u"worst"].toDouble());
+
+        modules.horizontalHeader()->setSortIndicator(3, Qt::DescendingOrder);
+        QCOMPARE(textAt(modules, 0, u"Module"_s), u"layers.hlo"_s);
+        user.clickRow(modules, 1);
+        QTest::keyClick(&modules, Qt::Key_Return);
+        user.settle();
+        QVERIFY(user.window.isVisible() && user.session().isComplete());
+        QCOMPARE(user.session().request().source.path, m_one);
+    }
+
+    void severalFilesAreASuiteThatStopsAndResumes()
+    {
+        User user(withSmallGrid());
+        explorer::SuiteSession& suite = user.window.suiteWindow().session();
+        connect(&suite, &explorer::SuiteSession::opened, this, [&] { user.window.suiteWindow().jobs().stop(); });
+        user.drop(QStringList{m_layers, m_one});
+        user.settle();
+        // The worker may have been quicker than the stop.
+        QCOMPARE(suiteTool(user, u"Resume"_s)->isEnabled(), !suite.result().isFinished());
+        suiteTool(user, u"Resume"_s)->trigger();
+        user.settle();
+        QCOMPARE(suite.result().doneCount(), 2U);
+
+        suiteTool(user, u"Export CSV…"_s)->trigger();
+        QDialog* dialog = user.window.suiteWindow().findChild<QFileDialog*>();
+        dialog->findChild<QLineEdit*>(u"fileNameEdit"_s)->setText(user.folder.filePath(u"suite.csv"_s));
+        dialog->accept();
+        user.settle();
+        QCOMPARE(user.folder.read(u"suite.csv"_s),
+                 test::runPga(
+                     {u"suite"_s, m_layers, m_one, u"--csv=-"_s, u"--levels=1024,10240"_s, u"--thresholds=1.05,2.05"_s})
+                     .out);
+    }
+
+    void variantsOfTheOpenModelAreASuite()
+    {
+        User user(withSmallGrid());
+        user.open(m_one);
+        user.trigger(user.actions().compareVariants);
+        user.find<QCheckBox>(u"trn1"_s).setChecked(true);
+        user.find<QCheckBox>(u"trn2"_s).setChecked(true);
+        user.find<QLineEdit>(u"dimensions"_s).setText(u"batch=some"_s);
+        user.find<VariantsDialog>().accept();
+        QVERIFY(user.find<QLabel>(u"complaint"_s).text().contains(u"'some' is not a whole number"));
+        user.find<QLineEdit>(u"dimensions"_s).clear();
+        user.find<VariantsDialog>().accept();
+        user.settle();
+
+        QTableView& modules = modulesOf(user);
+        QCOMPARE(textAt(modules, 1, u"Module"_s), u"one.hlo (target=trn2)"_s);
+        user.clickRow(modules, 1);
+        QTest::keyClick(&modules, Qt::Key_Return);
+        user.settle();
+        QCOMPARE(user.session().document()->overview().targetName, "trn2");
+    }
+
+    void anEmptyFolderIsRefusedWhereTheUserIs()
+    {
+        User user;
+        const test::Workspace empty;
+        user.open(empty.path());
+        QVERIFY(user.message().contains(u"there is no record here") && !user.window.suiteWindow().isVisible());
+    }
+
+private:
+    test::Workspace m_folder;
+    QString m_layers = m_folder.write(u"layers.hlo"_s, test::layeredModel(4, 1024));
+    QString m_one = m_folder.write(u"one.hlo"_s, test::layeredModel(1));
+};
+
+QTEST_MAIN(PartsAndSuitesTest)
+#include "tst_parts_and_suites.moc"
