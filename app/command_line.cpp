@@ -21,12 +21,7 @@ void Arguments::addPositional(const std::string& name, const std::string& help, 
 void Arguments::addPositional(const std::string& name, const std::string& help, std::vector<std::string>& values,
                               bool required)
 {
-    // CLI11's own lists would take a name such as "[a,b]" apart.
-    const auto take = [&values](const CLI::results_t& given) {
-        values = given;
-        return true;
-    };
-    m_app->add_option(name, take, help)->type_name("")->expected(1, -1)->required(required);
+    m_app->add_option(name, values, help)->type_name("")->required(required);
 }
 
 void Arguments::addFlag(const std::string& names, const std::string& help, bool& value)

@@ -112,6 +112,21 @@ struct Repeats {
     double merit = 0;
 };
 
+/// The last repeat before an odd layer ends at no anchor, if that layer has none.
+void peelBeforeOddOnes(const Text& text, std::vector<std::size_t>& bounds)
+{
+    const std::size_t anchors = bounds.size();
+    for (std::size_t index = 2; index + 1 < anchors; ++index) {
+        const std::size_t at = bounds[index];
+        const std::size_t end = at + (at - bounds[index - 1]);
+        const std::uint64_t repeat = text.hash(bounds[index - 1], at);
+        if (end < bounds[index + 1] && repeat == text.hash(bounds[index - 2], bounds[index - 1])
+            && repeat == text.hash(at, end) && text.canCut(end))
+            bounds.push_back(end);
+    }
+    std::ranges::sort(bounds);
+}
+
 /// The first and the last repeat may have no anchor on their far side.
 void peelEnds(const Text& text, std::vector<std::size_t>& bounds)
 {
@@ -127,6 +142,7 @@ void peelEnds(const Text& text, std::vector<std::size_t>& bounds)
 
 Repeats repeatsAt(const Text& text, std::vector<std::size_t> bounds, RepeatDemand demand)
 {
+    peelBeforeOddOnes(text, bounds);
     peelEnds(text, bounds);
     const auto stretchBefore = [&](std::size_t index) { return text.hash(bounds[index - 1], bounds[index]); };
     std::unordered_map<std::uint64_t, std::size_t> counts;

@@ -3,6 +3,8 @@
 #include "core/base/support/printable.h"
 #include "core/frontend/parts/survey.h"
 
+#include <algorithm>
+
 namespace pga::parting {
 namespace {
 
@@ -23,6 +25,13 @@ std::string withoutDigits(std::string text)
     return text;
 }
 
+/// Whether the numbers in like names only rise or only fall.
+bool areInOrder(const std::vector<std::string>& names)
+{
+    const auto number = [](const std::string& name) { return std::pair(name.size(), std::string_view(name)); };
+    return std::ranges::is_sorted(names, std::less(), number) || std::ranges::is_sorted(names, std::greater(), number);
+}
+
 /// "model/h.0..h.2", if numbered scopes just inside `outer` hold enough between them.
 std::optional<std::string> rangeInside(const std::string& outer, const Scopes& scopes, Work enough)
 {
@@ -35,11 +44,13 @@ std::optional<std::string> rangeInside(const std::string& outer, const Scopes& s
     }
     for (const auto& [family, members] : families) {
         Work work = 0;
-        for (const auto& [start, scope] : members)
+        std::vector<std::string> names;
+        for (const auto& [start, scope] : members) {
             work += scope->second.work;
-        const std::string& last = members.rbegin()->second->first;
-        if (members.size() > 1 && work >= enough)
-            return members.begin()->second->first + ".." + last.substr(last.rfind('/') + 1);
+            names.push_back(scope->first);
+        }
+        if (names.size() > 1 && work >= enough && areInOrder(names))
+            return names.front() + ".." + names.back().substr(names.back().rfind('/') + 1);
     }
     return std::nullopt;
 }

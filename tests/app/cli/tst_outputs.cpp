@@ -108,7 +108,7 @@ private slots:
         const QStringList lines =
             QString::fromStdString(runPga({"sweep", folder.path()}).err).split('\n', Qt::SkipEmptyParts);
         QCOMPARE(lines.size(), 3);
-        QVERIFY(lines[0].endsWith("holds 2 modules; open one of them:"));
+        QVERIFY(lines[0].endsWith("holds 2 modules; sweep them all with `pga suite`, or open one of them:"));
         QVERIFY(lines[1].startsWith("  " + folder.filePath("a.json")));
         QVERIFY(lines[2].startsWith("  " + folder.filePath(R"(two\x0alines.json)")));
     }
