@@ -21,7 +21,7 @@ PartsPresenter::PartsPresenter(Workbench& bench)
     session.onChange(Session::ScoresChange | Session::SelectionChange, this, &PartsPresenter::refresh);
 }
 
-void PartsPresenter::refresh()
+void PartsPresenter::refresh() const
 {
     const Session& session = m_bench.session;
     PartsPanel& panel = *m_bench.panels.parts;

@@ -10,7 +10,7 @@ public:
     explicit PartsPresenter(Workbench& bench);
 
 private:
-    void refresh();
+    void refresh() const;
 
     Workbench& m_bench;
 };

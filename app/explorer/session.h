@@ -113,8 +113,8 @@ public:
     void addFindings(const std::function<void(Findings&)>& edit);
 
     /// Calls a method of `receiver` after each of these changes.
-    template <typename Receiver>
-    void onChange(Changes wanted, Receiver* receiver, void (Receiver::*method)())
+    template <typename Receiver, typename Method>
+    void onChange(Changes wanted, Receiver* receiver, Method method)
     {
         connect(this, &Session::changed, receiver, [=](Changes changes) {
             if (changes.testAnyFlags(wanted))

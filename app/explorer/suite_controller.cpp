@@ -46,6 +46,7 @@ void SuiteController::askForVariants()
 {
     const Subject& subject = *m_bench.session.subject();
     std::vector<std::string> varied;
+    varied.reserve(subject.settings.load.dimensions.size());
     for (const auto& [name, size] : subject.settings.load.dimensions)
         varied.push_back(name + '=' + std::to_string(size));
     // Skips name tensors, and a variant may have others.

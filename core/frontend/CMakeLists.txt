@@ -18,7 +18,7 @@ pga_stage(lower chooser.cpp emit_plan.cpp forms.cpp layout.cpp lower.cpp outline
           tiled_plan.cpp tiler.cpp)
 pga_stage(parts bands.cpp cuts.cpp digits.cpp division.cpp graph_io.cpp part_names.cpp partition.cpp piece.cpp
           slices.cpp survey.cpp)
-pga_stage(import arithmetic.cpp composer.cpp layers.cpp transcendentals.cpp wire.cpp)
+pga_stage(import arithmetic.cpp composer.cpp layers.cpp transcendentals.cpp trip_count.cpp wire.cpp)
 pga_stage(hlo counters.cpp custom_calls.cpp import_program.cpp operators.cpp proto_parser.cpp reductions.cpp scanner.cpp
           site.cpp syntax.cpp text_parser.cpp text_values.cpp)
 pga_stage(onnx approximated.cpp attention.cpp constants.cpp control_flow.cpp dimensions.cpp elementwise.cpp

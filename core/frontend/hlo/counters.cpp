@@ -1,6 +1,7 @@
 #include "core/frontend/hlo/counters.h"
 
 #include "core/frontend/import/arithmetic.h"
+#include "core/frontend/import/trip_count.h"
 
 #include <algorithm>
 
@@ -29,38 +30,24 @@ Value Counters::advanced(const States& states, std::int64_t trip) const
         return Value::tuple(std::move(members));
     }
     const std::optional<double> first = m_graph.uniformValueOf(states[0].node());
-    const std::optional<double> second = m_graph.uniformValueOf(states[1].node());
-    const std::optional<double> third = m_graph.uniformValueOf(latest.node());
-    if (!first || !second || !third || first == second || *second - *first != *third - *second)
+    const std::optional<double> step =
+        evenStepOf(first, m_graph.uniformValueOf(states[1].node()), m_graph.uniformValueOf(latest.node()));
+    if (!first || !step)
         return latest;
     const Shape shape = m_graph.shapeOf(latest.node());
     const TypeRange range = rangeOf(shape.dtype);
-    const double value = *first + (*second - *first) * static_cast<double>(trip);
+    const double value = *first + *step * static_cast<double>(trip);
     return m_graph.splat(std::clamp(value, range.lowest, range.highest), shape);
 }
 
 std::optional<std::int64_t> Counters::tripCount(const Condition& goesOn) const
 {
-    constexpr std::int64_t mostTrips = std::int64_t{1} << 40;
-    const auto probe = [&](std::int64_t trip) {
+    return searchTripCount(1, [&](std::int64_t trip) {
         const Composer::Mark mark = m_graph.mark();
         const std::optional<double> answer = goesOn(stateBefore(trip));
         m_graph.rollBack(mark.nodes, mark.operators);
         return answer;
-    };
-    std::int64_t allowed = 1;
-    std::int64_t forbidden = 2;
-    for (std::optional<double> answer = probe(forbidden); answer != 0.0; answer = probe(forbidden)) {
-        if (!answer || forbidden >= mostTrips)
-            return std::nullopt;
-        allowed = forbidden;
-        forbidden *= 2;
-    }
-    while (forbidden - allowed > 1) {
-        const std::int64_t middle = (allowed + forbidden) / 2;
-        (probe(middle) == 0.0 ? forbidden : allowed) = middle;
-    }
-    return forbidden;
+    });
 }
 
 } // namespace pga::hlo

@@ -3,6 +3,7 @@
 #include "core/frontend/graph/graph_builder.h"
 #include "core/frontend/import/imported_graph.h"
 
+#include <algorithm>
 #include <initializer_list>
 #include <stop_token>
 
@@ -32,6 +33,7 @@ public:
     };
     Mark mark() const { return {graph().nodes.size(), graph().sources.size()}; }
     bool mayFold() const { return m_longestUnrolling < m_maxNodes; }
+    bool isPastLongestUnrolling() const { return std::max(mark().nodes, mark().operators) > m_longestUnrolling; }
     /// After the second of a loop's `trips`, which began at `start`: folds the loop if it is long, and says so.
     /// Then only the last trip is left to run.
     bool foldIfLong(Mark start, std::int64_t trips);

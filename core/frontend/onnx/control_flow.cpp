@@ -1,10 +1,12 @@
 #include "core/frontend/onnx/control_flow.h"
 
 #include "core/frontend/import/arithmetic.h"
+#include "core/frontend/import/trip_count.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 namespace pga::onnx {
@@ -66,24 +68,51 @@ public:
     void take(const RunBody& run, const Values& arguments)
     {
         const Values results = runAttribute(m_site, run, "body", arguments, m_state.size() + m_parts.size());
+        m_earlier = {m_earlier[1], m_state};
         std::copy_n(results.begin(), m_state.size(), m_state.begin());
         for (std::size_t index = 0; index < m_parts.size(); ++index)
             m_parts[index].push_back(m_site.with({results[m_state.size() + index]}).tensor(0));
     }
 
-    /// Runs trip number `trip` and gives the number of the next, which in a long loop is the last. `count` is 0 if
-    /// unknown.
+    /// The state so many trips from now, if the known numbers in it go on changing evenly.
+    Values stateAfter(std::int64_t trips) const
+    {
+        Values state = m_state;
+        for (std::size_t index = 0; index < state.size(); ++index) {
+            const auto numberIn = [&](const Values& values) { return m_site.with({values[index]}).knownNumber(0); };
+            const bool areTensors =
+                state[index].isTensor() && m_earlier[0][index].isTensor() && m_earlier[1][index].isTensor();
+            const std::optional<double> now = areTensors ? numberIn(m_state) : std::nullopt;
+            if (!now)
+                continue;
+            if (const std::optional<double> step = evenStepOf(numberIn(m_earlier[0]), numberIn(m_earlier[1]), now)) {
+                const Shape shape = m_site.graph.shapeOf(state[index].node());
+                state[index] =
+                    m_site.constants.make(m_site.operation.name, shape, {*now + *step * static_cast<double>(trips)});
+            }
+        }
+        return state;
+    }
+
+    /// A trip that may stand for all from itself to the last but one.
+    struct Folding {
+        std::int64_t trip = 1;
+        std::int64_t count = 0; ///< Of all the loop's trips; 0 if unknown.
+    };
+
+    /// Runs trip number `trip` and gives the number of the next, which in a long loop is the last.
     template <typename MakeArguments>
-    std::int64_t takeFolding(const RunBody& run, std::int64_t trip, std::int64_t count, const MakeArguments& arguments)
+    std::int64_t takeFolding(const RunBody& run, std::int64_t trip, Folding folding, const MakeArguments& arguments)
     {
         // The loop's own operator, begun as the trip before ended, makes the arguments.
         Composer::Mark start = m_site.graph.mark();
         --start.operators;
         take(run, arguments());
-        if (trip != 1 || !m_site.graph.foldIfLong(start, count))
+        if (trip != folding.trip || hasGrown() || !m_site.graph.foldIfLong(start, folding.count - trip + 1))
             return trip + 1;
-        m_middleTrips = count - 2;
-        return count - 1;
+        m_folded = folding;
+        m_state = stateAfter(folding.count - trip - 2);
+        return folding.count - 1;
     }
 
     /// The last state, and then the stacked outputs.
@@ -92,12 +121,11 @@ public:
         const Dims axes = m_site.list("scan_output_axes", m_parts.size(), 0);
         const Dims directions = m_site.list("scan_output_directions", m_parts.size(), 0);
         for (std::size_t index = 0; index < m_parts.size(); ++index) {
-            std::vector<NodeId>& parts = m_parts[index];
-            if (directions[index] != 0)
-                std::ranges::reverse(parts);
+            const std::vector<NodeId>& parts = m_parts[index];
             m_state.emplace_back(
                 parts.empty() ? m_site.graph.splat(0, {DType::Float32, {0}})
-                              : stacked(parts, m_site.axisAt(axes[index], m_site.graph.rankOf(parts.front()) + 1)));
+                              : stacked(parts, m_site.axisAt(axes[index], m_site.graph.rankOf(parts.front()) + 1),
+                                        directions[index] != 0));
         }
         return std::move(m_state);
     }
@@ -112,23 +140,36 @@ public:
     }
 
 private:
-    NodeId stacked(const std::vector<NodeId>& parts, std::size_t axis) const
+    /// A cache or a sequence that grows makes every trip another.
+    bool hasGrown() const
+    {
+        const auto dimsOf = [&](NodeId tensor) { return m_site.graph.dimsOf(tensor); };
+        return !std::ranges::equal(m_state, m_earlier[1], [&](const Value& now, const Value& before) {
+            return std::ranges::equal(now.tensors(), before.tensors(), {}, dimsOf, dimsOf);
+        });
+    }
+
+    NodeId stacked(const std::vector<NodeId>& parts, std::size_t axis, bool isReversed) const
     {
         Composer& graph = m_site.graph;
-        if (m_middleTrips == 1)
-            return stack(graph, parts, axis);
+        if (!m_folded)
+            return stack(graph, isReversed ? std::vector(parts.rbegin(), parts.rend()) : parts, axis);
         std::vector<NodeId> blocks(parts.size());
         std::ranges::transform(parts, blocks.begin(), [&](NodeId part) { return stack(graph, {part}, axis); });
-        Dims dims = graph.dimsOf(blocks[1]);
-        dims[axis] = m_middleTrips;
-        blocks[1] = graph.broadcastTo(blocks[1], dims);
+        NodeId& middle = blocks[static_cast<std::size_t>(m_folded->trip)];
+        Dims dims = graph.dimsOf(middle);
+        dims[axis] = m_folded->count - m_folded->trip - 1;
+        middle = graph.broadcastTo(middle, dims);
+        if (isReversed)
+            std::ranges::reverse(blocks);
         return graph.concatenate(std::move(blocks), axis);
     }
 
     const Site& m_site;
-    std::int64_t m_middleTrips = 1; // Those that the second one stands for.
     Values m_state;
+    std::array<Values, 2> m_earlier; // The states before the last two trips.
     std::vector<std::vector<NodeId>> m_parts;
+    std::optional<Folding> m_folded;
 };
 
 /// Whether the body only passes on the condition, or gives a constant. The count alone then ends the loop.
@@ -151,6 +192,29 @@ bool neverBreaks(const Site& site)
     return name == body.inputs[1] || std::ranges::count(body.inputs, name) == 0;
 }
 
+Values argumentsFor(const Site& site, std::int64_t trip, Values state)
+{
+    state.insert(state.begin(), site.sizes({trip}, {}));
+    return state;
+}
+
+/// For a loop whose body works out the condition, before trip number `next`. 0 if there is no telling.
+std::int64_t searchedCountOf(const Site& site, const RunBody& run, const Trips& trips, std::int64_t next)
+{
+    const std::optional<double> limit = site.knownNumber(0);
+    const auto goesOn = [&](std::int64_t trip) -> std::optional<double> {
+        if (limit && trip >= wholeNumber(*limit))
+            return 0;
+        const Values arguments = argumentsFor(site, trip - 1, trips.stateAfter(trip - 1 - next));
+        return site.with(runAttribute(site, run, "body", arguments, 1)).knownNumber(0);
+    };
+    const SourceId firstTried(site.graph.mark().operators);
+    const std::int64_t count = searchTripCount(next, goesOn).value_or(0);
+    // The constants that are known refer to the trials' nodes, so those stay, as run no times.
+    site.graph.repeatOperators(firstTried, 0);
+    return count;
+}
+
 /// Counters fold to constants as the body is imported, so the condition itself says when to stop.
 Values loop(const Site& site, const RunBody& run)
 {
@@ -160,7 +224,9 @@ Values loop(const Site& site, const RunBody& run)
     if (!site.has(1))
         state.front() = site.graph.scalar(1, DType::Bool);
     Trips trips(site, state, state.size() - 1);
-    const std::int64_t count = neverBreaks(site) ? wholeNumber(limit.value_or(0)) : 0;
+    Trips::Folding folding{.count = neverBreaks(site) ? wholeNumber(limit.value_or(0)) : 0};
+    // A search runs the body about as often.
+    constexpr std::int64_t tripsBeforeASearch = 32;
     for (std::int64_t trip = 0; !limit || trip < wholeNumber(*limit);) {
         const std::optional<double> goesOn = limit && !site.has(1) ? 1 : site.with(trips.state()).knownNumber(0);
         if (goesOn == 0.0)
@@ -171,11 +237,10 @@ Values loop(const Site& site, const RunBody& run)
                                         trip == 1 ? "one trip is" : fmt::format("{} trips are", trip)));
             break;
         }
-        trip = trips.takeFolding(run, trip, count, [&] {
-            Values arguments = trips.state();
-            arguments.insert(arguments.begin(), site.sizes({trip}, {}));
-            return arguments;
-        });
+        const bool isUncounted = folding.trip == 1 && folding.count == 0;
+        if (isUncounted && trip >= tripsBeforeASearch && site.graph.isPastLongestUnrolling())
+            folding = {trip, searchedCountOf(site, run, trips, trip)};
+        trip = trips.takeFolding(run, trip, folding, [&] { return argumentsFor(site, trip, trips.state()); });
     }
     Values results = std::move(trips).finish();
     results.erase(results.begin());
@@ -192,7 +257,7 @@ Values scan(const Site& site, const RunBody& run)
     const std::int64_t length = site.dims(carried)[site.axisAt(axes.front(), site.rank(carried))];
     Trips trips(site, {site.inputs.begin(), site.inputs.begin() + static_cast<std::ptrdiff_t>(carried)}, carried);
     for (std::int64_t trip = 0; trip < length;) {
-        trip = trips.takeFolding(run, trip, length, [&] {
+        trip = trips.takeFolding(run, trip, {.count = length}, [&] {
             Values arguments = trips.state();
             for (std::size_t index = 0; index < scanned; ++index) {
                 const std::size_t axis = site.axisAt(axes[index], site.rank(carried + index));

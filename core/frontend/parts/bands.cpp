@@ -55,6 +55,7 @@ Piece bandOf(const Survey& survey, BandAxis axis, std::int64_t positions, std::i
     Node node = survey.graph[id];
     node.shape.dims[axis.ofResult] = positions;
     std::vector<Shape> operands;
+    operands.reserve(node.operands.size());
     for (const NodeId operand : node.operands)
         operands.push_back(survey.graph[operand].shape);
     if (auto* convolution = std::get_if<op::Convolution>(&node.primitive)) {

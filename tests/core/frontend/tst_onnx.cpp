@@ -154,6 +154,17 @@ private slots:
                    attribute { name: "body" type: GRAPH g { input { name: "i" } input { name: "c" } input { name: "s" }
                        node { op_type: "Identity" input: "c" output: "d" } output { name: "d" })"
                 + step + "} } }";
+        // The counter goes 3, 6 and so on, and the last trip takes it to the bound.
+        QTest::newRow("while") << R"(initializer { name: "bound" data_type: 7 int64_data: 3000000 }
+            initializer { name: "zero" data_type: 7 int64_data: 0 } initializer { name: "three" data_type: 7 int64_data: 3 }
+            initializer { name: "go" data_type: 9 int32_data: 1 }
+            node { op_type: "Loop" input: "" input: "go" input: "zero" input: "x" output: "k" output: "last" output: "y"
+                   attribute { name: "body" type: GRAPH g {
+                       input { name: "i" } input { name: "c" } input { name: "j" } input { name: "s" }
+                       node { op_type: "Add" input: "j" input: "three" output: "next" }
+                       node { op_type: "Less" input: "next" input: "bound" output: "d" }
+                       output { name: "d" } output { name: "next" })"
+                + step + "} } }";
         QTest::newRow("Scan") << R"(initializer { name: "rows" data_type: 1 dims: 1000000 dims: 4 }
             node { op_type: "Scan" input: "x" input: "rows" output: "last" output: "y"
                    attribute { name: "num_scan_inputs" type: INT i: 1 }
@@ -167,9 +178,23 @@ private slots:
         LoadOptions options = twoByThree();
         options.parting = Parting::IfLarge;
         const Graph folded = readGraph(modelWith(graph.toStdString()), options).graph;
-        QCOMPARE_LT(folded.nodes.size(), 100U);
+        QCOMPARE_LT(folded.nodes.size(), QTest::currentDataTag() == std::string_view("while") ? 200'000U : 100U);
         QCOMPARE(macsOf(folded), 1'000'000 * 3 * 2 * 3);
         QCOMPARE(folded[folded.outputs.at(0).node].shape.dims, Dims({1'000'000, 3, 3}));
+    }
+
+    void aLoopWhoseStateGrowsIsNotFolded()
+    {
+        const std::string graph = R"(initializer { name: "n" data_type: 7 int64_data: 40000 }
+            node { op_type: "Loop" input: "n" input: "" input: "x" output: "y"
+                   attribute { name: "body" type: GRAPH g { input { name: "i" } input { name: "c" } input { name: "s" }
+                       node { op_type: "Tanh" input: "s" output: "t" }
+                       node { op_type: "Concat" input: "t" input: "x" output: "u" attribute { name: "axis" type: INT i: 0 } }
+                       output { name: "c" } output { name: "u" } } } })";
+        LoadOptions options = twoByThree();
+        options.parting = Parting::IfLarge;
+        const Graph read = readGraph(modelWith(graph), options).graph;
+        QCOMPARE(read[read.outputs.at(0).node].shape.dims, Dims({2 + 2 * 40'000, 3}));
     }
 
     void agreesWithTheConformanceCases_data()
