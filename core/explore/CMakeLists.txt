@@ -1,8 +1,8 @@
 add_library(pga_explore STATIC)
 target_link_libraries(pga_explore PUBLIC pga_frontend pga_passes)
 
-pga_stage(sweep combination.cpp executor.cpp grid.cpp overview.cpp reference.cpp settings.cpp settings_text.cpp
-          studies.cpp study.cpp subject.cpp summary.cpp sweep.cpp sweep_result.cpp thread_room.cpp)
+pga_stage(sweep combination.cpp executor.cpp grid.cpp knob_findings.cpp overview.cpp reference.cpp settings.cpp
+          settings_text.cpp studies.cpp study.cpp subject.cpp summary.cpp sweep.cpp sweep_result.cpp thread_room.cpp)
 pga_stage(inspect causes.cpp comparison.cpp event_queries.cpp findings.cpp flags.cpp inspection.cpp listing.cpp
           memory_map.cpp neighbourhood.cpp operator_table.cpp operator_tree.cpp remedies.cpp search_words.cpp
           tensor_table.cpp timeline.cpp)

@@ -1,5 +1,7 @@
 #include "core/explore/suite/suite_summary.h"
 
+#include "core/explore/sweep/knob_findings.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -50,22 +52,11 @@ void addCostsOfSharing(const SuiteResult& result, const SuiteCell& best, CellId 
 
 void addGridFindings(const Grid& grid, const SuiteCells& cells, CellId best, std::vector<std::string>& findings)
 {
-    std::string edges;
-    const auto judge = [&](std::string_view knob, std::size_t index, std::size_t count, const auto& atLowest) {
-        bool matters = false;
-        for (const CellId id : grid.cells())
-            matters = matters || cells[id].geometricMean != cells[atLowest(id)].geometricMean;
-        if (count > 1 && !matters)
-            findings.push_back(fmt::format("The {} changes nothing in any module's cycles.", knob));
-        else if (count > 1 && (index == 0 || index + 1 == count))
-            edges += fmt::format("{}{} {}", edges.empty() ? "" : ", ", index == 0 ? "lowest" : "highest", knob);
+    const auto idleness = [&](Knob knob) {
+        const auto same = [&](CellId a, CellId b) { return cells[a].geometricMean == cells[b].geometricMean; };
+        return isIdle(grid, knob, same) ? std::optional<std::string>(" in any module's cycles") : std::nullopt;
     };
-    judge("level", grid.levelIndexOf(best), grid.levels.size(),
-          [&](CellId id) { return grid.cellAt(0, grid.thresholdIndexOf(id)); });
-    judge("threshold", grid.thresholdIndexOf(best), grid.thresholds.size(),
-          [&](CellId id) { return grid.cellAt(grid.levelIndexOf(id), 0); });
-    if (!edges.empty())
-        findings.push_back(fmt::format("It is on the grid's edge ({}), so a better setting may lie beyond it.", edges));
+    addKnobFindings(grid, best, "It", idleness, findings);
 }
 
 } // namespace

@@ -8,7 +8,7 @@ namespace pga {
 /// Whether the mean is within 2% of `best`'s, which is too little to act on. The stock cell's mean is 1.
 inline bool keepsUpWithBest(double geometricMean, const SuiteCell& best)
 {
-    return geometricMean * 100 <= best.geometricMean * 102;
+    return isNearOrBelow(geometricMean, best.geometricMean);
 }
 
 /// Which one cell to ship for all the modules. `cells` are those of `result`.

@@ -1,5 +1,7 @@
 #include "core/explore/sweep/summary.h"
 
+#include "core/explore/sweep/knob_findings.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -63,32 +65,18 @@ std::string headlineOf(const SweepResult& result, CellId winner)
                        against(best.score, result.stock->score, "stock"));
 }
 
-enum class Knob : std::uint8_t { Level, Threshold };
-
-/// Whether `same` holds for each cell and the one that has the knob at its lowest instead.
-template <typename Same>
-bool isIdle(const SweepResult& result, Knob knob, const Same& same)
-{
-    const Grid& grid = result.grid;
-    bool isAlike = true;
-    for (const CellId id : grid.cells()) {
-        const CellId lowest =
-            knob == Knob::Level ? grid.cellAt(0, grid.thresholdIndexOf(id)) : grid.cellAt(grid.levelIndexOf(id), 0);
-        isAlike = isAlike && same(*result.cells[id], *result.cells[lowest]);
-    }
-    return isAlike;
-}
-
 bool changesScores(const SweepResult& result, Knob knob)
 {
-    return !isIdle(result, knob, [](const Cell& a, const Cell& b) {
+    return !isIdle(result.grid, knob, [&](CellId one, CellId other) {
+        const Cell& a = *result.cells[one];
+        const Cell& b = *result.cells[other];
         return a.score.cycles == b.score.cycles && a.score.memeff() == b.score.memeff();
     });
 }
 
 std::string whyIdle(const SweepResult& result, Knob knob)
 {
-    if (!isIdle(result, knob, [](const Cell& a, const Cell& b) { return a.plan == b.plan; }))
+    if (!isIdle(result.grid, knob, [&](CellId a, CellId b) { return result.cells[a]->plan == result.cells[b]->plan; }))
         return "it changes the pieces, but they all cost the same";
     if (knob == Knob::Level)
         return "each tensor that is split forms the same pieces at every level";
@@ -99,28 +87,16 @@ std::string whyIdle(const SweepResult& result, Knob knob)
                        result.grid.thresholds.back().factor());
 }
 
-void addKnobFindings(const SweepResult& result, CellId winner, std::vector<std::string>& findings)
+void addSweptKnobFindings(const SweepResult& result, CellId winner, std::vector<std::string>& findings)
 {
     if (std::ranges::none_of(result.cells, [](const auto& cell) { return cell->splitTensors > 0; })) {
         findings.emplace_back("Neither knob changes anything: no cell splits a tensor or moves one on chip.");
         return;
     }
-    const Grid& grid = result.grid;
-    std::string edges;
-    for (const Knob knob : {Knob::Level, Knob::Threshold}) {
-        const std::string_view name = knob == Knob::Level ? "level" : "threshold";
-        const std::size_t count = knob == Knob::Level ? grid.levels.size() : grid.thresholds.size();
-        const std::size_t index = knob == Knob::Level ? grid.levelIndexOf(winner) : grid.thresholdIndexOf(winner);
-        if (count == 1)
-            continue;
-        if (!changesScores(result, knob))
-            findings.push_back(fmt::format("The {} changes nothing: {}.", name, whyIdle(result, knob)));
-        else if (index == 0 || index + 1 == count)
-            edges += fmt::format("{}{} {}", edges.empty() ? "" : ", ", index == 0 ? "lowest" : "highest", name);
-    }
-    if (!edges.empty())
-        findings.push_back(
-            fmt::format("The winner is on the grid's edge ({}), so a better setting may lie beyond it.", edges));
+    const auto idleness = [&](Knob knob) {
+        return changesScores(result, knob) ? std::nullopt : std::optional(": " + whyIdle(result, knob));
+    };
+    addKnobFindings(result.grid, winner, "The winner", idleness, findings);
 }
 
 std::vector<std::string> findingsOf(const SweepResult& result, CellId winner)
@@ -144,7 +120,7 @@ std::vector<std::string> findingsOf(const SweepResult& result, CellId winner)
         findings.push_back(ties == 1 ? "1 other cell is a near-tie, within 2% of the winner."
                                      : fmt::format("{} other cells are near-ties, within 2% of the winner.", ties));
     if (isComplete(result))
-        addKnobFindings(result, winner, findings);
+        addSweptKnobFindings(result, winner, findings);
     return findings;
 }
 

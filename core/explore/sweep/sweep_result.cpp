@@ -17,7 +17,7 @@ double costOf(const Score& score, Objective objective)
 /// Whether `a` is better than `b`, or worse by at most 2%. Anything feasible is better than what is not.
 bool keepsUpWith(const Score& a, const Score& b, Objective objective)
 {
-    return a.feasible() && (!b.feasible() || costOf(a, objective) * 100 <= costOf(b, objective) * 102);
+    return a.feasible() && (!b.feasible() || isNearOrBelow(costOf(a, objective), costOf(b, objective)));
 }
 
 } // namespace

@@ -62,6 +62,12 @@ CellId winnerOf(const SweepResult& result);
 /// Its score; an infeasible one if there is no winner.
 Score winningScoreOf(const SweepResult& result);
 
+/// Whether a cost is less than another, or more by at most 2%.
+inline bool isNearOrBelow(double cost, double other)
+{
+    return cost * 100 <= other * 102;
+}
+
 /// The other cells within 2% of the winner on the objective.
 std::vector<CellId> nearTiesOf(const SweepResult& result);
 

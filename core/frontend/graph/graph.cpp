@@ -104,8 +104,7 @@ bool isFolded(const Graph& graph)
 
 void requireTensorWithinLimit(const Graph& graph, const Node& node)
 {
-    if (const std::int64_t bytes = saturatingProduct(node.shape.elements(), sizeOf(node.shape.dtype));
-        bytes > maxTensorBytes) {
+    if (const std::int64_t bytes = bytesOf(node.shape).value; bytes > maxTensorBytes) {
         throw Error(
             ErrorKind::TooLarge, "operator " + graph.sources[node.source].name,
             fmt::format("its value has {} bytes, and the limit for a tensor is {} TiB", bytes, maxTensorBytes >> 40));

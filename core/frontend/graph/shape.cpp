@@ -19,6 +19,11 @@ std::string toString(const Shape& shape)
     return std::string(nameOf(shape.dtype)) + "[" + sizes + "]";
 }
 
+Bytes bytesOf(const Shape& shape)
+{
+    return Bytes(saturatingProduct(shape.elements(), sizeOf(shape.dtype)));
+}
+
 bool isFloat(DType type)
 {
     const bool isWholeNumber = type <= DType::UInt8 || type == DType::Int16 || type == DType::UInt16

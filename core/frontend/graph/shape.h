@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/ir/dtype.h"
+#include "core/base/support/units.h"
 
 #include <cstdint>
 #include <string>
@@ -30,6 +31,9 @@ struct Shape {
 
 /// "float32[2,3]"
 std::string toString(const Shape& shape);
+
+/// It stops at the largest int64.
+Bytes bytesOf(const Shape& shape);
 
 bool isFloat(DType type);
 

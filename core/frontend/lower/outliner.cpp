@@ -18,10 +18,10 @@ std::string briefTextOf(const Shape& shape)
     return text;
 }
 
-Bytes bytesOf(const Shape& shape)
+Bytes cappedBytesOf(const Shape& shape)
 {
     // Kept low enough to add up over any number of operands.
-    return Bytes(std::min(saturatingProduct(shape.elements(), sizeOf(shape.dtype)), maxTensorBytes));
+    return std::min(bytesOf(shape), Bytes(maxTensorBytes));
 }
 
 /// Null unless the node is an input or a constant of the model.
@@ -93,7 +93,7 @@ public:
             const Node& node = m_model[id];
             OperatorOutline& outline = outlineOf(node);
             outline.macs = saturatingSum(outline.macs, macsOf(m_model, node));
-            m_distinctBytes[id] = node.is<op::Splat>() || node.is<op::Iota>() ? Bytes() : bytesOf(node.shape);
+            m_distinctBytes[id] = node.is<op::Splat>() || node.is<op::Iota>() ? Bytes() : cappedBytesOf(node.shape);
             if (isView(node))
                 m_distinctBytes[id] = std::min(m_distinctBytes[id], m_distinctBytes[node.operands[0]]);
             if (!live[id])
@@ -131,7 +131,7 @@ private:
         if (!touchesOnlyPartOf(user, operand))
             count(outline, m_distinctBytes[operand]);
         else if (user.is<op::Gather>() || user.is<op::DynamicSlice>())
-            count(outline, std::min(m_distinctBytes[operand], bytesOf(user.shape)));
+            count(outline, std::min(m_distinctBytes[operand], cappedBytesOf(user.shape)));
         handOver(operand);
     }
 
@@ -146,7 +146,7 @@ private:
         if (!outline.resultShape.valid())
             outline.resultShape = shapeOf(node);
         if (node.is<op::Scatter>() || node.is<op::DynamicUpdateSlice>())
-            count(outline, bytesOf(m_model.operandShape(node, node.is<op::Scatter>() ? 2 : 1)));
+            count(outline, cappedBytesOf(m_model.operandShape(node, node.is<op::Scatter>() ? 2 : 1)));
         else
             count(outline, m_distinctBytes[id]);
     }

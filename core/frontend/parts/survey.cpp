@@ -67,9 +67,4 @@ Work Survey::work() const
     return total;
 }
 
-Bytes bytesOf(const Shape& shape)
-{
-    return Bytes(saturatingProduct(shape.elements(), sizeOf(shape.dtype)));
-}
-
 } // namespace pga::parting

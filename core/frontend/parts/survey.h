@@ -39,9 +39,6 @@ struct Survey {
     }
 };
 
-/// It stops at the largest int64.
-Bytes bytesOf(const Shape& shape);
-
 /// Whether the node gives its first operand again, with some elements replaced.
 inline bool isUpdate(const Node& node)
 {

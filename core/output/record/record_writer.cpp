@@ -1,6 +1,7 @@
 #include "core/output/record/record_file.h"
 #include "core/output/report/approximation_report.h"
 #include "core/output/report/json_report.h"
+#include "core/output/report/parts_report.h"
 #include "core/output/report/sensitivity_report.h"
 
 namespace pga {
@@ -68,9 +69,7 @@ void writeRecordedCell(JsonWriter& json, const Record& record, const Cell& cell)
 void writeRecordedParts(JsonWriter& json, const Record& record)
 {
     writeList(json, "parts", record.overview.parts.ids(), [&](PartId id) {
-        const PartOutline& part = record.overview.parts[id];
-        json.beginObject().member("name", part.name).member("repeats", part.repeats);
-        json.member("instructions", part.instructions).member("sliced", part.isSlice);
+        writeOutlineMembers(json.beginObject(), record.overview.parts[id]);
         if (record.winner)
             json.member("module_sha256", record.winner->partSha256[id]);
         json.endObject();

@@ -24,15 +24,19 @@ std::vector<PartId> costliestParts(const Overview& overview, const Score& score)
     return order;
 }
 
+void writeOutlineMembers(JsonWriter& json, const PartOutline& part)
+{
+    json.member("name", part.name).member("repeats", part.repeats);
+    json.member("instructions", part.instructions).member("sliced", part.isSlice);
+}
+
 void writePartsMember(JsonWriter& json, const Overview& overview, const Score& score)
 {
     if (!overview.isByParts())
         return;
     json.key("parts").beginArray();
     for (const PartId id : overview.parts.ids()) {
-        const PartOutline& part = overview.parts[id];
-        json.beginObject().member("name", part.name).member("repeats", part.repeats);
-        json.member("instructions", part.instructions).member("sliced", part.isSlice);
+        writeOutlineMembers(json.beginObject(), overview.parts[id]);
         json.member("share", shareOf(id, score)).endObject();
     }
     json.endArray();
