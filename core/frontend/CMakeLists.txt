@@ -18,13 +18,14 @@ pga_stage(lower chooser.cpp emit_plan.cpp forms.cpp layout.cpp lower.cpp outline
           tiled_plan.cpp tiler.cpp)
 pga_stage(parts bands.cpp cuts.cpp digits.cpp division.cpp graph_io.cpp part_names.cpp partition.cpp piece.cpp
           slices.cpp survey.cpp)
-pga_stage(import arithmetic.cpp composer.cpp layers.cpp transcendentals.cpp trip_count.cpp wire.cpp)
-pga_stage(hlo counters.cpp custom_calls.cpp import_program.cpp operators.cpp proto_parser.cpp reductions.cpp scanner.cpp
-          site.cpp syntax.cpp text_parser.cpp text_values.cpp)
-pga_stage(onnx approximated.cpp attention.cpp constants.cpp control_flow.cpp dimensions.cpp elementwise.cpp
-          import_model.cpp indexing.cpp matrices.cpp movement.cpp origins.cpp proto_parser.cpp quantized.cpp
-          reductions.cpp site.cpp sources.cpp syntax.cpp windows.cpp)
-pga_stage(load decode.cpp folder.cpp input.cpp load.cpp lookalikes.cpp readers.cpp)
+pga_stage(import arithmetic.cpp composer.cpp constants.cpp gradients.cpp grouped_dot.cpp layers.cpp size_formula.cpp
+          transcendentals.cpp trip_count.cpp wire.cpp)
+pga_stage(hlo caveats.cpp counters.cpp custom_calls.cpp dots.cpp dynamic_shapes.cpp import_program.cpp operators.cpp
+          proto_parser.cpp reductions.cpp scanner.cpp shards.cpp site.cpp syntax.cpp text_parser.cpp text_values.cpp)
+pga_stage(onnx approximated.cpp attention.cpp control_flow.cpp dimensions.cpp elementwise.cpp import_model.cpp
+          indexing.cpp matrices.cpp movement.cpp origins.cpp proto_parser.cpp quantized.cpp reductions.cpp site.cpp
+          sources.cpp syntax.cpp windows.cpp)
+pga_stage(load decode.cpp folder.cpp input.cpp load.cpp lookalikes.cpp pasted_text.cpp readers.cpp)
 
 # The generated classes are a library of their own, so that they are spared the project's warnings.
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/hlo_module.pb)

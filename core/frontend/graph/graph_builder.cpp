@@ -33,11 +33,12 @@ void GraphBuilder::repeatOperators(SourceId first, std::int64_t trips)
         m_graph.sources[id].repeats = saturatingProduct(m_graph.sources[id].repeats, trips);
 }
 
-void GraphBuilder::rollBack(std::size_t nodes, std::size_t operators)
+void GraphBuilder::rollBack(Mark mark)
 {
-    m_graph.nodes.resize(nodes);
-    m_graph.sources.resize(operators);
-    m_source = SourceId(operators - 1);
+    m_graph.nodes.resize(mark.nodes);
+    m_graph.sources.resize(mark.operators);
+    m_graph.outputs.resize(mark.outputs);
+    m_source = SourceId(mark.operators - 1);
 }
 
 NodeId GraphBuilder::parameter(std::string name, Shape shape)

@@ -18,8 +18,16 @@ public:
     void takeOperatorsOf(const Graph& other) { m_graph.sources = other.sources; }
     /// The operators from `first` on stand for so many trips of a loop.
     void repeatOperators(SourceId first, std::int64_t trips);
-    /// Forgets all but the first so many nodes and operators.
-    void rollBack(std::size_t nodes, std::size_t operators);
+
+    /// How far the graph has come.
+    struct Mark {
+        std::size_t nodes = 0;
+        std::size_t operators = 0;
+        std::size_t outputs = 0;
+    };
+    Mark mark() const { return {m_graph.nodes.size(), m_graph.sources.size(), m_graph.outputs.size()}; }
+    /// Forgets all that came after.
+    void rollBack(Mark mark);
 
     NodeId parameter(std::string name, Shape shape);
     NodeId weights(std::string name, Shape shape);

@@ -45,7 +45,7 @@ std::optional<std::int64_t> Counters::tripCount(const Condition& goesOn) const
     return searchTripCount(1, [&](std::int64_t trip) {
         const Composer::Mark mark = m_graph.mark();
         const std::optional<double> answer = goesOn(stateBefore(trip));
-        m_graph.rollBack(mark.nodes, mark.operators);
+        m_graph.rollBack(mark);
         return answer;
     });
 }

@@ -2,6 +2,7 @@
 
 #include "core/frontend/hlo/site.h"
 
+#include "core/frontend/import/gradients.h"
 #include "core/frontend/import/layers.h"
 
 #include <fmt/core.h>
@@ -151,43 +152,19 @@ Value forwardConvolution(const Site& site)
     return withScratch(site, withEpilogue(site, result, convolution.outputAxes[1]));
 }
 
-/// The spatial sizes of `shape`, whose batch, feature and spatial dimensions are at `axes`.
-Dims spatialSizes(const Site& site, const Shape& shape, const Axes& axes)
-{
-    if (axes.size() != site.window().size() + 2 || !std::ranges::is_permutation(axes, axesBetween(0, shape.rank())))
-        site.graph.refuse("dim_labels does not fit the shapes");
-    return pick(shape.dims, {axes.begin() + 2, axes.end()});
-}
-
 /// The window and the labels of cuDNN's gradients are those of the forward convolution.
 Value inputGradient(const Site& site)
 {
     const op::Convolution forward = site.convolution();
-    const Dims sizes = spatialSizes(site, libraryResult(site), forward.inputAxes);
+    const Dims sizes = layers::spatialSizes(site.graph, libraryResult(site).dims, forward.inputAxes, forward);
     return withScratch(site, layers::transposedConvolution(site.graph, site.array(0), site.array(1), forward, sizes));
 }
 
-/// The output's gradient slides over the input as a kernel would, with batch and features exchanged.
 Value kernelGradient(const Site& site)
 {
-    op::Convolution swapped = site.convolution();
-    const Dims inputSizes = spatialSizes(site, site.graph.shapeOf(site.array(0)), swapped.inputAxes);
-    const Dims outputSizes = spatialSizes(site, site.graph.shapeOf(site.array(1)), swapped.outputAxes);
-    spatialSizes(site, libraryResult(site), swapped.kernelAxes);
-    for (std::size_t axis = 0; axis < swapped.window.size(); ++axis) {
-        const WindowDim forward = swapped.window[axis];
-        WindowDim window{outputSizes[axis], forward.windowDilation, forward.padLow, 0, 1, forward.stride};
-        layers::checkWindow(site.graph, forward);
-        layers::checkWindow(site.graph, window);
-        window.padHigh = (forward.size - 1) * window.stride + (window.size - 1) * window.windowDilation + 1
-            - inputSizes[axis] - window.padLow;
-        swapped.window[axis] = window;
-    }
-    std::swap(swapped.kernelAxes, swapped.outputAxes);
-    for (Axes* axes : {&swapped.inputAxes, &swapped.kernelAxes, &swapped.outputAxes})
-        std::swap((*axes)[0], (*axes)[1]);
-    std::swap(swapped.featureGroups, swapped.batchGroups);
-    return withScratch(site, site.graph.convolution(site.array(0), site.array(1), swapped, libraryResult(site).dtype));
+    return withScratch(
+        site,
+        gradients::ofKernel(site.graph, site.array(0), site.array(1), site.convolution(), libraryResult(site).dtype));
 }
 
 constexpr auto customCallImporters = std::to_array<NamedImporter>({
@@ -212,7 +189,8 @@ constexpr auto customCallImporters = std::to_array<NamedImporter>({
 std::optional<Value> importKnownTarget(const Site& site)
 {
     const std::string& target = site.instruction.detail;
-    if (std::ranges::any_of(markerPrefixes, [&](std::string_view prefix) { return target.starts_with(prefix); })) {
+    if (target == "Pin" || target == "Unpin"
+        || std::ranges::any_of(markerPrefixes, [&](std::string_view prefix) { return target.starts_with(prefix); })) {
         const bool passesOne = site.operands.size() == 1 && site.type.isArray() == site.operands[0].isArray();
         return passesOne ? site.operands[0] : Value::tuple({site.operands.begin(), site.operands.end()});
     }

@@ -1,6 +1,8 @@
 #include "core/frontend/hlo/import_program.h"
 
+#include "core/frontend/hlo/caveats.h"
 #include "core/frontend/hlo/counters.h"
+#include "core/frontend/hlo/shards.h"
 #include "core/frontend/import/arithmetic.h"
 #include "core/frontend/import/layers.h"
 
@@ -19,6 +21,7 @@ struct Caller {
     std::string scope{}; ///< The model's name for the innermost named `call`.
     std::string fallbackName{}; ///< For instructions that the model does not name.
     int depth = 0; ///< Zero for the entry.
+    bool isMapped = false; ///< The computation is written for scalars, and runs on whole arrays.
 };
 
 /// Newer JAX names an operator within its function only, and the function's place in the model on the call.
@@ -44,7 +47,8 @@ Caller callerAt(const Site& site, const Caller& outer, std::span<const Value> ar
 {
     std::string name = modelNameOf(site.instruction, outer);
     site.graph.spend(name.size() / 64);
-    return {arguments, site.opcode == "call" ? name : outer.scope, name, outer.depth + 1};
+    return {arguments, site.opcode == "call" ? name : outer.scope, name, outer.depth + 1,
+            outer.isMapped || site.opcode == "map"};
 }
 
 /// The count that XLA's own analysis left on a loop.
@@ -76,6 +80,7 @@ public:
     Flattener(const Program& program, const ImportOptions& options, const std::stop_token& stop)
         : m_program(program)
         , m_graph(options, stop)
+        , m_constants(m_graph)
     {
         for (const Donation& donation : program.donations)
             m_donations.emplace(donation.parameter, &donation.path);
@@ -93,11 +98,31 @@ public:
             throw Error(error.kind(), m_current->place(), error.cause());
         }
         for (std::size_t index = 0; index < results.size(); ++index)
-            m_graph.addOutput(fmt::format("output{}", index), results[index]);
+            m_graph.addOutput(fmt::format("output{}", index), m_shards.shardIn(results[index]));
+        keepSideEffects();
+        warnOfStage(m_program, m_graph);
         return std::move(m_graph).take(m_program.name);
     }
 
 private:
+    /// A kernel that acts on the world runs even if nothing reads its result.
+    void keepSideEffects()
+    {
+        const IdVector<NodeId, bool> live = findLive(m_graph.graph());
+        for (const auto& [node, instruction] : m_sideEffects) {
+            if (!live[node])
+                m_graph.addOutput(instruction->name, node);
+        }
+    }
+
+    /// After trials that were taken back.
+    void forgetFrom(NodeId first)
+    {
+        m_constants.forgetFrom(first);
+        m_shards.forgetFrom(first);
+        m_sideEffects.erase(m_sideEffects.lower_bound(first), m_sideEffects.end());
+    }
+
     Value run(const Computation& computation, const Caller& caller)
     {
         if (caller.depth > maxNesting)
@@ -111,9 +136,10 @@ private:
             operands.clear();
             for (const InstructionId id : instruction.operands)
                 operands.push_back(values[id]);
-            const Site site{m_graph,          m_program, computation, instruction, instruction.opcode,
-                            instruction.type, operands};
-            values.add(site.conformed(evaluate(site, caller), instruction.type));
+            const Site site{m_graph,     m_constants,        m_program,        computation,
+                            instruction, instruction.opcode, instruction.type, operands};
+            const Value value = evaluate(site, caller);
+            values.add(caller.isMapped ? value : site.conformed(value, instruction.type));
         }
         m_current = calling;
         return values[computation.root];
@@ -130,6 +156,8 @@ private:
             return member(site.operand(0), site.axis(Key::Index));
         if (opcode == "call" || opcode == "fusion" || opcode == "async")
             return run(site.callee(0), callerAt(site, caller, site.operands));
+        if (opcode == "map")
+            return map(site, caller);
         if (opcode == "while")
             return loop(site, caller);
         if (opcode == "conditional")
@@ -143,7 +171,20 @@ private:
             return position ? member(site.operand(0), *position) : site.operand(0);
         }
         beginOperator(site, caller);
-        return importOperator(site);
+        if (std::optional<Value> shards = m_shards.import(site))
+            return std::move(*shards);
+        const NodeId first = m_graph.graph().nodes.nextId();
+        Value result = importOperator(site);
+        if (site.instruction.hasSideEffect && first != m_graph.graph().nodes.nextId()
+            && m_graph.graph()[first].is<op::Opaque>())
+            m_sideEffects[first] = &site.instruction;
+        return result;
+    }
+
+    Value map(const Site& site, const Caller& caller)
+    {
+        const Value result = run(site.callee(0), callerAt(site, caller, site.operands));
+        return result.isArray() ? m_graph.broadcastTo(result.node(), m_graph.dimsOf(site.array(0))) : result;
     }
 
     void beginOperator(const Site& site, const Caller& caller)
@@ -200,7 +241,8 @@ private:
         const std::optional<std::size_t> position = resultPosition(opcode);
         const Type& resultType = position ? site.memberType(*position) : site.type;
         Value result = evaluate(
-            {m_graph, m_program, site.computation, site.instruction, opcode, resultType, site.operands}, caller);
+            {m_graph, m_constants, m_program, site.computation, site.instruction, opcode, resultType, site.operands},
+            caller);
         if (!position)
             return result;
         beginOperator(site, caller);
@@ -239,8 +281,11 @@ private:
             if (trips != 1 || !m_graph.mayFold())
                 continue;
             const Counters counters(m_graph, {site.operand(0), before, state});
+            const NodeId firstTried = m_graph.graph().nodes.nextId();
             const std::optional<std::int64_t> count = stated ? stated : counters.tripCount([&](const Value& probed) {
-                return known(run(site.callee(1), callerAt(site, caller, {&probed, 1})));
+                const std::optional<double> answer = known(run(site.callee(1), callerAt(site, caller, {&probed, 1})));
+                forgetFrom(firstTried);
+                return answer;
             });
             if (count && m_graph.foldIfLong(start, *count)) {
                 state = counters.stateBefore(*count - 1);
@@ -288,6 +333,9 @@ private:
 
     const Program& m_program;
     Composer m_graph;
+    Constants m_constants;
+    Shards m_shards;
+    std::map<NodeId, const Instruction*> m_sideEffects;
     std::multimap<std::int64_t, const Numbers*> m_donations; // By parameter.
     const Instruction* m_current = nullptr;
 };

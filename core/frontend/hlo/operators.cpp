@@ -1,6 +1,7 @@
 #include "core/frontend/hlo/site.h"
 
 #include "core/frontend/import/arithmetic.h"
+#include "core/frontend/import/layers.h"
 #include "core/frontend/import/transcendentals.h"
 
 #include <fmt/core.h>
@@ -53,6 +54,7 @@ constexpr auto functions = std::to_array<NamedFunction>({
     {"sine", Sin},
     {"cosine", Cos},
     {"tan", Tan},
+    {"atan", Atan},
     {"tanh", Tanh},
     {"erf", Erf},
     {"logistic", Sigmoid},
@@ -92,10 +94,13 @@ Value elementwise(const Site& site, Function function)
     for (std::size_t index = 0; index < site.operands.size(); ++index)
         operands.push_back(site.array(index));
     if (const auto values = knownScalars(site.graph, operands); values && !values->empty()) {
-        const Shape shape = site.shape();
-        const std::optional<double> result = evaluate(function, *values, site.graph.typeOf(operands.back()));
-        if (result && shape.elements() == 1)
-            return site.graph.splat(*result, shape);
+        if (const std::optional<double> result = evaluate(function, *values, site.graph.typeOf(operands.back()))) {
+            const Shape last = site.graph.shapeOf(operands.back());
+            const Shape shape =
+                site.type.isStated ? site.shape() : Shape{isComparison(function) ? DType::Bool : last.dtype, last.dims};
+            if (shape.elements() == 1)
+                return site.graph.splat(*result, shape);
+        }
     }
     return site.graph.elementwise(function, std::move(operands));
 }
@@ -117,6 +122,9 @@ Value compare(const Site& site)
 Value constant(const Site& site)
 {
     const std::optional<double> value = site.instruction.uniformValue;
+    const Numbers& elements = site.instruction.list(Key::Elements);
+    if (!value && !elements.empty() && std::ssize(elements) == site.shape().elements())
+        return site.constants.make(site.instruction.name, site.shape(), {elements.begin(), elements.end()});
     return site.fill(site.type, [&](const Shape& shape) {
         return value ? site.graph.splat(*value, shape) : site.graph.weights(site.instruction.name, shape);
     });
@@ -125,16 +133,18 @@ Value constant(const Site& site)
 /// The operand as a value of the result's shape, if both are one number and that is known.
 std::optional<NodeId> foldedMove(const Site& site)
 {
-    const Shape shape = site.shape();
     const auto values = knownScalars(site.graph, {site.array(0)});
-    const auto value = values && shape.elements() == 1 ? converted(values->front(), shape.dtype) : std::nullopt;
+    if (!values)
+        return std::nullopt;
+    const Shape shape = site.shape();
+    const auto value = shape.elements() == 1 ? converted(values->front(), shape.dtype) : std::nullopt;
     return value ? std::optional(site.graph.splat(*value, shape)) : std::nullopt;
 }
 
 Value convert(const Site& site)
 {
     const std::optional<NodeId> folded = foldedMove(site);
-    return folded ? *folded : site.graph.convert(site.array(0), site.shape().dtype);
+    return folded ? *folded : site.graph.convert(site.array(0), site.dtype());
 }
 
 Value reshape(const Site& site)
@@ -191,26 +201,23 @@ std::vector<Triple> triplesOf(const Numbers& numbers)
 
 Value dynamicSlice(const Site& site)
 {
-    const Dims whole = site.graph.dimsOf(site.array(0));
-    const Dims sizes = site.shape().dims;
+    const Dims sizes = site.type.isStated ? site.shape().dims : site.instruction.list(Key::SliceSizes);
     const std::vector<NodeId> starts = site.arrays(1);
     const auto known = knownScalars(site.graph, starts);
-    if (!known || known->size() != whole.size() || !std::ranges::equal(sizes, whole, std::less_equal()))
-        return site.graph.dynamicSlice(site.array(0), starts, sizes);
-    std::vector<SliceDim> ranges;
-    for (std::size_t axis = 0; axis < whole.size(); ++axis) {
-        const auto start = std::clamp<std::int64_t>(wholeNumber((*known)[axis]), 0, whole[axis] - sizes[axis]);
-        ranges.push_back({start, start + sizes[axis], 1});
-    }
-    return site.graph.slice(site.array(0), std::move(ranges));
+    return known ? site.graph.clampedSlice(site.array(0), *known, sizes)
+                 : site.graph.dynamicSlice(site.array(0), starts, sizes);
 }
 
-Value dot(const Site& site)
+Value convolution(const Site& site)
 {
-    return site.graph.dot(site.array(0), site.array(1),
-                          {site.axes(Key::LhsBatch), site.axes(Key::RhsBatch), site.axes(Key::LhsContracting),
-                           site.axes(Key::RhsContracting)},
-                          site.shape().dtype);
+    op::Convolution geometry = site.convolution();
+    if (std::ranges::count(geometry.window, unstatedSize, &WindowDim::size) != 0) {
+        const Dims sizes =
+            layers::spatialSizes(site.graph, site.graph.dimsOf(site.array(1)), geometry.kernelAxes, geometry);
+        for (std::size_t axis = 0; axis < sizes.size(); ++axis)
+            geometry.window[axis].size = sizes[axis];
+    }
+    return site.graph.convolution(site.array(0), site.array(1), std::move(geometry), site.dtype());
 }
 
 Value randomBits(const Site& site)
@@ -257,11 +264,10 @@ constexpr auto opcodeImporters = std::to_array<NamedImporter>({
     {"convert", convert},
     {"constant", constant},
     {"compare", compare},
-    {"dot", dot},
-    {"convolution",
-     [](const Site& site) -> Value {
-         return site.graph.convolution(site.array(0), site.array(1), site.convolution(), site.shape().dtype);
-     }},
+    {"dot", importDot},
+    {"ragged-dot", importRaggedDot},
+    {"scaled-dot", importScaledDot},
+    {"convolution", convolution},
     {"iota", [](const Site& site) -> Value { return site.graph.iota(site.shape(), site.axis(Key::Dimensions)); }},
     {"transpose",
      [](const Site& site) -> Value { return site.graph.transpose(site.array(0), site.axes(Key::Dimensions)); }},
@@ -289,12 +295,15 @@ constexpr auto opcodeImporters = std::to_array<NamedImporter>({
     {"atanh", composed<transcendentals::atanh>},
     {"asin", composed<transcendentals::asin>},
     {"acos", composed<transcendentals::acos>},
+    {"erfc", composed<transcendentals::erfc>},
+    {"erf-inv", composed<transcendentals::inverseErf>},
     {"bitcast", bitcast},
     {"bitcast-convert", bitcastConvert},
     {"stochastic-convert", convert},
     {"dynamic-reshape", reshape},
     {"reduce", importReduce},
     {"reduce-window", importReduceWindow},
+    {"select-and-scatter", importSelectAndScatter},
     {"gather", importGather},
     {"scatter", importScatter},
     {"batch-norm-inference", importBatchNormInference},
@@ -336,6 +345,8 @@ Value importOperator(const Site& site)
         return elementwise(site, *function);
     if (const std::optional<Importer> importer = lookUp(opcodeImporters, site.opcode))
         return (*importer)(site);
+    if (std::optional<Value> resolved = importDynamicShape(site))
+        return std::move(*resolved);
     return importOpaque(site, lookUp(collectiveKinds, site.opcode).value_or(""));
 }
 
@@ -346,6 +357,8 @@ Value importOpaque(const Site& site, std::string_view collective)
         shapes.push_back(shape);
         return NodeId();
     });
+    if (shapes.empty() && site.instruction.hasSideEffect)
+        return send(site);
     if (shapes.empty())
         site.graph.warn(fmt::format("{} gives no array, and is left out", site.instruction.place()));
     const std::vector<NodeId> results =

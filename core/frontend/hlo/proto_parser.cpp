@@ -55,10 +55,16 @@ Type typeOf(const proto::Shape& shape, const Instruction& owner)
     constexpr int tuple = 13;
     constexpr int opaque = 14;
     constexpr int token = 17;
+    constexpr int buffer = 34;
     const int number = shape.element_type();
+    if (number == buffer && shape.members_size() == 1)
+        return typeOf(shape.members(0), owner);
     Type type{elementTypeNumbered(number), numbersOf(shape.dimensions()), numbersOf(shape.layout().minor_to_major())};
+    if (std::ranges::any_of(type.dims, [](std::int64_t size) { return size < 0; }))
+        throw Error(ErrorKind::Invalid, owner.place(), "a dimension has a negative size, or no size and no bound");
     if (!type.isArray() && number != tuple && number != opaque && number != token)
         throw Error(ErrorKind::Unsupported, owner.place(), fmt::format("element type {} is not known", number));
+    type.isBounded = std::ranges::count(shape.is_dynamic_dimension(), true) != 0;
     if (number == tuple) {
         for (const proto::Shape& member : shape.members())
             type.members.push_back(typeOf(member, owner));
@@ -116,10 +122,13 @@ void readGeometry(const proto::Instruction& from, Instruction& to)
         append(to, Key::WindowBaseDilation, {window.base_dilation()});
         append(to, Key::WindowDilation, {window.window_dilation()});
     }
-    append(to, Key::LhsBatch, numbersOf(from.dot().lhs_batch()));
-    append(to, Key::RhsBatch, numbersOf(from.dot().rhs_batch()));
-    append(to, Key::LhsContracting, numbersOf(from.dot().lhs_contracting()));
-    append(to, Key::RhsContracting, numbersOf(from.dot().rhs_contracting()));
+    const proto::DotDimensions& dot = from.has_ragged_dot() ? from.ragged_dot().dot() : from.dot();
+    append(to, Key::LhsRagged, numbersOf(from.ragged_dot().lhs_ragged()));
+    append(to, Key::RhsGroup, numbersOf(from.ragged_dot().rhs_group()));
+    append(to, Key::LhsBatch, numbersOf(dot.lhs_batch()));
+    append(to, Key::RhsBatch, numbersOf(dot.rhs_batch()));
+    append(to, Key::LhsContracting, numbersOf(dot.lhs_contracting()));
+    append(to, Key::RhsContracting, numbersOf(dot.rhs_contracting()));
     if (from.has_convolution()) {
         const proto::ConvolutionDimensions& at = from.convolution();
         append(to, Key::InputLabels, numbersOf(at.input_spatial(), {at.input_batch(), at.input_feature()}));
@@ -147,6 +156,7 @@ Instruction instructionOf(const proto::Instruction& from)
     to.stackFrame = from.metadata().stack_frame_id();
     to.detail = from.opcode() == "compare" ? from.comparison_direction() : from.custom_call_target();
     to.backendConfig = from.backend_config();
+    to.hasSideEffect = from.custom_call_has_side_effect();
     if (from.has_literal() && to.type.isArray())
         to.uniformValue = repeatedValueOf(from.literal(), to.type.element->modelledAs);
     else if (from.epsilon() != 0)
@@ -200,6 +210,12 @@ Computation computationOf(const proto::Computation& from, const IdsByNumber<Comp
     return computation;
 }
 
+bool isSplitOverDevices(const proto::Instruction& instruction)
+{
+    constexpr int tiled = 3;
+    return instruction.sharding().type() == tiled;
+}
+
 StackFrames stackFramesOf(const proto::StackFrames& from)
 {
     StackFrames to;
@@ -242,6 +258,8 @@ Program parseProto(std::string_view data, const std::stop_token& stop)
     for (const proto::Computation& computation : module.computations()) {
         const ComputationId id = program.computations.add(computationOf(computation, ids, stop));
         ids[computation.id()] = id;
+        program.hasShardings =
+            program.hasShardings || std::ranges::any_of(computation.instructions(), isSplitOverDevices);
         if (computation.name() == module.entry_computation_name())
             program.entry = id;
     }

@@ -3,6 +3,7 @@
 #include "core/frontend/hlo/site.h"
 
 #include "core/frontend/import/arithmetic.h"
+#include "core/frontend/import/gradients.h"
 #include "core/frontend/import/layers.h"
 
 #include <algorithm>
@@ -67,7 +68,8 @@ NodeId withInitialValue(Composer& graph, NodeId result, Function combiner, NodeI
 
 Value oneOrTuple(const Site& site, std::vector<Value> results)
 {
-    return site.type.isArray() && results.size() == 1 ? results.front() : Value::tuple(std::move(results));
+    return (site.type.isArray() || !site.type.isStated) && results.size() == 1 ? results.front()
+                                                                               : Value::tuple(std::move(results));
 }
 
 /// Reduces each input on its own with `reduce`. Gives nothing if the computation ties the inputs together.
@@ -138,6 +140,19 @@ Value importReduceWindow(const Site& site)
     const auto simple = reduceEach(
         site, [&](NodeId input, Function combiner) { return site.graph.reduceWindow(input, combiner, site.window()); });
     return simple ? *simple : importOpaque(site);
+}
+
+/// Operands: the input of a pooling, the gradient of its result, and an initial value.
+Value importSelectAndScatter(const Site& site)
+{
+    const Instruction& choice = resultOf(site.callee(0), 0);
+    const bool isOrdering =
+        choice.opcode == "compare" && (choice.detail.starts_with('G') || choice.detail.starts_with('L'));
+    const std::optional<NodeId> gradient = isOrdering && combinerOf(site.callee(1), 0) == Add
+        ? gradients::ofExtremePooling(site.graph, site.array(0), site.array(1),
+                                      choice.detail.starts_with('G') ? Maximum : Minimum, site.window())
+        : std::nullopt;
+    return gradient ? withInitialValue(site.graph, *gradient, Add, site.array(2)) : importOpaque(site);
 }
 
 Value importGather(const Site& site)

@@ -3,6 +3,16 @@
 #include <fmt/core.h>
 
 namespace pga::hlo {
+namespace {
+
+Dims completed(Dims stated, const Dims& actual)
+{
+    for (std::size_t axis = 0; axis < std::min(stated.size(), actual.size()); ++axis)
+        stated[axis] = stated[axis] == unstatedSize ? actual[axis] : stated[axis];
+    return stated;
+}
+
+} // namespace
 
 Value Value::tuple(std::vector<Value> members)
 {
@@ -51,14 +61,30 @@ const Computation& Site::callee(std::size_t index) const
     return program.computations[instruction.callees[index]];
 }
 
-Shape Site::shapeOf(const Type& arrayType) const
+DType Site::dtypeOf(const Type& arrayType) const
 {
+    if (!arrayType.isStated)
+        return graph.typeOf(array(0));
     if (!arrayType.isArray())
         graph.refuse(fmt::format("{} gives an array, but a tuple or a token is stated", opcode));
     const ElementType& element = *arrayType.element;
     if (!element.sameSize)
         graph.warn(fmt::format("{} values are modelled as {}", element.name, nameOf(element.modelledAs)));
-    Shape result{element.modelledAs, arrayType.dims};
+    if (arrayType.isBounded)
+        graph.warn("some dimensions are dynamic, and each is taken at its bound");
+    return element.modelledAs;
+}
+
+Shape Site::shapeOf(const Type& arrayType) const
+{
+    Shape result{dtypeOf(arrayType), arrayType.isStated ? arrayType.dims : graph.dimsOf(array(0))};
+    if (std::ranges::count(result.dims, unstatedSize) != 0) {
+        const std::vector<NodeId> given = arrays();
+        const auto like = std::ranges::find(given, result.rank(), [&](NodeId id) { return graph.rankOf(id); });
+        if (like == given.end())
+            graph.refuse(fmt::format("the sizes of what {} gives are not stated", opcode), ErrorKind::Unsupported);
+        result.dims = completed(result.dims, graph.dimsOf(*like));
+    }
     graph.checkShape(result);
     return result;
 }
@@ -73,7 +99,7 @@ const Type& Site::memberType(std::size_t index) const
 Value Site::fill(const Type& valueType, const std::function<NodeId(const Shape&)>& make) const
 {
     graph.spend(1);
-    if (valueType.isArray())
+    if (valueType.isArray() || !valueType.isStated)
         return make(shapeOf(valueType));
     std::vector<Value> members;
     members.reserve(valueType.members.size());
@@ -85,13 +111,17 @@ Value Site::fill(const Type& valueType, const std::function<NodeId(const Shape&)
 Value Site::conformed(const Value& value, const Type& stated) const
 {
     graph.spend(1);
+    if (!stated.isStated)
+        return value;
     if (value.isArray()) {
-        const Shape wanted = shapeOf(stated);
-        if (wanted.dims != graph.graph()[value.node()].shape.dims) {
+        const DType wanted = dtypeOf(stated);
+        const Dims& dims = graph.graph()[value.node()].shape.dims;
+        if (stated.dims != dims && completed(stated.dims, dims) != dims) {
+            graph.checkShape({wanted, completed(stated.dims, dims)});
             graph.refuse(fmt::format("the stated shape is {}{}, but the operands give {}", stated.element->name,
-                                     dimsText(wanted.dims), dimsText(graph.dimsOf(value.node()))));
+                                     dimsText(completed(stated.dims, dims)), dimsText(dims)));
         }
-        return graph.convert(value.node(), wanted.dtype);
+        return graph.convert(value.node(), wanted);
     }
     if (stated.isArray() || stated.members.size() != value.members().size())
         graph.refuse(

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/frontend/hlo/syntax.h"
-#include "core/frontend/import/composer.h"
+#include "core/frontend/import/constants.h"
 
 #include <functional>
 #include <memory>
@@ -33,6 +33,7 @@ private:
 /// One instruction, at one of the places where it runs. What it lacks is refused with an Error.
 struct Site {
     Composer& graph;
+    Constants& constants;
     const Program& program;
     const Computation& computation;
     const Instruction& instruction;
@@ -46,6 +47,9 @@ struct Site {
     std::vector<NodeId> arrays(std::size_t first = 0) const;
     const Computation& callee(std::size_t index) const;
 
+    DType dtypeOf(const Type& arrayType) const;
+    DType dtype() const { return dtypeOf(type); }
+    /// What the type leaves unstated is as in the first operand of its rank.
     Shape shapeOf(const Type& arrayType) const;
     Shape shape() const { return shapeOf(type); }
     const Type& memberType(std::size_t index) const;
@@ -82,8 +86,15 @@ std::optional<Function> functionOfOpcode(std::string_view opcode);
 /// A node with the instruction's operands and results, and nothing else of it. `collective` is BIR's kind.
 Value importOpaque(const Site& site, std::string_view collective = {});
 
+/// Nothing if the operator takes no sizes as operands.
+std::optional<Value> importDynamicShape(const Site& site);
+
+Value importDot(const Site& site);
+Value importRaggedDot(const Site& site);
+Value importScaledDot(const Site& site);
 Value importReduce(const Site& site);
 Value importReduceWindow(const Site& site);
+Value importSelectAndScatter(const Site& site);
 Value importGather(const Site& site);
 Value importScatter(const Site& site);
 Value importBatchNormInference(const Site& site);

@@ -32,6 +32,8 @@ constexpr auto elementTypes = std::to_array<ElementType>({
     {"c64", 15, DType::Float32, false},
     {"c128", 18, DType::Float32, false},
     {"f4e2m1fn", 32, DType::Float8E4, false},
+    {"f6e3m2fn", 35, DType::Float8E4, false},
+    {"f6e2m3fn", 36, DType::Float8E4, false},
     {"s1", 30, DType::Int8, false},
     {"s2", 26, DType::Int8, false},
     {"s4", 21, DType::Int8, false},
@@ -52,6 +54,25 @@ const ElementType* elementTypeNumbered(int protoNumber)
 {
     const auto* found = std::ranges::find(elementTypes, protoNumber, &ElementType::protoNumber);
     return found == elementTypes.end() ? nullptr : found;
+}
+
+Numbers interleaved(const std::vector<Numbers>& lists)
+{
+    Numbers numbers;
+    const std::size_t count = std::ranges::min_element(lists, {}, &Numbers::size)->size();
+    for (std::size_t index = 0; index < count; ++index) {
+        for (const Numbers& list : lists)
+            numbers.push_back(list[index]);
+    }
+    return numbers;
+}
+
+Numbers paddingFromPairs(const Numbers& pairs)
+{
+    Numbers triples;
+    for (std::size_t index = 0; index + 1 < pairs.size(); index += 2)
+        triples.insert(triples.end(), {pairs[index], pairs[index + 1], 0});
+    return triples;
 }
 
 const Numbers& Instruction::list(Key key) const

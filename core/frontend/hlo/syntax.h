@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-/// An HLO module as its file states it. The text reader and the binary reader both give this.
+/// An HLO module as its file states it. The text reader, the binary reader and the StableHLO reader all give this.
 namespace pga::hlo {
 
 using Numbers = std::vector<std::int64_t>;
@@ -33,12 +33,17 @@ struct ElementType {
 const ElementType* elementTypeNamed(std::string_view name);
 const ElementType* elementTypeNumbered(int protoNumber);
 
+/// A dimension whose size follows from the operands.
+constexpr std::int64_t unstatedSize = -1;
+
 /// An array, or else a tuple. A token is a tuple of nothing.
 struct Type {
     const ElementType* element = nullptr;
     Numbers dims{};
     Numbers minorToMajor{}; ///< Empty where no layout is given.
     std::vector<Type> members{};
+    bool isBounded = false; ///< Some of `dims` are only the most that a size can be.
+    bool isStated = true; ///< Text may leave out the whole of a type that follows from the operands.
 
     bool isArray() const { return element != nullptr; }
 };
@@ -55,6 +60,8 @@ enum class Key : std::uint8_t {
     RhsBatch,
     LhsContracting,
     RhsContracting,
+    LhsRagged,
+    RhsGroup,
     WindowAxes, ///< This and the next five are those of a gather or a scatter: see op::Indexing.
     CollapsedAxes,
     IndexedAxes,
@@ -71,7 +78,13 @@ enum class Key : std::uint8_t {
     InputLabels, ///< A convolution's batch, feature and spatial dimensions.
     KernelLabels, ///< Output feature, input feature, spatial.
     OutputLabels,
+    Elements, ///< Those of a short constant of whole numbers, which may be sizes.
 };
+
+/// {1, 2}, {3, 4} and {5, 6} give 1, 3, 5, 2, 4, 6. It ends with the shortest.
+Numbers interleaved(const std::vector<Numbers>& lists);
+/// From low and high for each dimension.
+Numbers paddingFromPairs(const Numbers& pairs);
 
 /// A line of the program that was traced.
 struct SourceLine {
@@ -94,6 +107,7 @@ struct Instruction {
     std::string backendConfig{};
     std::optional<double> uniformValue{}; ///< For a constant whose elements are all the same; a batch norm's epsilon.
     std::size_t line = 0; ///< Zero in a binary file.
+    bool hasSideEffect = false;
 
     /// Empty if absent.
     const Numbers& list(Key key) const;
@@ -136,6 +150,7 @@ struct Program {
     std::vector<Donation> donations{};
     StackFrames stackFrames{};
     bool entryIsAssumed = false; ///< Several computations, and none marked ENTRY.
+    bool hasShardings = false; ///< Some array is marked as split over several devices.
 };
 
 } // namespace pga::hlo

@@ -25,7 +25,35 @@ constexpr auto calleeSlots = std::to_array<CalleeSlot>({{"to_apply", 0},
 
 bool sameDimensions(const Type& a, const Type& b)
 {
-    return a.dims == b.dims && std::ranges::equal(a.members, b.members, sameDimensions);
+    return !b.isStated || (a.dims == b.dims && std::ranges::equal(a.members, b.members, sameDimensions));
+}
+
+/// Where a shape is left out.
+bool atOpcode(Scanner scanner)
+{
+    if (!scanner.atName() || atType(scanner))
+        return false;
+    const std::string_view opcode = scanner.name({});
+    return scanner.touches('(') && opcode != "parameter" && opcode != "constant";
+}
+
+/// Whether a computation takes and gives what `signature` says: "{(f32[8], s32[])->f32[8]}".
+bool hasSignature(const Computation& computation, Scanner signature)
+{
+    signature.expect("{");
+    const Type parameters = parseType(signature);
+    signature.expect("->");
+    std::size_t count = 0;
+    for (const Instruction& instruction : computation.instructions) {
+        if (instruction.opcode != "parameter")
+            continue;
+        const auto number = static_cast<std::size_t>(instruction.number(Key::ParameterNumber, 0));
+        if (number >= parameters.members.size() || !sameDimensions(parameters.members[number], instruction.type))
+            return false;
+        ++count;
+    }
+    return count == parameters.members.size()
+        && sameDimensions(parseType(signature), computation.instructions[computation.root].type);
 }
 
 class Parser {
@@ -62,9 +90,10 @@ private:
     /// header gives it away.
     void chooseEntry()
     {
-        if (m_headerPromisesEntry)
-            m_scanner.failExpecting("the ENTRY computation");
         m_program.entry = ComputationId(m_program.computations.size() - 1);
+        if (m_signature ? !hasSignature(m_program.computations[m_program.entry], *m_signature)
+                        : !m_program.donations.empty())
+            m_scanner.failExpecting("the ENTRY computation");
         m_program.entryIsAssumed = m_program.computations.size() > 1;
     }
 
@@ -72,8 +101,9 @@ private:
     {
         while (m_scanner.accept(",")) {
             const std::string_view name = m_scanner.name("an attribute");
-            m_headerPromisesEntry |= name == "entry_computation_layout" || name == "input_output_alias";
             m_scanner.expect("=");
+            if (name == "entry_computation_layout")
+                m_signature = m_scanner;
             if (name == "input_output_alias" || name == "buffer_donor")
                 readDonations();
             else
@@ -150,7 +180,7 @@ private:
         const std::size_t line = m_scanner.line();
         const std::string_view name = m_scanner.name("an instruction or '}'");
         m_scanner.expect("=");
-        Type type = parseType(m_scanner);
+        Type type = atOpcode(m_scanner) ? Type{.isStated = false} : parseType(m_scanner);
         Instruction instruction{std::string(name), std::string(m_scanner.name("an operator")), std::move(type)};
         instruction.line = line;
         parseArguments(scope, instruction);
@@ -231,6 +261,8 @@ private:
                 instruction.callees.push_back(parseCallee(instruction));
             while (m_scanner.accept(","));
             m_scanner.expect("}");
+        } else if (name == "sharding") {
+            m_program.hasShardings = splitsOverDevices(m_scanner.rawValue()) || m_program.hasShardings;
         } else {
             parseAttributeValue(m_scanner, name, instruction);
         }
@@ -268,7 +300,7 @@ private:
     std::unordered_map<std::string_view, ComputationId> m_computations;
     std::size_t m_instructionCount = 0;
     int m_depth = 0;
-    bool m_headerPromisesEntry = false;
+    std::optional<Scanner> m_signature; // Where the header states the entry's.
 };
 
 } // namespace

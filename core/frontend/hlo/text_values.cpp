@@ -22,12 +22,15 @@ constexpr auto listAttributes = std::to_array<NamedKey>({
     {"rhs_batch_dims", Key::RhsBatch},
     {"lhs_contracting_dims", Key::LhsContracting},
     {"rhs_contracting_dims", Key::RhsContracting},
+    {"lhs_ragged_dims", Key::LhsRagged},
+    {"rhs_group_dims", Key::RhsGroup},
     {"offset_dims", Key::WindowAxes},
     {"collapsed_slice_dims", Key::CollapsedAxes},
     {"start_index_map", Key::IndexedAxes},
     {"operand_batching_dims", Key::ArrayBatchAxes},
     {"index_vector_dim", Key::IndexVectorAxis},
     {"slice_sizes", Key::SliceSizes},
+    {"dynamic_slice_sizes", Key::SliceSizes},
     {"update_window_dims", Key::WindowAxes},
     {"inserted_window_dims", Key::CollapsedAxes},
     {"scatter_dims_to_operand_dims", Key::IndexedAxes},
@@ -52,12 +55,12 @@ void parseItemsUntil(Scanner& scanner, std::string_view closer, const ParseItem&
     scanner.expect(closer);
 }
 
-std::int64_t parseDimension(Scanner& scanner)
+std::int64_t parseDimension(Scanner& scanner, Type& type)
 {
     const std::size_t start = scanner.offset();
     if (scanner.peek() == '?')
         scanner.failAt(start, ErrorKind::Unsupported, "a dimension has no size and no bound; export with fixed shapes");
-    scanner.accept("<="); // A bounded dimension is taken at its bound.
+    type.isBounded = scanner.accept("<=") || type.isBounded;
     const std::int64_t size = scanner.integer();
     if (size < 0)
         scanner.failAt(start, ErrorKind::Invalid, fmt::format("a dimension has the negative size {}", size));
@@ -95,24 +98,34 @@ Type parseNestedType(Scanner& scanner, int depth)
     }
 
     const std::string_view name = scanner.name("a shape");
+    if (name == "b" && scanner.accept("(")) { // A buffer, which holds an array.
+        type = parseNestedType(scanner, depth + 1);
+        scanner.expect(")");
+        return type;
+    }
     if (!scanner.accept("["))
         scanner.failAt(start, ErrorKind::Malformed, fmt::format("expected a shape such as f32[8,4], found '{}'", name));
     type.element = elementTypeNamed(name);
     if (!type.element && name != "token" && name != "opaque")
         scanner.failAt(start, ErrorKind::Invalid, fmt::format("'{}' is not an element type", name));
-    parseItemsUntil(scanner, "]", [&] { type.dims.push_back(parseDimension(scanner)); });
+    parseItemsUntil(scanner, "]", [&] { type.dims.push_back(parseDimension(scanner, type)); });
     if (atLayout(scanner))
         type.minorToMajor = parseLayout(scanner);
     return type;
 }
 
-/// `3` or `{0,1}`
+/// `3` or `{0,1}`. The lists of lists that a collective may have under the same names are passed over.
 Numbers parseList(Scanner& scanner)
 {
     if (!scanner.accept("{"))
         return {scanner.integer()};
     Numbers numbers;
-    parseItemsUntil(scanner, "}", [&] { numbers.push_back(scanner.integer()); });
+    parseItemsUntil(scanner, "}", [&] {
+        if (scanner.peek() == '{')
+            scanner.bracketed();
+        else
+            numbers.push_back(scanner.integer());
+    });
     return numbers;
 }
 
@@ -239,13 +252,18 @@ bool atType(Scanner scanner)
 {
     if (scanner.peek() == '(')
         return true;
-    scanner.name("an operand");
-    return scanner.touches('[');
+    const std::string_view name = scanner.name("an operand");
+    return scanner.touches('[') || (name == "b" && scanner.touches('('));
 }
 
 Type parseType(Scanner& scanner)
 {
     return parseNestedType(scanner, 0);
+}
+
+bool splitsOverDevices(std::string_view sharding)
+{
+    return sharding.find("devices=") != std::string_view::npos;
 }
 
 std::optional<double> uniformValueOf(std::string_view literal)
@@ -287,6 +305,8 @@ void parseAttributeValue(Scanner& scanner, std::string_view name, Instruction& i
         instruction.detail = scanner.quoted();
     else if (name == "backend_config")
         instruction.backendConfig = scanner.peek() == '"' ? scanner.quoted() : std::string(scanner.rawValue());
+    else if (name == "custom_call_has_side_effect")
+        instruction.hasSideEffect = scanner.rawValue() == "true";
     else if (name == "epsilon")
         instruction.uniformValue = numberIn(scanner.rawValue());
     else

@@ -10,6 +10,9 @@ namespace pga::hlo {
 bool atType(Scanner scanner);
 Type parseType(Scanner& scanner);
 
+/// Whether a sharding, as XLA prints it, splits an array over devices.
+bool splitsOverDevices(std::string_view sharding);
+
 /// The value that all elements of a literal share. `literal` is the text between the parentheses of `constant`.
 std::optional<double> uniformValueOf(std::string_view literal);
 

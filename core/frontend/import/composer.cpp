@@ -1,6 +1,7 @@
 #include "core/frontend/import/composer.h"
 
 #include "core/base/support/stop.h"
+#include "core/frontend/import/arithmetic.h"
 
 #include <fmt/core.h>
 
@@ -151,6 +152,43 @@ NodeId Composer::sliceAlong(NodeId operand, std::size_t axis, SliceDim range)
     return slice(operand, std::move(ranges));
 }
 
+NodeId Composer::clampedSlice(NodeId operand, const std::vector<double>& starts, const Dims& sizes)
+{
+    const Dims whole = dimsOf(operand);
+    if (starts.size() != whole.size() || !std::ranges::equal(sizes, whole, std::less_equal()))
+        refuse("the slice's starts and sizes do not fit the operand");
+    std::vector<SliceDim> ranges;
+    for (std::size_t axis = 0; axis < whole.size(); ++axis) {
+        const auto start = std::clamp<std::int64_t>(wholeNumber(starts[axis]), 0, whole[axis] - sizes[axis]);
+        ranges.push_back({start, start + sizes[axis], 1});
+    }
+    return slice(operand, std::move(ranges));
+}
+
+NodeId Composer::moveAxis(NodeId operand, std::size_t from, std::size_t to)
+{
+    Axes order = otherAxes(rankOf(operand), {from});
+    order.insert(order.begin() + static_cast<std::ptrdiff_t>(std::min(to, order.size())), from);
+    return transpose(operand, std::move(order));
+}
+
+NodeId Composer::tile(NodeId operand, const Dims& repeats)
+{
+    Dims dims = dimsOf(operand);
+    if (repeats.size() != dims.size())
+        refuse("there must be one count of repeats for each axis");
+    Dims repeated;
+    Axes places;
+    for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+        if (repeats[axis] != 1)
+            repeated.push_back(repeats[axis]);
+        places.push_back(repeated.size());
+        repeated.push_back(dims[axis]);
+        dims[axis] = saturatingProduct(dims[axis], repeats[axis]);
+    }
+    return reshape(broadcast(operand, repeated, places), dims);
+}
+
 NodeId Composer::padAlong(NodeId operand, std::size_t axis, PadDim padding, double value)
 {
     std::vector<PadDim> dims(rankOf(operand));
@@ -201,6 +239,12 @@ Axes axesBetween(std::size_t first, std::size_t last)
     Axes axes(last > first ? last - first : 0);
     std::iota(axes.begin(), axes.end(), first);
     return axes;
+}
+
+Dims withAxis(Dims dims, std::size_t axis, std::int64_t size)
+{
+    dims.insert(dims.begin() + static_cast<std::ptrdiff_t>(axis), size);
+    return dims;
 }
 
 Axes toAxes(const Dims& numbers)

@@ -26,12 +26,6 @@ public:
 
     // A long loop is folded to three trips: the first, one that stands for all in the middle, and the last.
 
-    /// How far the graph has come.
-    struct Mark {
-        std::size_t nodes = 0;
-        std::size_t operators = 0;
-    };
-    Mark mark() const { return {graph().nodes.size(), graph().sources.size()}; }
     bool mayFold() const { return m_longestUnrolling < m_maxNodes; }
     bool isPastLongestUnrolling() const { return std::max(mark().nodes, mark().operators) > m_longestUnrolling; }
     /// After the second of a loop's `trips`, which began at `start`: folds the loop if it is long, and says so.
@@ -60,6 +54,11 @@ public:
     NodeId spread(NodeId reduced, const Dims& dims, const Axes& axes);
     NodeId mean(NodeId operand, const Axes& axes);
     NodeId sliceAlong(NodeId operand, std::size_t axis, SliceDim range);
+    /// A slice of `sizes`, moved if need be to lie within the operand, as a dynamic slice is.
+    NodeId clampedSlice(NodeId operand, const std::vector<double>& starts, const Dims& sizes);
+    /// NumPy's moveaxis and tile.
+    NodeId moveAxis(NodeId operand, std::size_t from, std::size_t to);
+    NodeId tile(NodeId operand, const Dims& repeats);
     NodeId padAlong(NodeId operand, std::size_t axis, PadDim padding, double value);
     /// NumPy's take: `axis` is replaced by the axes of `indices`.
     NodeId takeAlong(NodeId array, std::size_t axis, NodeId indices);
@@ -77,6 +76,8 @@ private:
 
 /// first, first + 1, ... up to but without `last`.
 Axes axesBetween(std::size_t first, std::size_t last);
+/// `dims` with one more axis.
+Dims withAxis(Dims dims, std::size_t axis, std::int64_t size);
 /// A negative number becomes an axis that is out of every range.
 Axes toAxes(const Dims& numbers);
 /// "[2,3]"

@@ -103,6 +103,13 @@ Extreme findExtreme(Composer& graph, NodeId input, NodeId positions, Function ex
     return {value, graph.reduce(candidates, Minimum, axes)};
 }
 
+Dims spatialSizes(const Composer& graph, const Dims& dims, const Axes& axes, const op::Convolution& convolution)
+{
+    if (axes.size() != convolution.window.size() + 2 || !std::ranges::is_permutation(axes, axesBetween(0, dims.size())))
+        graph.refuse("the convolution's dimension numbers do not fit the shapes");
+    return pick(dims, {axes.begin() + 2, axes.end()});
+}
+
 NodeId transposedConvolution(Composer& graph, NodeId gradient, NodeId kernel, op::Convolution forward,
                              const Dims& sizes)
 {

@@ -43,6 +43,9 @@ struct Extreme {
 /// The Maximum or Minimum along `axes`, and the lowest of the `positions` at which it stands.
 Extreme findExtreme(Composer& graph, NodeId input, NodeId positions, Function extreme, const Axes& axes);
 
+/// The spatial part of `dims`, whose batch, feature and spatial dimensions in `convolution` are at `axes`.
+Dims spatialSizes(const Composer& graph, const Dims& dims, const Axes& axes, const op::Convolution& convolution);
+
 /// The gradient of `forward` with respect to its input, whose spatial sizes are `sizes`. `forward` has no groups
 /// unless `kernel` already holds, for each group, the features that the gradient needs.
 NodeId transposedConvolution(Composer& graph, NodeId gradient, NodeId kernel, op::Convolution forward,

@@ -64,4 +64,25 @@ NodeId acos(Composer& graph, NodeId x)
     return graph.apply(Subtract, {std::numbers::pi / 2, asin(graph, x)});
 }
 
+NodeId erfc(Composer& graph, NodeId x)
+{
+    return graph.apply(Subtract, {1.0, graph.apply(Erf, {x})});
+}
+
+/// Winitzki's closed form is good to 0.2%, and one step of Newton's method makes that about 1e-5.
+NodeId inverseErf(Composer& graph, NodeId x)
+{
+    constexpr double shape = 0.147;
+    const auto square = [&](NodeId value) { return graph.apply(Multiply, {value, value}); };
+    const NodeId logarithm = graph.apply(Log1p, {graph.apply(Negate, {square(x)})});
+    const NodeId centre = graph.apply(Add, {graph.apply(Multiply, {logarithm, 0.5}), 2 / (std::numbers::pi * shape)});
+    const NodeId root =
+        graph.apply(Sqrt, {graph.apply(Subtract, {square(centre), graph.apply(Multiply, {logarithm, 1 / shape})})});
+    const NodeId guess =
+        graph.apply(Multiply, {graph.apply(Sign, {x}), graph.apply(Sqrt, {graph.apply(Subtract, {root, centre})})});
+    const NodeId excess = graph.apply(Subtract, {graph.apply(Erf, {guess}), x});
+    const NodeId step = graph.apply(Multiply, {excess, graph.apply(Exp, {square(guess)})});
+    return graph.apply(Subtract, {guess, graph.apply(Multiply, {step, 0.5 / std::numbers::inv_sqrtpi})});
+}
+
 } // namespace pga::transcendentals

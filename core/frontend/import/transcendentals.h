@@ -12,5 +12,7 @@ NodeId acosh(Composer& graph, NodeId x);
 NodeId atanh(Composer& graph, NodeId x);
 NodeId asin(Composer& graph, NodeId x);
 NodeId acos(Composer& graph, NodeId x);
+NodeId erfc(Composer& graph, NodeId x);
+NodeId inverseErf(Composer& graph, NodeId x);
 
 } // namespace pga::transcendentals

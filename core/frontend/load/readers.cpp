@@ -6,6 +6,7 @@
 #include "core/frontend/hlo/proto_parser.h"
 #include "core/frontend/hlo/text_parser.h"
 #include "core/frontend/load/lookalikes.h"
+#include "core/frontend/load/pasted_text.h"
 #include "core/frontend/onnx/dimensions.h"
 #include "core/frontend/onnx/import_model.h"
 #include "core/frontend/onnx/proto_parser.h"
@@ -51,6 +52,25 @@ Reader::Content readHlo(std::string_view content, const LoadOptions& options, Of
     return hlo::importProgram(Parse(content, stop), importOptionsOf(options), stop);
 }
 
+/// A text format is also known, and read, as it was pasted from a log or a page.
+template <auto Recognises>
+bool recognisesPasted(std::string_view start)
+{
+    constexpr std::size_t reach = std::size_t{64} << 10;
+    if (Recognises(start))
+        return true;
+    const std::optional<std::string> clean = withoutPasteMarks(start.substr(0, reach));
+    return clean && Recognises(*clean);
+}
+
+template <auto Read>
+Reader::Content readPasted(std::string_view content, const LoadOptions& options, Offers& offers,
+                           const std::stop_token& stop)
+{
+    const std::optional<std::string> clean = withoutPasteMarks(content);
+    return Read(clean ? *clean : content, options, offers, stop);
+}
+
 Reader::Content readOnnx(std::string_view content, const LoadOptions& options, Offers& offers,
                          const std::stop_token& stop)
 {
@@ -68,8 +88,8 @@ constexpr auto readerTable = std::to_array<Reader>({
      .read = readBirJson},
     {.name = "HLO text",
      .filePatterns = "*.hlo *.txt *.hlo.gz *.txt.gz",
-     .recognises = hlo::looksLikeText,
-     .read = readHlo<hlo::parseText>},
+     .recognises = recognisesPasted<hlo::looksLikeText>,
+     .read = readPasted<readHlo<hlo::parseText>>},
     {.name = "binary HLO",
      .filePatterns = "*.pb *.pb.gz",
      .isBinary = true,

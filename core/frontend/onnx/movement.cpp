@@ -174,23 +174,6 @@ NodeId slice(const Site& site)
     return reversed.empty() ? part : site.graph.reverse(part, std::move(reversed));
 }
 
-NodeId tile(const Site& site)
-{
-    Dims dims = site.dims(0);
-    const Dims repeats = site.integers(1);
-    site.require(repeats.size() == dims.size(), "Tile needs one count for each axis");
-    Dims repeated;
-    Axes places;
-    for (std::size_t axis = 0; axis < dims.size(); ++axis) {
-        if (repeats[axis] != 1)
-            repeated.push_back(repeats[axis]);
-        places.push_back(repeated.size());
-        repeated.push_back(dims[axis]);
-        dims[axis] = saturatingProduct(dims[axis], repeats[axis]);
-    }
-    return site.graph.reshape(site.graph.broadcast(site.tensor(0), repeated, places), dims);
-}
-
 /// What `mode` puts before, or after, `input` along `axis`.
 NodeId border(const Site& site, NodeId input, std::size_t axis, std::int64_t width, bool isBefore)
 {
@@ -287,7 +270,7 @@ constexpr auto movementImporters = std::to_array<Importer>({
      [](const Site& site) {
          return site.graph.broadcastTo(site.tensor(0), site.graph.commonDims(site.dims(0), site.integers(1)));
      }},
-    {"Tile", tile},
+    {"Tile", [](const Site& site) { return site.graph.tile(site.tensor(0), site.integers(1)); }},
     {"Pad", pad},
     {"CenterCropPad", centreCropPad},
     {"DepthToSpace", depthToSpace},

@@ -229,12 +229,6 @@ DType modelledType(Composer& graph, std::int64_t number)
     return element->modelledAs;
 }
 
-Dims withAxis(Dims dims, std::size_t axis, std::int64_t size)
-{
-    dims.insert(dims.begin() + static_cast<std::ptrdiff_t>(axis), size);
-    return dims;
-}
-
 NodeId stack(Composer& graph, std::vector<NodeId> parts, std::size_t axis)
 {
     for (NodeId& part : parts) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/frontend/onnx/constants.h"
+#include "core/frontend/import/constants.h"
+#include "core/frontend/onnx/syntax.h"
 
 #include <span>
 
@@ -117,8 +118,6 @@ Values importOpaque(const Site& site, std::vector<Shape> results);
 
 /// For a TensorProto.DataType. It warns where the size changes.
 DType modelledType(Composer& graph, std::int64_t number);
-/// `dims` with one more axis.
-Dims withAxis(Dims dims, std::size_t axis, std::int64_t size);
 /// Joins tensors of one shape along a new axis.
 NodeId stack(Composer& graph, std::vector<NodeId> parts, std::size_t axis);
 /// The part at `position` along `axis`, without that axis.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/frontend/graph/shape.h"
+#include "core/frontend/import/constants.h"
 
 #include <map>
 #include <memory>
@@ -16,9 +16,6 @@ namespace pga::onnx {
 constexpr int maxNesting = 64;
 /// Attributes and computed sizes stop here: above every valid size, and low enough to add without overflow.
 constexpr std::int64_t maxInteger = std::int64_t{1} << 57;
-
-/// An array's elements, in row-major order.
-using Elements = std::vector<double>;
 
 struct ElementType {
     std::string_view name;

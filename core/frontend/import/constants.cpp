@@ -1,4 +1,4 @@
-#include "core/frontend/onnx/constants.h"
+#include "core/frontend/import/constants.h"
 
 #include "core/frontend/import/arithmetic.h"
 
@@ -6,7 +6,7 @@
 #include <array>
 #include <set>
 
-namespace pga::onnx {
+namespace pga {
 namespace {
 
 /// Longer lists are better made on the chip than fetched as constants.
@@ -275,6 +275,20 @@ NodeId Constants::folded(NodeId id, const std::string& name)
     return elements ? make(name, m_graph.shapeOf(id), *elements) : id;
 }
 
+const Elements* Constants::distanceBetween(NodeId start, NodeId end)
+{
+    const Node& sum = m_graph.graph()[end];
+    if (!computes(sum, Function::Add) || std::ranges::count(sum.operands, start) == 0)
+        return nullptr;
+    return elementsOf(sum.operands[sum.operands[0] == start ? 1 : 0]);
+}
+
+void Constants::forgetFrom(NodeId first)
+{
+    m_mayBeKnown.resize(std::min<std::size_t>(m_mayBeKnown.size(), first.value));
+    m_computed.erase(m_computed.lower_bound(first.value), m_computed.end());
+}
+
 bool Constants::mayBeKnown(NodeId id)
 {
     while (m_mayBeKnown.size() <= id.value) {
@@ -302,4 +316,4 @@ std::optional<Elements> Constants::compute(const Node& node) const
     return std::visit(Evaluation(node.shape, std::move(operands)), node.primitive);
 }
 
-} // namespace pga::onnx
+} // namespace pga

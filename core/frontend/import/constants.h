@@ -1,11 +1,13 @@
 #pragma once
 
 #include "core/frontend/import/composer.h"
-#include "core/frontend/onnx/syntax.h"
 
-#include <unordered_map>
+#include <map>
 
-namespace pga::onnx {
+namespace pga {
+
+/// An array's elements, in row-major order.
+using Elements = std::vector<double>;
 
 /// Constant folding. It works on the graph's primitives, so no operator needs a second definition for it, and it
 /// works on demand, so weights cost nothing. An index below zero counts from the end, as in ONNX.
@@ -23,6 +25,10 @@ public:
     const Elements* elementsOf(NodeId id);
     /// A constant in place of a computed scalar or list of sizes; any other node as it is.
     NodeId folded(NodeId id, const std::string& name);
+    /// What is added to `start` to give `end`, if that is known though they may not be. Otherwise null.
+    const Elements* distanceBetween(NodeId start, NodeId end);
+    /// After the graph was rolled back to `first`.
+    void forgetFrom(NodeId first);
 
 private:
     bool mayBeKnown(NodeId id);
@@ -30,7 +36,7 @@ private:
 
     Composer& m_graph;
     IdVector<NodeId, bool> m_mayBeKnown; // For the nodes seen so far.
-    std::unordered_map<std::uint32_t, std::optional<Elements>> m_computed;
+    std::map<std::uint32_t, std::optional<Elements>> m_computed;
 };
 
-} // namespace pga::onnx
+} // namespace pga
