@@ -22,6 +22,8 @@ pga_stage(import arithmetic.cpp composer.cpp constants.cpp gradients.cpp grouped
           transcendentals.cpp trip_count.cpp wire.cpp)
 pga_stage(hlo caveats.cpp counters.cpp custom_calls.cpp dots.cpp dynamic_shapes.cpp import_program.cpp operators.cpp
           proto_parser.cpp reductions.cpp scanner.cpp shards.cpp site.cpp syntax.cpp text_parser.cpp text_values.cpp)
+pga_stage(stablehlo dimensions.cpp expansions.cpp instructions.cpp literals.cpp parser.cpp syntax.cpp translate.cpp
+          values.cpp writer.cpp)
 pga_stage(onnx approximated.cpp attention.cpp control_flow.cpp dimensions.cpp elementwise.cpp import_model.cpp
           indexing.cpp matrices.cpp movement.cpp origins.cpp proto_parser.cpp quantized.cpp reductions.cpp site.cpp
           sources.cpp syntax.cpp windows.cpp)

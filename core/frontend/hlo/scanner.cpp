@@ -25,7 +25,7 @@ bool startsName(char c)
 
 bool continuesName(char c)
 {
-    return startsName(c) || isDigit(c) || c == '.' || c == '-';
+    return startsName(c) || isDigit(c) || c == '.' || c == '-' || c == '$';
 }
 
 bool opens(char c)
@@ -38,11 +38,12 @@ bool closes(char c)
     return c == ')' || c == ']' || c == '}';
 }
 
-/// Takes one C escape, without its backslash, off the front of `text`. XLA writes bytes past ASCII in octal.
-char takeEscape(std::string_view& text)
+/// Takes one escape, without its backslash, off the front of `text`.
+char takeEscape(std::string_view& text, Scanner::Escapes escapes)
 {
-    const bool hexadecimal = text.front() == 'x';
-    const std::string_view digits = hexadecimal ? text.substr(1, 2) : text.substr(0, 3);
+    const std::size_t marks = text.front() == 'x' ? 1 : 0;
+    const bool hexadecimal = marks == 1 || escapes == Scanner::Escapes::Hexadecimal;
+    const std::string_view digits = text.substr(marks, hexadecimal ? 2 : 3);
     unsigned code = 0;
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), code, hexadecimal ? 16 : 8);
     if (error == std::errc()) {
@@ -153,6 +154,16 @@ std::string_view Scanner::name(std::string_view what)
     return m_text.substr(start, m_offset - start);
 }
 
+std::string_view Scanner::word(std::string_view what)
+{
+    const std::size_t start = offset();
+    while (m_offset < m_text.size() && (continuesName(m_text[m_offset]) || m_text[m_offset] == '+'))
+        ++m_offset;
+    if (m_offset == start)
+        failExpecting(what);
+    return textFrom(start);
+}
+
 std::int64_t Scanner::integer()
 {
     std::int64_t value = 0;
@@ -179,18 +190,23 @@ void Scanner::skipQuoted()
     failUnclosed(start, "string");
 }
 
-std::string Scanner::quoted()
+std::string_view Scanner::rawQuoted()
 {
     if (peek() != '"')
         failExpecting("a quoted string");
     const std::size_t start = m_offset + 1;
     skipQuoted();
-    std::string_view rest = m_text.substr(start, m_offset - 1 - start);
+    return m_text.substr(start, m_offset - 1 - start);
+}
+
+std::string Scanner::quoted(Escapes escapes)
+{
+    std::string_view rest = rawQuoted();
     std::string result;
     while (!rest.empty()) {
         const char character = rest.front();
         rest.remove_prefix(1);
-        result += character == '\\' && !rest.empty() ? takeEscape(rest) : character;
+        result += character == '\\' && !rest.empty() ? takeEscape(rest, escapes) : character;
     }
     return result;
 }
@@ -214,6 +230,33 @@ std::string_view Scanner::bracketed()
         }
     }
     failUnclosed(start, "bracket");
+}
+
+std::string_view Scanner::angled()
+{
+    if (peek() != '<')
+        failExpecting("'<'");
+    const std::size_t start = m_offset;
+    for (std::size_t depth = 0; m_offset < m_text.size();) {
+        const char character = m_text[m_offset];
+        if (character == '"') {
+            skipQuoted();
+            continue;
+        }
+        ++m_offset;
+        if (character == '<')
+            ++depth;
+        else if (character == '>' && m_text[m_offset - 2] != '-' && --depth == 0)
+            return textFrom(start);
+    }
+    failUnclosed(start, "bracket");
+}
+
+Scanner Scanner::movedTo(std::string_view part) const
+{
+    Scanner moved(m_text);
+    moved.m_offset = static_cast<std::size_t>(part.data() - m_text.data());
+    return moved;
 }
 
 void Scanner::skipWord()

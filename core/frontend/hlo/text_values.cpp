@@ -44,17 +44,6 @@ constexpr auto windowFields = std::to_array<NamedKey>({
     {"rhs_dilate", Key::WindowDilation},
 });
 
-template <typename ParseItem>
-void parseItemsUntil(Scanner& scanner, std::string_view closer, const ParseItem& parseItem)
-{
-    if (scanner.accept(closer))
-        return;
-    do
-        parseItem();
-    while (scanner.accept(","));
-    scanner.expect(closer);
-}
-
 std::int64_t parseDimension(Scanner& scanner, Type& type)
 {
     const std::size_t start = scanner.offset();
@@ -93,7 +82,7 @@ Type parseNestedType(Scanner& scanner, int depth)
     if (depth > maxNesting)
         scanner.failAt(start, ErrorKind::TooLarge, fmt::format("tuples nest more than {} deep", maxNesting));
     if (scanner.accept("(")) {
-        parseItemsUntil(scanner, ")", [&] { type.members.push_back(parseNestedType(scanner, depth + 1)); });
+        scanner.itemsUntil(")", [&] { type.members.push_back(parseNestedType(scanner, depth + 1)); });
         return type;
     }
 
@@ -108,7 +97,7 @@ Type parseNestedType(Scanner& scanner, int depth)
     type.element = elementTypeNamed(name);
     if (!type.element && name != "token" && name != "opaque")
         scanner.failAt(start, ErrorKind::Invalid, fmt::format("'{}' is not an element type", name));
-    parseItemsUntil(scanner, "]", [&] { type.dims.push_back(parseDimension(scanner, type)); });
+    scanner.itemsUntil("]", [&] { type.dims.push_back(parseDimension(scanner, type)); });
     if (atLayout(scanner))
         type.minorToMajor = parseLayout(scanner);
     return type;
@@ -120,7 +109,7 @@ Numbers parseList(Scanner& scanner)
     if (!scanner.accept("{"))
         return {scanner.integer()};
     Numbers numbers;
-    parseItemsUntil(scanner, "}", [&] {
+    scanner.itemsUntil("}", [&] {
         if (scanner.peek() == '{')
             scanner.bracketed();
         else
@@ -156,7 +145,7 @@ Numbers parseSlice(Scanner& scanner)
 {
     Numbers triples;
     scanner.expect("{");
-    parseItemsUntil(scanner, "}", [&] {
+    scanner.itemsUntil("}", [&] {
         scanner.expect("[");
         triples.push_back(scanner.integer());
         scanner.expect(":");
@@ -208,19 +197,6 @@ void parseMetadata(Scanner& scanner, Instruction& instruction)
     });
 }
 
-/// Where the two `letters` stand in `labels`, then where 0, 1, 2... do.
-Numbers positionsIn(std::string_view labels, std::string_view letters)
-{
-    Numbers positions;
-    for (const char label : std::string(letters) + "0123456789") {
-        const std::size_t position = labels.find(label);
-        if (position == std::string_view::npos)
-            break;
-        positions.push_back(static_cast<std::int64_t>(position));
-    }
-    return positions;
-}
-
 /// `b01f_01io->b01f`
 void parseLabels(Scanner& scanner, Instruction& instruction)
 {
@@ -232,9 +208,24 @@ void parseLabels(Scanner& scanner, Instruction& instruction)
         scanner.failExpecting("the end of the computation");
     if (arrow == std::string_view::npos || underscore > arrow)
         scanner.failAt(start, ErrorKind::Malformed, "dim_labels must have the form b01f_01io->b01f");
-    instruction.numbers[Key::InputLabels] = positionsIn(text.substr(0, underscore), "bf");
-    instruction.numbers[Key::KernelLabels] = positionsIn(text.substr(underscore + 1, arrow - underscore - 1), "oi");
-    instruction.numbers[Key::OutputLabels] = positionsIn(text.substr(arrow + 2), "bf");
+    instruction.numbers[Key::InputLabels] = positionsOfLabels(text.substr(0, underscore), "bf");
+    instruction.numbers[Key::KernelLabels] =
+        positionsOfLabels(text.substr(underscore + 1, arrow - underscore - 1), "oi");
+    instruction.numbers[Key::OutputLabels] = positionsOfLabels(text.substr(arrow + 2), "bf");
+}
+
+} // namespace
+
+Numbers positionsOfLabels(std::string_view labels, std::string_view letters)
+{
+    Numbers positions;
+    for (const char label : std::string(letters) + "0123456789") {
+        const std::size_t position = labels.find(label);
+        if (position == std::string_view::npos)
+            break;
+        positions.push_back(static_cast<std::int64_t>(position));
+    }
+    return positions;
 }
 
 std::optional<double> numberIn(std::string_view word)
@@ -246,7 +237,11 @@ std::optional<double> numberIn(std::string_view word)
     return error == std::errc() && end == word.data() + word.size() ? std::optional(value) : std::nullopt;
 }
 
-} // namespace
+std::optional<Key> keyOfAttribute(std::string_view name)
+{
+    const auto* known = std::ranges::find(listAttributes, name, &NamedKey::first);
+    return known == listAttributes.end() ? std::nullopt : std::optional(known->second);
+}
 
 bool atType(Scanner scanner)
 {
@@ -268,7 +263,7 @@ bool splitsOverDevices(std::string_view sharding)
 
 std::optional<double> uniformValueOf(std::string_view literal)
 {
-    constexpr std::string_view separators = "{}, \t\r\n";
+    constexpr std::string_view separators = "{}[], \t\r\n";
     std::string_view first;
     for (std::size_t start = literal.find_first_not_of(separators); start != std::string_view::npos;) {
         const bool isComment = literal.substr(start).starts_with("/*");
@@ -287,8 +282,8 @@ std::optional<double> uniformValueOf(std::string_view literal)
 
 void parseAttributeValue(Scanner& scanner, std::string_view name, Instruction& instruction)
 {
-    if (const auto* known = std::ranges::find(listAttributes, name, &NamedKey::first); known != listAttributes.end())
-        instruction.numbers[known->second] = parseList(scanner);
+    if (const std::optional<Key> key = keyOfAttribute(name))
+        instruction.numbers[*key] = parseList(scanner);
     else if (name == "metadata")
         parseMetadata(scanner, instruction);
     else if (name == "window")

@@ -6,6 +6,13 @@
 /// The parts of HLO text that need no names resolved.
 namespace pga::hlo {
 
+/// Where the two `letters` stand in a convolution's `labels`, then where 0, 1, 2... do.
+Numbers positionsOfLabels(std::string_view labels, std::string_view letters);
+/// True and false are 1 and 0.
+std::optional<double> numberIn(std::string_view word);
+/// For an attribute that is a list of whole numbers.
+std::optional<Key> keyOfAttribute(std::string_view name);
+
 /// Whether a shape comes next, and not a name.
 bool atType(Scanner scanner);
 Type parseType(Scanner& scanner);

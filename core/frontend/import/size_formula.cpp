@@ -1,5 +1,9 @@
 #include "core/frontend/import/size_formula.h"
 
+#include "core/base/support/error.h"
+
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -172,6 +176,21 @@ std::vector<std::string> symbolsIn(std::string_view formula)
         return 1;
     });
     return symbols;
+}
+
+void refuseUnbound(const std::vector<std::string>& symbols)
+{
+    std::string names;
+    for (const std::string& symbol : symbols)
+        names += fmt::format("{}'{}'", names.empty() ? "" : ", ", symbol);
+    if (!names.empty())
+        throw Error(ErrorKind::UnboundDimension, {},
+                    fmt::format("symbolic dimensions have no value: {}; give each with --dim NAME=N", names));
+}
+
+std::string noSuchDimension(std::string_view name)
+{
+    return fmt::format("the model has no dimension '{}', so its --dim is ignored", name);
 }
 
 } // namespace pga

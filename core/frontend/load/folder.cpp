@@ -67,7 +67,8 @@ FolderListing findModules(const fs::path& folder, const std::stop_token& stop, s
 bool isNamedLikeAModule(const fs::path& file)
 {
     const std::string name = (file.extension() == ".gz" ? file.stem() : file.filename()).string();
-    constexpr auto endings = std::to_array<std::string_view>({".hlo", ".hlo_module.pb", ".onnx", ".bir.json"});
+    constexpr auto endings =
+        std::to_array<std::string_view>({".hlo", ".hlo_module.pb", ".mlir", ".onnx", ".pt2", ".bir.json"});
     return !name.starts_with('.') && std::ranges::any_of(endings, [&](auto ending) { return name.ends_with(ending); });
 }
 

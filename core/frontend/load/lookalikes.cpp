@@ -14,8 +14,6 @@ struct Lookalike {
 };
 
 constexpr std::string_view otherArchive = "only gzip is unpacked here, and this is another archive; unpack it first";
-constexpr std::string_view mlir =
-    "this is MLIR, such as StableHLO; export HLO instead (in JAX, lowered.as_text('hlo'))";
 constexpr std::string_view textProto = "this is a protobuf in text form; give the binary file, or HLO text";
 constexpr std::string_view webPage = "this is a web page; download the raw file instead";
 
@@ -28,8 +26,13 @@ constexpr auto lookalikes = std::to_array<Lookalike>({
     {"\xFD\x37zXZ", 0, otherArchive},
     {"BZh", 0, otherArchive},
     {"ustar", 262, otherArchive},
-    {"ML\xEFR", 0, mlir},
-    {"func.func", 4096, mlir},
+    {"ML\xEFR", 0,
+     "this is MLIR bytecode, and only text opens; in Python, "
+     "jax.extend.mlir.deserialize_portable_artifact(data) gives it"},
+    {"ML\xEFR", 1 << 20,
+     "this seems to be what jax.export serialises, and only text opens; in Python, "
+     "jax.export.deserialize(bytearray(data)).mlir_module() gives it"},
+    {"func.func", 4096, "other text stands before the MLIR module; delete it, or make it a // comment"},
     {"\x08\x01\x12", 0, "this seems to be a TensorFlow SavedModel; convert it to ONNX, or dump its HLO"},
     {"TFL3", 8, "this is a TensorFlow Lite model; convert it to ONNX"},
     {"ORTM", 8, "this is in ONNX Runtime's own format; give the .onnx file that it was made from"},

@@ -5,11 +5,17 @@
 #include "core/frontend/hlo/import_program.h"
 #include "core/frontend/hlo/proto_parser.h"
 #include "core/frontend/hlo/text_parser.h"
+#include "core/frontend/import/size_formula.h"
 #include "core/frontend/load/lookalikes.h"
 #include "core/frontend/load/pasted_text.h"
 #include "core/frontend/onnx/dimensions.h"
 #include "core/frontend/onnx/import_model.h"
 #include "core/frontend/onnx/proto_parser.h"
+#include "core/frontend/stablehlo/dimensions.h"
+#include "core/frontend/stablehlo/parser.h"
+#include "core/frontend/stablehlo/translate.h"
+
+#include <algorithm>
 
 namespace pga {
 namespace {
@@ -52,6 +58,23 @@ Reader::Content readHlo(std::string_view content, const LoadOptions& options, Of
     return hlo::importProgram(Parse(content, stop), importOptionsOf(options), stop);
 }
 
+Reader::Content readStableHlo(std::string_view content, const LoadOptions& options, Offers& offers,
+                              const std::stop_token& stop)
+{
+    const stablehlo::Module module = stablehlo::parseText(content, stop);
+    offers.functions = stablehlo::publicFunctions(module);
+    const stablehlo::Operation& entry = stablehlo::entryFunction(module, options.function);
+    const stablehlo::OpenDimensions open(entry.regions.front());
+    offers.dimensions = open.symbols();
+    const hlo::Program program = stablehlo::translate(module, entry, open.bound(options.dimensions), stop);
+    ImportedGraph imported = hlo::importProgram(program, importOptionsOf(options), stop);
+    for (const auto& [name, size] : options.dimensions) {
+        if (std::ranges::count(open.symbols(), name) == 0)
+            imported.warnings.push_back(noSuchDimension(name));
+    }
+    return imported;
+}
+
 /// A text format is also known, and read, as it was pasted from a log or a page.
 template <auto Recognises>
 bool recognisesPasted(std::string_view start)
@@ -86,6 +109,12 @@ constexpr auto readerTable = std::to_array<Reader>({
      .recognises = isJsonObject,
      .isModule = hasKeysOfBir,
      .read = readBirJson},
+    {.name = "StableHLO text",
+     .filePatterns = "*.mlir *.mlir.gz",
+     .takesDimensions = true,
+     .takesFunction = true,
+     .recognises = recognisesPasted<stablehlo::looksLikeText>,
+     .read = readPasted<readStableHlo>},
     {.name = "HLO text",
      .filePatterns = "*.hlo *.txt *.hlo.gz *.txt.gz",
      .recognises = recognisesPasted<hlo::looksLikeText>,

@@ -1,6 +1,6 @@
 #include "core/frontend/onnx/dimensions.h"
 
-#include "core/base/support/error.h"
+#include "core/frontend/import/size_formula.h"
 
 #include <fmt/core.h>
 
@@ -94,14 +94,10 @@ std::optional<Dims> boundDims(std::string_view name, const Declaration& declarat
 
 void requireBound(const std::vector<std::string>& symbols, const Bindings& bindings)
 {
-    std::string names;
-    for (const std::string& symbol : symbols) {
-        if (!valueOf(symbol, bindings))
-            names += fmt::format("{}'{}'", names.empty() ? "" : ", ", symbol);
-    }
-    if (!names.empty())
-        throw Error(ErrorKind::UnboundDimension, {},
-                    fmt::format("symbolic dimensions have no value: {}; give each with --dim NAME=N", names));
+    std::vector<std::string> unbound;
+    std::ranges::copy_if(symbols, std::back_inserter(unbound),
+                         [&](const std::string& name) { return !valueOf(name, bindings); });
+    refuseUnbound(unbound);
 }
 
 } // namespace pga::onnx

@@ -1,6 +1,7 @@
 #include "core/frontend/onnx/import_model.h"
 
 #include "core/frontend/import/layers.h"
+#include "core/frontend/import/size_formula.h"
 #include "core/frontend/onnx/control_flow.h"
 #include "core/frontend/onnx/dimensions.h"
 
@@ -85,7 +86,7 @@ private:
                                                            }));
             };
             if (std::ranges::none_of(m_model.graph.declarations, mentions))
-                m_graph.warn(fmt::format("the model has no dimension '{}', so its --dim is ignored", name));
+                m_graph.warn(noSuchDimension(name));
         }
     }
 
