@@ -1,8 +1,10 @@
 # Only ONNX's protobuf classes are used. Its own CMake file names libraries that Debian does not ship with it.
 find_library(ONNX_PROTO_LIBRARY onnx_proto REQUIRED)
+# So does libzip's, with its tools.
+find_library(ZIP_LIBRARY zip REQUIRED)
 
 add_library(pga_frontend STATIC)
-target_link_libraries(pga_frontend PUBLIC pga_base PRIVATE pga_hlo_schema ${ONNX_PROTO_LIBRARY} ZLIB::ZLIB)
+target_link_libraries(pga_frontend PUBLIC pga_base PRIVATE pga_hlo_schema ${ONNX_PROTO_LIBRARY} ${ZIP_LIBRARY} ZLIB::ZLIB)
 target_compile_definitions(pga_frontend PRIVATE ONNX_ML=1)
 
 pga_stage(bir allocation_reader.cpp bir_reader.cpp bir_writer.cpp index_expression.cpp instruction_reader.cpp
@@ -27,6 +29,9 @@ pga_stage(stablehlo dimensions.cpp expansions.cpp instructions.cpp literals.cpp 
 pga_stage(onnx approximated.cpp attention.cpp control_flow.cpp dimensions.cpp elementwise.cpp import_model.cpp
           indexing.cpp matrices.cpp movement.cpp origins.cpp proto_parser.cpp quantized.cpp reductions.cpp site.cpp
           sources.cpp syntax.cpp windows.cpp)
+pga_stage(torch archive.cpp backward.cpp call.cpp control_flow.cpp dimensions.cpp elementwise.cpp fold_weights.cpp
+          import_program.cpp indexing.cpp matrices.cpp movement.cpp parser.cpp reductions.cpp sources.cpp storages.cpp
+          targets.cpp views.cpp windows.cpp)
 pga_stage(load decode.cpp folder.cpp input.cpp load.cpp lookalikes.cpp pasted_text.cpp readers.cpp)
 
 # The generated classes are a library of their own, so that they are spared the project's warnings.

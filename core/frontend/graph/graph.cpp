@@ -34,6 +34,14 @@ std::int64_t tapsTakenAlong(const WindowDim& window, std::int64_t positions)
 
 } // namespace
 
+std::vector<SliceDim> rangesAlong(const Dims& dims, std::size_t axis, SliceDim range)
+{
+    std::vector<SliceDim> ranges;
+    for (const std::int64_t size : dims)
+        ranges.push_back(ranges.size() == axis ? range : SliceDim{0, size, 1});
+    return ranges;
+}
+
 bool isView(const Node& node)
 {
     return node.is<op::Reshape>() || node.is<op::Broadcast>() || node.is<op::Transpose>() || node.is<op::Slice>()

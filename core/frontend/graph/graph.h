@@ -191,6 +191,9 @@ struct Graph {
     const Shape& operandShape(const Node& node, std::size_t index) const { return nodes[node.operands[index]].shape; }
 };
 
+/// All of `dims`, but for `range` along `axis`.
+std::vector<SliceDim> rangesAlong(const Dims& dims, std::size_t axis, SliceDim range);
+
 /// Whether a node only picks and rearranges the elements of its operand.
 bool isView(const Node& node);
 

@@ -308,6 +308,14 @@ std::vector<NodeId> GraphBuilder::opaque(std::vector<NodeId> operands, std::vect
     return collective({}, std::move(operands), std::move(results));
 }
 
+void GraphBuilder::donate(NodeId parameter)
+{
+    Primitive& primitive = m_graph.nodes[parameter].primitive;
+    if (const auto* stored = std::get_if<op::Weights>(&primitive))
+        primitive = op::Parameter{stored->name};
+    std::get<op::Parameter>(primitive).isDonated = true;
+}
+
 void GraphBuilder::addOutput(std::string name, NodeId node, bool isForACut)
 {
     m_graph.outputs.push_back({std::move(name), node, isForACut});

@@ -13,6 +13,8 @@ public:
 
     /// Nodes added from now on come from this operator. Call it in the model's order, and before the first node.
     SourceId beginOperator(std::string name, std::string type, std::string scope = {}, std::string sourceLine = {});
+    /// Empty before the first.
+    std::string operatorName() const { return m_source.valid() ? m_graph.sources[m_source].name : std::string(); }
     void resumeOperator(SourceId id) { m_source = id; }
     /// Starts with the operators of another graph.
     void takeOperatorsOf(const Graph& other) { m_graph.sources = other.sources; }
@@ -64,7 +66,8 @@ public:
 
     /// A node of another graph, with operands of the same sizes in this one. Nothing is checked again.
     NodeId copy(Node node) { return add(std::move(node.primitive), std::move(node.shape), std::move(node.operands)); }
-    void donate(NodeId parameter) { std::get<op::Parameter>(m_graph.nodes[parameter].primitive).isDonated = true; }
+    /// Weights that are donated are an input after all.
+    void donate(NodeId parameter);
 
     /// Names need not be unique, here or elsewhere.
     void addOutput(std::string name, NodeId node, bool isForACut = false);
@@ -77,10 +80,10 @@ public:
     /// Refuses sizes that are negative or overflow. Every node's shape passes through it.
     void checkShape(const Shape& shape) const;
     [[noreturn]] void refuse(const std::string& cause, ErrorKind kind = ErrorKind::Invalid) const;
+    void require(bool condition, std::string_view cause) const;
 
 private:
     NodeId add(Primitive primitive, Shape shape, std::vector<NodeId> operands = {});
-    void require(bool condition, std::string_view cause) const;
     /// They are distinct, and below `rank`.
     void checkAxes(const Axes& axes, std::size_t rank, std::string_view what) const;
     void checkPermutation(const Axes& axes, std::size_t rank, std::string_view what) const;

@@ -66,6 +66,14 @@ Axes otherAxes(std::size_t rank, const Axes& taken, const Axes& alsoTaken)
     return others;
 }
 
+Axes inverseOf(const Axes& permutation)
+{
+    Axes inverse(permutation.size());
+    for (std::size_t position = 0; position < permutation.size(); ++position)
+        inverse[permutation[position]] = position;
+    return inverse;
+}
+
 Axes joined(Axes first, const Axes& second)
 {
     first.insert(first.end(), second.begin(), second.end());

@@ -47,5 +47,7 @@ Dims pick(const Dims& dims, const Axes& axes);
 /// The axes below `rank` that are in neither list, in order.
 Axes otherAxes(std::size_t rank, const Axes& taken, const Axes& alsoTaken = {});
 Axes joined(Axes first, const Axes& second);
+/// The permutation that undoes this one.
+Axes inverseOf(const Axes& permutation);
 
 } // namespace pga

@@ -176,11 +176,8 @@ Value bitcast(const Site& site)
         return importOpaque(site);
     const Type& from = site.computation.instructions[site.instruction.operands[0]].type;
     const Axes order = memoryOrder(site.type);
-    Axes inverse(order.size());
-    for (std::size_t position = 0; position < order.size(); ++position)
-        inverse[order[position]] = position;
     const NodeId stored = graph.transpose(site.array(0), memoryOrder(from));
-    return graph.transpose(graph.reshape(stored, pick(to.dims, order)), inverse);
+    return graph.transpose(graph.reshape(stored, pick(to.dims, order)), inverseOf(order));
 }
 
 Value bitcastConvert(const Site& site)

@@ -90,6 +90,14 @@ std::optional<double> Composer::uniformValueOf(NodeId id) const
     return constant ? std::optional(constant->value) : std::nullopt;
 }
 
+std::size_t Composer::axisAt(std::int64_t number, std::size_t rank) const
+{
+    const auto signedRank = static_cast<std::int64_t>(rank);
+    if (number < -signedRank || number >= signedRank)
+        refuse(fmt::format("axis {} is out of range for rank {}", number, rank));
+    return static_cast<std::size_t>(number < 0 ? number + signedRank : number);
+}
+
 Dims Composer::commonDims(const Dims& a, const Dims& b) const
 {
     Dims common = a.size() >= b.size() ? a : b;
@@ -146,10 +154,7 @@ NodeId Composer::mean(NodeId operand, const Axes& axes)
 
 NodeId Composer::sliceAlong(NodeId operand, std::size_t axis, SliceDim range)
 {
-    std::vector<SliceDim> ranges;
-    for (const std::int64_t size : dimsOf(operand))
-        ranges.push_back(ranges.size() == axis ? range : SliceDim{0, size, 1});
-    return slice(operand, std::move(ranges));
+    return slice(operand, rangesAlong(dimsOf(operand), axis, range));
 }
 
 NodeId Composer::clampedSlice(NodeId operand, const std::vector<double>& starts, const Dims& sizes)

@@ -43,6 +43,9 @@ public:
     /// The value of every element, if the node is a Splat.
     std::optional<double> uniformValueOf(NodeId id) const;
 
+    /// An axis below zero counts from the end.
+    std::size_t axisAt(std::int64_t number, std::size_t rank) const;
+
     NodeId scalar(double value, DType dtype) { return splat(value, {dtype, {}}); }
     /// The sizes that both broadcast to, their last axes aligned.
     Dims commonDims(const Dims& a, const Dims& b) const;

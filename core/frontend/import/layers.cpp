@@ -110,6 +110,18 @@ Dims spatialSizes(const Composer& graph, const Dims& dims, const Axes& axes, con
     return pick(dims, {axes.begin() + 2, axes.end()});
 }
 
+NodeId regrouped(Composer& graph, NodeId kernel, std::int64_t groups)
+{
+    if (groups == 1)
+        return kernel;
+    Dims dims = graph.dimsOf(kernel);
+    const NodeId apart =
+        graph.reshape(kernel, {groups, dims[0] / groups, productOf(dims) / std::max<std::int64_t>(dims[0], 1)});
+    dims[0] /= groups;
+    dims[1] = saturatingProduct(dims[1], groups);
+    return graph.reshape(graph.transpose(apart, {1, 0, 2}), dims);
+}
+
 NodeId transposedConvolution(Composer& graph, NodeId gradient, NodeId kernel, op::Convolution forward,
                              const Dims& sizes)
 {

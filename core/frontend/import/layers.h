@@ -46,6 +46,9 @@ Extreme findExtreme(Composer& graph, NodeId input, NodeId positions, Function ex
 /// The spatial part of `dims`, whose batch, feature and spatial dimensions in `convolution` are at `axes`.
 Dims spatialSizes(const Composer& graph, const Dims& dims, const Axes& axes, const op::Convolution& convolution);
 
+/// A kernel of [groups * inputs, outputs, ...] becomes [inputs, groups * outputs, ...].
+NodeId regrouped(Composer& graph, NodeId kernel, std::int64_t groups);
+
 /// The gradient of `forward` with respect to its input, whose spatial sizes are `sizes`. `forward` has no groups
 /// unless `kernel` already holds, for each group, the features that the gradient needs.
 NodeId transposedConvolution(Composer& graph, NodeId gradient, NodeId kernel, op::Convolution forward,

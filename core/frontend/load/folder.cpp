@@ -2,6 +2,7 @@
 
 #include "core/base/support/stop.h"
 #include "core/frontend/load/decode.h"
+#include "core/frontend/torch/archive.h"
 
 #include <algorithm>
 #include <array>
@@ -23,6 +24,9 @@ const Reader* readerOfFile(const fs::path& file)
     bytes.resize(static_cast<std::size_t>(stream.read(bytes.data(), probeBytes).gcount()));
     const std::string start = decodeStart(bytes, probeBytes);
     const Reader* reader = readerFor(start);
+    // An archive lists its entries at its end.
+    if (torch::looksLikeArchive(bytes))
+        return torch::holdsProgram(file) ? reader : nullptr;
     return reader && (!reader->isModule || reader->isModule(start)) ? reader : nullptr;
 }
 

@@ -5,11 +5,13 @@
 #include "core/frontend/load/decode.h"
 #include "core/frontend/load/folder.h"
 #include "core/frontend/load/load_error.h"
+#include "core/frontend/torch/archive.h"
 
 #include <fmt/core.h>
 
 #include <array>
 #include <cerrno>
+#include <fstream>
 #include <memory>
 
 #include <fcntl.h>
@@ -109,6 +111,24 @@ Input readOnlyModuleIn(const fs::path& folder, const std::stop_token& stop)
     return input;
 }
 
+bool isArchiveFile(const fs::path& path)
+{
+    std::string start(4, '\0');
+    std::error_code missing;
+    return path != "-" && fs::is_regular_file(path, missing)
+        && std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start))
+        && torch::looksLikeArchive(start);
+}
+
+std::string contentOf(const fs::path& path, const std::stop_token& stop)
+{
+    if (isArchiveFile(path))
+        return torch::programInArchiveFile(path, maxStreamBytes, stop);
+    std::string bytes =
+        readBytes(path, stop, [](std::string_view start) { requireReader(decodeStart(start, largeInputBytes)); });
+    return torch::looksLikeArchive(bytes) ? torch::programInArchive(bytes, maxStreamBytes, stop) : std::move(bytes);
+}
+
 } // namespace
 
 std::string readBytes(const fs::path& path, const std::stop_token& stop, const StartCheck& check)
@@ -139,9 +159,7 @@ Input readInput(const fs::path& path, const std::stop_token& stop)
         return readOnlyModuleIn(path, stop);
     const std::string name = isStandardInput ? "standard input" : path.string();
     try {
-        Input input(name, readBytes(path, stop, [](std::string_view start) {
-                        requireReader(decodeStart(start, largeInputBytes));
-                    }));
+        Input input(name, contentOf(path, stop));
         input.path = isStandardInput ? "/dev/stdin" : path;
         return input;
     } catch (const Error& error) {

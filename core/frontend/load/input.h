@@ -12,6 +12,7 @@ namespace pga {
 constexpr std::size_t maxFileBytes = (std::size_t{4} << 30) - 1;
 
 /// A module's bytes, read once, so that the hash is that of what is loaded even if it came through a pipe.
+/// Of an archive they are the graph's alone, so its weights are neither read nor hashed.
 struct Input {
     Input(std::string shownName, std::string bytes);
 

@@ -19,8 +19,10 @@ constexpr std::string_view webPage = "this is a web page; download the raw file 
 
 constexpr auto lookalikes = std::to_array<Lookalike>({
     {"version https://git-lfs", 0, "this is a Git LFS pointer, not the model; fetch it with 'git lfs pull'"},
-    {"PK\x03\x04", 0, "this is a zip archive, such as a PyTorch or Keras model; export it as ONNX or HLO"},
-    {"GGUF", 0, "this is a GGUF file, which holds weights but no graph; export the model as ONNX or HLO"},
+    {"\x80\x02\x8A\x0A\x6C\xFC\x9C\x46", 0,
+     "this is a checkpoint from an old torch.save, which holds weights but no graph; load the model, and write it "
+     "with torch.export.save(torch.export.export(model, example_inputs), 'model.pt2')"},
+    {"GGUF", 0, "this is a GGUF file, which holds weights but no graph; export the model as .pt2, ONNX or StableHLO"},
     {"\x1F\x8B", 0, "this is gzip within gzip; unpack it first"},
     {"\x28\xB5\x2F\xFD", 0, otherArchive},
     {"\xFD\x37zXZ", 0, otherArchive},

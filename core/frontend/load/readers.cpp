@@ -6,6 +6,7 @@
 #include "core/frontend/hlo/proto_parser.h"
 #include "core/frontend/hlo/text_parser.h"
 #include "core/frontend/import/size_formula.h"
+#include "core/frontend/load/decode.h"
 #include "core/frontend/load/lookalikes.h"
 #include "core/frontend/load/pasted_text.h"
 #include "core/frontend/onnx/dimensions.h"
@@ -14,6 +15,9 @@
 #include "core/frontend/stablehlo/dimensions.h"
 #include "core/frontend/stablehlo/parser.h"
 #include "core/frontend/stablehlo/translate.h"
+#include "core/frontend/torch/archive.h"
+#include "core/frontend/torch/dimensions.h"
+#include "core/frontend/torch/import_program.h"
 
 #include <algorithm>
 
@@ -102,6 +106,17 @@ Reader::Content readOnnx(std::string_view content, const LoadOptions& options, O
     return onnx::importModel(model, importOptionsOf(options), stop);
 }
 
+Reader::Content readExportedProgram(std::string_view content, const LoadOptions& options, Offers& offers,
+                                    const std::stop_token& stop)
+{
+    const JsonDocument document(torch::looksLikeArchive(content)
+                                    ? torch::programInArchive(content, maxStreamBytes, stop)
+                                    : std::string(content));
+    const torch::Program program = torch::parseProgram(document.root());
+    offers.dimensions = torch::dynamicDimensions(program);
+    return torch::importProgram(program, importOptionsOf(options), stop);
+}
+
 constexpr auto readerTable = std::to_array<Reader>({
     {.name = "BIR JSON",
      .filePatterns = "*.json *.json.gz",
@@ -130,6 +145,14 @@ constexpr auto readerTable = std::to_array<Reader>({
      .takesDimensions = true,
      .recognises = onnx::looksLikeModel,
      .read = readOnnx},
+    {.name = "PyTorch .pt2",
+     .filePatterns = "*.pt2 *.pt2.gz",
+     .isBinary = true,
+     .takesDimensions = true,
+     .recognises =
+         [](std::string_view start) { return torch::looksLikeArchive(start) || torch::looksLikeProgram(start); },
+     .isModule = torch::looksLikeExport,
+     .read = readExportedProgram},
 });
 
 } // namespace

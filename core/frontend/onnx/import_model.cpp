@@ -15,7 +15,6 @@ namespace pga::onnx {
 namespace {
 
 constexpr std::int64_t oldestOpset = 9;
-constexpr std::int64_t newestOpset = 21;
 
 /// One run of a graph or a function.
 struct Scope {

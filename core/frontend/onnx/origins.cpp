@@ -20,7 +20,8 @@ std::string innermostModuleIn(std::string_view list)
     return scope;
 }
 
-/// The innermost frame of a Python traceback that is the model's own. Every linear layer ends in one line of PyTorch.
+} // namespace
+
 std::string innermostLineIn(std::string_view trace)
 {
     constexpr std::string_view beforeFile = "File \"";
@@ -38,8 +39,6 @@ std::string innermostLineIn(std::string_view trace)
     }
     return found;
 }
-
-} // namespace
 
 void readOrigin(std::string_view key, std::string_view value, Origin& origin)
 {

@@ -77,19 +77,20 @@ NodeId position(const Site& site)
     return site.flag("keepdims", true) ? withUnitAxes(site, found, {axis}) : found;
 }
 
-/// Each step adds the sums so far at twice the distance.
-NodeId cumulativeSum(const Site& site)
+/// Each step takes in the totals so far at twice the distance.
+template <Function Combiner>
+NodeId cumulative(const Site& site)
 {
     Composer& graph = site.graph;
     const std::size_t axis = site.axisAt(site.integer(1), site.rank(0));
     const std::int64_t size = site.dims(0)[axis];
     const auto shifted = [&](NodeId input, std::int64_t distance) {
         const std::int64_t low = site.flag("reverse") ? -distance : distance;
-        return graph.padAlong(input, axis, {low, -low, 0}, 0);
+        return graph.padAlong(input, axis, {low, -low, 0}, Combiner == Multiply ? 1 : 0);
     };
     NodeId sums = shifted(site.tensor(0), site.flag("exclusive") ? 1 : 0);
     for (std::int64_t distance = 1; distance < size; distance *= 2)
-        sums = graph.apply(Add, {sums, shifted(sums, distance)});
+        sums = graph.apply(Combiner, {sums, shifted(sums, distance)});
     return sums;
 }
 
@@ -208,7 +209,8 @@ constexpr auto reductionImporters = std::to_array<Importer>({
     {"GlobalLpPool", globalPool<then<Sqrt, sumOfSquares>>},
     {"ArgMax", position<Maximum>},
     {"ArgMin", position<Minimum>},
-    {"CumSum", cumulativeSum},
+    {"CumSum", cumulative<Add>},
+    {"CumProd", cumulative<Multiply>},
 
     {"Softmax", [](const Site& site) { return layers::softmax(site.graph, site.tensor(0), softmaxAxes(site)); }},
     {"LogSoftmax", [](const Site& site) { return layers::logSoftmax(site.graph, site.tensor(0), softmaxAxes(site)); }},

@@ -149,14 +149,6 @@ Dims Site::setting(std::string_view name, std::optional<std::size_t> input) cons
     return input && has(*input) ? integers(*input) : Dims();
 }
 
-std::size_t Site::axisAt(std::int64_t number, std::size_t rank) const
-{
-    const auto signedRank = static_cast<std::int64_t>(rank);
-    if (number < -signedRank || number >= signedRank)
-        graph.refuse(fmt::format("axis {} is out of range for rank {}", number, rank));
-    return static_cast<std::size_t>(number < 0 ? number + signedRank : number);
-}
-
 Axes Site::axesAt(const Dims& numbers, std::size_t rank) const
 {
     require(rank <= 2 * Shape::maxRank, "there are too many axes");
@@ -177,12 +169,6 @@ DType Site::typeIn(std::string_view name, DType absent) const
 NodeId Site::sizes(const Dims& values, Dims shape) const
 {
     return constants.make(operation.name, {DType::Int64, std::move(shape)}, {values.begin(), values.end()});
-}
-
-void Site::require(bool condition, std::string_view cause) const
-{
-    if (!condition)
-        graph.refuse(std::string(cause));
 }
 
 std::optional<Values> importAs(std::string_view type, const Site& site)

@@ -78,8 +78,7 @@ struct Site {
     /// A list that older opsets give as an attribute, and newer ones as an input. Empty if it is neither.
     Dims setting(std::string_view name, std::optional<std::size_t> input = {}) const;
 
-    /// An axis below zero counts from the end.
-    std::size_t axisAt(std::int64_t number, std::size_t rank) const;
+    std::size_t axisAt(std::int64_t number, std::size_t rank) const { return graph.axisAt(number, rank); }
     Axes axesAt(const Dims& numbers, std::size_t rank) const;
     /// The attribute "axis", as an axis of the first input.
     std::size_t axis(std::int64_t absent) const { return axisAt(integer("axis", absent), rank(0)); }
@@ -87,7 +86,7 @@ struct Site {
     DType typeIn(std::string_view name, DType absent) const;
     /// A constant, of the int64 in which ONNX counts.
     NodeId sizes(const Dims& values, Dims shape) const;
-    void require(bool condition, std::string_view cause) const;
+    void require(bool condition, std::string_view cause) const { graph.require(condition, cause); }
 };
 
 /// Writes an operator in the graph's primitives.

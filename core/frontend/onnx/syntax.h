@@ -12,6 +12,7 @@
 /// An ONNX model as its file states it, less its weights.
 namespace pga::onnx {
 
+constexpr std::int64_t newestOpset = 26;
 /// For graphs within operators, and for calls within calls.
 constexpr int maxNesting = 64;
 /// Attributes and computed sizes stop here: above every valid size, and low enough to add without overflow.

@@ -95,19 +95,6 @@ NodeId fusedConvolution(const Site& site)
     return activated(site, site.has(3) ? site.graph.apply(Add, {result, site.tensor(3)}) : result);
 }
 
-/// [groups * inputs, outputs, ...] becomes [inputs, groups * outputs, ...].
-NodeId regrouped(Composer& graph, NodeId kernel, std::int64_t groups)
-{
-    if (groups == 1)
-        return kernel;
-    Dims dims = graph.dimsOf(kernel);
-    const NodeId apart =
-        graph.reshape(kernel, {groups, dims[0] / groups, productOf(dims) / std::max<std::int64_t>(dims[0], 1)});
-    dims[0] /= groups;
-    dims[1] = saturatingProduct(dims[1], groups);
-    return graph.reshape(graph.transpose(apart, {1, 0, 2}), dims);
-}
-
 NodeId transposedConvolution(const Site& site)
 {
     op::Convolution forward = channelsFirst(site, statedWindow(site, spatialPart(site.dimsOfRank(1, 3))));
@@ -126,7 +113,7 @@ NodeId transposedConvolution(const Site& site)
             sharePadding(site, window, full - image[axis] * window.stride);
         sizes.push_back(full - window.padLow - window.padHigh);
     }
-    const NodeId kernel = regrouped(site.graph, site.tensor(1), forward.featureGroups);
+    const NodeId kernel = layers::regrouped(site.graph, site.tensor(1), forward.featureGroups);
     return withBias(site, layers::transposedConvolution(site.graph, site.tensor(0), kernel, forward, sizes));
 }
 

@@ -49,10 +49,7 @@ NodeId Rewriter::viewLike(NodeId id, NodeId base)
 
 NodeId Rewriter::sliceAlong(NodeId operand, std::size_t axis, SliceDim range)
 {
-    std::vector<SliceDim> ranges;
-    for (const std::int64_t size : dimsOf(operand))
-        ranges.push_back(ranges.size() == axis ? range : SliceDim{0, size});
-    return slice(operand, std::move(ranges));
+    return slice(operand, rangesAlong(dimsOf(operand), axis, range));
 }
 
 } // namespace pga
