@@ -20,6 +20,14 @@ std::optional<Error> errorOf(const Action& action)
     return std::nullopt;
 }
 
+inline std::string joinedLines(const std::vector<std::string>& lines)
+{
+    std::string text;
+    for (const std::string& line : lines)
+        text += line + "\n";
+    return text;
+}
+
 /// The message of the Error that `action` throws, or "no error".
 template <typename Action>
 std::string messageOf(const Action& action)

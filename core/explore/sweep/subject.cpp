@@ -145,7 +145,8 @@ Subject openSubject(Input input, const SweepSettings& settings, const std::stop_
 {
     validate(settings);
     Target target = targetOf(input.name, settings, {});
-    LoadedModule loaded = loadContent(std::move(input.content), input.name, target, settings.load, stop);
+    LoadedModule loaded =
+        loadContent(std::move(input.content), input.name, target, settings.load, stop, filesBeside(input.path));
     if (settings.target.empty() && !loaded.graph)
         target = targetOf(input.name, settings, loaded.module->tables->arch);
     loaded.warnings.insert(loaded.warnings.end(), input.warnings.begin(), input.warnings.end());

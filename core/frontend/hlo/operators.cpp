@@ -180,11 +180,16 @@ Value bitcast(const Site& site)
     return graph.transpose(graph.reshape(stored, pick(to.dims, order)), inverseOf(order));
 }
 
+/// It costs no more than a cast. Narrow elements lie along a last axis, which a wide one joins.
 Value bitcastConvert(const Site& site)
 {
-    const Shape to = site.shape();
-    return to.dims == site.graph.dimsOf(site.array(0)) ? site.graph.convert(site.array(0), to.dtype)
-                                                       : importOpaque(site);
+    Composer& graph = site.graph;
+    const NodeId cast = graph.convert(site.array(0), site.dtype());
+    const Dims dims = graph.dimsOf(cast);
+    if (site.type.dims.size() == dims.size() + 1)
+        return graph.spread(cast, withAxis(dims, dims.size(), site.type.dims.back()), {dims.size()});
+    return site.type.isStated && site.type.dims.size() + 1 == dims.size() ? graph.reduce(cast, Add, {dims.size() - 1})
+                                                                          : cast;
 }
 
 template <typename Triple>

@@ -2,12 +2,16 @@
 
 #include "core/frontend/graph/graph.h"
 
+#include <functional>
 #include <limits>
 #include <map>
 #include <string>
 #include <vector>
 
 namespace pga {
+
+/// Gives `size` bytes from `offset` on, of a file that a model names. Fewer, or none, if they cannot be had.
+using ReadBeside = std::function<std::string(const std::string& name, std::size_t offset, std::size_t size)>;
 
 struct ImportOptions {
     std::map<std::string, std::int64_t> dimensions{}; ///< Values for symbolic dimensions.

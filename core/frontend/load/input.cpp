@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <fstream>
@@ -25,6 +26,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t largeInputBytes = std::size_t{16} << 20;
 constexpr std::size_t maxListedModules = 40;
+constexpr auto standardInputPath = "/dev/stdin";
 
 [[noreturn]] void failWithErrno()
 {
@@ -111,6 +113,11 @@ Input readOnlyModuleIn(const fs::path& folder, const std::stop_token& stop)
     return input;
 }
 
+bool liesIn(const fs::path& file, const fs::path& folder)
+{
+    return !folder.empty() && std::ranges::mismatch(folder, file).in1 == folder.end();
+}
+
 bool isArchiveFile(const fs::path& path)
 {
     std::string start(4, '\0');
@@ -160,11 +167,32 @@ Input readInput(const fs::path& path, const std::stop_token& stop)
     const std::string name = isStandardInput ? "standard input" : path.string();
     try {
         Input input(name, contentOf(path, stop));
-        input.path = isStandardInput ? "/dev/stdin" : path;
+        input.path = isStandardInput ? standardInputPath : path;
         return input;
     } catch (const Error& error) {
         throw LoadError(error.inFile(name));
     }
+}
+
+ReadBeside filesBeside(const fs::path& model)
+{
+    if (std::error_code missing; model == standardInputPath || !fs::is_regular_file(model, missing))
+        return {};
+    return [model](const std::string& name, std::size_t offset, std::size_t size) {
+        std::error_code missing;
+        const fs::path folder = fs::absolute(model, missing).parent_path();
+        const fs::path file = fs::canonical(folder / name, missing);
+        // In a download cache, the model and its data are both links into one store.
+        const bool isInside =
+            liesIn(file, fs::canonical(folder, missing)) || liesIn(file, fs::canonical(model, missing).parent_path());
+        if (!isInside || !fs::is_regular_file(file, missing))
+            return std::string();
+        std::string bytes(size, '\0');
+        std::ifstream stream(file, std::ios::binary);
+        bytes.resize(static_cast<std::size_t>(
+            stream.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes)).gcount()));
+        return bytes;
+    };
 }
 
 } // namespace pga

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/frontend/import/imported_graph.h"
+
 #include <filesystem>
 #include <functional>
 #include <stop_token>
@@ -33,5 +35,8 @@ std::string readBytes(const std::filesystem::path& path, const std::stop_token& 
 /// All of a file, a pipe, standard input for "-", or the only module in a folder. A large file is refused as soon as
 /// its start shows it to be foreign. Throws LoadError, which for a folder lists its modules, or Stopped.
 Input readInput(const std::filesystem::path& path, const std::stop_token& stop = {});
+
+/// Reads from the regular files in the folder of `model`, or below it, and from no others. Links are followed first.
+ReadBeside filesBeside(const std::filesystem::path& model);
 
 } // namespace pga

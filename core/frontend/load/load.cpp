@@ -25,9 +25,9 @@ public:
 
     const LoadChoices& choices() const { return m_result.choices; }
 
-    LoadedModule load(std::string bytes, const Target& target)
+    LoadedModule load(std::string bytes, const ReadBeside& readBeside, const Target& target)
     {
-        Reader::Content content = read(std::move(bytes));
+        Reader::Content content = read(std::move(bytes), readBeside);
         if (auto* module = std::get_if<Module>(&content)) {
             m_result.modelName = module->tables->functionName;
             return finish(std::move(*module));
@@ -63,12 +63,12 @@ public:
 
 private:
     /// The bytes are freed on return, before the lowering needs the memory.
-    Reader::Content read(std::string bytes)
+    Reader::Content read(std::string bytes, const ReadBeside& readBeside = {})
     {
         const std::string decoded = decodeContent(std::move(bytes), m_stop);
         const Reader& reader = requireReader(decoded);
         m_result.reader = &reader;
-        Reader::Content content = reader.read(decoded, m_options, m_result.choices, m_stop);
+        Reader::Content content = reader.read({decoded, m_options, m_result.choices, readBeside, m_stop});
 
         const bool isTiled = std::holds_alternative<Module>(content);
         warnIfIgnored("--function", !m_options.function.empty() && !reader.takesFunction);
@@ -177,11 +177,11 @@ private:
 } // namespace
 
 LoadedModule loadContent(std::string content, const std::string& name, const Target& target, const LoadOptions& options,
-                         const std::stop_token& stop)
+                         const std::stop_token& stop, const ReadBeside& readBeside)
 {
     Loader loader(options, stop);
     try {
-        return loader.load(std::move(content), target);
+        return loader.load(std::move(content), readBeside, target);
     } catch (const Error& error) {
         throw LoadError(error.inFile(name), loader.choices());
     }

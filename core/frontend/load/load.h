@@ -33,7 +33,8 @@ struct LoadedModule {
 /// Tells the format from the content, reads it, lowers a graph for `target`, and verifies the result.
 /// Throws LoadError, with `name` as its file, or Stopped.
 LoadedModule loadContent(std::string content, const std::string& name, const Target& target,
-                         const LoadOptions& options = {}, const std::stop_token& stop = {});
+                         const LoadOptions& options = {}, const std::stop_token& stop = {},
+                         const ReadBeside& readBeside = {});
 
 /// The same graph for another target, or with other casts. Throws as loadContent does.
 LoadedModule lowerAgain(LoadedModule before, const std::string& name, const Target& target, const LoadOptions& options,

@@ -49,22 +49,22 @@ ImportOptions importOptionsOf(const LoadOptions& options)
     return result;
 }
 
-Reader::Content readBirJson(std::string_view content, const LoadOptions& options, Offers& offers,
-                            const std::stop_token& stop)
+Reader::Content readBirJson(const Reading& reading)
 {
+    const auto& [content, options, offers, readBeside, stop] = reading;
     return readBir(content, {options.function, options.maxInstructions}, stop, &offers.functions);
 }
 
 template <auto Parse>
-Reader::Content readHlo(std::string_view content, const LoadOptions& options, Offers& /*offers*/,
-                        const std::stop_token& stop)
+Reader::Content readHlo(const Reading& reading)
 {
+    const auto& [content, options, offers, readBeside, stop] = reading;
     return hlo::importProgram(Parse(content, stop), importOptionsOf(options), stop);
 }
 
-Reader::Content readStableHlo(std::string_view content, const LoadOptions& options, Offers& offers,
-                              const std::stop_token& stop)
+Reader::Content readStableHlo(const Reading& reading)
 {
+    const auto& [content, options, offers, readBeside, stop] = reading;
     const stablehlo::Module module = stablehlo::parseText(content, stop);
     offers.functions = stablehlo::publicFunctions(module);
     const stablehlo::Operation& entry = stablehlo::entryFunction(module, options.function);
@@ -91,24 +91,24 @@ bool recognisesPasted(std::string_view start)
 }
 
 template <auto Read>
-Reader::Content readPasted(std::string_view content, const LoadOptions& options, Offers& offers,
-                           const std::stop_token& stop)
+Reader::Content readPasted(const Reading& reading)
 {
+    const auto& [content, options, offers, readBeside, stop] = reading;
     const std::optional<std::string> clean = withoutPasteMarks(content);
-    return Read(clean ? *clean : content, options, offers, stop);
+    return Read({clean ? *clean : content, options, offers, readBeside, stop});
 }
 
-Reader::Content readOnnx(std::string_view content, const LoadOptions& options, Offers& offers,
-                         const std::stop_token& stop)
+Reader::Content readOnnx(const Reading& reading)
 {
-    const onnx::Model model = onnx::parseModel(content, stop);
+    const auto& [content, options, offers, readBeside, stop] = reading;
+    const onnx::Model model = onnx::parseModel(content, readBeside, stop);
     offers.dimensions = onnx::symbolicDimensions(model);
     return onnx::importModel(model, importOptionsOf(options), stop);
 }
 
-Reader::Content readExportedProgram(std::string_view content, const LoadOptions& options, Offers& offers,
-                                    const std::stop_token& stop)
+Reader::Content readExportedProgram(const Reading& reading)
 {
+    const auto& [content, options, offers, readBeside, stop] = reading;
     const JsonDocument document(torch::looksLikeArchive(content)
                                     ? torch::programInArchive(content, maxStreamBytes, stop)
                                     : std::string(content));

@@ -14,6 +14,15 @@ struct Offers {
     std::vector<std::string> functions{};
 };
 
+/// What a reader works with.
+struct Reading {
+    std::string_view content; ///< Decoded.
+    const LoadOptions& options;
+    Offers& offers;
+    const ReadBeside& readBeside; ///< Empty if the content comes from no file.
+    std::stop_token stop;
+};
+
 /// One format that opens. Detection, loading, folders, messages, help and file dialogs all go by the table of these.
 struct Reader {
     /// Tiles, or a graph that is still to be lowered.
@@ -29,7 +38,7 @@ struct Reader {
     /// A stricter test for a file that merely lies in a folder; null if the first one will do.
     bool (*isModule)(std::string_view start) = nullptr;
     /// Throws Error or Stopped.
-    Content (*read)(std::string_view content, const LoadOptions& options, Offers& offers, const std::stop_token& stop);
+    Content (*read)(const Reading& reading);
 };
 
 std::span<const Reader> readers();

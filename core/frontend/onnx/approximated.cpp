@@ -216,8 +216,6 @@ constexpr auto approximatedImporters = std::to_array<Importer>({
     {"SoftmaxCrossEntropyLoss", loss},
     {"Multinomial", multinomial},
     {"ReverseSequence", likeInput},
-    {"TensorScatter", likeInput},
-    {"ms:GroupNorm", likeInput},
     {"ms:MoE", likeInput},
     {"ms:QMoE", likeInput},
     {"ms:Inverse", likeInput},

@@ -9,6 +9,7 @@
 
 #include <array>
 #include <cmath>
+#include <utility>
 
 namespace pga::onnx {
 namespace {
@@ -81,8 +82,49 @@ NodeId paddingMask(const Site& site, std::size_t input, const Heads& heads)
     return graph.apply(Less, {graph.iota({site.type(input), {keys[2]}}, 0), lengths});
 }
 
+/// Which keys a query sees, by their places.
+struct Horizon {
+    bool isCausal = false;
+    std::int64_t past = 0; ///< How many keys come before the first query's own.
+    std::int64_t window = -1; ///< How many of the latest keys it sees, if not all.
+};
+
+/// In ONNX Runtime the queries are the last of the sequence.
+Horizon horizonOf(const Site& site, const Heads& heads, bool isCausal)
+{
+    return {isCausal, site.graph.dimsOf(heads.key)[2] - site.graph.dimsOf(heads.query)[2],
+            site.integer("local_window_size", -1)};
+}
+
+NodeId withinHorizon(Composer& graph, NodeId scores, const Horizon& horizon)
+{
+    const Dims dims = graph.dimsOf(scores);
+    const Shape matrix{DType::Int32, {dims[2], dims[3]}};
+    const auto keysAgainst = [&](Function comparison, std::int64_t offset) {
+        const NodeId bound = graph.apply(Add, {graph.iota(matrix, 0), static_cast<double>(offset)});
+        return graph.apply(comparison, {graph.iota(matrix, 1), bound});
+    };
+    if (horizon.isCausal && horizon.past + 1 < dims[3])
+        scores = masked(graph, scores, keysAgainst(LessEqual, horizon.past));
+    if (horizon.window > 0 && horizon.window < dims[3])
+        scores = masked(graph, scores, keysAgainst(Greater, horizon.past - horizon.window));
+    return scores;
+}
+
+struct Attended {
+    NodeId context;
+    /// In the order of qk_matmul_output_mode: scaled, masked, capped, and after the softmax.
+    std::array<NodeId, 4> scores;
+};
+
+NodeId capped(const Site& site, NodeId scores)
+{
+    const double cap = site.real("softcap", 0);
+    return cap > 0 ? scaled(site.graph, site.graph.apply(Tanh, {scaled(site.graph, scores, 1 / cap)}), cap) : scores;
+}
+
 /// Query heads that share a key head are multiplied with it together, so the keys are not repeated.
-NodeId attend(const Site& site, const Heads& heads, const std::vector<NodeId>& masks, bool isCausal)
+Attended attend(const Site& site, const Heads& heads, const std::vector<NodeId>& masks, const Horizon& horizon)
 {
     Composer& graph = site.graph;
     const Dims query = graph.dimsOf(heads.query);
@@ -91,20 +133,20 @@ NodeId attend(const Site& site, const Heads& heads, const std::vector<NodeId>& m
     const DType dtype = graph.typeOf(heads.query);
     const std::int64_t rows = query[1] / keys[1] * query[2];
     const NodeId grouped = graph.reshape(heads.query, {query[0], keys[1], rows, query[3]});
-    NodeId scores = graph.reshape(graph.dot(grouped, heads.key, {{0, 1}, {0, 1}, {3}, {3}}, dtype),
-                                  {query[0], query[1], query[2], keys[2]});
+    const NodeId products = graph.reshape(graph.dot(grouped, heads.key, {{0, 1}, {0, 1}, {3}, {3}}, dtype),
+                                          {query[0], query[1], query[2], keys[2]});
     const double stated = site.real("scale", 0);
-    scores = scaled(graph, scores, stated != 0 ? stated : 1 / std::sqrt(static_cast<double>(query[3])));
+    const NodeId raw = scaled(graph, products, stated != 0 ? stated : 1 / std::sqrt(static_cast<double>(query[3])));
+    const NodeId bounded = capped(site, raw);
+    NodeId scores = bounded;
     for (const NodeId mask : masks)
         scores = masked(graph, scores, mask);
-    if (isCausal && query[2] > 1) {
-        const Shape matrix{DType::Int32, {query[2], keys[2]}};
-        const NodeId latest = graph.apply(Add, {graph.iota(matrix, 0), static_cast<double>(keys[2] - query[2])});
-        scores = masked(graph, scores, graph.apply(LessEqual, {graph.iota(matrix, 1), latest}));
-    }
-    const NodeId shares = graph.reshape(layers::softmax(graph, scores, {3}), {query[0], keys[1], rows, keys[2]});
-    const NodeId context = graph.dot(shares, heads.value, {{0, 1}, {0, 1}, {3}, {2}}, dtype);
-    return graph.reshape(context, {query[0], query[1], query[2], graph.dimsOf(context)[3]});
+    scores = withinHorizon(graph, scores, horizon);
+    const NodeId shares = layers::softmax(graph, scores, {3});
+    const NodeId context = graph.dot(graph.reshape(shares, {query[0], keys[1], rows, keys[2]}), heads.value,
+                                     {{0, 1}, {0, 1}, {3}, {2}}, dtype);
+    return {graph.reshape(context, {query[0], query[1], query[2], graph.dimsOf(context)[3]}),
+            {raw, scores, bounded, shares}};
 }
 
 /// ONNX Runtime's padding mask at `input`, and its bias at `biasInput`.
@@ -118,8 +160,9 @@ std::vector<NodeId> masksAt(const Site& site, const Heads& heads, std::size_t in
     return masks;
 }
 
-/// Turns pairs of features. The angles are [batch or 1, length, pairs]. Interleaved pairs cost the same as halves.
-NodeId rotated(Composer& graph, NodeId input, NodeId cosines, NodeId sines)
+/// Turns pairs of features: neighbours if `isInterleaved`, and else one from each half. The angles are
+/// [batch or 1, length, pairs].
+NodeId rotated(Composer& graph, NodeId input, NodeId cosines, NodeId sines, bool isInterleaved)
 {
     const Dims angles = graph.dimsOf(cosines);
     if (angles.size() != 3)
@@ -128,22 +171,35 @@ NodeId rotated(Composer& graph, NodeId input, NodeId cosines, NodeId sines)
     const NodeId cosine = graph.reshape(cosines, perHead);
     const NodeId sine = graph.reshape(sines, perHead);
     const std::int64_t half = angles[2];
-    const NodeId first = graph.sliceAlong(input, 3, {0, half, 1});
-    const NodeId second = graph.sliceAlong(input, 3, {half, 2 * half, 1});
+    const NodeId first = graph.sliceAlong(input, 3, isInterleaved ? SliceDim{0, 2 * half, 2} : SliceDim{0, half, 1});
+    const NodeId second =
+        graph.sliceAlong(input, 3, isInterleaved ? SliceDim{1, 2 * half, 2} : SliceDim{half, 2 * half, 1});
     const auto times = [&](NodeId part, NodeId factor) { return graph.apply(Multiply, {part, factor}); };
     std::vector<NodeId> parts{graph.apply(Subtract, {times(first, cosine), times(second, sine)}),
                               graph.apply(Add, {times(second, cosine), times(first, sine)})};
-    if (const std::int64_t width = graph.dimsOf(input)[3]; width > 2 * half)
+    Dims dims = graph.dimsOf(input);
+    const std::int64_t width = std::exchange(dims[3], 2 * half);
+    if (isInterleaved)
+        parts = {graph.reshape(stack(graph, parts, 4), dims)};
+    if (width > 2 * half)
         parts.push_back(graph.sliceAlong(input, 3, {2 * half, width, 1}));
     return graph.concatenate(std::move(parts), 3);
 }
 
-/// The rows of a table for `positions`, which is [batch, length] or else says only where a run of them starts.
-NodeId rowsOf(Composer& graph, NodeId table, const Value& positions, std::int64_t length)
+/// The rows of a table for `positions`, which is [batch, length], or only says where a run of them starts. Without it,
+/// the run starts at `first`.
+NodeId rowsOf(Composer& graph, NodeId table, const Value& positions, std::int64_t length, std::int64_t first = 0)
 {
     if (positions.isTensor() && graph.rankOf(positions.node()) == 2)
         return graph.takeAlong(table, 0, positions.node());
-    return stack(graph, {graph.sliceAlong(table, 0, {0, length, 1})}, 0);
+    const Dims dims = graph.dimsOf(table);
+    graph.require(dims.size() == 2, "a table of positions must be a matrix");
+    const NodeId rows = positions.isTensor()
+        ? graph.dynamicSlice(table,
+                             {graph.reshape(positions.node(), {}), graph.scalar(0, graph.typeOf(positions.node()))},
+                             {length, dims[1]})
+        : graph.clampedSlice(table, {static_cast<double>(first), 0}, {length, dims[1]});
+    return stack(graph, {rows}, 0);
 }
 
 NodeId rotaryEmbedding(const Site& site, std::size_t cosineInput, std::size_t positionInput)
@@ -159,11 +215,11 @@ NodeId rotaryEmbedding(const Site& site, std::size_t cosineInput, std::size_t po
             : site.tensor(table);
     };
     const NodeId cosines = angles(cosineInput);
-    const NodeId result = rotated(graph, input, cosines, angles(cosineInput + 1));
+    const NodeId result = rotated(graph, input, cosines, angles(cosineInput + 1), site.flag("interleaved"));
     return site.rank(0) == 4 ? result : joinHeads(graph, result);
 }
 
-/// Inputs: query, key, value, mask, past key, past value.
+/// Inputs: query, key, value, mask, past key, past value, and how many keys of each sequence are not padding.
 Values standardAttention(const Site& site)
 {
     Composer& graph = site.graph;
@@ -174,10 +230,16 @@ Values standardAttention(const Site& site)
     std::vector<NodeId> masks;
     if (site.has(3)) {
         const std::int64_t missing = graph.dimsOf(heads.key)[2] - site.dimsOfRank(3, 1, 4).back();
-        masks.push_back(graph.padAlong(site.tensor(3), site.rank(3) - 1, {0, missing, 0}, 0));
+        const double hidden = isFloat(site.type(3)) ? rangeOf(site.type(3)).lowest : 0;
+        masks.push_back(graph.padAlong(site.tensor(3), site.rank(3) - 1, {0, missing, 0}, hidden));
     }
-    const NodeId context = attend(site, heads, masks, site.flag("is_causal"));
-    return {site.rank(0) == 4 ? context : joinHeads(graph, context), heads.key, heads.value};
+    if (site.has(6))
+        masks.push_back(paddingMask(site, 6, heads));
+    const auto [context, scores] =
+        attend(site, heads, masks, {site.flag("is_causal"), site.has(4) ? site.dims(4)[2] : 0});
+    const auto stage =
+        static_cast<std::size_t>(std::clamp<std::int64_t>(site.integer("qk_matmul_output_mode", 0), 0, 3));
+    return {site.rank(0) == 4 ? context : joinHeads(graph, context), heads.key, heads.value, scores[stage]};
 }
 
 /// Inputs: the tokens, the weights and bias of all three projections, mask, past keys and values together, bias.
@@ -191,7 +253,8 @@ Values projectedAttention(const Site& site)
     Heads heads = unpacked(site, packed, widths, site.count("num_heads"), site.count("num_heads"));
     if (site.has(4))
         prependPast(site.with({unstack(graph, site.tensor(4), 0, 0), unstack(graph, site.tensor(4), 0, 1)}), heads, 0);
-    const NodeId context = attend(site, heads, masksAt(site, heads, 3, 5), site.flag("unidirectional"));
+    const NodeId context =
+        attend(site, heads, masksAt(site, heads, 3, 5), horizonOf(site, heads, site.flag("unidirectional"))).context;
     return {joinHeads(graph, context), site.wants(1) ? stack(graph, {heads.key, heads.value}, 0) : Value()};
 }
 
@@ -216,11 +279,13 @@ Values multiHeadAttention(const Site& site)
     };
     Heads heads{part(0), part(1), part(2)};
     prependPast(site, heads, 6);
-    const NodeId context = attend(site, heads, masksAt(site, heads, 4, 5), site.flag("unidirectional"));
+    const NodeId context =
+        attend(site, heads, masksAt(site, heads, 4, 5), horizonOf(site, heads, site.flag("unidirectional"))).context;
     return {joinHeads(graph, context), heads.key, heads.value};
 }
 
-/// Inputs: query, key, value (or all three in the first), past key, past value, two lengths, cosines, sines.
+/// Inputs: query, key, value (or all three in the first), past key, past value, two lengths, cosines, sines,
+/// positions, bias. Every sequence is taken to fill the cache.
 Values groupQueryAttention(const Site& site)
 {
     Composer& graph = site.graph;
@@ -233,13 +298,15 @@ Values groupQueryAttention(const Site& site)
         : unpacked(site, site.tensor(0), {queryHeads * features, keyHeads * features, keyHeads * features}, queryHeads,
                    keyHeads);
     if (site.flag("do_rotary")) {
-        const NodeId cosines = rowsOf(graph, site.tensor(7), {}, site.dims(0)[1]);
-        const NodeId sines = rowsOf(graph, site.tensor(8), {}, site.dims(0)[1]);
-        heads.query = rotated(graph, heads.query, cosines, sines);
-        heads.key = rotated(graph, heads.key, cosines, sines);
+        const std::int64_t past = site.has(3) ? site.dimsOfRank(3, 4, 4)[2] : 0;
+        const NodeId cosines = rowsOf(graph, site.tensor(7), site.optional(9), site.dims(0)[1], past);
+        const NodeId sines = rowsOf(graph, site.tensor(8), site.optional(9), site.dims(0)[1], past);
+        heads.query = rotated(graph, heads.query, cosines, sines, site.flag("rotary_interleaved"));
+        heads.key = rotated(graph, heads.key, cosines, sines, site.flag("rotary_interleaved"));
     }
     prependPast(site, heads, 3);
-    return {joinHeads(graph, attend(site, heads, {}, true)), heads.key, heads.value};
+    const std::vector<NodeId> masks = site.has(10) ? std::vector{site.tensor(10)} : std::vector<NodeId>();
+    return {joinHeads(graph, attend(site, heads, masks, horizonOf(site, heads, true)).context), heads.key, heads.value};
 }
 
 /// Inputs: the ids of words and segments; the tables of words, positions and segments; scale, offset, mask, positions.

@@ -71,6 +71,11 @@ NodeId clip(const Site& site)
     return site.tensor(0);
 }
 
+NodeId cast(const Site& site)
+{
+    return site.graph.convert(site.tensor(0), modelledType(site.graph, site.count("to")));
+}
+
 NodeId whereNegative(const Site& site, NodeId replacement)
 {
     const NodeId x = site.tensor(0);
@@ -165,8 +170,8 @@ constexpr auto elementwiseImporters = std::to_array<Importer>({
     {"Where",
      [](const Site& site) { return site.graph.apply(Select, {site.tensor(0), site.tensor(1), site.tensor(2)}); }},
     {"Clip", clip},
-    {"Cast",
-     [](const Site& site) { return site.graph.convert(site.tensor(0), modelledType(site.graph, site.count("to"))); }},
+    {"Cast", cast},
+    {"BitCast", cast}, // It costs no more.
     {"CastLike", [](const Site& site) { return site.graph.convert(site.tensor(0), site.type(1)); }},
 
     {"Abs", unary<Abs>},

@@ -194,6 +194,9 @@ private:
     Values importOrApproximate(const Site& site, const Body& body)
     {
         const Operation& operation = site.operation;
+        if (operation.domain == "com.microsoft.nchwc")
+            m_graph.refuse("ONNX Runtime has rewritten this model for one kind of CPU; have it save the model at "
+                           "ORT_ENABLE_EXTENDED, not ORT_ENABLE_ALL");
         const bool isMicrosoft = operation.domain == "com.microsoft";
         try {
             std::optional<Values> results = isMicrosoft ? importAs("ms:" + operation.type, site) : std::nullopt;
@@ -206,6 +209,8 @@ private:
             const bool isExcusable =
                 error.kind() == ErrorKind::Unsupported || (isMicrosoft && error.kind() == ErrorKind::Invalid);
             const std::optional<std::vector<Shape>> shapes = isExcusable ? declaredResults(site, body) : std::nullopt;
+            if (!shapes && isExcusable && operation.type == "Slice")
+                return {longestSlice(site)};
             if (!shapes)
                 throw;
             m_graph.warn(fmt::format("{} is approximated from its declared shapes: {}", error.place(), error.cause()));

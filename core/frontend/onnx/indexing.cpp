@@ -66,10 +66,20 @@ NodeId scatterElements(const Site& site)
     return scatterBy(site, elementIndexing(site));
 }
 
+/// Inputs: a cache, its new part, and where that starts for each sequence. A write is taken not to wrap around.
+NodeId updateCache(const Site& site)
+{
+    Composer& graph = site.graph;
+    const NodeId starts = site.has(2) ? site.tensor(2) : graph.splat(0, {DType::Int32, {site.dimsOfRank(0, 2)[0]}});
+    return graph.scatter(site.tensor(0), starts, site.tensor(1),
+                         {{axesBetween(1, site.rank(0)), {0}, {site.axis(-2)}, 1}});
+}
+
 constexpr auto indexingImporters = std::to_array<Importer>({
     {"Gather", gather},
     {"GatherElements", [](const Site& site) { return gatherBy(site, elementIndexing(site)); }},
     {"GatherND", [](const Site& site) { return gatherBy(site, sliceIndexing(site)); }},
+    {"TensorScatter", updateCache},
     {"Scatter", scatterElements},
     {"ScatterElements", scatterElements},
     {"ScatterND", [](const Site& site) { return scatterBy(site, sliceIndexing(site)); }},

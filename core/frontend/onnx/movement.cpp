@@ -3,6 +3,7 @@
 #include "core/frontend/onnx/site.h"
 
 #include "core/base/support/units.h"
+#include "core/frontend/import/arithmetic.h"
 
 #include <fmt/core.h>
 
@@ -152,8 +153,30 @@ Axes listedAxes(const Site& site, std::size_t input, std::size_t count)
     return axes;
 }
 
+/// x[i : i + 16], for an `i` that depends on data.
+NodeId movingSlice(const Site& site, const Elements& lengths)
+{
+    Composer& graph = site.graph;
+    const Axes axes = listedAxes(site, 3, lengths.size());
+    Dims sizes = site.dims(0);
+    std::vector<NodeId> starts(sizes.size(), graph.scalar(0, site.type(1)));
+    for (std::size_t index = 0; index < axes.size(); ++index) {
+        sizes[axes[index]] = std::clamp<std::int64_t>(wholeNumber(lengths[index]), 0, sizes[axes[index]]);
+        starts[axes[index]] = unstack(graph, site.tensor(1), 0, static_cast<std::int64_t>(index));
+    }
+    graph.warn(
+        fmt::format("operator {}: where the slice starts depends on data, and it is taken to lie within its input",
+                    site.operation.name));
+    return graph.dynamicSlice(site.tensor(0), starts, sizes);
+}
+
 NodeId slice(const Site& site)
 {
+    if (site.has(2) && site.constants.elementsOf(site.tensor(1)) == nullptr
+        && (!site.has(4) || site.knownNumber(4) == 1.0)) {
+        if (const Elements* lengths = site.constants.distanceBetween(site.tensor(1), site.tensor(2)))
+            return movingSlice(site, *lengths);
+    }
     const Dims dims = site.dims(0);
     const Dims starts = site.setting("starts", 1);
     const Dims ends = site.setting("ends", 2);
@@ -278,6 +301,21 @@ constexpr auto movementImporters = std::to_array<Importer>({
 });
 
 } // namespace
+
+NodeId longestSlice(const Site& site)
+{
+    const auto bound = [&](std::size_t input, std::int64_t farthest) {
+        const Dims dims = site.dims(input);
+        site.require(productOf(dims) <= std::ssize(site.dims(0)), "there are more bounds than axes");
+        return site.constants.elementsOf(site.tensor(input)) != nullptr
+            ? site.tensor(input)
+            : site.graph.splat(static_cast<double>(farthest), {DType::Int64, dims});
+    };
+    site.graph.warn(
+        fmt::format("operator {}: the slice's bounds depend on data, so it is taken to be as long as it can be",
+                    site.operation.name));
+    return slice(site.with({site.tensor(0), bound(1, 0), bound(2, maxInteger), site.optional(3), site.optional(4)}));
+}
 
 std::span<const Importer> movementOperators()
 {

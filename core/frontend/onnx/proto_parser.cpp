@@ -87,7 +87,27 @@ Elements listedElements(const proto::TensorProto& from, DType dtype)
     return elements;
 }
 
-Tensor tensorOf(const proto::TensorProto& from)
+/// What reading a model may call on.
+struct Parsing {
+    const ReadBeside& readBeside;
+    const std::stop_token& stop;
+};
+
+/// The `size` bytes of a tensor that lies in a file of its own. Empty if they cannot be had.
+std::string externalBytesOf(const proto::TensorProto& from, std::size_t size, const Parsing& parsing)
+{
+    std::string location;
+    std::size_t offset = 0;
+    for (const proto::StringStringEntryProto& entry : from.external_data()) {
+        if (entry.key() == "location")
+            location = entry.value();
+        else if (entry.key() == "offset")
+            std::from_chars(entry.value().data(), entry.value().data() + entry.value().size(), offset);
+    }
+    return parsing.readBeside ? parsing.readBeside(location, offset, size) : std::string();
+}
+
+Tensor tensorOf(const proto::TensorProto& from, const Parsing& parsing)
 {
     Tensor tensor{from.data_type(), {from.dims().begin(), from.dims().end()}};
     const ElementType* type = elementTypeNumbered(from.data_type());
@@ -95,8 +115,12 @@ Tensor tensorOf(const proto::TensorProto& from)
     const std::int64_t count = productOf(tensor.dims);
     if (!type || (!type->sameSize && !isDouble) || count > (isFloat(type->modelledAs) ? maxKeptReals : maxKeptElements))
         return tensor;
-    Elements elements = from.has_raw_data() ? rawElements(from.raw_data(), type->modelledAs, isDouble)
-                                            : listedElements(from, type->modelledAs);
+    const auto size =
+        static_cast<std::size_t>(std::max<std::int64_t>(count, 0) * (isDouble ? 8 : sizeOf(type->modelledAs)));
+    const bool isExternal = from.data_location() == proto::TensorProto::EXTERNAL;
+    Elements elements = from.has_raw_data() || isExternal
+        ? rawElements(isExternal ? externalBytesOf(from, size, parsing) : from.raw_data(), type->modelledAs, isDouble)
+        : listedElements(from, type->modelledAs);
     if (std::ssize(elements) == count)
         tensor.elements = std::move(elements);
     return tensor;
@@ -130,9 +154,9 @@ Declaration declarationOf(const proto::TypeProto& type)
     return declaration;
 }
 
-Body bodyOf(const proto::GraphProto& from, const std::stop_token& stop);
+Body bodyOf(const proto::GraphProto& from, const Parsing& parsing);
 
-Attribute attributeOf(const proto::AttributeProto& from, const std::stop_token& stop)
+Attribute attributeOf(const proto::AttributeProto& from, const Parsing& parsing)
 {
     Attribute attribute{{from.ints().begin(), from.ints().end()},
                         {from.floats().begin(), from.floats().end()},
@@ -145,11 +169,11 @@ Attribute attributeOf(const proto::AttributeProto& from, const std::stop_token& 
     if (from.has_s())
         attribute.texts.push_back(from.s());
     if (from.has_t())
-        attribute.tensor = tensorOf(from.t());
+        attribute.tensor = tensorOf(from.t(), parsing);
     if (from.has_sparse_tensor())
         attribute.tensor = tensorOf(from.sparse_tensor());
     if (from.has_g())
-        attribute.body = std::make_shared<const Body>(bodyOf(from.g(), stop));
+        attribute.body = std::make_shared<const Body>(bodyOf(from.g(), parsing));
     for (std::int64_t& integer : attribute.integers)
         integer = std::clamp(integer, -maxInteger, maxInteger);
     attribute.reference = from.ref_attr_name();
@@ -157,11 +181,11 @@ Attribute attributeOf(const proto::AttributeProto& from, const std::stop_token& 
 }
 
 template <typename List>
-std::vector<Operation> operationsOf(const List& nodes, const std::stop_token& stop)
+std::vector<Operation> operationsOf(const List& nodes, const Parsing& parsing)
 {
     std::vector<Operation> operations;
     for (const proto::NodeProto& from : nodes) {
-        throwIfStopped(stop);
+        throwIfStopped(parsing.stop);
         Operation operation{from.name(),
                             domainOf(from.domain()),
                             from.op_type(),
@@ -171,7 +195,7 @@ std::vector<Operation> operationsOf(const List& nodes, const std::stop_token& st
         if (operation.name.empty())
             operation.name = from.output().empty() || from.output(0).empty() ? from.op_type() : from.output(0);
         for (const proto::AttributeProto& attribute : from.attribute())
-            operation.attributes[attribute.name()] = attributeOf(attribute, stop);
+            operation.attributes[attribute.name()] = attributeOf(attribute, parsing);
         for (const std::string& bytes : newerFields(from, nodeMetadataField)) {
             if (proto::StringStringEntryProto entry; entry.ParseFromString(bytes))
                 readOrigin(entry.key(), entry.value(), operation.origin);
@@ -181,9 +205,9 @@ std::vector<Operation> operationsOf(const List& nodes, const std::stop_token& st
     return operations;
 }
 
-Body bodyOf(const proto::GraphProto& from, const std::stop_token& stop)
+Body bodyOf(const proto::GraphProto& from, const Parsing& parsing)
 {
-    Body body{.operations = operationsOf(from.node(), stop)};
+    Body body{.operations = operationsOf(from.node(), parsing)};
     for (const proto::ValueInfoProto& input : from.input())
         body.inputs.push_back(input.name());
     for (const proto::ValueInfoProto& output : from.output())
@@ -195,7 +219,7 @@ Body bodyOf(const proto::GraphProto& from, const std::stop_token& stop)
         }
     }
     for (const proto::TensorProto& tensor : from.initializer())
-        body.initializers[tensor.name()] = tensorOf(tensor);
+        body.initializers[tensor.name()] = tensorOf(tensor, parsing);
     for (const proto::SparseTensorProto& tensor : from.sparse_initializer())
         body.initializers[tensor.values().name()] = tensorOf(tensor);
     putInOrder(body);
@@ -203,16 +227,16 @@ Body bodyOf(const proto::GraphProto& from, const std::stop_token& stop)
     return body;
 }
 
-LocalFunction functionOf(const proto::FunctionProto& from, const std::stop_token& stop)
+LocalFunction functionOf(const proto::FunctionProto& from, const Parsing& parsing)
 {
     LocalFunction function{{{from.input().begin(), from.input().end()},
                             {from.output().begin(), from.output().end()},
-                            operationsOf(from.node(), stop)}};
+                            operationsOf(from.node(), parsing)}};
     function.opset = standardOpset(from.opset_import());
     for (const std::string& bytes : newerFields(from, functionDefaultsField)) {
         proto::AttributeProto attribute;
         wire::parse(bytes, attribute, "default of a function's attribute");
-        function.defaults[attribute.name()] = attributeOf(attribute, stop);
+        function.defaults[attribute.name()] = attributeOf(attribute, parsing);
     }
     putInOrder(function.body);
     return function;
@@ -224,28 +248,35 @@ bool looksLikeModel(std::string_view start)
 {
     bool hasVersion = false;
     bool hasMore = false;
+    bool isOld = false;
+    bool hasGraph = false;
     while (const std::optional<wire::Field> field = wire::takeField(start)) {
         const bool isVersion = field->number == proto::ModelProto::kIrVersionFieldNumber;
         if (field->isDelimited == (isVersion || field->number == proto::ModelProto::kModelVersionFieldNumber))
             break;
-        hasVersion = hasVersion || (isVersion && field->value >= 3 && field->value < 100);
+        hasVersion = hasVersion || (isVersion && field->value >= 1 && field->value < 100);
+        isOld = isOld || (isVersion && field->value < 3);
+        hasGraph = hasGraph || field->number == proto::ModelProto::kGraphFieldNumber;
         hasMore = hasMore || (field->isDelimited && field->number <= proto::ModelProto::kOpsetImportFieldNumber);
     }
-    return hasVersion && hasMore;
+    // TensorFlow's SavedModel opens with a version of 1 too.
+    return hasVersion && hasMore && (hasGraph || !isOld);
 }
 
-Model parseModel(std::string_view data, const std::stop_token& stop)
+Model parseModel(std::string_view data, const ReadBeside& readBeside, const std::stop_token& stop)
 {
+    const Parsing parsing{readBeside, stop};
     proto::ModelProto from;
     wire::parse(data, from, formatName, wire::UnknownFields::Keep);
     if (!from.has_graph())
         throw Error(ErrorKind::Malformed, {}, "the ONNX model has no graph; is the file truncated?");
-    Model model{
-        .graph = bodyOf(from.graph(), stop), .opset = standardOpset(from.opset_import()), .name = from.graph().name()};
+    Model model{.graph = bodyOf(from.graph(), parsing),
+                .opset = standardOpset(from.opset_import()),
+                .name = from.graph().name()};
     for (const proto::FunctionProto& function : from.functions()) {
         const std::string overload = newerText(function, functionOverloadField);
         model.functions[functionKey(domainOf(function.domain()), function.name(), overload)] =
-            functionOf(function, stop);
+            functionOf(function, parsing);
     }
     return model;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/frontend/import/imported_graph.h"
 #include "core/frontend/onnx/syntax.h"
 
 #include <stop_token>
@@ -10,6 +11,6 @@ namespace pga::onnx {
 bool looksLikeModel(std::string_view start);
 
 /// Throws Error, or Stopped.
-Model parseModel(std::string_view data, const std::stop_token& stop = {});
+Model parseModel(std::string_view data, const ReadBeside& readBeside = {}, const std::stop_token& stop = {});
 
 } // namespace pga::onnx

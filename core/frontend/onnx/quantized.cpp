@@ -97,11 +97,20 @@ NodeId integerProduct(const Site& site, std::string_view type, std::int64_t left
     return site.graph.convert(resultOf(type, floats), DType::Int32);
 }
 
+/// A bias is in units of the product of both operands' scales, which are inputs 1 and 4.
+Value dequantizedBias(const Site& site, std::size_t input)
+{
+    if (!site.has(input))
+        return {};
+    const NodeId bias = site.graph.convert(site.tensor(input), site.type(1));
+    return site.graph.apply(Multiply, {bias, site.graph.apply(Multiply, {site.tensor(1), site.tensor(4)})});
+}
+
 /// Inputs: two tensors and the result, each tensor followed by its scale and zero point; and then any bias.
 NodeId linearBinary(const Site& site, std::string_view type, std::int64_t leftAxis = -1, std::int64_t rightAxis = -1)
 {
-    const Site floats =
-        site.with({dequantized(site, 0, {1, 2, leftAxis}), dequantized(site, 3, {4, 5, rightAxis}), site.optional(8)});
+    const Site floats = site.with(
+        {dequantized(site, 0, {1, 2, leftAxis}), dequantized(site, 3, {4, 5, rightAxis}), dequantizedBias(site, 8)});
     return quantized(site, resultOf(type, floats), {6, 7, leftAxis}, site.type(0));
 }
 
@@ -131,7 +140,7 @@ NodeId quantizedGemm(const Site& site)
 {
     const NodeId left = dequantized(site, 0, {1, 2});
     const NodeId right = dequantized(site, 3, {4, 5, site.flag("transB") ? 0 : 1});
-    const NodeId result = resultOf("Gemm", site.with({left, right, site.optional(6)}));
+    const NodeId result = resultOf("Gemm", site.with({left, right, dequantizedBias(site, 6)}));
     return site.has(7) ? quantized(site, result, {7, 8}, site.type(0)) : result;
 }
 
@@ -146,6 +155,19 @@ NodeId integerMatMulToFloat(const Site& site)
     return plusBiasInput(site, site.graph.matmul(left, dequantized(site, 1, {3, 5}), site.type(2)), 6);
 }
 
+/// For each block of a packed matrix. They are floats, or packed as the weights are, or else in the middle of the
+/// range.
+Composer::Term packedZeroPoints(const Site& site, std::int64_t columns, std::int64_t blocks, std::int64_t bits)
+{
+    Composer& graph = site.graph;
+    if (!site.has(3))
+        return std::ldexp(0.5, static_cast<int>(bits));
+    NodeId points = graph.reshape(site.tensor(3), {columns, graph.elementsOf(site.tensor(3)) / columns});
+    if (!isFloat(site.type(3)))
+        points = graph.sliceAlong(layers::unpackFields(graph, points, bits), 1, {0, blocks, 1});
+    return graph.reshape(points, {columns, blocks, 1});
+}
+
 /// The weights are [N, blocks, bytes], with several to a byte and one scale to a block.
 NodeId packedMatMul(const Site& site)
 {
@@ -158,7 +180,7 @@ NodeId packedMatMul(const Site& site)
     const NodeId bytes = graph.reshape(site.tensor(1), {columns, blocks, block / perByte});
     const NodeId fields = graph.reshape(layers::unpackFields(graph, bytes, bits), {columns, blocks, block});
     const NodeId centred =
-        graph.apply(Subtract, {graph.convert(fields, site.type(0)), std::ldexp(0.5, static_cast<int>(bits))});
+        graph.apply(Subtract, {graph.convert(fields, site.type(0)), packedZeroPoints(site, columns, blocks, bits)});
     const NodeId weights = graph.apply(Multiply, {centred, graph.reshape(site.tensor(2), {columns, blocks, 1})});
     const NodeId matrix =
         graph.sliceAlong(graph.reshape(weights, {columns, blocks * block}), 1, {0, site.count("K"), 1});

@@ -149,6 +149,16 @@ NodeId groupNorm(const Site& site, std::int64_t groups)
     return graph.reshape(layers::perFeature(graph, Add, result, site.tensor(2), 1), dims);
 }
 
+/// ONNX Runtime's has its channels last unless told otherwise, and may end in a SiLU.
+NodeId fusedGroupNorm(const Site& site)
+{
+    Composer& graph = site.graph;
+    const std::size_t channels = site.flag("channels_last", true) ? site.dimsOfRank(0, 2).size() - 1 : 1;
+    const NodeId normal = groupNorm(
+        site.with({graph.moveAxis(site.tensor(0), channels, 1), site.tensor(1), site.tensor(2)}), site.count("groups"));
+    return graph.moveAxis(site.flag("activation") ? graph.apply(Silu, {normal}) : normal, 1, channels);
+}
+
 /// Gives the result, the mean unless `IsRms`, and the inverse deviation.
 template <bool IsRms>
 Values layerNorm(const Site& site)
@@ -223,6 +233,7 @@ constexpr auto reductionImporters = std::to_array<Importer>({
     {"SimplifiedLayerNormalization", layerNorm<true>}, // ONNX Runtime puts it in the standard domain.
     {"LpNormalization", unitNorm},
     {"MeanVarianceNormalization", meanVarianceNorm},
+    {"ms:GroupNorm", fusedGroupNorm},
     {"ms:SkipLayerNormalization", skipLayerNorm<false>},
     {"ms:SkipSimplifiedLayerNormalization", skipLayerNorm<true>},
 });

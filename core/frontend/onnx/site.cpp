@@ -191,11 +191,16 @@ NodeId resultOf(std::string_view type, const Site& site)
 NodeId activated(const Site& site, NodeId input)
 {
     const std::string_view type = site.text("activation");
-    if (type == "Clip") // Its bounds are not inputs here.
-        return site.graph.apply(Function::Clamp, {0.0, input, 6.0});
+    const Attribute* listed = site.attribute("activation_params");
+    const Elements parameters =
+        listed != nullptr ? listed->reals : Elements{site.real("activation_alpha", 0), site.real("activation_beta", 0)};
+    const Attribute alpha{.reals = {parameters.empty() ? 0 : parameters.front()}};
+    const Attribute beta{.reals = {parameters.empty() ? 0 : parameters.back()}};
+    const Attributes own{{"alpha", &alpha}, {"beta", &beta}, {"min", &alpha}, {"max", &beta}};
     const std::span<const Importer> known = elementwiseOperators();
     site.require(type.empty() || std::ranges::count(known, type, &Importer::type) != 0, "the activation is not known");
-    return type.empty() ? input : resultOf(type, site.with({input}));
+    return type.empty() ? input
+                        : resultOf(type, {site.graph, site.constants, site.operation, own, {input}, site.opset});
 }
 
 Values importOpaque(const Site& site, std::vector<Shape> results)

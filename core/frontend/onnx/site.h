@@ -112,6 +112,8 @@ std::optional<Values> importAs(std::string_view type, const Site& site);
 NodeId resultOf(std::string_view type, const Site& site);
 /// Applies the operator that the attribute "activation" names, if there is one.
 NodeId activated(const Site& site, NodeId input);
+/// For a Slice whose length depends on data, and is not declared.
+NodeId longestSlice(const Site& site);
 /// An approximated node, with the operation's inputs and with results of these shapes.
 Values importOpaque(const Site& site, std::vector<Shape> results);
 

@@ -129,7 +129,7 @@ public:
         for (std::size_t index = 0; index < body.arguments.size(); ++index) {
             const Argument& argument = body.arguments[index];
             const Location location = m_module.resolved(argument.location);
-            scope.writer.begin(location.name.empty() ? std::string(argument.name) : location.name, {}, entry.line);
+            scope.writer.begin(location.name.empty() ? fmt::format("arg{}", index) : location.name, {}, entry.line);
             if (!argumentTypes[index].isStated)
                 throw Error(ErrorKind::Unsupported, entry.place(),
                             fmt::format("%{} has no rank; export with fixed shapes", argument.name));
@@ -347,8 +347,6 @@ private:
             instruction.callees.push_back(callee(region, Passing::Separately));
         if (operation.name == "manual_computation")
             return onShards(writer, operation, std::move(instruction));
-        if (operation.name == "named_computation")
-            instruction.opcode = "call";
         // The other regions say how values combine, and do not run.
         if (instruction.opcode == "call" || instruction.opcode == "map")
             operands.insert(operands.end(), captured.begin(), captured.end());

@@ -112,7 +112,10 @@ ValueType parseNestedType(Scanner& scanner, int depth)
     if (scanner.acceptWord("tensor") || scanner.acceptWord("memref"))
         return parseTensorType(scanner);
     ValueType result;
-    if (scanner.acceptWord("tuple")) {
+    if (scanner.accept("!stablehlo.future<")) { // Work is done where it starts.
+        result = parseNestedType(scanner, depth + 1);
+        scanner.expect(">");
+    } else if (scanner.acceptWord("tuple")) {
         scanner.expect("<");
         scanner.itemsUntil(">", [&] { result.type.members.push_back(parseNestedType(scanner, depth + 1).type); });
     } else if (!scanner.accept("!stablehlo.token") && !scanner.accept("!mhlo.token")) {

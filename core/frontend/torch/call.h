@@ -110,7 +110,8 @@ std::span<const Importer> viewOperators();
 std::span<const Importer> windowOperators();
 
 /// The slice or the one position that the arguments `dim`, `start`, `end`, `step`, `length` and `index` name.
-std::vector<SliceDim> slicedRanges(const Call& call);
+NodeId sliceOf(const Call& call);
+NodeId diagonalOf(const Call& call);
 /// A pooling's window, with an entry for each axis of `dims`, and with the padding that gives `pooled`.
 std::vector<WindowDim> poolingWindow(const Call& call, const Dims& dims, const Dims& pooled);
 /// Where the sizes do not divide, PyTorch's windows differ by one element. These are all alike.

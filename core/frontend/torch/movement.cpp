@@ -76,11 +76,18 @@ NodeId padded(const Call& call, std::string_view mode)
         {{"pads", pads}, {"mode", mode == "replicate" ? "edge" : border}, {"value", call.number("value", 0)}});
 }
 
+/// The input, with `src` in the place of one of its views.
+template <NodeId (*View)(const Call&)>
 NodeId withSource(const Call& call)
 {
-    const std::vector<SliceDim> ranges = slicedRanges(call);
-    const Dims dims = call.graph.dimsOf(call.graph.slice(call.input(), ranges));
-    return withSlice(call.graph, call.input(), call.graph.reshape(call.tensor("src"), dims), ranges);
+    Composer& graph = call.graph;
+    Call ofView = call;
+    ofView.results = {graph.shapeOf(call.tensor("src"))};
+    const NodeId view = View(ofView);
+    Storages storages(graph);
+    const TensorId whole = storages.fresh(call.input());
+    storages.write(storages.view(view, whole), graph.reshape(call.operand("src", call.dtype()), graph.dimsOf(view)));
+    return storages.read(whole);
 }
 
 NodeId differences(const Call& call)
@@ -148,7 +155,8 @@ constexpr auto movementImporters = std::to_array<Importer>({
     {"reflection_pad1d reflection_pad2d reflection_pad3d", [](const Call& call) { return padded(call, "reflect"); }},
     {"replication_pad1d replication_pad2d replication_pad3d",
      [](const Call& call) { return padded(call, "replicate"); }},
-    {"slice_scatter select_scatter", withSource},
+    {"slice_scatter select_scatter", withSource<sliceOf>},
+    {"diagonal_scatter", withSource<diagonalOf>},
     {"diff", differences},
     {"pixel_shuffle pixel_unshuffle", pixelsShuffled},
     {"channel_shuffle", channelsShuffled},

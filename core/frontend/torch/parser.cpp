@@ -21,14 +21,18 @@ JsonValue::Member choiceIn(JsonValue value)
     return members.empty() ? JsonValue::Member() : *members.begin();
 }
 
-/// Infinities and NaN are written as text.
+/// Infinities and NaN are written as words, in quotes or bare.
 std::optional<double> plainNumberIn(JsonValue value)
 {
     if (const std::optional<bool> flag = value.flag())
         return *flag ? 1 : 0;
-    const std::string_view text = textIn(value);
+    if (!value.string())
+        return value.number();
+    std::string text = value.text();
+    std::erase(text, '"');
     double number = 0;
-    return std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc() ? number : value.number();
+    const bool isNumber = std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc();
+    return isNumber ? std::optional(number) : std::nullopt;
 }
 
 Symbolic symbolicIn(JsonValue choice)

@@ -3,6 +3,34 @@
 #include <ranges>
 
 namespace pga::torch {
+namespace {
+
+/// `whole` with `part` in the place of a slice.
+NodeId withSlice(Composer& graph, NodeId whole, NodeId part, const std::vector<SliceDim>& ranges)
+{
+    if (graph.elementsOf(part) == 0)
+        return whole;
+    if (std::ranges::all_of(ranges, [](const SliceDim& range) { return range.stride == 1; })) {
+        std::vector<NodeId> starts(ranges.size());
+        std::ranges::transform(ranges, starts.begin(), [&](const SliceDim& range) {
+            return graph.scalar(static_cast<double>(range.start), DType::Int32);
+        });
+        return graph.dynamicUpdateSlice(whole, part, starts);
+    }
+    std::vector<PadDim> padding;
+    for (const auto& [start, limit, stride] : ranges) {
+        const std::size_t axis = padding.size();
+        padding.push_back(
+            {start, graph.dimsOf(whole)[axis] - start - (graph.dimsOf(part)[axis] - 1) * stride - 1, stride - 1});
+    }
+    const auto spaced = [&](NodeId values) {
+        return graph.pad(values, graph.scalar(0, graph.typeOf(values)), padding);
+    };
+    return graph.apply(Function::Select,
+                       {spaced(graph.splat(1, {DType::Bool, graph.dimsOf(part)})), spaced(part), whole});
+}
+
+} // namespace
 
 TensorId Storages::fresh(NodeId content)
 {
@@ -71,33 +99,6 @@ NodeId Storages::writtenThrough(const Node& view, NodeId value)
     if (m_graph.elementsOf(value) != m_graph.elementsOf(whole))
         m_graph.refuse("it writes to an expanded tensor, whose elements share memory");
     return m_graph.reshape(value, m_graph.dimsOf(whole));
-}
-
-NodeId withSlice(Composer& graph, NodeId whole, NodeId part, const std::vector<SliceDim>& ranges)
-{
-    if (graph.dimsOf(graph.slice(whole, ranges)) != graph.dimsOf(part))
-        graph.refuse("the new values do not have the sizes of the slice");
-    if (graph.elementsOf(part) == 0)
-        return whole;
-    part = graph.convert(part, graph.typeOf(whole));
-    if (std::ranges::all_of(ranges, [](const SliceDim& range) { return range.stride == 1; })) {
-        std::vector<NodeId> starts(ranges.size());
-        std::ranges::transform(ranges, starts.begin(), [&](const SliceDim& range) {
-            return graph.scalar(static_cast<double>(range.start), DType::Int32);
-        });
-        return graph.dynamicUpdateSlice(whole, part, starts);
-    }
-    std::vector<PadDim> padding;
-    for (const auto& [start, limit, stride] : ranges) {
-        const std::size_t axis = padding.size();
-        padding.push_back(
-            {start, graph.dimsOf(whole)[axis] - start - (graph.dimsOf(part)[axis] - 1) * stride - 1, stride - 1});
-    }
-    const auto spaced = [&](NodeId values) {
-        return graph.pad(values, graph.scalar(0, graph.typeOf(values)), padding);
-    };
-    return graph.apply(Function::Select,
-                       {spaced(graph.splat(1, {DType::Bool, graph.dimsOf(part)})), spaced(part), whole});
 }
 
 } // namespace pga::torch

@@ -59,7 +59,4 @@ private:
     IdVector<TensorId, Tensor> m_tensors;
 };
 
-/// `whole` with `part` in the place of a slice.
-NodeId withSlice(Composer& graph, NodeId whole, NodeId part, const std::vector<SliceDim>& ranges);
-
 } // namespace pga::torch

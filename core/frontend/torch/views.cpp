@@ -55,24 +55,6 @@ Nodes pieces(const Call& call)
     return parts;
 }
 
-/// With the two axes last and joined, a diagonal is a slice with a stride of one more than a row.
-NodeId diagonal(const Call& call)
-{
-    Composer& graph = call.graph;
-    const Axes pair{call.axis("dim1", 0), call.axis("dim2", 1)};
-    const NodeId matrices = graph.transpose(call.input(), joined(otherAxes(call.rank(), pair), pair));
-    Dims dims = graph.dimsOf(matrices);
-    const std::int64_t columns = dims.back();
-    dims.pop_back();
-    dims.back() *= columns;
-    graph.require(call.shape().rank() == dims.size(), "a diagonal has one dimension less than its input");
-    const std::int64_t offset = call.integer("offset", 0);
-    const std::int64_t start = offset >= 0 ? offset : saturatingProduct(-offset, columns);
-    const std::int64_t span = saturatingProduct(call.shape().dims.back(), columns + 1);
-    return graph.sliceAlong(graph.reshape(matrices, dims), dims.size() - 1,
-                            {start, std::min(saturatingSum(start, span), dims.back()), columns + 1});
-}
-
 /// The input is taken to be contiguous. Strides that only reorder its elements make a view, and others a gather.
 NodeId strided(const Call& call)
 {
@@ -141,16 +123,34 @@ constexpr auto viewImporters = std::to_array<Importer>({
     {"t mT mH", [](const Call& call) { return swapped(call, -2, -1); }},
     {"numpy_T", reversedAxes},
     {"movedim moveaxis", movedAxes},
-    {"slice narrow select", [](const Call& call) { return call.graph.slice(call.input(), slicedRanges(call)); }},
+    {"slice narrow select", sliceOf},
     {"split split_with_sizes chunk unbind tensor_split unsafe_split unsafe_chunk unsafe_split_with_sizes", pieces},
-    {"diagonal", diagonal},
+    {"diagonal", diagonalOf},
     {"as_strided", strided},
     {"unfold", unfolded},
 });
 
 } // namespace
 
-std::vector<SliceDim> slicedRanges(const Call& call)
+/// With the two axes last and joined, a diagonal is a slice with a stride of one more than a row.
+NodeId diagonalOf(const Call& call)
+{
+    Composer& graph = call.graph;
+    const Axes pair{call.axis("dim1", 0), call.axis("dim2", 1)};
+    const NodeId matrices = graph.transpose(call.input(), joined(otherAxes(call.rank(), pair), pair));
+    Dims dims = graph.dimsOf(matrices);
+    const std::int64_t columns = dims.back();
+    dims.pop_back();
+    dims.back() *= columns;
+    graph.require(call.shape().rank() == dims.size(), "a diagonal has one dimension less than its input");
+    const std::int64_t offset = call.integer("offset", 0);
+    const std::int64_t start = offset >= 0 ? offset : saturatingProduct(-offset, columns);
+    const std::int64_t span = saturatingProduct(call.shape().dims.back(), columns + 1);
+    return graph.sliceAlong(graph.reshape(matrices, dims), dims.size() - 1,
+                            {start, std::min(saturatingSum(start, span), dims.back()), columns + 1});
+}
+
+NodeId sliceOf(const Call& call)
 {
     const Dims dims = call.dims();
     const std::size_t axis = call.axis();
@@ -166,7 +166,7 @@ std::vector<SliceDim> slicedRanges(const Call& call)
         range.limit = range.start + call.integer("length", 0);
     }
     range.limit = std::max(range.limit, range.start);
-    return rangesAlong(dims, axis, range);
+    return call.graph.sliceAlong(call.input(), axis, range);
 }
 
 std::span<const Importer> viewOperators()

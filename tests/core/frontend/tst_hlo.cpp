@@ -65,6 +65,27 @@ private slots:
             "four = f32[] constant(4) p = f32[3] broadcast(four), dimensions={} "
             "y = f32[2,3] batch-norm-inference(x, p, p, p, p), epsilon=0, feature_index=1",
             {-2, 0, 2, 4, 6, 8}); // (x - 4) / 2 * 4 + 4
+        row("a shape left out", "s = add(x, x) t = transpose(s), dimensions={1,0} y = f32[3,2] negate(t)",
+            {-2, -8, -4, -10, -6, -12});
+        row("a buffer",
+            R"(p = b(f32[2,3]) custom-call(x), custom_call_target="Pin" y = f32[2,3] custom-call(b(f32[2,3]) p), custom_call_target="Unpin")",
+            {1, 2, 3, 4, 5, 6});
+        // Each row is a group of its own, with the other row for its matrix.
+        row("ragged dot",
+            "r = f32[2,3] reverse(x), dimensions={0} w = f32[2,3,1] reshape(r) g = s32[2] broadcast(second), "
+            "dimensions={} "
+            "y = f32[2,1] ragged-dot(x, w, g), lhs_contracting_dims={1}, rhs_contracting_dims={1}, "
+            "lhs_ragged_dims={0}, rhs_group_dims={0}",
+            {32, 32});
+        // The left rows are scaled by 1 and 4.
+        row("scaled dot",
+            "s = f32[2,1] slice(x), slice={[0:2], [0:1]} one = f32[] constant(1) "
+            "y = f32[2,2] scaled-dot(x, x, s, one), lhs_contracting_dims={1}, rhs_contracting_dims={1}",
+            {14, 32, 128, 308});
+        row("one device's shard",
+            R"(l = f32[1,3] custom-call(x), custom_call_target="xla.sdy.GlobalToLocalShape" n = f32[1,3] negate(l)
+               y = f32[2,3] custom-call(n), custom_call_target="xla.sdy.LocalToGlobalShape")",
+            {-1, -2, -3});
         row("as a dump prints it",
             "ROOT %y.1 = f32[2,3]{1,0:T(8,128)} negate(f32[2,3]{1,0} /*index=0*/ %x), sharding={replicated}, "
             "metadata={op_name=\"a \\\"b\\\" }\" source_line=3}, backend_config={\"c\":[\"}\"]}",
@@ -124,6 +145,64 @@ private slots:
         for (const Node& node : graph.nodes)
             found += node.as<op::Parameter>()->isDonated ? '1' : '0';
         QCOMPARE(found, donated);
+    }
+
+    void saysWhereTheFileIsNotWhatRuns_data()
+    {
+        QTest::addColumn<QString>("body");
+        QTest::addColumn<QString>("warning");
+        QTest::newRow("plain") << "y = f32[2,3] negate(x), sharding={replicated}" << "";
+        QTest::newRow("a bound") << "y = f32[<=2,3] negate(x)" << "at its bound";
+        QTest::newRow("six bits") << "y = f6e2m3fn[2,3] convert(x)" << "f6e2m3fn values are modelled as";
+        QTest::newRow("sharded") << "y = f32[2,3] negate(x), sharding={devices=[2,1]<=[2]}" << "all devices' work";
+        QTest::newRow("widened") << "h = bf16[2,3] convert(x) w = f32[2,3] convert(h) "
+                                    "y = f32[2,2] dot(w, w), lhs_contracting_dims={1}, rhs_contracting_dims={1}"
+                                 << "CPU back end";
+    }
+
+    void saysWhereTheFileIsNotWhatRuns()
+    {
+        QFETCH(QString, body);
+        QFETCH(QString, warning);
+        const std::vector<std::string> warnings = readGraph(programWith(body.toStdString())).warnings;
+        QCOMPARE(warnings.size(), warning.isEmpty() ? 0U : 1U);
+        VERIFY_CONTAINS(test::joinedLines(warnings), warning.toStdString());
+    }
+
+    void aSideEffectIsKeptWithItsProducer()
+    {
+        const auto liveTanhs = [](const std::string& effect) {
+            const Graph graph =
+                readGraph(programWith(R"(t = f32[2,3] tanh(x) k = f32[2,3] custom-call(t), custom_call_target="Log")"
+                                      + effect + " y = f32[2,3] negate(x)"))
+                    .graph;
+            const IdVector<NodeId, bool> live = findLive(graph);
+            const auto tanh =
+                std::ranges::find_if(graph.nodes, [](const Node& node) { return computes(node, Function::Tanh); });
+            return live[NodeId(static_cast<std::size_t>(tanh - graph.nodes.begin()))] ? 1 : 0;
+        };
+        QCOMPARE(liveTanhs(""), 0);
+        QCOMPARE(liveTanhs(", custom_call_has_side_effect=true"), 1);
+    }
+
+    void aPermuteInPlaceIsACollective()
+    {
+        const Graph graph =
+            readGraph(
+                programWith("at = (s32[], s32[]) tuple(first, first) y = f32[2,3] collective-permute(x, x, at, at), "
+                            "source_target_pairs={{0,1}}, slice_sizes={{1,3}}"))
+                .graph;
+        QCOMPARE(graph[graph.outputs.at(0).node].as<op::Opaque>()->collective, "Permute");
+    }
+
+    void withoutEntryTheHeaderTellsAWholeModuleFromACutOne()
+    {
+        const std::string header = "HloModule m, entry_computation_layout={(f32[8]{0})->f32[8]{0}} ";
+        QCOMPARE(test::messageOf([&] { readGraph(header + "main { x = f32[8] parameter(0) y = f32[8] tanh(x) }"); }),
+                 "no error");
+        VERIFY_CONTAINS(
+            test::messageOf([&] { readGraph(header + "inner { x = f32[] parameter(0) y = f32[] tanh(x) }"); }),
+            "truncated");
     }
 
     void readsTheBinaryForm()

@@ -26,6 +26,16 @@ ENTRY main {
 }
 )";
 
+// MLIR writes the bytes of a name in hexadecimal.
+constexpr auto stableHloText = R"mlir(#first = loc("\E7\AC\AC\E4\B8\80")
+module @m {
+  func.func @main(%x: tensor<256x512xf32>) -> tensor<256x512xf32> {
+    %0 = stablehlo.tanh %x : tensor<256x512xf32> loc(#first)
+    return %0 : tensor<256x512xf32>
+  }
+}
+)mlir";
+
 std::string gzipped(std::string content)
 {
     z_stream stream{};
@@ -65,7 +75,7 @@ class LoadTest : public QObject {
 private slots:
     void howAFileWasSavedChangesNothing()
     {
-        for (const std::string& clean : {std::string(hloText), loweredText(hloText)}) {
+        for (const std::string& clean : {std::string(hloText), std::string(stableHloText), loweredText(hloText)}) {
             const std::string expected = loweredText(clean);
             const std::string windows = QByteArray::fromStdString(clean).replace("\n", "\r\n").toStdString();
             QCOMPARE(loweredText(windows), expected);
@@ -77,6 +87,19 @@ private slots:
             QCOMPARE(loweredText(gzipped(clean.substr(0, 99)) + gzipped(clean.substr(99))), expected);
             VERIFY_CONTAINS(expected, "第一");
         }
+    }
+
+    void whatALogOrAPageAddsChangesNothing()
+    {
+        const QByteArray hlo(hloText);
+        const std::string expected = loweredText(hloText);
+        const QByteArray prefix = "I0101 10:00:00.1 77 dump.cc:12] ";
+        const QByteArray other = "W0101 10:00:00.2 77 service.cc:9] out of { memory\n";
+        QCOMPARE(loweredText((other + prefix + hlo + other).toStdString()), expected);
+        QCOMPARE(loweredText((prefix + QByteArray(hlo).replace("\n", "\n" + other + prefix)).toStdString()), expected);
+        for (const QByteArray& clean : {hlo, QByteArray(stableHloText)})
+            QCOMPARE(loweredText(("```text\n" + QByteArray(clean).replace(" ", "\u00A0") + "```").toStdString()),
+                     loweredText(clean.toStdString()));
     }
 
     void keyOrderAndIndentationChangeNothing()

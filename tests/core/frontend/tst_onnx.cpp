@@ -3,6 +3,7 @@
 #include "tests/core/frontend/oracles/graph_interpreter.h"
 #include "tests/support/errors.h"
 #include "tests/support/load_file.h"
+#include "tests/support/program.h"
 
 #include <QDir>
 #include <QRegularExpression>
@@ -19,7 +20,11 @@ namespace fs = std::filesystem;
 namespace {
 
 /// ONNX's own conformance cases, from Debian's libonnx-testdata: a model, its inputs and its outputs.
-constexpr auto conformanceFolder = "/usr/share/libonnx-testdata/data/node";
+/// $PGA_ONNX_CASES names another version's.
+fs::path conformanceFolder()
+{
+    return qEnvironmentVariable("PGA_ONNX_CASES", "/usr/share/libonnx-testdata/data/node").toStdString();
+}
 
 template <typename Element>
 Values valuesIn(const std::string& bytes)
@@ -40,6 +45,8 @@ std::optional<Values> valuesOf(const ::onnx::TensorProto& tensor)
         return valuesIn<std::int32_t>(tensor.raw_data());
     case ::onnx::TensorProto::INT64:
         return valuesIn<std::int64_t>(tensor.raw_data());
+    case ::onnx::TensorProto::INT8:
+        return valuesIn<std::int8_t>(tensor.raw_data());
     case ::onnx::TensorProto::BOOL:
     case ::onnx::TensorProto::UINT8:
         return valuesIn<std::uint8_t>(tensor.raw_data());
@@ -113,12 +120,6 @@ bool isClose(double expected, double found)
         || std::abs(expected - found) <= 1e-4 + 1e-3 * std::abs(expected);
 }
 
-template <typename Kind>
-bool has(const Graph& graph)
-{
-    return std::ranges::any_of(graph.nodes, &Node::is<Kind>);
-}
-
 std::string modelWith(const std::string& graph, const std::string& rest = {})
 {
     ::onnx::ModelProto model;
@@ -140,6 +141,9 @@ LoadOptions twoByThree()
 
 class OnnxTest : public QObject {
     Q_OBJECT
+
+    int m_shapesCompared = 0;
+    int m_valuesCompared = 0;
 
 private slots:
     void aLongLoopIsCountedAndNotUnrolled_data()
@@ -199,18 +203,20 @@ private slots:
 
     void agreesWithTheConformanceCases_data()
     {
-        if (!fs::exists(conformanceFolder))
+        if (!fs::exists(conformanceFolder()))
             QSKIP("needs libonnx-testdata");
-        // Training and text operators, Scan of opset 8, and shapes that depend on data.
-        const QRegularExpression outOfScope("adagrad|adam|momentum|tfidf|scan_sum|compress|nonmax|nonzero|unique");
+        // Training, text, image and classical ML operators, Scan of opset 8, and shapes that depend on data.
+        const QRegularExpression outOfScope("adagrad|adam|momentum|tfidf|ai_onnx_ml|image_decoder|"
+                                            "scan_sum|compress|nonmax|nonzero|unique");
         // Their imports cost the same but compute something else: they leave out rounding, ties, negative indices and
         // the like. The product never computes values.
         const QRegularExpression onlyCosts(
-            "select_last|output_shape|quantize|qlinear|gather_elements|negative_indices|"
-            "batch_dim1|hardmax_one_hot|isinf_|nllloss|resize|round|without_axis|bitshift");
+            "select_last|output_shape|quantize|qlinear|gather_elements_negative|negative_indices|"
+            "hardmax_one_hot|isinf_|nllloss|resize|round|without_axis|bitshift|bitcast|gelu_tanh|circular|"
+            "qk_matmul_softcap|l2normalization_axis_0|pad_is_1_ceil_mode_is_True");
         QTest::addColumn<bool>("computes");
-        for (const QString& name : QDir(conformanceFolder).entryList({"test_*"})) {
-            if (!name.contains(outOfScope) && ConformanceCase().read(fs::path(conformanceFolder) / name.toStdString()))
+        for (const QString& name : QDir(conformanceFolder()).entryList({"test_*"})) {
+            if (!name.contains(outOfScope) && ConformanceCase().read(conformanceFolder() / name.toStdString()))
                 QTest::newRow(qPrintable(name)) << !name.contains(onlyCosts);
         }
     }
@@ -219,7 +225,7 @@ private slots:
     {
         QFETCH(bool, computes);
         ConformanceCase sample;
-        sample.read(fs::path(conformanceFolder) / QTest::currentDataTag());
+        sample.read(conformanceFolder() / QTest::currentDataTag());
         const std::string file = sample.staticFile();
         QCOMPARE(test::messageOf([&] { test::loadText(file, "model"); }), "no error");
 
@@ -231,12 +237,26 @@ private slots:
         }
 
         const test::NamedValues inputs = namedValuesOf(sample.inputs);
-        if (!computes || inputs.size() < sample.inputs.size() || has<op::Opaque>(graph) || has<op::Random>(graph)
-            || has<op::Weights>(graph))
+        const test::NamedValues outputs = namedValuesOf(sample.outputs);
+        ++m_shapesCompared;
+        if (!computes || inputs.size() < sample.inputs.size() || outputs.empty() || !test::canInterpret(graph, inputs))
             return;
         const test::NamedValues results = test::interpret(graph, inputs);
-        for (const auto& [name, expected] : namedValuesOf(sample.outputs))
+        for (const auto& [name, expected] : outputs)
             QVERIFY(std::ranges::equal(expected, results.at(name), isClose));
+        ++m_valuesCompared;
+    }
+
+    /// A case whose values cannot be compared passes on its shapes alone, so an import that came to be approximated
+    /// would go unnoticed but for this count.
+    void mostConformanceCasesAreComparedByValue()
+    {
+        if (m_shapesCompared == 0)
+            QSKIP("counts the cases of the test before it");
+        qInfo("%d cases agree in their shapes, and %d of those in their values", m_shapesCompared, m_valuesCompared);
+        // Debian's ONNX 1.12 has 862 cases in scope. The rest of those are approximated or random, need constants
+        // whose values the graph does not keep, have 16-bit floats, or only cost the same.
+        QCOMPARE_GE(m_valuesCompared, 589);
     }
 
     void unboundDimensionsAreAllListed()
@@ -276,6 +296,71 @@ private slots:
                           external_data { key: "location" value: "absent.bin" } }
             node { op_type: "MatMul" input: ["x", "w"] output: "y" })");
         QCOMPARE(macsOf(readGraph(model, twoByThree()).graph), 2 * 3 * 500);
+    }
+
+    void smallConstantsAreReadFromTheModelsFolderAlone()
+    {
+        const test::Workspace folder;
+        QVERIFY(QDir(folder.path()).mkdir("model"));
+        const std::string sizes("skip\3\0\0\0\0\0\0\0\2\0\0\0\0\0\0\0", 20);
+        const QString outside = folder.write("outside.bin", sizes);
+        folder.write("model/inside.bin", sizes);
+        QVERIFY(QFile::link(outside, folder.filePath("model/link.bin")));
+        const auto load = [&](const std::string& location) {
+            const QString path = folder.write("model/m.onnx",
+                                              modelWith(fmt::format(R"(
+                initializer {{ name: "s" data_type: 7 dims: 2 data_location: EXTERNAL
+                              external_data {{ key: "location" value: "{}" }} external_data {{ key: "offset" value: "4" }} }}
+                node {{ op_type: "Reshape" input: ["x", "s"] output: "y" }})",
+                                                                    location)));
+            return test::loadFile(path.toStdString(), twoByThree()).graph;
+        };
+        const auto graph = load("inside.bin");
+        QCOMPARE((*graph)[graph->outputs.at(0).node].shape.dims, Dims({3, 2}));
+        for (const std::string& location :
+             {std::string("../outside.bin"), outside.toStdString(), std::string("link.bin")})
+            VERIFY_CONTAINS(test::messageOf([&] { load(location); }), "not constant");
+    }
+
+    void aSliceThatDependsOnDataSaysWhatWasAssumed()
+    {
+        const auto slicedTo = [](const std::string& end) {
+            return readGraph(modelWith(R"(initializer { name: "one" data_type: 7 dims: 1 int64_data: 1 }
+                node { op_type: "ReduceMax" input: "x" output: "m" attribute { name: "axes" type: INTS ints: 0 } attribute { name: "keepdims" type: INT i: 0 } }
+                node { op_type: "ArgMin" input: "m" output: "start" }
+                node { op_type: "Add" input: ["start", "one"] output: "next" }
+                node { op_type: "Slice" output: "y" input: ["x", "start", ")"
+                                       + end + R"(", "one"] })"),
+                             twoByThree());
+        };
+        const ImportedGraph moving = slicedTo("next");
+        QCOMPARE(test::interpret(moving.graph, {{"x", {3, 1, 2, 6, 4, 5}}}).at("y"), Values({1, 4}));
+        VERIFY_CONTAINS(test::joinedLines(moving.warnings), "where the slice starts depends on data");
+        const ImportedGraph open = slicedTo("start");
+        QCOMPARE(open.graph[open.graph.outputs.at(0).node].shape.dims, Dims({2, 3}));
+        VERIFY_CONTAINS(test::joinedLines(open.warnings), "as long as it can be");
+    }
+
+    void opensFromTheFirstFormatToTheNewestOpset()
+    {
+        const auto warningsAt = [](int format, int opset) {
+            ::onnx::ModelProto model;
+            model.ParseFromString(modelWith(R"(node { op_type: "Relu" input: "x" output: "y" })"));
+            model.set_ir_version(format);
+            model.mutable_opset_import(0)->set_version(opset);
+            return test::joinedLines(readGraph(model.SerializeAsString(), twoByThree()).warnings);
+        };
+        QCOMPARE(warningsAt(1, 13), "");
+        QCOMPARE(warningsAt(13, 26), "");
+        VERIFY_CONTAINS(warningsAt(13, 27), "outside the supported range");
+        VERIFY_CONTAINS(test::messageOf([] { readGraph("\x08\x01\x12\x02\x0A\x01"); }), "SavedModel");
+    }
+
+    void aModelRewrittenForOneCpuGetsAdvice()
+    {
+        const std::string model =
+            modelWith(R"(node { op_type: "ReorderInput" domain: "com.microsoft.nchwc" input: "x" output: "y" })");
+        VERIFY_CONTAINS(test::messageOf([&] { readGraph(model, twoByThree()); }), "ORT_ENABLE_EXTENDED");
     }
 
     void aDanglingNameIsNamed()

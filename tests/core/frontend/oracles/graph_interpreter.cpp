@@ -1,9 +1,12 @@
 #include "tests/core/frontend/oracles/graph_interpreter.h"
 
+#include "core/frontend/import/arithmetic.h"
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <numbers>
 #include <stdexcept>
 
 namespace pga::test {
@@ -63,10 +66,11 @@ std::int64_t beneath(const WindowDim& dim, std::int64_t output, std::int64_t tap
 /// Fills one node's result, given its operands.
 class Step {
 public:
-    Step(const NamedValues& inputs, std::vector<const Array*> operands, Array& result)
+    Step(const NamedValues& inputs, std::vector<const Array*> operands, Array& result, DType dtype)
         : m_inputs(inputs)
         , m_operands(std::move(operands))
         , m_result(result)
+        , m_dtype(dtype)
     {
     }
 
@@ -84,7 +88,10 @@ public:
     {
         for (std::size_t position = 0; position < m_result.values.size(); ++position) {
             const auto at = [&](std::size_t k) { return k < m_operands.size() ? in(k).values[position] : 0; };
-            m_result.values[position] = applyFunction(elementwise.function, at(0), at(1), at(2));
+            const double allBits = rangeOf(m_dtype).lowest < 0 ? -1 : rangeOf(m_dtype).highest;
+            const bool flipsBits = elementwise.function == Function::Not && m_dtype != DType::Bool;
+            m_result.values[position] =
+                flipsBits ? allBits - at(0) : applyFunction(elementwise.function, at(0), at(1), at(2));
         }
     }
 
@@ -285,6 +292,9 @@ private:
         put(sizes, spanned, pick(dims, indexing.windowAxes));
         Dims place = pick(index, otherAxes(index.size(), indexing.windowAxes));
         place.insert(place.begin() + static_cast<std::ptrdiff_t>(indexing.indexVectorAxis), 0);
+        // A collapsed axis that no index picks along is one of the batch, and stands at the same place in the indices.
+        for (const std::size_t axis : otherAxes(std::min(target.size(), place.size()), spanned, indexing.indexedAxes))
+            target[axis] = std::min(place[axis], in(0).dims[axis] - 1);
         for (const std::size_t axis : indexing.indexedAxes) {
             target[axis] += clamped(in(1)[place], axis, sizes[axis]);
             ++place[indexing.indexVectorAxis];
@@ -295,21 +305,25 @@ private:
     const NamedValues& m_inputs;
     std::vector<const Array*> m_operands;
     Array& m_result;
+    DType m_dtype;
 };
 
 } // namespace
 
 NamedValues interpret(const Graph& graph, const NamedValues& inputs)
 {
+    const IdVector<NodeId, bool> live = findLive(graph);
     IdVector<NodeId, Array> arrays(graph.nodes.size());
     for (const NodeId id : graph.nodes.ids()) {
+        if (!live[id])
+            continue;
         const Node& node = graph[id];
         std::vector<const Array*> operands;
         operands.reserve(node.operands.size());
         for (const NodeId operand : node.operands)
             operands.push_back(&arrays[operand]);
         arrays[id] = {node.shape.dims, Values(static_cast<std::size_t>(node.shape.elements()))};
-        std::visit(Step(inputs, std::move(operands), arrays[id]), node.primitive);
+        std::visit(Step(inputs, std::move(operands), arrays[id], node.shape.dtype), node.primitive);
         for (double& value : arrays[id].values)
             value = node.shape.dtype == DType::Bool ? applyFunction(Function::NotEqual, value)
                                                     : castTo(node.shape.dtype, value);
@@ -318,6 +332,20 @@ NamedValues interpret(const Graph& graph, const NamedValues& inputs)
     for (const GraphOutput& output : graph.outputs)
         outputs[output.name] = arrays[output.node].values;
     return outputs;
+}
+
+bool canInterpret(const Graph& graph, const NamedValues& inputs)
+{
+    const IdVector<NodeId, bool> live = findLive(graph);
+    for (const NodeId id : graph.nodes.ids()) {
+        const Node& node = graph[id];
+        const auto* weights = node.as<op::Weights>();
+        if (live[id]
+            && (node.is<op::Opaque>() || node.is<op::Random>()
+                || (weights != nullptr && !inputs.contains(weights->name))))
+            return false;
+    }
+    return true;
 }
 
 double applyFunction(Function function, double a, double b, double c)
@@ -358,6 +386,10 @@ double applyFunction(Function function, double a, double b, double c)
     case Function::Or: return bitwise(std::bit_or());
     case Function::Xor: return bitwise(std::bit_xor());
     case Function::ShiftRightLogical: return std::floor(std::ldexp(a, -static_cast<int>(b)));
+    case Function::ShiftRightArithmetic: return std::floor(std::ldexp(a, -static_cast<int>(b)));
+    case Function::ShiftLeft: return std::ldexp(a, static_cast<int>(b));
+    case Function::Gelu: return a * (1 + std::erf(a / std::numbers::sqrt2)) / 2;
+    case Function::Mish: return a * std::tanh(std::log1p(std::exp(a)));
     case Function::Silu: return a / (1 + std::exp(-a));
     case Function::LessEqual: return truth(a <= b);
     case Function::GreaterEqual: return truth(a >= b);

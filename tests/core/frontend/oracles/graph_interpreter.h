@@ -12,6 +12,8 @@ using NamedValues = std::map<std::string, Values>;
 
 /// Computes a graph's outputs an element at a time, straight from the definitions of its primitives.
 NamedValues interpret(const Graph& graph, const NamedValues& inputs);
+/// False if an output depends on something approximated or random, or on weights that `inputs` lacks.
+bool canInterpret(const Graph& graph, const NamedValues& inputs);
 
 double applyFunction(Function function, double a, double b = 0, double c = 0);
 /// Floats are not rounded.
