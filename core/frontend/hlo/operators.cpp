@@ -297,7 +297,7 @@ constexpr auto opcodeImporters = std::to_array<NamedImporter>({
     {"atanh", composed<transcendentals::atanh>},
     {"asin", composed<transcendentals::asin>},
     {"acos", composed<transcendentals::acos>},
-    {"erfc", composed<transcendentals::erfc>},
+    {"erfc", composed<transcendentals::erfcByPolynomials>},
     {"erf-inv", composed<transcendentals::inverseErf>},
     {"bitcast", bitcast},
     {"bitcast-convert", bitcastConvert},

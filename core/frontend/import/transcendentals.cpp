@@ -1,6 +1,8 @@
 #include "core/frontend/import/transcendentals.h"
 
+#include <array>
 #include <numbers>
+#include <span>
 
 namespace pga::transcendentals {
 namespace {
@@ -21,6 +23,15 @@ NodeId inverseHyperbolic(Composer& graph, Function join, NodeId x)
 {
     const NodeId root = graph.apply(Sqrt, {graph.apply(join, {graph.apply(Multiply, {x, x}), 1.0})});
     return graph.apply(Log, {graph.apply(Add, {x, root})});
+}
+
+/// By Horner's rule, from the highest power down.
+NodeId polynomial(Composer& graph, NodeId x, std::initializer_list<double> coefficients)
+{
+    Composer::Term sum = *coefficients.begin();
+    for (const double coefficient : std::span(coefficients).subspan(1))
+        sum = graph.apply(Add, {graph.apply(Multiply, {x, sum}), coefficient});
+    return std::get<NodeId>(sum);
 }
 
 } // namespace
@@ -69,20 +80,65 @@ NodeId erfc(Composer& graph, NodeId x)
     return graph.apply(Subtract, {1.0, graph.apply(Erf, {x})});
 }
 
-/// Winitzki's closed form is good to 0.2%, and one step of Newton's method makes that about 1e-5.
-NodeId inverseErf(Composer& graph, NodeId x)
+/// The coefficients are those of Moshier's Cephes library, as XLA prints them.
+NodeId erfcByPolynomials(Composer& graph, NodeId input)
 {
-    constexpr double shape = 0.147;
-    const auto square = [&](NodeId value) { return graph.apply(Multiply, {value, value}); };
-    const NodeId logarithm = graph.apply(Log1p, {graph.apply(Negate, {square(x)})});
-    const NodeId centre = graph.apply(Add, {graph.apply(Multiply, {logarithm, 0.5}), 2 / (std::numbers::pi * shape)});
-    const NodeId root =
-        graph.apply(Sqrt, {graph.apply(Subtract, {square(centre), graph.apply(Multiply, {logarithm, 1 / shape})})});
-    const NodeId guess =
-        graph.apply(Multiply, {graph.apply(Sign, {x}), graph.apply(Sqrt, {graph.apply(Subtract, {root, centre})})});
-    const NodeId excess = graph.apply(Subtract, {graph.apply(Erf, {guess}), x});
-    const NodeId step = graph.apply(Multiply, {excess, graph.apply(Exp, {square(guess)})});
-    return graph.apply(Subtract, {guess, graph.apply(Multiply, {step, 0.5 / std::numbers::inv_sqrtpi})});
+    constexpr double underflow = -88.7228394;
+    const NodeId x = graph.convert(input, DType::Float32);
+    const NodeId size = graph.apply(Abs, {x});
+    const NodeId square = graph.apply(Multiply, {x, x});
+    const NodeId erf = graph.apply(Multiply,
+                                   {x,
+                                    polynomial(graph, square,
+                                               {7.85386146e-05, -0.000801019371, 0.00518832775, -0.0268538129,
+                                                0.112835854, -0.37612626, 1.12837911})});
+    const NodeId nearZero = graph.apply(Subtract, {1.0, erf});
+
+    const NodeId exponent = graph.apply(Negate, {graph.apply(Multiply, {x, x})});
+    const NodeId decay =
+        graph.apply(Multiply, {graph.apply(Exp, {exponent}), graph.apply(Divide, {1.0, graph.apply(Abs, {x})})});
+    const NodeId inverse = graph.apply(Divide, {1.0, square});
+    const NodeId factor = graph.apply(Select,
+                                      {graph.apply(Less, {size, 2.0}),
+                                       polynomial(graph, inverse,
+                                                  {0.0232682, -0.138703942, 0.368742466, -0.582473278, 0.621000469,
+                                                   -0.494451523, 0.340488, -0.274112701, 0.563825965}),
+                                       polynomial(graph, inverse,
+                                                  {-10.477664, 12.9772, -7.49551868, 2.92101908, -1.01526523,
+                                                   0.42184633, -0.282076746, 0.564189494})});
+    const NodeId tail =
+        graph.apply(Select, {graph.apply(Less, {exponent, underflow}), 0.0, graph.apply(Multiply, {decay, factor})});
+    const NodeId farOut = graph.apply(Select, {graph.apply(Less, {x, 0.0}), graph.apply(Subtract, {2.0, tail}), tail});
+    return graph.convert(graph.apply(Select, {graph.apply(Less, {size, 1.0}), nearZero, farOut}), graph.typeOf(input));
+}
+
+/// Giles's two polynomials ("Approximating the erfinv function"), as XLA prints them: for the centre and for the tails.
+NodeId inverseErf(Composer& graph, NodeId input)
+{
+    constexpr auto coefficients = std::to_array<std::pair<double, double>>({{2.81022636e-08, -0.000200214257},
+                                                                            {3.43273939e-07, 0.000100950558},
+                                                                            {-3.5233877e-06, 0.00134934322},
+                                                                            {-4.39150654e-06, -0.00367342844},
+                                                                            {0.00021858087, 0.00573950773},
+                                                                            {-0.00125372503, -0.0076224613},
+                                                                            {-0.00417768164, 0.00943887047},
+                                                                            {0.246640727, 1.00167406},
+                                                                            {1.50140941, 2.83297682}});
+    const NodeId x = graph.convert(input, DType::Float32);
+    const NodeId depth =
+        graph.apply(Negate, {graph.apply(Log1p, {graph.apply(Multiply, {x, graph.apply(Negate, {x})})})});
+    const NodeId isCentral = graph.apply(Less, {depth, 5.0});
+    const NodeId shifted = graph.apply(
+        Select,
+        {isCentral, graph.apply(Subtract, {depth, 2.5}), graph.apply(Subtract, {graph.apply(Sqrt, {depth}), 3.0})});
+    NodeId sum;
+    for (const auto& [central, outer] : coefficients) {
+        const NodeId coefficient = graph.apply(Select, {isCentral, central, outer});
+        sum = sum.valid() ? graph.apply(Add, {coefficient, graph.apply(Multiply, {sum, shifted})}) : coefficient;
+    }
+    const NodeId pole = graph.apply(Multiply, {x, std::numeric_limits<double>::infinity()});
+    const NodeId isPole = graph.apply(Equal, {graph.apply(Abs, {x}), 1.0});
+    return graph.convert(graph.apply(Select, {isPole, pole, graph.apply(Multiply, {sum, x})}), graph.typeOf(input));
 }
 
 } // namespace pga::transcendentals

@@ -13,6 +13,8 @@ NodeId atanh(Composer& graph, NodeId x);
 NodeId asin(Composer& graph, NodeId x);
 NodeId acos(Composer& graph, NodeId x);
 NodeId erfc(Composer& graph, NodeId x);
-NodeId inverseErf(Composer& graph, NodeId x);
+/// The long way, in which XLA hands it to a compiler.
+NodeId erfcByPolynomials(Composer& graph, NodeId input);
+NodeId inverseErf(Composer& graph, NodeId input);
 
 } // namespace pga::transcendentals

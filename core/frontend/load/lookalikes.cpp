@@ -29,11 +29,11 @@ constexpr auto lookalikes = std::to_array<Lookalike>({
     {"BZh", 0, otherArchive},
     {"ustar", 262, otherArchive},
     {"ML\xEFR", 0,
-     "this is MLIR bytecode, and only text opens; in Python, "
-     "jax.extend.mlir.deserialize_portable_artifact(data) gives it"},
+     "this is MLIR bytecode, and only text opens; this line of Python gives it: "
+     "with jax.interpreters.mlir.make_ir_context(): print(jax.extend.mlir.deserialize_portable_artifact(data))"},
     {"ML\xEFR", 1 << 20,
-     "this seems to be what jax.export serialises, and only text opens; in Python, "
-     "jax.export.deserialize(bytearray(data)).mlir_module() gives it"},
+     "this seems to be what jax.export serialises, and only text opens; this line of Python gives it: "
+     "print(jax.export.deserialize(bytearray(data)).mlir_module())"},
     {"func.func", 4096, "other text stands before the MLIR module; delete it, or make it a // comment"},
     {"\x08\x01\x12", 0, "this seems to be a TensorFlow SavedModel; convert it to ONNX, or dump its HLO"},
     {"TFL3", 8, "this is a TensorFlow Lite model; convert it to ONNX"},

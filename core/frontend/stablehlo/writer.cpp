@@ -5,6 +5,42 @@
 #include <fmt/core.h>
 
 namespace pga::stablehlo {
+namespace {
+
+/// The parameters; then each instruction that nothing uses, after its operands, depth first.
+std::vector<InstructionId> postOrderOf(const hlo::Computation& computation)
+{
+    const auto& instructions = computation.instructions;
+    IdVector<InstructionId, bool> isUsed(instructions.size());
+    IdVector<InstructionId, bool> isPlaced(instructions.size());
+    std::vector<InstructionId> order;
+    for (const InstructionId id : instructions.ids()) {
+        for (const InstructionId operand : instructions[id].operands)
+            isUsed[operand] = true;
+        isPlaced[id] = instructions[id].opcode == "parameter";
+        if (isPlaced[id])
+            order.push_back(id);
+    }
+    std::vector<std::pair<InstructionId, std::size_t>> path; // Each with how many of its operands were seen.
+    for (const InstructionId last : instructions.ids()) {
+        if (!isUsed[last] && !isPlaced[last])
+            path.emplace_back(last, 0);
+        while (!path.empty()) {
+            const auto [id, seen] = path.back();
+            ++path.back().second;
+            if (const std::vector<InstructionId>& operands = instructions[id].operands; seen == operands.size()) {
+                isPlaced[id] = true;
+                order.push_back(id);
+                path.pop_back();
+            } else if (!isPlaced[operands[seen]]) {
+                path.emplace_back(operands[seen], 0);
+            }
+        }
+    }
+    return order;
+}
+
+} // namespace
 
 void Writer::begin(std::string name, Location location, std::size_t line)
 {
@@ -73,8 +109,16 @@ InstructionId Writer::member(InstructionId tuple, std::size_t index, Type type)
 
 hlo::Computation Writer::finish(InstructionId root) &&
 {
-    m_computation.root = root;
-    return std::move(m_computation);
+    hlo::Computation ordered{std::move(m_computation.name)};
+    IdVector<InstructionId, InstructionId> places(m_computation.instructions.size());
+    for (const InstructionId id : postOrderOf(m_computation)) {
+        hlo::Instruction& instruction = m_computation.instructions[id];
+        for (InstructionId& operand : instruction.operands)
+            operand = places[operand];
+        places[id] = ordered.instructions.add(std::move(instruction));
+    }
+    ordered.root = places[root];
+    return ordered;
 }
 
 } // namespace pga::stablehlo

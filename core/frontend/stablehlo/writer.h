@@ -33,6 +33,8 @@ public:
     InstructionId member(InstructionId tuple, std::size_t index, Type type = {.isStated = false});
 
     const Type& typeOf(InstructionId id) const { return m_computation.instructions[id].type; }
+    /// In the order in which XLA lists instructions. The order steers the schedule, so a function scores the same in
+    /// either format.
     hlo::Computation finish(InstructionId root) &&;
 
 private:

@@ -20,10 +20,23 @@ NodeId factorAt(const Call& call, std::size_t position)
     return sizeOf(call.graph.typeOf(factor)) > sizeOf(call.dtype()) ? call.graph.convert(factor, call.dtype()) : factor;
 }
 
+/// Decomposed, a linear layer may be a bmm with one matrix expanded over the batch of `left`. This gives that matrix.
+NodeId withoutRepeats(Composer& graph, NodeId right, const Dims& left)
+{
+    const Node node = graph.graph()[right];
+    const Dims& dims = node.shape.dims;
+    if (!node.is<op::Broadcast>() || dims.size() != 3 || left.size() != 3 || left[0] != dims[0])
+        return right;
+    const Dims stored = graph.dimsOf(node.operands[0]);
+    const Dims matrix{dims[1], dims[2]};
+    return stored == matrix || stored == withAxis(matrix, 0, 1) ? graph.reshape(node.operands[0], matrix) : right;
+}
+
 NodeId productFrom(const Call& call, std::size_t first)
 {
     const NodeId left = factorAt(call, first);
-    return call.graph.matmul(left, factorAt(call, first + 1), call.dtype());
+    return call.graph.matmul(left, withoutRepeats(call.graph, factorAt(call, first + 1), call.graph.dimsOf(left)),
+                             call.dtype());
 }
 
 NodeId plusBias(const Call& call, NodeId product)

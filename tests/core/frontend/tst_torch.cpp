@@ -58,7 +58,7 @@ private slots:
         QCOMPARE(test::loadFile(folder.path().toStdString()).reader->name, "PyTorch .pt2");
         const QString record = folder.filePath("record.json");
         QCOMPARE(test::runPga({"sweep", test::toQString(path), "--dim", "batch=3", "--record", record}).status, 0);
-        QCOMPARE(test::runPga({"check", "-", record}, readFile(path)).status, 0);
+        QCOMPARE(test::runPga({"check", record, "-"}, readFile(path)).status, 0);
         const test::Run zipped = test::runInShell(R"(gzip <"$0" | "$@")", test::toQString(path),
                                                   {test::pgaPath(), "profile", "-", "--json"});
         QCOMPARE(zipped.json()["module"].toObject()["macs"].toInt(), 2 * 6 * 4 * 5);
