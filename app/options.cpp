@@ -53,7 +53,7 @@ void addModuleOptions(Arguments& arguments, SweepSettings& settings)
                         [&](const std::string& text) { settings.load.autoCast = parseAutoCast(text); });
     arguments.addOption("--ops", "FIRST:LAST", "Take only this range of a graph's operators",
                         [&](const std::string& text) { settings.load.operators = parseOperatorRange(text); });
-    arguments.addOption("--function", "NAME", "The BIR function to read, where there are several",
+    arguments.addOption("--function", "NAME", "The BIR or StableHLO function to read, where there are several",
                         settings.load.function);
     arguments.addFlag("--parts", "Take a graph by parts, as one that is too large is taken anyway",
                       [&] { settings.load.parting = Parting::Always; });

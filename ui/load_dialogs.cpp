@@ -98,7 +98,7 @@ LoadOptionsDialog::LoadOptionsDialog(const QString& fileName, const QString& mes
     }
     auto* form = new QFormLayout;
     form->setSpacing(8);
-    addDimensions(*form, choices.dimensions);
+    addDimensions(*form, choices);
     if (choices.functions.size() > 1)
         addFunctions(*form, choices.functions);
     if (choices.functions.empty()) {
@@ -120,11 +120,12 @@ bool LoadOptionsDialog::offersAnything(const LoadChoices& choices)
     return !choices.dimensions.empty() || choices.functions.size() > 1 || choices.operators != nullptr;
 }
 
-void LoadOptionsDialog::addDimensions(QFormLayout& form, const std::vector<std::string>& names)
+void LoadOptionsDialog::addDimensions(QFormLayout& form, const LoadChoices& choices)
 {
-    for (const std::string& name : names) {
-        const auto bound = m_options.dimensions.find(name);
-        const std::int64_t value = bound == m_options.dimensions.end() ? 1 : bound->second;
+    std::map<std::string, std::int64_t> sizes = m_options.dimensions;
+    sizes.insert(choices.exampleSizes.begin(), choices.exampleSizes.end());
+    for (const std::string& name : choices.dimensions) {
+        const std::int64_t value = sizes.contains(name) ? sizes[name] : 1;
         m_dimensions[name] = numberBox(toQString(name), 0, largestNumber, static_cast<std::size_t>(value));
         form.addRow(plainLabel(toQString(name)), m_dimensions[name]);
     }
@@ -203,8 +204,10 @@ void LoadOptionsDialog::addOperators(QFormLayout& form, const LoadChoices& choic
 
 LoadOptions LoadOptionsDialog::options() const
 {
-    LoadOptions chosen{
-        .dimensions = m_options.dimensions, .maxInstructions = m_options.maxInstructions, .parting = m_options.parting};
+    LoadOptions chosen{.dimensions = m_options.dimensions,
+                       .function = m_options.function,
+                       .maxInstructions = m_options.maxInstructions,
+                       .parting = m_options.parting};
     for (const auto& [name, box] : m_dimensions)
         chosen.dimensions[name] = box->value();
     if (m_floatType != nullptr && m_floatType->currentData().isValid())

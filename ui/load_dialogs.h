@@ -26,7 +26,7 @@ public:
     LoadOptions options() const;
 
 private:
-    void addDimensions(QFormLayout& form, const std::vector<std::string>& names);
+    void addDimensions(QFormLayout& form, const LoadChoices& choices);
     void addAutoCast(QFormLayout& form);
     void addFloatType(QFormLayout& form);
     void addFunctions(QFormLayout& form, const std::vector<std::string>& names);

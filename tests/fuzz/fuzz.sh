@@ -7,23 +7,26 @@ seeds=tests/fuzz/seeds
 # plant FORMAT FOLDER
 plant() {
     case $1 in
-    bir) cp $seeds/*.json "$2" ;;
+    bir) cp $seeds/loops.json "$2" ;;
     hlo_text) cp $seeds/*.hlo "$2" ;;
     hlo_proto) protoc --encode=pga.hlo.proto.Module core/frontend/hlo/hlo_module.proto <$seeds/hlo.textproto >"$2/seed" ;;
+    stablehlo) cp $seeds/*.mlir "$2" && python3 tests/fuzz/plant.py jax "$2" ;;
+    pt2) cp $seeds/*.pt2.json "$2" && python3 tests/fuzz/plant.py torch "$2" ;;
     onnx)
+        python3 tests/fuzz/plant.py onnx "$2"
         protoc -I/usr/include --encode=onnx.ModelProto onnx/onnx.proto <$seeds/onnx.textproto >"$2/seed"
         # ONNX's conformance cases add a model for nearly every operator.
         for sample in /usr/share/libonnx-testdata/data/node/*; do cp "$sample/model.onnx" "$2/${sample##*/}"; done
         ;;
     saved) cp tests/release/*/*.record.json resources/targets/trn1.json "$2" ;;
     *)
-        echo "The formats are bir, hlo_text, hlo_proto, onnx, and saved (records and targets)." >&2
+        echo "The formats are bir, hlo_text, hlo_proto, stablehlo, pt2, onnx, and saved (records and targets)." >&2
         exit 2
         ;;
     esac
 }
 
-for format in ${1:-bir hlo_text hlo_proto onnx saved}; do
+for format in ${1:-bir hlo_text hlo_proto stablehlo pt2 onnx saved}; do
     folder=build/fuzz/$format
     mkdir -p "$folder/corpus"
     plant "$format" "$folder/corpus"

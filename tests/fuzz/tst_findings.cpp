@@ -13,7 +13,8 @@ private slots:
     /// Seeds that are refused would lead the fuzzer nowhere.
     void seedsOpen()
     {
-        for (const char* seed : {"tests/fuzz/seeds/loops.json", "tests/fuzz/seeds/operators.hlo"})
+        for (const char* seed : {"tests/fuzz/seeds/loops.json", "tests/fuzz/seeds/operators.hlo",
+                                 "tests/fuzz/seeds/located.mlir", "tests/fuzz/seeds/program.pt2.json"})
             QCOMPARE(test::exercise(readFile(test::sourcePath(seed))), "");
     }
 

@@ -111,8 +111,8 @@ struct Part {
 /// Its functions throw Error.
 class Module {
 public:
-    /// Reads BIR JSON, HLO or ONNX, told apart by content. A large graph is taken by parts, and its scores are
-    /// estimates.
+    /// Reads BIR JSON, HLO, StableHLO, ONNX or .pt2, told apart by content. A large graph is taken by parts, and its
+    /// scores are estimates.
     explicit Module(const std::filesystem::path& file, const Options& options = {});
     Module(const std::filesystem::path& file, const Options& options, AutoCast autoCast);
     // With no move operations there is no empty Module.

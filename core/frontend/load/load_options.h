@@ -23,7 +23,7 @@ struct LoadOptions {
     std::map<std::string, std::int64_t> dimensions{}; ///< `--dim`: values for a graph's symbolic dimensions.
     std::optional<DType> floatType{}; ///< `--dtype`: what a graph's float32 values become.
     std::optional<OperatorRange> operators{}; ///< `--ops`: the range of a graph to take.
-    std::string function{}; ///< `--function`: which function of a BIR file to read.
+    std::string function{}; ///< `--function`: which function of a BIR or StableHLO file to read.
     std::size_t maxInstructions = maxModuleInstructions;
     AutoCast autoCast = AutoCast::None; ///< `--auto-cast`: which float32 operators run in bfloat16.
     Parting parting = Parting::Whole; ///< `--parts` and `--whole`.

@@ -66,7 +66,6 @@ Reader::Content readStableHlo(const Reading& reading)
 {
     const auto& [content, options, offers, readBeside, stop] = reading;
     const stablehlo::Module module = stablehlo::parseText(content, stop);
-    offers.functions = stablehlo::publicFunctions(module);
     const stablehlo::Operation& entry = stablehlo::entryFunction(module, options.function);
     const stablehlo::OpenDimensions open(entry.regions.front());
     offers.dimensions = open.symbols();
@@ -113,7 +112,10 @@ Reader::Content readExportedProgram(const Reading& reading)
                                     ? torch::programInArchive(content, maxStreamBytes, stop)
                                     : std::string(content));
     const torch::Program program = torch::parseProgram(document.root());
-    offers.dimensions = torch::dynamicDimensions(program);
+    for (const auto& [name, exampleSize] : torch::dynamicDimensions(program)) {
+        offers.dimensions.push_back(name);
+        offers.exampleSizes[name] = exampleSize;
+    }
     return torch::importProgram(program, importOptionsOf(options), stop);
 }
 

@@ -12,6 +12,7 @@ namespace pga {
 struct Offers {
     std::vector<std::string> dimensions{}; ///< Every symbolic dimension that needs a value, bound or not.
     std::vector<std::string> functions{};
+    std::map<std::string, std::int64_t> exampleSizes{}; ///< What a dimension is taken to be if it is not bound.
 };
 
 /// What a reader works with.
@@ -49,7 +50,7 @@ const Reader* readerFor(std::string_view start);
 /// The same, but throws Error (Unreadable or UnknownFormat), which says what the content seems to be.
 const Reader& requireReader(std::string_view start);
 
-/// "BIR JSON, HLO text, binary HLO or ONNX".
+/// Their names in a sentence: "A, B or C".
 std::string readableFormats();
 
 } // namespace pga

@@ -336,7 +336,7 @@ private:
         if (++m_depth > hlo::maxNesting)
             m_scanner.failAt(m_scanner.offset(), ErrorKind::TooLarge,
                              fmt::format("regions nest more than {} deep", hlo::maxNesting));
-        Region region{std::move(arguments)};
+        Region region{std::move(arguments), {}};
         m_scanner.expect("{");
         if (m_scanner.accept("^")) {
             m_scanner.word("the name of a block");

@@ -66,8 +66,8 @@ struct Argument {
 struct Operation;
 
 struct Region {
-    std::vector<Argument> arguments{};
-    std::vector<Operation> operations{};
+    std::vector<Argument> arguments;
+    std::vector<Operation> operations;
 };
 
 struct Operation {

@@ -28,6 +28,16 @@ std::string_view nameOf(const Operation& function)
     return function.attributes.word({"sym_name"});
 }
 
+std::vector<std::string> publicFunctions(const Module& module)
+{
+    std::vector<std::string> names;
+    for (const Operation& function : module.functions) {
+        if (!function.regions.empty() && function.attributes.word({"sym_visibility"}) != "private")
+            names.emplace_back(nameOf(function));
+    }
+    return names;
+}
+
 /// Adds the values that `region` uses and does not define.
 void findCaptures(const Region& region, std::set<ValueKey>& captures)
 {
@@ -363,16 +373,6 @@ private:
 };
 
 } // namespace
-
-std::vector<std::string> publicFunctions(const Module& module)
-{
-    std::vector<std::string> names;
-    for (const Operation& function : module.functions) {
-        if (!function.regions.empty() && function.attributes.word({"sym_visibility"}) != "private")
-            names.emplace_back(nameOf(function));
-    }
-    return names;
-}
 
 const Operation& entryFunction(const Module& module, std::string_view name)
 {

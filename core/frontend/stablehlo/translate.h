@@ -6,9 +6,6 @@
 
 namespace pga::stablehlo {
 
-/// Those that the module offers to its callers.
-std::vector<std::string> publicFunctions(const Module& module);
-
 /// The function called `name`; without a name, `main`, or else the first public one. Throws Error.
 const Operation& entryFunction(const Module& module, std::string_view name);
 

@@ -83,12 +83,12 @@ std::vector<DynamicAxis> dynamicAxesOf(const Program& program)
 
 } // namespace
 
-std::vector<std::string> dynamicDimensions(const Program& program)
+std::vector<std::pair<std::string, std::int64_t>> dynamicDimensions(const Program& program)
 {
-    std::vector<std::string> names;
+    std::vector<std::pair<std::string, std::int64_t>> names;
     for (const DynamicAxis& axis : dynamicAxesOf(program)) {
         if (axis.isFirst)
-            names.push_back(axis.shownName());
+            names.emplace_back(axis.shownName(), wholeNumber(axis.size.value.value_or(1)));
     }
     return names;
 }

@@ -7,7 +7,8 @@ namespace pga::torch {
 
 /// The file keeps no names for its dynamic dimensions, only symbols such as s77. So each is called INPUT.AXIS after the
 /// first place where it stands, or "batch" if that is the first axis of the first input.
-std::vector<std::string> dynamicDimensions(const Program& program);
+/// Each comes with its size in the example inputs.
+std::vector<std::pair<std::string, std::int64_t>> dynamicDimensions(const Program& program);
 
 /// The values of a program's symbols.
 class Symbols {
