@@ -44,9 +44,10 @@ target_link_libraries(pga_example PRIVATE pga::core)
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME pga-explorer)
 set(CPACK_PACKAGE_CONTACT "PGA Explorer maintainers" CACHE STRING "The Debian package's maintainer")
-set(CPACK_PACKAGE_DESCRIPTION "PGA Explorer sweeps the tensor splitter's settings over a PyTorch, StableHLO, HLO, ONNX or BIR
-module in simulation, and applies the winner. This package holds the desktop
-application, the pga command, and the engine as a C++ library.")
+set(CPACK_PACKAGE_DESCRIPTION "PGA Explorer sweeps the tensor splitter's settings over a PyTorch,
+StableHLO, HLO, ONNX or BIR module in simulation, and applies the winner. This
+package holds the desktop application, the pga command, and the engine as a C++
+library.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)

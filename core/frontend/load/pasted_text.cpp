@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
 
+constexpr std::string_view colourCode = "\x1B[";
 /// No-break, narrow no-break, en, em, thin and zero-width.
 constexpr auto wideSpaces =
     std::to_array<std::string_view>({"\u00A0", "\u202F", "\u2002", "\u2003", "\u2009", "\u200B"});
@@ -37,11 +38,16 @@ std::string_view moduleSenderIn(std::string_view text)
     return header == nowhere ? std::string_view() : logPrefixOf(text.substr(text.rfind('\n', header) + 1)).sender;
 }
 
-std::string withAsciiSpaces(std::string_view line)
+/// Without wide spaces, and without a terminal's colours.
+std::string plainLine(std::string_view line)
 {
     std::string plain;
     bool isQuoted = false;
     while (!line.empty()) {
+        if (line.starts_with(colourCode)) {
+            line.remove_prefix(std::min(line.find('m'), line.size() - 1) + 1);
+            continue;
+        }
         const auto* wide = std::ranges::find_if(wideSpaces, [&](auto space) { return line.starts_with(space); });
         const bool isReplaced = wide != wideSpaces.end() && !isQuoted;
         isQuoted = isQuoted != (line.front() == '"' && !plain.ends_with('\\'));
@@ -57,7 +63,7 @@ std::optional<std::string> withoutPasteMarks(std::string_view text)
 {
     const std::string_view sender = moduleSenderIn(text);
     const auto holds = [&](std::string_view mark) { return text.find(mark) != nowhere; };
-    if (sender.empty() && !holds("```") && std::ranges::none_of(wideSpaces, holds))
+    if (sender.empty() && !holds("```") && !holds(colourCode) && std::ranges::none_of(wideSpaces, holds))
         return std::nullopt;
     std::string clean;
     while (!text.empty()) {
@@ -65,7 +71,7 @@ std::optional<std::string> withoutPasteMarks(std::string_view text)
         text.remove_prefix(std::min(line.size() + 1, text.size()));
         const LogPrefix prefix = sender.empty() ? LogPrefix() : logPrefixOf(line);
         if (!line.starts_with("```") && (prefix.length == 0 || prefix.sender == sender))
-            clean.append(prefix.length, ' ').append(withAsciiSpaces(line.substr(prefix.length)));
+            clean.append(prefix.length, ' ').append(plainLine(line.substr(prefix.length)));
         clean += '\n';
     }
     return clean;

@@ -122,7 +122,7 @@ Symbols::Symbols(const Program& program, const std::map<std::string, std::int64_
         } else if (axis.size.value) {
             m_values[axis.symbol] = axis.solvedFor(*axis.size.value);
             graph.warn(fmt::format("dimension '{0}' is dynamic, and is taken to be {1}, as in the example inputs; give "
-                                   "another size with --dim {0}=N",
+                                   "another size with --dim {0}=N, or in the window's Options",
                                    axis.shownName(), wholeNumber(*axis.size.value)));
         } else {
             refuseUnbound({axis.shownName()});

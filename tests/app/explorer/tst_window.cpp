@@ -261,6 +261,15 @@ private slots:
         QVERIFY(user.summary().contains(u"auto-cast matmult"));
     }
 
+    void dimensionsStartAtTheSizesOfAnExportsExample()
+    {
+        User user;
+        user.open(test::toQString(test::sourcePath("tests/fuzz/seeds/program.pt2.json")));
+        user.trigger(user.actions().loadOptions);
+        QCOMPARE(user.find<QSpinBox>(u"batch"_s).value(), 2);
+        QCOMPARE(user.find<QSpinBox>(u"x.1"_s).value(), 6);
+    }
+
     void aBadFileLeavesWhatWasShown_data()
     {
         QTest::addColumn<QString>("path");

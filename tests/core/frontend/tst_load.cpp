@@ -97,6 +97,7 @@ private slots:
         const QByteArray other = "W0101 10:00:00.2 77 service.cc:9] out of { memory\n";
         QCOMPARE(loweredText((other + prefix + hlo + other).toStdString()), expected);
         QCOMPARE(loweredText((prefix + QByteArray(hlo).replace("\n", "\n" + other + prefix)).toStdString()), expected);
+        QCOMPARE(loweredText(QByteArray(hlo).replace("dot", "\x1B[1;32mdot\x1B[0m").toStdString()), expected);
         for (const QByteArray& clean : {hlo, QByteArray(stableHloText)})
             QCOMPARE(loweredText(("```text\n" + QByteArray(clean).replace(" ", "\u00A0") + "```").toStdString()),
                      loweredText(clean.toStdString()));
