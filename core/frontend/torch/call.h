@@ -44,6 +44,7 @@ struct Call {
     std::string_view type; ///< "add", also for add_ and add.Tensor.
     std::vector<Given> arguments{};
     std::vector<Shape> results{}; ///< As the file states them. One that is None has no elements.
+    const TensorType* inputType = nullptr; ///< Null if the first argument is no tensor.
 
     /// Whether it is given, and is neither None nor an empty list.
     bool has(std::string_view name) const;

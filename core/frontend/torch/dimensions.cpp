@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <set>
 
 namespace pga::torch {
 namespace {
@@ -48,7 +47,9 @@ struct DynamicAxis {
     std::string symbol;
     Symbolic size;
     bool isBatch = false;
-    bool isFirst = false; ///< Of those that have this symbol.
+    /// The first axis that has this symbol, or else stands at this place of an input with this size in the example.
+    /// Dim.AUTO gives a mask other symbols than its tokens, though they must agree.
+    std::size_t leader = 0;
 
     std::string shownName() const { return isBatch ? "batch" : name; }
 
@@ -65,31 +66,76 @@ struct DynamicAxis {
 std::vector<DynamicAxis> dynamicAxesOf(const Program& program)
 {
     std::vector<DynamicAxis> axes;
-    std::set<std::string> seen;
+    std::map<std::string, std::size_t> bySymbol;
+    std::map<std::pair<std::size_t, std::int64_t>, std::size_t> byPlaceAndSize;
     bool isFirstInput = true;
     for (const std::string_view input : program.body.inputs) {
         if (program.weightNames.contains(input))
             continue;
         const std::vector<Symbolic>& sizes = program.body.typeOf(input).sizes;
         for (std::size_t axis = 0; axis < std::min(sizes.size(), Shape::maxRank); ++axis) {
-            if (const std::vector<std::string> symbols = symbolsIn(sizes[axis].formula); symbols.size() == 1)
-                axes.push_back({fmt::format("{}.{}", input, axis), symbols.front(), sizes[axis],
-                                isFirstInput && axis == 0, seen.insert(symbols.front()).second});
+            const std::vector<std::string> symbols = symbolsIn(sizes[axis].formula);
+            if (symbols.size() != 1)
+                continue;
+            const std::int64_t example = wholeNumber(sizes[axis].value.value_or(-1));
+            const std::size_t alike = byPlaceAndSize.try_emplace({axis, example}, axes.size()).first->second;
+            const std::size_t leader = bySymbol.try_emplace(symbols.front(), alike).first->second;
+            axes.push_back(
+                {fmt::format("{}.{}", input, axis), symbols.front(), sizes[axis], isFirstInput && axis == 0, leader});
         }
         isFirstInput = false;
     }
     return axes;
 }
 
+std::vector<DynamicAxis> leadersAmong(const std::vector<DynamicAxis>& axes)
+{
+    std::vector<DynamicAxis> leaders;
+    for (std::size_t index = 0; index < axes.size(); ++index) {
+        if (axes[index].leader == index)
+            leaders.push_back(axes[index]);
+    }
+    return leaders;
+}
+
+using SymbolValues = std::map<std::string, std::int64_t, std::less<>>;
+
+/// Gives each of `open` the size of the one stranger, or else that of the example.
+void bindByDefault(const std::vector<DynamicAxis>& open, const std::map<std::string, std::int64_t>& strangers,
+                   SymbolValues& values, Composer& graph)
+{
+    // The name that was given to torch.export.Dim is lost, but with one of each left there is no doubt.
+    const bool isPlain = strangers.size() == 1 && !strangers.contains("batch")
+        && std::ranges::count(open, false, &DynamicAxis::isBatch) == 1;
+    for (const DynamicAxis& axis : open) {
+        if (isPlain && !axis.isBatch) {
+            values[axis.symbol] = axis.solvedFor(static_cast<double>(strangers.begin()->second));
+            graph.warn(fmt::format("the file keeps no names of dimensions, so '{}' is taken to mean '{}'",
+                                   strangers.begin()->first, axis.name));
+        } else if (axis.size.value) {
+            values[axis.symbol] = axis.solvedFor(*axis.size.value);
+            graph.warn(fmt::format("dimension '{0}' is dynamic, and is taken to be {1}, as in the example inputs; give "
+                                   "another size with --dim {0}=N, or in the window's Options",
+                                   axis.shownName(), wholeNumber(*axis.size.value)));
+        } else {
+            refuseUnbound({axis.shownName()});
+        }
+    }
+    for (const auto& [name, size] : strangers) {
+        if (!isPlain)
+            graph.warn(noSuchDimension(name));
+    }
+}
+
 } // namespace
 
 std::vector<std::pair<std::string, std::int64_t>> dynamicDimensions(const Program& program)
 {
-    std::vector<std::pair<std::string, std::int64_t>> names;
-    for (const DynamicAxis& axis : dynamicAxesOf(program)) {
-        if (axis.isFirst)
-            names.emplace_back(axis.shownName(), wholeNumber(axis.size.value.value_or(1)));
-    }
+    const std::vector<DynamicAxis> leaders = leadersAmong(dynamicAxesOf(program));
+    std::vector<std::pair<std::string, std::int64_t>> names(leaders.size());
+    std::ranges::transform(leaders, names.begin(), [](const DynamicAxis& axis) {
+        return std::pair(axis.shownName(), wholeNumber(axis.size.value.value_or(1)));
+    });
     return names;
 }
 
@@ -97,8 +143,8 @@ Symbols::Symbols(const Program& program, const std::map<std::string, std::int64_
     : m_program(program)
     , m_graph(graph)
 {
-    std::vector<DynamicAxis> axes = dynamicAxesOf(program);
-    std::vector<std::string> strangers;
+    const std::vector<DynamicAxis> axes = dynamicAxesOf(program);
+    std::map<std::string, std::int64_t> strangers;
     for (const auto& [name, size] : given) {
         const auto axis = std::ranges::find_if(axes, [&, &sought = name](const DynamicAxis& one) {
             return one.name == sought || one.shownName() == sought;
@@ -108,28 +154,13 @@ Symbols::Symbols(const Program& program, const std::map<std::string, std::int64_
         else if (std::ranges::count(axes, name, &DynamicAxis::symbol) != 0 || program.upperBounds.contains(name))
             m_values[name] = size;
         else
-            strangers.push_back(name);
+            strangers[name] = size;
     }
-    std::erase_if(axes, [&](const DynamicAxis& axis) { return !axis.isFirst || m_values.contains(axis.symbol); });
-    // The name that was given to torch.export.Dim is lost, but with one of each left there is no doubt.
-    const bool isPlain = strangers.size() == 1 && strangers.front() != "batch"
-        && std::ranges::count(axes, false, &DynamicAxis::isBatch) == 1;
-    for (const DynamicAxis& axis : axes) {
-        if (isPlain && !axis.isBatch) {
-            m_values[axis.symbol] = axis.solvedFor(static_cast<double>(given.at(strangers.front())));
-            graph.warn(fmt::format("the file keeps no names of dimensions, so '{}' is taken to mean '{}'",
-                                   strangers.front(), axis.name));
-        } else if (axis.size.value) {
-            m_values[axis.symbol] = axis.solvedFor(*axis.size.value);
-            graph.warn(fmt::format("dimension '{0}' is dynamic, and is taken to be {1}, as in the example inputs; give "
-                                   "another size with --dim {0}=N, or in the window's Options",
-                                   axis.shownName(), wholeNumber(*axis.size.value)));
-        } else {
-            refuseUnbound({axis.shownName()});
-        }
-    }
-    for (const std::string& name : isPlain ? std::vector<std::string>() : strangers)
-        graph.warn(noSuchDimension(name));
+    std::vector<DynamicAxis> open = leadersAmong(axes);
+    std::erase_if(open, [&](const DynamicAxis& axis) { return m_values.contains(axis.symbol); });
+    bindByDefault(open, strangers, m_values, graph);
+    for (const DynamicAxis& axis : axes)
+        m_values.try_emplace(axis.symbol, axis.solvedFor(knownValueOf(axes[axis.leader].size).value_or(0)));
 }
 
 std::optional<double> Symbols::knownValueOf(const Symbolic& number) const

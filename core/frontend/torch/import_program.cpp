@@ -222,6 +222,9 @@ private:
         Call call{m_graph, m_constants, m_symbols, target.type};
         for (const Argument& argument : operation.arguments)
             call.arguments.push_back({argument, nodesOf(argument, scope)});
+        if (!operation.arguments.empty() && operation.arguments.front().tensors.size() == 1
+            && call.arguments.front().tensors.front().valid())
+            call.inputType = &scope.body.typeOf(operation.arguments.front().tensors.front());
         // A size that depends on data is at most that of the mask that picks, or else of the input.
         const Nodes operands = call.allTensors();
         const auto mask = std::ranges::find(operands, DType::Bool, [&](NodeId node) { return m_graph.typeOf(node); });

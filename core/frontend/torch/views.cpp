@@ -2,6 +2,8 @@
 
 #include "core/frontend/torch/call.h"
 
+#include "core/frontend/import/arithmetic.h"
+
 #include <array>
 
 namespace pga::torch {
@@ -55,14 +57,32 @@ Nodes pieces(const Call& call)
     return parts;
 }
 
-/// The input is taken to be contiguous. Strides that only reorder its elements make a view, and others a gather.
+/// The axes from the largest stride to the smallest.
+Axes storedOrder(const Dims& strides)
+{
+    Axes order = axesBetween(0, strides.size());
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t axis) { return strides[axis]; });
+    return order;
+}
+
+/// The input's elements in the order in which they are stored, which is taken to have no gaps.
+NodeId asStored(const Call& call)
+{
+    Dims strides(call.rank());
+    for (std::size_t axis = 0;
+         call.inputType != nullptr && axis < std::min(strides.size(), call.inputType->strides.size()); ++axis)
+        strides[axis] = wholeNumber(call.symbols.valueOf(call.inputType->strides[axis]));
+    return call.graph.reshape(call.graph.transpose(call.input(), storedOrder(strides)),
+                              {call.graph.elementsOf(call.input())});
+}
+
+/// Strides that only reorder the elements make a view, and others a gather.
 NodeId strided(const Call& call)
 {
     Composer& graph = call.graph;
     const Dims& dims = call.shape().dims;
     const Dims strides = call.list("stride", dims.size(), 1);
-    Axes order = axesBetween(0, dims.size());
-    std::ranges::stable_sort(order, std::greater(), [&](std::size_t axis) { return strides[axis]; });
+    const Axes order = storedOrder(strides);
     const Dims stored = pick(dims, order);
     bool isDense = call.shape().elements() == graph.elementsOf(call.input());
     for (auto size = stored.begin(); size != stored.end(); ++size)
@@ -71,14 +91,14 @@ NodeId strided(const Call& call)
                 || strides[order[static_cast<std::size_t>(size - stored.begin())]]
                     == productOf({size + 1, stored.end()}));
     if (isDense)
-        return graph.transpose(graph.reshape(call.input(), stored), inverseOf(order));
+        return graph.transpose(graph.reshape(asStored(call), stored), inverseOf(order));
 
     NodeId places = graph.splat(call.number("storage_offset", 0), {DType::Int32, dims});
     for (std::size_t axis = 0; axis < dims.size(); ++axis)
         places = graph.apply(
             Function::Add,
             {places, onnx::scaled(graph, graph.iota({DType::Int32, dims}, axis), static_cast<double>(strides[axis]))});
-    return graph.takeAlong(graph.reshape(call.input(), {graph.elementsOf(call.input())}), 0, places);
+    return graph.takeAlong(asStored(call), 0, places);
 }
 
 /// Windows along one axis. Those that overlap are stacked, by window or by tap, whichever are fewer.

@@ -98,8 +98,8 @@ add("reductions", lambda a: [
     a.sum((0, 2)), a.max(1), a.min(), a.prod(0), (a > 0).any(1), (a > 0).all(2), a.argmax(1), a.argmin(2),
     jnp.cumsum(a, 2), jax.nn.softmax(a), lax.reduce((a, a), (1.0, 0.0), lambda u, v: (u[0] * v[0], u[1] + v[1]), (1,))],
     cube)
-add("products", lambda a, c: [a @ a.T, jnp.einsum("bij,bkj->bik", c, c), jnp.tensordot(c, a, 2), jnp.outer(a[0], a[1])],
-    x, cube)
+add("products", lambda a, c: [
+    a @ a.T, jnp.einsum("bij,bkj->bik", c, c), jnp.tensordot(c, a, 2), jnp.outer(a[0], a[1])], x, cube)
 add("convolutions", lambda a, w: [
     lax.conv_general_dilated(a, w, (2, 1), ((1, 0), (0, 2)), (1, 2), (2, 1), ("NHWC", "HWIO", "NCHW"), 2),
     jax.grad(lambda k: (lax.conv_general_dilated(a, k, (1, 1), "SAME", None, None, ("NHWC", "HWIO", "NHWC"), 2)
@@ -199,7 +199,8 @@ add_written("collectives", f"""
     %l = stablehlo.cholesky %s, lower = true : tensor<3x3xf32>
     %p = stablehlo.partition_id : tensor<ui32>
     %r = stablehlo.replica_id : tensor<ui32>
-    return %l, %p, %r : tensor<3x3xf32>, tensor<ui32>, tensor<ui32>""", x, check="approximated", outputs=[x[:, :3], 0, 0])
+    return %l, %p, %r : tensor<3x3xf32>, tensor<ui32>, tensor<ui32>""",
+            x, check="approximated", outputs=[x[:, :3], 0, 0])
 K = "!stablehlo.token"
 add_written("transfers", f"""
     %t = stablehlo.create_token : {K}
@@ -214,5 +215,6 @@ add_written("transfers", f"""
     return %n : {T}""", x, check="shapes", outputs=[x[0], x, x])
 
 known = {kind.OPERATION_NAME for kind in vars(stablehlo).values() if hasattr(kind, "OPERATION_NAME")}
-print("Operators in no case:", sorted(known - set(re.findall(r"stablehlo\.[\w-]+", "".join(c["model"] for c in cases)))))
+used = set(re.findall(r"stablehlo\.[\w-]+", "".join(made["model"] for made in cases)))
+print("Operators in no case:", sorted(known - used))
 save("jax", f"jax {jax.__version__}", cases)

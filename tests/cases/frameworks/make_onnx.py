@@ -31,7 +31,8 @@ def add(name, *inputs, outputs=1, check="values", expected=None, **attributes):
     fed = {key: np.asarray(given) for key, given in zip(names, inputs) if key and key not in constants}
     graph = helper.make_graph(
         [node], "case",
-        [helper.make_tensor_value_info(key, helper.np_dtype_to_tensor_dtype(a.dtype), a.shape) for key, a in fed.items()],
+        [helper.make_tensor_value_info(key, helper.np_dtype_to_tensor_dtype(a.dtype), a.shape)
+         for key, a in fed.items()],
         [helper.make_empty_tensor_value_info(key) for key in results],
         [numpy_helper.from_array(array, key) for key, array in constants.items()])
     is_newest = kind in ("CumProd", "BitCast")
@@ -126,8 +127,8 @@ for name, points in {"": None, " with zero points": integers(256, 3, 1, dtype=np
 # ONNX Runtime has the next two only for GPUs, so their results follow from their definitions.
 add("ms:BiasAdd", tokens, vector, other, expected=[tokens + vector + other])
 grouped = reals(1, 3, 3, 2, 4)
-normal = ((grouped - grouped.mean((1, 2, 4), keepdims=True)) / grouped.std((1, 2, 4), keepdims=True)).reshape(1, 3, 3, 8)
-affine = normal * vector + vector[::-1]
+normal = (grouped - grouped.mean((1, 2, 4), keepdims=True)) / grouped.std((1, 2, 4), keepdims=True)
+affine = normal.reshape(1, 3, 3, 8) * vector + vector[::-1]
 add("ms:GroupNorm", grouped.reshape(1, 3, 3, 8), vector, vector[::-1], groups=2, activation=1,
     expected=[affine / (1 + np.exp(-affine))])
 

@@ -62,12 +62,13 @@ add("views", lambda a: [
     a[..., -1], a[:, 1:, ::2], a[:, -2:], a.narrow(2, 1, 2), a[:1].squeeze(0), a[:1, :1].squeeze((0, 1)), a.detach(),
     a[:, :1].expand(2, 5, 4), a.unflatten(2, (2, 2)), *a.chunk(2, 2), *a.split([1, 2], 1), *a.unbind(1), aten.alias(a),
     a.diagonal(1, 1, 2), a.diagonal(-1, 1, 2), a.as_strided((4, 6), (1, 4)), a.as_strided((3, 3), (2, 1), 1),
-    a.unfold(2, 2, 2), a.unfold(2, 2, 1), a.unfold(2, 3, 1), aten.permute_copy(a, [1, 0, 2])], cube)
+    a.unfold(2, 2, 2), a.unfold(2, 2, 1), a.unfold(2, 3, 1), aten.permute_copy(a, [1, 0, 2]),
+    a.mT.as_strided((6, 4), (4, 1))], cube)
 add("copies", lambda a, b: [
     torch.cat([a, b], -1), torch.stack([a, b], 1), a.repeat(2, 1, 3), a.repeat_interleave(2, 0), a.flip(1),
-    a.repeat_interleave(2), a.roll((1, -1), (0, 1)), a.roll(5), a.slice_scatter(b[:, :2], 1, 0, 4, 2), a.diff(prepend=b),
-    a.select_scatter(b[0], 0, 1), aten.copy(a, b[0]), *torch.meshgrid(a[0], b[:, 0], indexing="xy"),
-    *torch.broadcast_tensors(a, b[0])], x, y)
+    a.repeat_interleave(2), a.roll((1, -1), (0, 1)), a.roll(5), a.slice_scatter(b[:, :2], 1, 0, 4, 2),
+    a.diff(prepend=b), a.select_scatter(b[0], 0, 1), aten.copy(a, b[0]),
+    *torch.meshgrid(a[0], b[:, 0], indexing="xy"), *torch.broadcast_tensors(a, b[0])], x, y)
 add("pads", lambda a, v: [
     F.pad(a, (1, 2, 0, -1), value=3), *[F.pad(a, (1, 2, 2, 0), m) for m in ("reflect", "replicate", "circular")],
     aten.reflection_pad1d(a[0], (1, 2)), aten.reflection_pad2d(a, (1, 0, 0, 1)), aten.reflection_pad3d(v, [1] * 6),
@@ -98,8 +99,8 @@ add("norms", lambda a, w, b, v: [
     F.batch_norm(a, None, None, w, b, True), *aten.native_layer_norm(a, [5], None, None, 1e-5),
     *aten.native_group_norm(a, w, b, 2, 4, 30, 2, 1e-5), torch._weight_norm(a, w.view(1, 4, 1, 1), 1)],
     image, reals(4), reals(4), positives(4))
-add("training batch norm", lambda a, m, v: aten._native_batch_norm_legit_functional(a, None, None, m, v, True, 0.1, 1e-5),
-    image, reals(4), positives(4))
+add("training batch norm", lambda a, m, v: aten._native_batch_norm_legit_functional(
+    a, None, None, m, v, True, 0.1, 1e-5), image, reals(4), positives(4))
 add("losses", lambda a, b, t: [
     F.mse_loss(a, b), F.l1_loss(a, b, reduction="sum"), F.cross_entropy(a, t), F.cross_entropy(a, b.softmax(1)),
     F.nll_loss(a, t, reduction="none")], x, y, integers(4, 3))
@@ -200,6 +201,8 @@ add("dynamic sizes", lambda a, b: [
     a.reshape(-1, 2)[: a.numel() // 4] / a.shape[0], torch.cat([a, b], 1), torch.arange(a.shape[1] // 2) + a.stride(0),
     torch.cond(a.shape[0] > 4, torch.sin, torch.cos, (a,))],
     x, y, dynamic=[{0: batch, 1: 2 * half}, {0: batch}])
+add("sizes that agree", lambda a, b: [a.sum(0), b * 2],
+    x, y, dynamic=[{0: batch, 1: 2 * half}, {0: torch.export.Dim("rows")}])
 
 
 class Program(torch.nn.Module):
