@@ -83,7 +83,7 @@ Value dynamicGather(const Site& site)
 {
     Composer& graph = site.graph;
     const Numbers sizes = knownSizes(site, 2);
-    const Value gathered = StaticForm(site).with(Key::SliceSizes, sizes).as("gather", 2);
+    const NodeId gathered = StaticForm(site).with(Key::SliceSizes, sizes).as("gather", 2).node();
     const Axes indexed = site.axes(Key::IndexedAxes);
     const Elements* starts = site.constants.elementsOf(site.array(1));
     if (starts == nullptr || starts->size() != indexed.size() || !site.axes(Key::ArrayBatchAxes).empty())
@@ -91,7 +91,7 @@ Value dynamicGather(const Site& site)
     Elements corner(sizes.size());
     for (std::size_t index = 0; index < indexed.size(); ++index)
         corner[indexed[index]] = (*starts)[index];
-    return graph.reshape(graph.clampedSlice(site.array(0), corner, sizes), graph.dimsOf(gathered.node()));
+    return graph.reshape(graph.clampedSlice(site.array(0), corner, sizes), graph.dimsOf(gathered));
 }
 
 /// Operands: inputs, initial values, then the window's sizes, strides, two dilations and padding.

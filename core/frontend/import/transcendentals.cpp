@@ -84,6 +84,8 @@ NodeId erfc(Composer& graph, NodeId x)
 NodeId erfcByPolynomials(Composer& graph, NodeId input)
 {
     constexpr double underflow = -88.7228394;
+    constexpr double lastCoefficient =
+        0.563825965; // NOLINT(modernize-use-std-numbers): fitted, and only near 1/sqrt(pi)
     const NodeId x = graph.convert(input, DType::Float32);
     const NodeId size = graph.apply(Abs, {x});
     const NodeId square = graph.apply(Multiply, {x, x});
@@ -102,10 +104,10 @@ NodeId erfcByPolynomials(Composer& graph, NodeId input)
                                       {graph.apply(Less, {size, 2.0}),
                                        polynomial(graph, inverse,
                                                   {0.0232682, -0.138703942, 0.368742466, -0.582473278, 0.621000469,
-                                                   -0.494451523, 0.340488, -0.274112701, 0.563825965}),
+                                                   -0.494451523, 0.340488, -0.274112701, lastCoefficient}),
                                        polynomial(graph, inverse,
                                                   {-10.477664, 12.9772, -7.49551868, 2.92101908, -1.01526523,
-                                                   0.42184633, -0.282076746, 0.564189494})});
+                                                   0.42184633, -0.282076746, std::numbers::inv_sqrtpi})});
     const NodeId tail =
         graph.apply(Select, {graph.apply(Less, {exponent, underflow}), 0.0, graph.apply(Multiply, {decay, factor})});
     const NodeId farOut = graph.apply(Select, {graph.apply(Less, {x, 0.0}), graph.apply(Subtract, {2.0, tail}), tail});

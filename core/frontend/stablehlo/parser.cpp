@@ -84,6 +84,7 @@ private:
                 throw Error(ErrorKind::Unsupported, operation.place(),
                             "a second module starts here; give each its own file");
             m_module.name = operation.attributes.word({"sym_name"});
+            m_module.hasShardings = m_module.hasShardings && operation.attributes.word({"mhlo.num_partitions"}) != "1";
             for (Region& region : operation.regions) {
                 for (Operation& inner : region.operations)
                     keep(std::move(inner));

@@ -377,8 +377,9 @@ private:
 const Operation& entryFunction(const Module& module, std::string_view name)
 {
     const std::vector<std::string> offered = publicFunctions(module);
-    const bool takesFirst = name.empty() && !offered.empty() && std::ranges::count(offered, "main") == 0;
-    const std::string_view wanted = takesFirst ? std::string_view(offered.front()) : (name.empty() ? "main" : name);
+    const bool takesFirst = !offered.empty() && std::ranges::count(offered, "main") == 0;
+    const std::string_view usual = takesFirst ? std::string_view(offered.front()) : "main";
+    const std::string_view wanted = name.empty() ? usual : name;
     const auto found = std::ranges::find(module.functions, wanted, nameOf);
     if (found != module.functions.end() && !found->regions.empty())
         return *found;

@@ -23,8 +23,10 @@ const hlo::ElementType* elementTypeFor(std::string_view spelling)
     std::string name(spelling);
     std::ranges::transform(name, name.begin(),
                            [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; });
-    if (name == "i1" || name == "index" || name == "tf32")
-        return hlo::elementTypeNamed(name == "i1" ? "pred" : (name == "index" ? "s64" : "f32"));
+    for (const auto& [own, inHlo] : {std::pair("i1", "pred"), std::pair("index", "s64"), std::pair("tf32", "f32")}) {
+        if (name == own)
+            return hlo::elementTypeNamed(inHlo);
+    }
     if (name.starts_with("ui") || name.starts_with("si"))
         name.erase(1, 1);
     else if (name.starts_with('i'))
@@ -38,7 +40,7 @@ Quantization quantizationIn(std::string_view text)
     Quantization quantization;
     text.remove_prefix(std::min(text.find_first_not_of(", {", text.find(',')), text.size()));
     const char* end = text.data() + text.size();
-    const char* next = std::from_chars(text.data(), end, quantization.scale).ptr;
+    const char* next = std::from_chars(text.data(), text.data() + text.size(), quantization.scale).ptr;
     if (next != end && *next == ':')
         std::from_chars(next + 1, end, quantization.zeroPoint);
     return quantization;

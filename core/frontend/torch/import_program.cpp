@@ -192,7 +192,8 @@ private:
             const Nodes given = nodesOf(first, scope);
             const std::optional<double> known =
                 first.numbers.empty() ? std::nullopt : m_symbols.knownValueOf(first.numbers.front());
-            call.predicate = known ? m_graph.scalar(*known, DType::Bool) : (given.empty() ? NodeId() : given.front());
+            if (known || !given.empty())
+                call.predicate = known ? m_graph.scalar(*known, DType::Bool) : given.front();
         }
         call.run = [&](const Body& body, const Tensors& inputs) {
             Scope inner{body};

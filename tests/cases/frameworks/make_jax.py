@@ -96,8 +96,8 @@ add("indices", lambda a, b, r, i: [
     jnp.take_along_axis(a, i, 1), a.at[r].set(b[:2]), a.at[r, r].add(1.0), a.at[:, r].max(b[:, :2])], x, y, rows, small)
 add("reductions", lambda a: [
     a.sum((0, 2)), a.max(1), a.min(), a.prod(0), (a > 0).any(1), (a > 0).all(2), a.argmax(1), a.argmin(2),
-    jnp.cumsum(a, 2), jax.nn.softmax(a), lax.reduce((a, a), (1.0, 0.0), lambda u, v: (u[0] * v[0], u[1] + v[1]), (1,))],
-    cube)
+    jnp.cumsum(a, 2), jax.nn.softmax(a),
+    lax.reduce((a, a), (1.0, 0.0), lambda u, v: (u[0] * v[0], u[1] + v[1]), (1,))], cube)
 add("products", lambda a, c: [
     a @ a.T, jnp.einsum("bij,bkj->bik", c, c), jnp.tensordot(c, a, 2), jnp.outer(a[0], a[1])], x, cube)
 add("convolutions", lambda a, w: [
@@ -125,7 +125,8 @@ add("ragged dots", lambda a, w, g: [
     reals(7, 4), reals(3, 4, 2), np.array([3, 2, 2], np.int32))
 add("without values", lambda a, i: [
     lax.bitcast_convert_type(a, jnp.int32), lax.population_count(i), lax.clz(i),
-    lax.rng_bit_generator(i[0].astype(jnp.uint32), (2, 3)), lax.rng_uniform(0.0, 1.0, (2, 2))], x, whole, check="shapes")
+    lax.rng_bit_generator(i[0].astype(jnp.uint32), (2, 3)), lax.rng_uniform(0.0, 1.0, (2, 2))],
+    x, whole, check="shapes")
 add("approximated", lambda a: [
     jnp.sort(a), lax.top_k(a, 2), jnp.fft.fft(a).real, jnp.fft.fft(a).imag, abs(lax.complex(a, a)), lax.lgamma(a),
     lax.digamma(a), lax.nextafter(a, a), lax.linalg.triangular_solve(a[:, :3], a[:, :3])], x, check="approximated")

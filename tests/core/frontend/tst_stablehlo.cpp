@@ -71,6 +71,15 @@ private slots:
         VERIFY_CONTAINS(test::joinedLines(bounded.warnings), "at its bound");
     }
 
+    void warnsOfShardingOverSeveralDevices()
+    {
+        QByteArray text = QByteArray::fromStdString(located());
+        text.replace("tf.aliasing_output = 0 : i32", "sdy.sharding = #sdy.sharding<@mesh, [{}, {\"tp\"}]>");
+        QVERIFY(readGraph(text.toStdString(), twoRows()).warnings.empty());
+        text.replace("num_partitions = 1", "num_partitions = 3");
+        VERIFY_CONTAINS(test::joinedLines(readGraph(text.toStdString(), twoRows()).warnings), "all devices' work");
+    }
+
     void sizeFormulasHaveTheirUsualMeaning()
     {
         const auto valueOf = [](std::string_view formula) {

@@ -165,8 +165,7 @@ private slots:
         };
         row("broken JSON", "\"nodes\": [", "\"nodes\": [,", "line 5");
         row("no nodes", "\"nodes\"", "\"knots\"", "no list 'nodes'");
-        row("dangling name", "\"arg\": {\"as_tensor\": {\"name\": \"exp\"",
-            "\"arg\": {\"as_tensor\": {\"name\": \"lost\"", "operator linear: 'lost' is neither");
+        row("dangling name", "\"exp\"}}}],", "\"lost\"}}}],", "operator linear: 'lost' is neither");
         row("no type", "\"exp\": {", "\"other\": {", "tensor exp: tensor_values does not state");
         row("unknown type", "\"dtype\": 5", "\"dtype\": 99", "operator add_: element type 99");
         row("negative size", "{\"as_int\": 5}]}}}", "{\"as_int\": -5}]}}}",

@@ -337,15 +337,13 @@ NamedValues interpret(const Graph& graph, const NamedValues& inputs)
 bool canInterpret(const Graph& graph, const NamedValues& inputs)
 {
     const IdVector<NodeId, bool> live = findLive(graph);
-    for (const NodeId id : graph.nodes.ids()) {
-        const Node& node = graph[id];
+    auto isLive = live.begin();
+    return std::ranges::none_of(graph.nodes, [&](const Node& node) {
         const auto* weights = node.as<op::Weights>();
-        if (live[id]
+        return *isLive++
             && (node.is<op::Opaque>() || node.is<op::Random>()
-                || (weights != nullptr && !inputs.contains(weights->name))))
-            return false;
-    }
-    return true;
+                || (weights != nullptr && !inputs.contains(weights->name)));
+    });
 }
 
 double applyFunction(Function function, double a, double b, double c)
@@ -385,7 +383,7 @@ double applyFunction(Function function, double a, double b, double c)
     case Function::Atan2: return std::atan2(a, b);
     case Function::Or: return bitwise(std::bit_or());
     case Function::Xor: return bitwise(std::bit_xor());
-    case Function::ShiftRightLogical: return std::floor(std::ldexp(a, -static_cast<int>(b)));
+    case Function::ShiftRightLogical:
     case Function::ShiftRightArithmetic: return std::floor(std::ldexp(a, -static_cast<int>(b)));
     case Function::ShiftLeft: return std::ldexp(a, static_cast<int>(b));
     case Function::Gelu: return a * (1 + std::erf(a / std::numbers::sqrt2)) / 2;
