@@ -5,6 +5,14 @@ find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
+# The standard headers that most stages need are parsed once.
+file(CONFIGURE OUTPUT pga_standard_headers.cxx CONTENT "")
+add_library(pga_standard_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/pga_standard_headers.cxx)
+target_link_libraries(pga_standard_headers PRIVATE fmt::fmt Threads::Threads)
+target_precompile_headers(pga_standard_headers PRIVATE <algorithm> <charconv> <cmath> <deque> <filesystem>
+                          <fmt/format.h> <functional> <map> <memory> <mutex> <numeric> <optional> <ranges> <set> <span>
+                          <stop_token> <unordered_map> <variant> <vector>)
+
 # pga_stage(FOLDER SOURCE...) adds a folder to the library of the current one. In a unity build it is one compilation,
 # so the names in its files' anonymous namespaces must differ.
 function(pga_stage folder)
@@ -12,6 +20,7 @@ function(pga_stage folder)
     list(TRANSFORM ARGN PREPEND ${folder}/)
     target_sources(pga_${library} PRIVATE ${ARGN})
     set_target_properties(pga_${library} PROPERTIES UNITY_BUILD_MODE GROUP)
+    target_precompile_headers(pga_${library} REUSE_FROM pga_standard_headers)
     set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${folder})
 endfunction()
 
