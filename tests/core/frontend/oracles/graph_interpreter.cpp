@@ -235,7 +235,7 @@ public:
     void operator()(const op::DynamicSlice& /*unused*/)
     {
         eachAxis([&](const Dims& index, std::size_t axis) {
-            return index[axis] + clamped(in(1 + axis).values[0], axis, m_result.dims[axis]);
+            return index[axis] + clamped(startAlong(axis, 1), axis, m_result.dims[axis]);
         });
     }
 
@@ -245,7 +245,7 @@ public:
         forEachIndex(in(1).dims, [&](const Dims& index) {
             Dims target = index;
             for (std::size_t axis = 0; axis < index.size(); ++axis)
-                target[axis] += clamped(in(2 + axis).values[0], axis, in(1).dims[axis]);
+                target[axis] += clamped(startAlong(axis, 2), axis, in(1).dims[axis]);
             m_result[target] = in(1)[index];
         });
     }
@@ -257,7 +257,13 @@ public:
     }
 
 private:
-    const Array& in(std::size_t index) const { return *m_operands[index]; }
+    const Array& in(std::size_t index) const { return *m_operands.at(index); }
+
+    /// The operands from `first` on are a scalar for each axis, or one vector.
+    double startAlong(std::size_t axis, std::size_t first) const
+    {
+        return m_operands.size() == first + 1 ? in(first).values.at(axis) : in(first + axis).values.at(0);
+    }
 
     template <typename ValueAt>
     void each(const ValueAt& valueAt)
