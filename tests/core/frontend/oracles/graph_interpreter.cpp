@@ -7,6 +7,7 @@
 #include <functional>
 #include <limits>
 #include <numbers>
+#include <ranges>
 #include <stdexcept>
 
 namespace pga::test {
@@ -343,10 +344,11 @@ NamedValues interpret(const Graph& graph, const NamedValues& inputs)
 bool canInterpret(const Graph& graph, const NamedValues& inputs)
 {
     const IdVector<NodeId, bool> live = findLive(graph);
-    auto isLive = live.begin();
-    return std::ranges::none_of(graph.nodes, [&](const Node& node) {
+    return std::ranges::none_of(std::views::iota(std::size_t{0}, graph.nodes.size()), [&](std::size_t index) {
+        const NodeId id(index);
+        const Node& node = graph[id];
         const auto* weights = node.as<op::Weights>();
-        return *isLive++
+        return live[id]
             && (node.is<op::Opaque>() || node.is<op::Random>()
                 || (weights != nullptr && !inputs.contains(weights->name)));
     });
