@@ -35,6 +35,18 @@ std::optional<double> plainNumberIn(JsonValue value)
     return isNumber ? std::optional(number) : std::nullopt;
 }
 
+/// Read as absent, such an argument would take its default in silence.
+bool isBrokenNumber(JsonValue choice)
+{
+    const auto [kind, value] = choiceIn(choice);
+    if (kind != "as_ints" && kind != "as_floats" && kind != "as_bools")
+        return (kind == "as_int" || kind == "as_float" || kind == "as_bool") && !plainNumberIn(value);
+    bool isBroken = !value.isArray();
+    for (const JsonValue element : value.elements())
+        isBroken = isBroken || !plainNumberIn(element);
+    return isBroken;
+}
+
 Symbolic symbolicIn(JsonValue choice)
 {
     const auto [kind, value] = choiceIn(choice);
@@ -93,6 +105,9 @@ private:
             throw Error(ErrorKind::Malformed, fmt::format("node {}", position),
                         "it lacks its target, its inputs or its outputs");
         for (const JsonValue input : node["inputs"].elements()) {
+            if (isBrokenNumber(input["arg"]))
+                throw Error(ErrorKind::Malformed, fmt::format("node {}", position),
+                            fmt::format("its argument '{}' must hold numbers, and does not", textIn(input["name"])));
             operation.arguments.push_back({textIn(input["name"])});
             add(input["arg"], operation.arguments.back());
         }

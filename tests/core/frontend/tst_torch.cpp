@@ -170,6 +170,8 @@ private slots:
         row("unknown type", "\"dtype\": 5", "\"dtype\": 99", "operator add_: element type 99");
         row("negative size", "{\"as_int\": 5}]}}}", "{\"as_int\": -5}]}}}",
             "operator linear: float32[2,6,-5] has a negative size");
+        row("text for a number", "{\"as_int\": 1}", R"({"as_int": "n/a"})", "node 2: its argument 'other' must hold");
+        row("null in a list", "{\"as_int\": 1}", "{\"as_ints\": [1, null]}", "node 2: its argument 'other' must hold");
         row("unknown formula", "2*s3", "Odd(s3)", "'Odd(s3)' cannot be worked out");
         row("newer format", "\"major\": 8", "\"major\": 9", "version 9");
     }
