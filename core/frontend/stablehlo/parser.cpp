@@ -42,6 +42,14 @@ bool atAssignment(Scanner scanner)
     return scanner.atName() && scanner.peek() != '%' && !scanner.name("a name").empty() && scanner.accept("=");
 }
 
+std::size_t countOfResults(const Operation& operation)
+{
+    std::size_t count = 0;
+    for (const ValueName& result : operation.results)
+        count += result.number;
+    return count;
+}
+
 class Parser {
 public:
     Parser(std::string_view text, std::stop_token stop)
@@ -115,6 +123,9 @@ private:
             parseDefinition(operation);
         else
             parsePretty(operation);
+        if (const std::size_t count = countOfResults(operation); operation.resultTypes.size() < count)
+            throw Error(ErrorKind::Invalid, operation.place(),
+                        fmt::format("{} results are named, and {} have a type", count, operation.resultTypes.size()));
         operation.location = parseLocation(m_scanner);
         m_module.hasShardings = m_module.hasShardings || splitsAnArray(operation.attributes);
         return operation;
@@ -266,20 +277,14 @@ private:
     /// The results' types follow an arrow, or else are the last of a list: `tensor<i1>, tensor<f32>` for a select.
     void parseSignature(Operation& operation)
     {
-        const std::size_t start = m_scanner.offset();
         std::vector<ValueType>& types = operation.resultTypes;
         types = parseValueTypes(m_scanner);
         while (m_scanner.accept(","))
             types.push_back(parseValueType(m_scanner));
         if (m_scanner.accept("->"))
             types = parseValueTypes(m_scanner);
-        std::size_t count = 0;
-        for (const ValueName& result : operation.results)
-            count += result.number;
-        if (types.size() < count)
-            m_scanner.failAt(start, ErrorKind::Invalid,
-                             fmt::format("{} results are named, and {} have a type", count, types.size()));
-        types.erase(types.begin(), types.end() - static_cast<std::ptrdiff_t>(count));
+        const std::size_t kept = std::min(countOfResults(operation), types.size());
+        types.erase(types.begin(), types.end() - static_cast<std::ptrdiff_t>(kept));
     }
 
     void parseLoopRegions(Operation& operation, std::vector<Argument> carried)
