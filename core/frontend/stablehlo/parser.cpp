@@ -125,7 +125,7 @@ private:
             parsePretty(operation);
         if (const std::size_t count = countOfResults(operation); operation.resultTypes.size() < count)
             throw Error(ErrorKind::Invalid, operation.place(),
-                        fmt::format("{} results are named, and {} have a type", count, operation.resultTypes.size()));
+                        fmt::format("more results than types: {} against {}", count, operation.resultTypes.size()));
         operation.location = parseLocation(m_scanner);
         m_module.hasShardings = m_module.hasShardings || splitsAnArray(operation.attributes);
         return operation;

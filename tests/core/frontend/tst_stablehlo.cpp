@@ -148,10 +148,10 @@ private slots:
         QTest::newRow("dangling function") << "%y = call @lost(%x) : (T) -> T" << "@lost";
         QTest::newRow("name used twice") << "%x = stablehlo.abs %x : T" << "defined twice";
         QTest::newRow("wrong shape") << "%y = stablehlo.reshape %x : (T) -> tensor<7xf32>" << "7";
-        QTest::newRow("too few types") << "%y:2 = stablehlo.abs %x : T" << "2 results are named";
-        QTest::newRow("a definition with a result") << "%y = func.func @inner()" << "0 have a type";
-        QTest::newRow("an empty barrier with a result") << "%y = stablehlo.optimization_barrier()" << "0 have a type";
-        QTest::newRow("a mesh with a result") << R"(%y = sdy.mesh @mesh = <["x"=2]>)" << "0 have a type";
+        QTest::newRow("too few types") << "%y:2 = stablehlo.abs %x : T" << "more results than types: 2 against 1";
+        QTest::newRow("a definition with a result") << "%y = func.func @inner()" << "1 against 0";
+        QTest::newRow("an empty barrier with a result") << "%y = stablehlo.optimization_barrier()" << "1 against 0";
+        QTest::newRow("a mesh with a result") << R"(%y = sdy.mesh @mesh = <["x"=2]>)" << "1 against 0";
         QTest::newRow("negative size") << "%y = stablehlo.iota dim = 0 : tensor<-2xf32>" << "negative size";
         QTest::newRow("unknown type") << "%y = stablehlo.convert %x : tensor<2x3xf33>"
                                       << "'f33' is not an element type";
