@@ -13,7 +13,8 @@
 namespace pga::hlo {
 
 using Numbers = std::vector<std::int64_t>;
-using InstructionId = Id<struct InstructionTag>;
+// The tag differs from the IR's, or this would be the IR's type wherever module.h is included first.
+using InstructionId = Id<struct HloInstructionTag>;
 using ComputationId = Id<struct ComputationTag>;
 
 constexpr std::size_t maxInstructions = 500'000;
