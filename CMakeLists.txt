@@ -3,6 +3,7 @@ project(pga VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Explores tensor-splitting s
 
 option(PGA_BUILD_WINDOW "Build pga-explorer and its widgets" ON)
 option(PGA_BUILD_TESTS "Build the test suites" ON)
+option(PGA_ENGINE_LTO "Optimise across the engine's stages when linking" OFF)
 option(PGA_FUZZ "Link the fuzzer, which needs Clang" OFF)
 option(PGA_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 

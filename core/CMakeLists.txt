@@ -5,6 +5,11 @@ find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
+# Code that uses Qt is left out: it must stay position-independent, which GCC undoes when it links a program.
+if(PGA_ENGINE_LTO)
+    set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
+endif()
+
 # The standard headers that most stages need are parsed once.
 file(CONFIGURE OUTPUT pga_standard_headers.cxx CONTENT "")
 add_library(pga_standard_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/pga_standard_headers.cxx)

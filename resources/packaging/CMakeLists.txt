@@ -35,9 +35,7 @@ install(EXPORT pga NAMESPACE pga:: FILE pgaConfig.cmake DESTINATION ${package_fo
 write_basic_package_version_file(pgaConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pgaConfigVersion.cmake DESTINATION ${package_folder})
 
-# Neither is installed. Building them here keeps them under the project's warnings and lint.
-add_executable(pga-train pgo/train.cpp)
-target_link_libraries(pga-train PRIVATE pga_core)
+# Building the example here keeps it under the project's warnings and lint.
 add_library(pga_example OBJECT example/best_cell.cpp)
 target_link_libraries(pga_example PRIVATE pga::core)
 

@@ -1,13 +1,18 @@
 """The logic of `./run pgo`, on a stand-in for the project that compiles in a second."""
+import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-SCRIPT = Path(__file__).resolve().parents[2] / "resources" / "packaging" / "pgo" / "pgo.py"
+from installed_machine import PACKAGING, PARTS, QEMU, needs_machine
+
+SCRIPT = PACKAGING / "pgo" / "pgo.py"
+GATHER = "resources/packaging/pgo/training/gather.py"
 
 STAND_IN = {
     "CMakeLists.txt": """
@@ -16,29 +21,42 @@ STAND_IN = {
         project(stand_in CXX)
         set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
         add_subdirectory(core)
-        foreach(program pga pga-train)
-            add_executable(${program} app/main.cpp)
-            target_link_libraries(${program} core)
-        endforeach()""",
+        add_executable(pga app/main.cpp)
+        target_link_libraries(pga core)
+        add_custom_target(product DEPENDS pga)
+        install(TARGETS pga)
+        set(CPACK_GENERATOR DEB)
+        set(CPACK_PACKAGE_CONTACT nobody)
+        include(CPack)""",
     "core/CMakeLists.txt": "add_library(core STATIC split/split.cpp fuse/fuse.cpp)",
     "core/split/split.cpp": """
         static int step(int n) { return n % 2 ? 3 * n + 1 : n / 2; }
         const char* where() { return __FILE__; }
         int split(int n) { int steps = 0; for (; n > 1; n = step(n)) ++steps; return steps; }""",
     "core/fuse/fuse.cpp": "int fuse(int n) { return n > 3 ? n : -n; }",
-    # In place of a thread schedule, its work depends on its process number once it is given several threads.
+    # In place of threads, whose turns might agree by chance, its work depends on its process number. Its loop is some
+    # million instructions, so line 10 is reached at 128 ns for each, and not at 1.
     "app/main.cpp": """
-        #include <stdlib.h>
+        #include <time.h>
         #include <unistd.h>
         int split(int), fuse(int);
-        int main(int argc, char** argv) {
-            for (int n = atoi(argv[2]) > 1 ? getpid() : 0; n > 0; --n) split(2);
-            return argc > 99 ? fuse(argc) : split(26 + atoi(argv[1])) < 0;
+        int main(int argc, char**) {
+            const clock_t start = clock();
+            for (int n = 0; n < 2000; ++n) split(27);
+            for (int n = getpid(); n > 0; --n) split(2);
+            if (clock() - start > CLOCKS_PER_SEC / 20)
+                split(3);
+            return argc > 99 ? fuse(argc) : 0;
         }""",
-    "resources/examples/one.hlo": "",
+    GATHER: """
+import pathlib, sys
+script = pathlib.Path(sys.argv[1], "train.sh")
+script.write_text("#!/bin/sh\\n./pga\\n")
+script.chmod(0o755)""",
 }
 
 
+@needs_machine
 class Pgo(unittest.TestCase):
     source: Path
     checked: subprocess.CompletedProcess[str]
@@ -70,7 +88,7 @@ class Pgo(unittest.TestCase):
 
     def test_two_folders_agree_and_the_control_does_not(self) -> None:
         self.assertEqual(self.checked.returncode, 0, self.checked.stdout + self.checked.stderr)
-        for line in ("profiles are identical", "binaries are identical", "threads differ"):
+        for line in ("profiles are identical", "binaries are identical", "packages are identical", "threads differ"):
             self.assertIn(line, self.checked.stdout)
 
     def test_reports_the_stage_that_training_missed(self) -> None:
@@ -79,20 +97,43 @@ class Pgo(unittest.TestCase):
 
     def test_the_profile_reaches_the_compiler(self) -> None:
         # GCC sorts functions into hot and cold sections only when it has their counts.
-        built = next((self.source / "build/pgo/optimised").rglob("split.cpp.o"))
+        built = self.source / "build/pgo/optimised/core/libcore.a"
         self.assertRegex(built.read_bytes(), rb"\.text\.(hot|unlikely)")
 
-    def test_refuses_another_seed_or_other_flags(self) -> None:
+    def test_the_manifest_names_what_went_in(self) -> None:
+        machine, = json.loads((self.source / "build/pgo/profile/manifest.json").read_text())["machines"]
+        hashes = [machine["qemu"], machine["kernel"], *machine["files"].values()]
+        for file in (QEMU, PARTS / "vmlinuz", self.source / "build/pgo/instrumented/bin/pga"):
+            self.assertIn(hashlib.sha256(Path(file).read_bytes()).hexdigest(), hashes)
+
+    def test_schedules_are_compared_and_the_package_takes_their_sum(self) -> None:
+        profile = self.source / "build/pgo/profile"
+        shutil.copytree(profile, f"{profile}.kept")
+        self.addCleanup(shutil.move, f"{profile}.kept", profile)
+        self.addCleanup(shutil.rmtree, profile)
+        trained = self.pgo("train", "--schedule", "0", "--schedule", "7")
+        self.assertRegex(trained.stdout, r"schedule 0 reaches \d+ lines, and misses 1 .*\n +app/main.cpp: 10\n")
+        self.assertRegex(trained.stdout, r"schedule 7 reaches \d+ lines, and misses 0 ")
+        dump = subprocess.check_output(["gcov-dump", next(profile.rglob("*.gcda"))], text=True)
+        self.assertIn("runs=2", dump)
+        manifest = (profile / "manifest.json").read_text()
+        self.assertIn("package ", self.pgo("package").stdout)
+        self.assertEqual((profile / "manifest.json").read_text(), manifest)
+
+    def test_refuses_another_seed_schedule_or_flags(self) -> None:
+        self.assert_refused(self.pgo("build", "--schedule", "3"), "schedules: made with '0', but now '3'")
         self.assert_refused(self.pgo("build", "--seed", "2"), "seed: made with '1', but now '2'")
         self.assert_refused(self.pgo("build", flags="-funroll-loops"), "flags: ")
 
-    def test_refuses_another_compiler_or_cpu(self) -> None:
+    def test_refuses_another_compiler(self) -> None:
         name = "build/pgo/profile/manifest.json"
         manifest = json.loads((self.source / name).read_text())
-        self.change(name, json.dumps(manifest | {"compiler": "4.9", "cpu_vendor": "Other"}).encode())
-        result = self.pgo("build")
-        self.assert_refused(result, "compiler: made with '4.9'")
-        self.assert_refused(result, "cpu_vendor: made with 'Other'")
+        self.change(name, json.dumps(manifest | {"compiler": "4.9"}).encode())
+        self.assert_refused(self.pgo("build"), "compiler: made with '4.9'")
+
+    def test_refuses_changed_inputs(self) -> None:
+        self.change(GATHER, b"")
+        self.assert_refused(self.pgo("build"), "inputs: ")
 
     def test_refuses_changed_sources(self) -> None:
         self.change("core/fuse/fuse.cpp", b"int fuse(int) { return 0; }\n")

@@ -1,0 +1,31 @@
+#!/bin/sh
+# What the instrumented pga is trained on. It runs in the folder that gather.py fills.
+set -eu
+
+run() {
+    echo "pga $*" >&2
+    ./pga "$@" --jobs 4 >output 2>errors || { cat errors >&2 && exit 1; }
+}
+
+# A suite goes on after a module that fails, which would leave its reader untrained with no sign.
+suite() {
+    run suite "$@" --json
+    if grep '"reason": *"' output >&2; then exit 1; fi
+}
+
+for network in networks/*; do run sweep "$network"; done
+run sweep networks/encoder.hlo --target trn2 --auto-cast matmult --json
+run sweep networks/prefill.hlo --target trn3 --parts
+suite modules
+suite operators --dim b=2 --dim s=4 --dim N=2 --dim arg0.0=4
+
+run sweep modules/attention.hlo --schedules 2 --record record.json
+run apply modules/attention.hlo --record record.json --output applied.json
+run check record.json modules/attention.hlo
+run profile applied.json --target target.json
+run tune modules/mlp.hlo --per-tensor --evaluations 16
+run inspect networks/decode.hlo
+run compare modules/attention.hlo --evaluations 4
+run compare modules/mlp.hlo --measured device.json
+run code modules/attention.hlo
+run trace modules/mlp.hlo --output trace.json
