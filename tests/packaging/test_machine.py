@@ -1,5 +1,6 @@
 """`./run machine`, on small programs that tell what they saw."""
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -108,6 +109,12 @@ class Machine(unittest.TestCase):
         self.assertEqual((self.folder / "result").read_text(), "earlier")
 
     @needs_machine
+    def test_says_when_memory_ran_out(self):
+        result = self.machine("--memory=256", "dd", "if=/dev/zero", "of=/dev/null", "bs=200M", "count=1")
+        self.assertEqual(result.returncode, 128 + signal.SIGKILL)
+        self.assertIn(b"256 MiB were too little", result.stderr)
+
+    @needs_machine
     def test_stops_a_hang(self):
         result = self.machine("--timeout=2", "sh", "-c", "while :; do :; done")
         self.assertEqual(result.returncode, 124)
@@ -118,9 +125,10 @@ class Machine(unittest.TestCase):
         self.write("plain", "")
         with (self.folder / "large").open("wb") as file:
             file.truncate(65 << 20)
-        self.assert_refused("no-such-thing: no such program", "no-such-thing")
+        self.assert_refused("no-such-thing: no such file or program", "no-such-thing")
         self.assert_refused("./plain: not an executable file", "./plain")
         self.assert_refused("absent: no such file", "--with=absent", "true")
+        self.assert_refused("/proc/uptime: the machine and the host", "--fetch=/proc/uptime", "true")
         self.assert_refused("large: with this file", "--memory=256", "cat", "large")
 
     @needs_machine

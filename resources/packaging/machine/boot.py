@@ -55,17 +55,19 @@ class Outcome:
     status: int
     files: dict[Path, tuple[int, bytes]]  # Mode and content, by the host's name.
     missing: list[str]
+    ran_out_of_memory: bool
     digests: dict[str, str]  # Of the files that went in, by their place in the machine.
 
 
 def image_for(job: Job, parts: Parts, settings: Settings) -> Image:
     # The kernel holds the archive and its files at once, and lets files fill half of the memory.
     image = Image(min(settings.memory_mib // 4, 1024) << 20, job.results)
+    for name in filter(is_the_machines_own, (*job.files, *job.results)):
+        raise Refusal(f"{name}: the machine and the host each keep their own")
     program = locate(job.command[0])
-    for name in (program, *job.files):
-        if not Path(name).exists() or is_the_machines_own(name):
-            raise Refusal(f"{name}: {'the machine has its own' if Path(name).exists() else 'no such file or folder'}")
-        image.bring(name)
+    image.bring(program)
+    for name in job.files:
+        image.bring(name if Path(name).exists() else locate(name))
     for argument in job.command[1:]:
         image.bring_named_in(argument)
     for name in ("./", *job.results):
@@ -114,7 +116,7 @@ def watch(command: list[str | Path], folder: Path, streams: dict[str, BinaryIO],
                 stream.flush()
 
 
-def unpack(archive: bytes, results: list[str], digests: dict[str, str]) -> Outcome:
+def unpack(archive: bytes, console: str, results: list[str], digests: dict[str, str]) -> Outcome:
     with tarfile.open(fileobj=io.BytesIO(gzip.decompress(archive)), mode="r:") as members:
         names = [Path(member.name) for member in members]
         sent = {Path(member.name): (member.mode & 0o777, content.read()) for member in members
@@ -122,7 +124,7 @@ def unpack(archive: bytes, results: list[str], digests: dict[str, str]) -> Outco
     files = {Path(result, name.relative_to(str(number))): file for number, result in enumerate(results)
              for name, file in sent.items() if name.is_relative_to(str(number))}
     missing = [result for number, result in enumerate(results) if Path(str(number)) not in names]
-    return Outcome(int(sent[Path("status")][1]), files, missing, digests)
+    return Outcome(int(sent[Path("status")][1]), files, missing, "Out of memory" in console, digests)
 
 
 def run(job: Job, parts: Parts, settings: Settings, output: BinaryIO, errors: BinaryIO,
@@ -132,10 +134,11 @@ def run(job: Job, parts: Parts, settings: Settings, output: BinaryIO, errors: Bi
         folder = Path(name)
         with (folder / "image").open("wb") as file:
             image.write(file, settings.epoch)
-        watch([parts.qemu, "-kernel", parts.kernel, *options_of(settings)], folder,
+        # setpriv ends QEMU even if this process is killed.
+        watch(["setpriv", "--pdeathsig=KILL", parts.qemu, "-kernel", parts.kernel, *options_of(settings)], folder,
               {"output": output, "errors": errors}, timeout_seconds)
+        console = "".join((folder / port).read_text(errors="replace") for port in ("console", "qemu"))
         try:
-            return unpack((folder / "results").read_bytes(), job.results, image.digests())
+            return unpack((folder / "results").read_bytes(), console, job.results, image.digests())
         except (EOFError, KeyError, ValueError, gzip.BadGzipFile, tarfile.TarError, zlib.error) as error:
-            said = "".join((folder / port).read_text(errors="replace") for port in ("console", "qemu"))
-            raise Refusal("\n".join(["it stopped without a result", *said.splitlines()[-20:]])) from error
+            raise Refusal("\n".join(["it stopped without a result", *console.splitlines()[-20:]])) from error

@@ -3,11 +3,11 @@
 # job's output and errors, and 3 an archive of its status and of the files that were asked for.
 /machine/bin/busybox --install -s /machine/bin
 PATH=/machine/bin
-mkdir -p /dev /proc /sys
+mkdir -p /bin /dev /proc /sys /tmp /machine/results
 mount -t devtmpfs devtmpfs /dev
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
-mkdir -p /bin /dev/shm /tmp /machine/results
+mkdir /dev/shm
 [ -e /bin/sh ] || ln -s /machine/bin/sh /bin/sh
 ln -s /proc/self/fd /dev/fd
 ln -s fd/0 /dev/stdin
@@ -18,8 +18,7 @@ for port in 1 2 3; do stty -F /dev/ttyS$port raw 115200; done
 # Through pipes, so that the job does not take the ports for a terminal.
 {
     {
-        sh /machine/job 2>&4 3>&- 4>&- &
-        wait $! 2>/dev/null
+        sh /machine/job 2>&4 3>&- 4>&-
         echo $? >/machine/results/status
     } 4>&1 >&3 | cat >/dev/ttyS2
 } 3>&1 | cat >/dev/ttyS1

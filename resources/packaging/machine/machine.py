@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shutil
 import signal
 import sys
 from collections.abc import Callable
@@ -96,10 +97,16 @@ def read_input(name: str | None) -> bytes:
 
 
 def write_whole(file: Path, mode: int, content: bytes) -> None:
+    """A file that exists keeps its mode, and a link to it stays a link."""
+    if file.exists() and not file.is_file():
+        raise Refusal(f"{file}: cannot write the result, since this is not a plain file")
+    file = file.resolve()
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_name(f".machine-{os.getpid()}")
     try:
         draft.touch(mode)
+        if file.exists():
+            shutil.copymode(file, draft)
         draft.write_bytes(content)
         draft.replace(file)
     finally:
@@ -126,6 +133,9 @@ def main() -> int:
     except (Refusal, OSError) as error:
         print(f"machine: {error}", file=sys.stderr)
         return STATUS_HANG if isinstance(error, Hang) else STATUS_REFUSED
+    if outcome.ran_out_of_memory:
+        print(f"machine: a program was killed, since {settings.memory_mib} MiB were too little; see --memory",
+              file=sys.stderr)
     for name in outcome.missing:
         print(f"machine: the program did not write {name}", file=sys.stderr)
     return outcome.status or (STATUS_REFUSED if outcome.missing else 0)

@@ -92,6 +92,8 @@ def main() -> int:
         if arguments.step == "measure":
             return 0 if measure_step(pipeline, arguments.files, arguments.plain) else 1
         getattr(pipeline, arguments.step or "all_steps")()
+    except KeyboardInterrupt:
+        return 130
     except subprocess.CalledProcessError as error:
         print(f"pgo: this failed with status {error.returncode}:", *error.cmd, file=sys.stderr)
         return 2
