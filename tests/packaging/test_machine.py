@@ -141,6 +141,7 @@ class Machine(unittest.TestCase):
         self.assert_refused("name a program")
         self.assert_refused("from 0 to 7", "--schedule=8", "true")
         self.assert_refused("not a time", "--epoch=1969-12-31", "true")
+        self.assert_refused("not a time", "--epoch=2070-01-01", "true")
         self.assert_refused("not NAME=VALUE", "--env=NAME", "true")
 
 

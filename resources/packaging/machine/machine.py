@@ -19,7 +19,7 @@ from refusal import Refusal
 # As timeout(1) has them, since programs rarely do.
 STATUS_HANG = 124
 STATUS_REFUSED = 125
-LAST_EPOCH = 2 ** 32 - 1  # What a cpio archive can date a file with.
+LAST_EPOCH = int(datetime(2069, 12, 31, tzinfo=timezone.utc).timestamp())  # The clock chip has two digits for a year.
 LAST_SCHEDULE = 7  # Beyond it, the kernel does little but serve its timer.
 
 
@@ -46,7 +46,7 @@ def epoch(text: str) -> int:
     except ValueError:
         seconds = -1
     if not 0 <= seconds <= LAST_EPOCH:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a time from 1970 to 2105, such as 2030-01-31T12:00:00")
+        raise argparse.ArgumentTypeError(f"'{text}' is not a time from 1970 to 2069, such as 2030-01-31T12:00:00")
     return seconds
 
 
