@@ -52,6 +52,19 @@ private slots:
         QVERIFY(cycles.cells[good].isWinner && !cycles.cells[bad].isWinner);
     }
 
+    void theHintSaysWhenAMapIsFlat()
+    {
+        const auto hintFor = [](double other) {
+            Heatmap map;
+            for (const double value : {100.0, other})
+                map.cells.add({.state = CellState::Scored, .value = value});
+            return map.hint();
+        };
+        QCOMPARE(hintFor(100), u"the same in every cell"_s);
+        QCOMPARE(hintFor(102.5), u"nearly flat, within 3%"_s);
+        QCOMPARE(hintFor(106), u"lower is better"_s);
+    }
+
     void theOrderSurvivesWithoutColour()
     {
         const ColorScale scale(heatmapOf(partialSweep(), measureWithKey("memeff")));

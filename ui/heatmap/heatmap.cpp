@@ -168,10 +168,8 @@ QString Heatmap::hint() const
     if (values && allScored && cells.size() > 1 && values->lowest == values->highest)
         return u"the same in every cell"_s;
     constexpr double slightSpread = 0.05;
-    if (values && allScored && cells.size() > 1 && values->highest <= values->lowest * (1 + slightSpread)) {
-        return u"all within %1%: the knobs hardly matter"_s.arg(
-            std::ceil(100 * (values->highest / values->lowest - 1)));
-    }
+    if (values && allScored && cells.size() > 1 && values->highest <= values->lowest * (1 + slightSpread))
+        return u"nearly flat, within %1%"_s.arg(std::ceil(100 * (values->highest / values->lowest - 1)));
     return higherIsBetter ? u"higher is better"_s : u"lower is better"_s;
 }
 
