@@ -1,6 +1,7 @@
 #!/machine/bin/busybox sh
 # The machine's first process. It runs /machine/job and powers off. Serial port 0 is the kernel's, 1 and 2 carry the
 # job's output and errors, and 3 an archive of its status and of the files that were asked for.
+[ $$ = 1 ] || exit 1 # Run by mistake on the host, it would power that off.
 /machine/bin/busybox --install -s /machine/bin
 PATH=/machine/bin
 mkdir -p /bin /dev /proc /sys /tmp /machine/results
