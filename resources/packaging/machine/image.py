@@ -32,7 +32,8 @@ def is_the_machines_own(name: str) -> bool:
 def locate(program: str) -> str:
     found = shutil.which(program)
     if not found:
-        raise Refusal(f"{program}: {'not an executable file' if os.path.exists(program) else 'no such file or program'}")
+        cause = "not an executable file" if os.path.exists(program) else "no such file or program"
+        raise Refusal(f"{program}: {cause}")
     return found
 
 
