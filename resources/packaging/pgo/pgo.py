@@ -11,7 +11,7 @@ from pathlib import Path
 from line_counts import differing_lines
 from pipeline import DEFAULT_SEED, Pipeline
 from speed_up import measure
-from tools import Refusal, file_digest
+from tools import Refusal, file_digest, output_of
 
 SCHEDULES = range(8)  # The machine's.
 UNDATED = 1735689600  # 2025-01-01, for sources that came without their history.
@@ -26,8 +26,7 @@ def source_date(source: Path) -> int:
         return int(given)
     if not (source / ".git").exists():
         return UNDATED
-    return int(subprocess.run(["git", "log", "-1", "--no-show-signature", "--format=%ct"], cwd=source, check=True,
-                              stdout=subprocess.PIPE).stdout)
+    return int(output_of("git", "log", "-1", "--no-show-signature", "--format=%ct", cwd=source))
 
 
 def check(original: Pipeline, date: int) -> bool:
