@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(pga VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Explores tensor-splitting settings for AWS Trainium programs")
+project(pga VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "Explores tensor-splitting settings for AWS Trainium programs")
 
 option(PGA_BUILD_WINDOW "Build pga-explorer and its widgets" ON)
 option(PGA_BUILD_TESTS "Build the test suites" ON)

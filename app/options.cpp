@@ -8,21 +8,12 @@
 namespace pga {
 namespace {
 
-void bindDimension(const std::string& text, LoadOptions& load)
-{
-    // The name may hold anything, as in "cache+seq".
-    const std::size_t equals = text.rfind('=');
-    if (equals == std::string::npos || equals == 0)
-        throw Error(ErrorKind::BadSetting, {}, "'" + text + "' is not NAME=N");
-    load.dimensions[text.substr(0, equals)] = parseWholeNumber(text.substr(equals + 1), 0, maxDimension);
-}
-
 /// A repeated list option adds to the list.
 template <typename Value>
 Arguments::Handler listHandler(std::vector<Value>& values, std::vector<Value> (*parse)(std::string_view))
 {
     return [&values, parse, soFar = std::make_shared<std::string>()](const std::string& text) {
-        *soFar += soFar->empty() ? text : "," + text;
+        *soFar += soFar->empty() ? text : ", " + text;
         values = parse(*soFar);
     };
 }
@@ -43,8 +34,12 @@ void addModuleOptions(Arguments& arguments, SweepSettings& settings)
                         [&](const std::string& text) {
                             settings.schedule = static_cast<std::uint64_t>(parseWholeNumber(text, 0, maxScheduleSeed));
                         });
-    arguments.addOption("--dim", "NAME=N", "Bind a symbolic dimension; repeatable",
-                        [&](const std::string& text) { bindDimension(text, settings.load); });
+    arguments.addOption("--dim", "NAME=N",
+                        "Bind a symbolic dimension, or the trips of a loop that ends on data; repeatable",
+                        [&](const std::string& text) {
+                            for (const auto& [name, size] : parseBindings(text))
+                                settings.load.dimensions[name] = size;
+                        });
     arguments.addOption("--dtype", "TYPE",
                         "Give all of a graph's float32 values this type, inputs and outputs too: bf16 or f16",
                         [&](const std::string& text) { settings.load.floatType = parseFloatType(text); });

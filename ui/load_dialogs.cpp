@@ -207,7 +207,9 @@ LoadOptions LoadOptionsDialog::options() const
     LoadOptions chosen{.dimensions = m_options.dimensions,
                        .function = m_options.function,
                        .maxInstructions = m_options.maxInstructions,
-                       .parting = m_options.parting};
+                       .parting = m_options.parting,
+                       // Its boxes show all that there is. A name from before may be one that the file has lost since.
+                       .dropsUnknownNames = true};
     for (const auto& [name, box] : m_dimensions)
         chosen.dimensions[name] = box->value();
     if (m_floatType != nullptr && m_floatType->currentData().isValid())

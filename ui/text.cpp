@@ -1,5 +1,7 @@
 #include "ui/text.h"
 
+#include "core/base/support/printable.h"
+
 #include <QLocale>
 
 #include <algorithm>
@@ -16,6 +18,12 @@ QLocale english()
 
 QString toQString(std::string_view utf8)
 {
+    const bool isPlain = std::ranges::all_of(utf8, [](unsigned char c) { return c < 0x7F; });
+    return isPlain ? exactQString(utf8) : exactQString(printableInWindow(utf8));
+}
+
+QString exactQString(std::string_view utf8)
+{
     return QString::fromUtf8(utf8.data(), static_cast<qsizetype>(utf8.size()));
 }
 
@@ -25,6 +33,17 @@ QStringList toQStrings(const std::vector<std::string>& utf8)
     for (const std::string& text : utf8)
         texts << toQString(text);
     return texts;
+}
+
+QString warningLines(const std::vector<std::string>& warnings)
+{
+    constexpr qsizetype mostLines = 3;
+    QString lines;
+    for (const QString& warning : toQStrings(warnings).mid(0, mostLines))
+        lines += u"\nWarning: "_s + warning.simplified();
+    if (std::ssize(warnings) > mostLines)
+        lines += u"\nThe JSON export has these and %1 more."_s.arg(std::ssize(warnings) - mostLines);
+    return lines;
 }
 
 QString grouped(std::int64_t number)

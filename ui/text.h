@@ -12,8 +12,14 @@ namespace pga {
 // The window's text is English with decimal points, whatever the locale, so that it matches what `pga` prints.
 using namespace Qt::StringLiterals;
 
+/// For showing: characters that are invisible, or turn the text's direction, become escapes.
 QString toQString(std::string_view utf8);
+/// For text that is copied or read back.
+QString exactQString(std::string_view utf8);
 QStringList toQStrings(const std::vector<std::string>& utf8);
+
+/// A line for each of the first few warnings, each after a line break, for the foot of a picture.
+QString warningLines(const std::vector<std::string>& warnings);
 
 /// "1,234,567"
 QString grouped(std::int64_t number);

@@ -3,6 +3,7 @@
 #include "core/output/record/record_file.h"
 #include "core/output/record/replay.h"
 #include "core/output/report/approximation_report.h"
+#include "core/output/report/json_report.h"
 #include "core/output/report/text_report.h"
 
 namespace pga::cli {
@@ -13,15 +14,13 @@ ExitStatus runCheck(Invocation& invocation, const std::string& path)
     const Record record = readRecord(path);
     const Check check =
         checkRecord(record, readInput(invocation.file), invocation.settings.target, invocation.executor());
-    showWarnings(check.warnings);
+    invocation.state(check.warnings);
     const Score winner = winningScoreOf(record.result);
     invocation.report(
         [&](JsonWriter& json) {
             json.member("verdict", agreementNames[check.agreement]).member("headline", check.headline);
-            json.key("differences").beginArray();
-            for (const std::string& difference : check.differences)
-                json.value(difference);
-            writeApproximation(json.endArray(), record.overview.stats, winner);
+            writeApproximation(json.member("differences", check.differences), record.overview.stats, winner);
+            writeSettingsMember(json, record.settings());
         },
         [&] {
             // A changed engine can alter the decisions about 100,000 tensors. These come last.

@@ -1,9 +1,10 @@
-#include "app/cli/chosen_knobs.h"
+#include "app/cli/chosen_run.h"
 #include "app/cli/commands.h"
 #include "core/base/support/printable.h"
 #include "core/explore/inspect/event_queries.h"
 #include "core/output/report/inspection_report.h"
 #include "core/output/report/operator_report.h"
+#include "core/output/report/text_report.h"
 
 #include <fmt/core.h>
 
@@ -79,11 +80,10 @@ ExitStatus runCode(Invocation& invocation, const CodeFlags& flags)
         json.endArray();
     };
     invocation.report(writeMembers, [&] {
-        std::string text;
+        std::string text = overviewText(inspection->study.overview());
         for (const auto& [kind, name, details, listing] : listings) {
-            text += fmt::format("{}The {} {} in {}{}\n\n{}", text.empty() ? "" : "\n", kind, printable(name),
-                                inspection->label(), details.empty() ? "" : ": " + printable(details),
-                                listingText(*inspection, listing));
+            text += fmt::format("\nThe {} {} in {}{}\n\n{}", kind, printable(name), inspection->label(),
+                                details.empty() ? "" : ": " + printable(details), listingText(*inspection, listing));
         }
         return text;
     });

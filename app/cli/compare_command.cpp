@@ -1,5 +1,6 @@
-#include "app/cli/chosen_knobs.h"
+#include "app/cli/chosen_run.h"
 #include "app/cli/commands.h"
+#include "core/base/support/ascii.h"
 #include "core/base/support/error.h"
 #include "core/base/support/printable.h"
 #include "core/explore/sweep/settings_text.h"
@@ -34,14 +35,13 @@ struct CompareFlags {
 
 Pin parsePin(const std::string& text)
 {
-    if (text == "baseline" || text == "winner")
-        return {.isWinner = text == "winner"};
-    if (text == "stock")
-        return {.knobs = stockKnobs};
-    const std::size_t comma = text.find(',');
-    if (comma == std::string::npos)
+    const std::string word = lowerCase(text);
+    if (word == "baseline" || word == "winner")
+        return {.isWinner = word == "winner"};
+    const std::optional<Knobs> knobs = word == "stock" ? stockKnobs : parseKnobs(text);
+    if (!knobs)
         throw Error(ErrorKind::BadSetting, {}, "'" + text + "' is not stock, baseline, winner or LEVEL,THRESHOLD");
-    return {.knobs = Knobs{parseBytes(text.substr(0, comma)), parseThreshold(text.substr(comma + 1))}};
+    return {.knobs = knobs};
 }
 
 std::string signedText(std::int64_t number)
@@ -67,7 +67,8 @@ std::string comparisonText(const Comparison& comparison, bool listsAll)
                                                       {"after: " + comparison.afterLabel, comparison.after->score}};
     if (comparison.ours)
         scores.emplace_back("ours: " + comparison.ours->label(), comparison.ours->score);
-    std::string text = printable(comparison.headline()) + "\n\n" + scoresText(scores);
+    std::string text = overviewText(comparison.before->study.overview()) + printable(comparison.headline()) + "\n\n"
+        + scoresText(scores);
     for (const auto& [side, whose] :
          {std::pair(comparison.before, "the earlier"), std::pair(comparison.after, "the later")})
         text += approximationText(side->study.stats(), side->score, whose);
@@ -82,33 +83,41 @@ std::string comparisonText(const Comparison& comparison, bool listsAll)
     return text;
 }
 
+/// Both as they are, or both in the pinned cell. Null if a winner is wanted and there is none.
 std::shared_ptr<const Comparison> compareFiles(Invocation& invocation, const CompareFlags& flags)
 {
-    if (flags.pin)
-        throw Error(ErrorKind::BadSetting, "--pin", "two modules are compared as they are, so it needs a single file");
-    const Study before = invocation.open();
-    // On the same target, or the scores would not compare. The skip list names tensors of the first module alone.
+    if (flags.pin && (invocation.level || invocation.threshold))
+        throw Error(ErrorKind::BadSetting, "--pin",
+                    "it names the cell of both modules, so leave out --level and --threshold");
+    const Subject before = invocation.open();
+    // On the same target, or the scores would not compare. The other module need not have every name of the first.
     if (invocation.settings.target.empty())
         invocation.settings.target = before.target().name;
-    invocation.settings.limits.skip.clear();
-    const Study after = invocation.open(flags.otherFile).study();
-    return compareModules(
-        before, invocation.file, after, flags.otherFile,
-        {invocation.level.value_or(stockKnobs.level), invocation.threshold.value_or(stockKnobs.threshold)});
+    invocation.settings.load.dropsUnknownNames = true;
+    const Subject after = invocation.open(flags.otherFile);
+    const Pin pin = flags.pin.value_or(Pin());
+    const auto knobsOf = [&](const Subject& side) { return pin.isWinner ? invocation.chosenKnobs(side) : pin.knobs; };
+    const ModuleSide first{before.study(), invocation.file, knobsOf(before)};
+    const ModuleSide second{after.study(), flags.otherFile, knobsOf(after)};
+    if (pin.isWinner && !(first.knobs && second.knobs))
+        return nullptr;
+    const Knobs ours{invocation.level.value_or(stockKnobs.level), invocation.threshold.value_or(stockKnobs.threshold)};
+    return compareModules(first, second, first.knobs ? std::nullopt : std::optional(ours));
 }
 
 /// Null if the winner is wanted and there is none.
 std::shared_ptr<const Comparison> compareWithPin(Invocation& invocation, const CompareFlags& flags)
 {
-    const Study study = invocation.open();
-    const std::optional<Knobs> knobs = chosenKnobs(invocation, study);
+    const Subject subject = invocation.open();
+    const Study& study = subject.study();
+    const std::optional<Knobs> knobs = invocation.chosenKnobs(subject);
     if (!knobs)
         return nullptr;
     Pin pin = flags.pin.value_or(Pin{.knobs = stockKnobs});
     if (pin.isWinner) {
         invocation.level.reset();
         invocation.threshold.reset();
-        pin.knobs = chosenKnobs(invocation, study);
+        pin.knobs = invocation.chosenKnobs(subject);
         if (!pin.knobs)
             return nullptr;
     }
@@ -134,7 +143,8 @@ ExitStatus compareWithProfile(Invocation& invocation, const CompareFlags& flags)
             writeMeasuredMembers(json, *inspection, profile);
         },
         [&] {
-            return measuredText(*inspection, profile) + approximationText(inspection->study.stats(), inspection->score);
+            return overviewText(inspection->study.overview()) + measuredText(*inspection, profile)
+                + approximationText(inspection->study.stats(), inspection->score);
         });
     return ExitStatus::Done;
 }
@@ -166,7 +176,9 @@ void addCompareCommand(Invocation& invocation)
     arguments.addPositional("OTHER", "A second module, whose pieces are set against ours in the stock cell of FILE",
                             flags->otherFile, false);
     invocation.addCellOptions(arguments);
-    arguments.addOption("--pin", "CELL", "Compare against stock, baseline, winner or LEVEL,THRESHOLD (default: stock)",
+    arguments.addOption("--pin", "CELL",
+                        "Compare against stock (default), baseline, winner or LEVEL,THRESHOLD. With OTHER: the cell of "
+                        "both modules (default: baseline)",
                         [flags](const std::string& text) { flags->pin = parsePin(text); });
     arguments.addOption("--measured", "PROFILE", "Compare against neuron-profile's JSON, by default on its target",
                         flags->profile);

@@ -12,20 +12,25 @@ struct DiffFlags {
 };
 
 template <typename Diff>
-ExitStatus reportDiff(const Invocation& invocation, const Diff& diff, Tolerance tolerance)
+ExitStatus reportDiff(Invocation& invocation, const Diff& diff, const std::vector<std::string>& warnings,
+                      Tolerance tolerance)
 {
+    invocation.state(warnings);
     invocation.report([&](JsonWriter& json) { writeDiffMembers(json, diff, tolerance); },
                       [&] { return diffText(diff, tolerance); });
     return statusOf(!diff.exceeds(tolerance));
 }
 
-ExitStatus runDiff(const Invocation& invocation, const DiffFlags& flags)
+ExitStatus runDiff(Invocation& invocation, const DiffFlags& flags)
 {
     std::error_code missing;
-    if (std::filesystem::is_directory(flags.before, missing) || std::filesystem::is_directory(flags.after, missing))
-        return reportDiff(invocation, diffFolders(flags.before, flags.after), flags.tolerance);
+    if (std::filesystem::is_directory(flags.before, missing) || std::filesystem::is_directory(flags.after, missing)) {
+        const FolderDiff diff = diffFolders(flags.before, flags.after);
+        return reportDiff(invocation, diff, diff.warnings(), flags.tolerance);
+    }
     const Record before = readRecord(flags.before);
-    return reportDiff(invocation, diffRecords(before, readRecord(flags.after)), flags.tolerance);
+    const RecordDiff diff = diffRecords(before, readRecord(flags.after));
+    return reportDiff(invocation, diff, diff.warnings, flags.tolerance);
 }
 
 } // namespace

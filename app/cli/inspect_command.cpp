@@ -1,4 +1,4 @@
-#include "app/cli/chosen_knobs.h"
+#include "app/cli/chosen_run.h"
 #include "app/cli/commands.h"
 #include "core/base/support/printable.h"
 #include "core/explore/sweep/summary.h"
@@ -105,7 +105,9 @@ std::string breakpointsText(const std::vector<Breakpoint>& breakpoints, Bytes le
 
 std::string scoreText(const Inspection& inspection)
 {
-    return scoresText({{inspection.label(), inspection.score}})
+    const std::string misfit = hbmNote(inspection.score);
+    return overviewText(inspection.study.overview()) + (misfit.empty() ? misfit : misfit + "\n") + "\n"
+        + scoresText({{inspection.label(), inspection.score}})
         + approximationText(inspection.study.stats(), inspection.score);
 }
 
@@ -140,7 +142,7 @@ ExitStatus runExplain(Invocation& invocation, const InspectFlags& flags)
 ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
 {
     const Subject subject = invocation.open(invocation.file);
-    const auto chosen = chosenInspection(invocation, subject.study(), flags.baseline);
+    const auto chosen = chosenInspection(invocation, subject, flags.baseline);
     if (!chosen)
         return ExitStatus::Negative;
     const Inspection& inspection = *chosen;
@@ -163,7 +165,7 @@ ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
         writeTensorMembers(json, inspection, tensors);
     };
     const auto makeText = [&] {
-        std::string text = overviewText(study.overview()) + "\n" + scoreText(inspection) + "\n";
+        std::string text = scoreText(inspection) + "\n";
         if (inspection.score.feasible()) {
             text += findingsText(inspection, remedies) + "\n"
                 + operatorsText(inspection, flags.all ? inspection.operators.costliest.size() : listedEntries) + "\n"

@@ -19,7 +19,7 @@
 namespace pga::cli {
 namespace {
 
-void print(std::string_view text)
+void printToOutput(std::string_view text)
 {
     if (!(std::cout << text << std::flush))
         throw Error(ErrorKind::Unwritable, {}, "cannot be written", "standard output");
@@ -99,27 +99,50 @@ ExitStatus Invocation::run(int argc, const char* const* argv)
     return ExitStatus::BadInput;
 }
 
-Subject Invocation::open(const std::string& path) const
+Subject Invocation::open(const std::string& path)
 {
     SweepSettings chosen = settings;
     if (chosen.load.parting == Parting::IfLarge)
         chosen.load.parting = Parting::Whole;
-    Subject subject = open(path, chosen);
-    if (!subject.overview.isByParts())
-        return subject;
+    const Subject all = openSubject(readInput(path), chosen);
+    spare(all.files());
     try {
-        return subject.partOf(subject.studies.size() == 1 ? PartId(0) : partNamed(subject.overview, {}));
+        Subject module = all.partOf(all.studies.size() == 1 ? PartId(0) : partNamed(all.overview, {}));
+        state(module);
+        return module;
     } catch (const Error& error) {
-        throw error.inFile(subject.name);
+        throw error.inFile(all.input.name);
     }
 }
 
-Subject Invocation::open(const std::string& path, const SweepSettings& chosen) const
+Subject Invocation::openAnySize()
 {
-    Subject subject = openSubject(readInput(path), chosen);
+    Subject subject = openSubject(readInput(file), settings);
     spare(subject.files());
-    showWarnings(subject.warnings());
+    state(subject);
     return subject;
+}
+
+void Invocation::state(const Subject& subject)
+{
+    if (!m_statedSettings)
+        m_statedSettings = subject.overview.premises.settings;
+    state(subject.warnings());
+}
+
+void Invocation::state(const std::vector<std::string>& warnings)
+{
+    for (const std::string& warning : warnings) {
+        if (std::ranges::count(m_warnings, warning) == 0)
+            showWarnings({m_warnings.emplace_back(warning)});
+    }
+}
+
+void Invocation::stateAdviceOf(const SweepResult& result)
+{
+    m_advice = adviceOf(result);
+    if (appliedOf(result) != Advice::Winner)
+        state(std::vector{"the advice is not to use the winner. " + summarize(result).headline});
 }
 
 Executor& Invocation::executor()
@@ -151,17 +174,34 @@ SweepResult Invocation::sweepGrid(Studies studies, const Grid& grid)
     return result;
 }
 
-std::optional<Cell> Invocation::chosenCell(const Study& study)
+bool Invocation::sweepsByParts(const Subject& module) const
+{
+    const LoadOptions& load = settings.load;
+    return module.isGraph() && load.parting == Parting::IfLarge && load.part.empty()
+        && module.overview.stats.instructions > load.mostSweptWhole;
+}
+
+std::optional<SweepResult> Invocation::sweepForWinner(const Subject& module)
+{
+    SweepResult result = sweepGrid(sweepsByParts(module) ? withParting(module, Parting::Always) : module,
+                                   {level ? std::vector{*level} : settings.grid.levels,
+                                    threshold ? std::vector{*threshold} : settings.grid.thresholds});
+    if (!winnerOf(result).valid()) {
+        warn(module.input.name
+             + ": no cell is feasible, so there is no winner; name a cell with --level and --threshold");
+        return std::nullopt;
+    }
+    if (!level && !threshold && !m_advice)
+        stateAdviceOf(result);
+    return result;
+}
+
+std::optional<Knobs> Invocation::chosenKnobs(const Subject& module)
 {
     if (level && threshold)
-        return study.evaluate({*level, *threshold});
-    const SweepResult result = sweepGrid(study,
-                                         {level ? std::vector{*level} : settings.grid.levels,
-                                          threshold ? std::vector{*threshold} : settings.grid.thresholds});
-    if (const CellId winner = winnerOf(result); winner.valid())
-        return result.cells[winner];
-    warn(file + ": no cell is feasible, so there is no winner; name a cell with --level and --threshold");
-    return std::nullopt;
+        return Knobs{*level, *threshold};
+    const std::optional<SweepResult> result = sweepForWinner(module);
+    return result ? knobsFor(Advice::Winner, *result) : std::nullopt;
 }
 
 bool Invocation::outputIsStandard() const
@@ -180,9 +220,9 @@ void Invocation::writeOutput(const std::function<void(const TextSink&)>& produce
     if (!outputIsStandard())
         writeFile(output, produce);
     else if (::isatty(STDOUT_FILENO) != 0)
-        produce([](std::string_view part) { print(printableJson(part)); });
+        produce([](std::string_view part) { printToOutput(printableJson(part)); });
     else
-        produce(print);
+        produce(printToOutput);
 }
 
 void Invocation::writeModule(const Module& module, const Study& study) const
@@ -193,11 +233,23 @@ void Invocation::writeModule(const Module& module, const Study& study) const
 void Invocation::report(const std::function<void(JsonWriter&)>& writeMembers,
                         const std::function<std::string()>& text) const
 {
-    const std::string result = json ? jsonReport(writeMembers) : printableLines(text());
+    const auto writeAll = [&](JsonWriter& writer) {
+        writeMembers(writer);
+        if (m_advice)
+            writeAdviceMember(writer, m_advice);
+        if (m_statedSettings)
+            writeSettingsMember(writer, *m_statedSettings);
+        writer.member("warnings", m_warnings);
+    };
+    print(json ? jsonReport(writeAll) : printableLines(text()));
+}
+
+void Invocation::print(const std::string& report) const
+{
     if (outputIsStandard())
-        std::cerr << result;
+        std::cerr << report;
     else
-        print(result);
+        printToOutput(report);
 }
 
 void warn(std::string_view message)

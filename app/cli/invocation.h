@@ -19,7 +19,7 @@ public:
     /// The same with FILE, and with the sweep's options too.
     Arguments addFileCommand(const std::string& name, const std::string& help, std::function<ExitStatus()> action);
     Arguments addSweepCommand(const std::string& name, const std::string& help, std::function<ExitStatus()> action);
-    /// --level and --threshold, for chosenCell.
+    /// --level and --threshold, for chosenKnobs.
     void addCellOptions(Arguments& arguments);
     void addOutputOption(Arguments& arguments, const std::string& help, bool required = true);
 
@@ -27,23 +27,37 @@ public:
 
     /// Loads a module, and prints its warnings. It refuses one that `output` would replace.
     /// A large graph goes by parts.
-    Subject openAnySize() const { return open(file, settings); }
+    Subject openAnySize();
     /// The same for a command that needs one module: the whole, or the part that --part names.
-    Subject open(const std::string& path) const;
-    Study open() const { return open(file).study(); }
+    Subject open(const std::string& path);
+    Subject open() { return open(file); }
+    /// Prints the warnings that are new, and keeps them and the first settings for the report.
+    void state(const Subject& subject);
+    void state(const std::vector<std::string>& warnings);
+    /// For a sweep that has a winner. It warns if the advice is for something clearly better.
+    void stateAdviceOf(const SweepResult& result);
+
     Executor& executor();
     /// With progress on a terminal.
     SweepResult sweepGrid(Studies studies, const Grid& grid);
-    /// The cell that --level and --threshold name. The winner settles what they leave open; if there is none, this
-    /// says so and gives nothing.
-    std::optional<Cell> chosenCell(const Study& study);
+    /// The sweep that settles what --level and --threshold leave open. It is the one of `pga sweep`, and so by parts
+    /// for a module that is too large to be swept whole. The report gives its advice. Without a winner, this says so
+    /// and gives nothing.
+    std::optional<SweepResult> sweepForWinner(const Subject& module);
+    bool sweepsByParts(const Subject& module) const;
+    /// Those of the cell that --level and --threshold name, or else of that winner.
+    std::optional<Knobs> chosenKnobs(const Subject& module);
+
+    /// Prints a finished report where reports go.
+    void print(const std::string& report) const;
 
     /// Throws Error if `output` is one of these.
     void spare(const std::vector<std::filesystem::path>& inputs) const;
     /// Writes JSON to `output`, or for "-" to standard output.
     void writeOutput(const std::function<void(const TextSink&)>& produce) const;
     void writeModule(const Module& module, const Study& study) const;
-    /// Prints a command's result: with --json one object with these members, and otherwise the text.
+    /// Prints a command's result: with --json one object with these members and all that was stated, and otherwise the
+    /// text.
     void report(const std::function<void(JsonWriter&)>& writeMembers, const std::function<std::string()>& text) const;
 
     SweepSettings settings = Options().settings;
@@ -57,13 +71,15 @@ public:
 private:
     struct Threads;
 
-    Subject open(const std::string& path, const SweepSettings& chosen) const;
     /// Then reports give way, and go to standard error.
     bool outputIsStandard() const;
 
     CommandLine m_commandLine;
     ExitStatus m_status = ExitStatus::Done;
     std::unique_ptr<Threads> m_threads;
+    std::optional<SweepSettings> m_statedSettings;
+    std::vector<std::string> m_warnings;
+    std::optional<Advice> m_advice;
 };
 
 /// A line on standard error, after "pga: ".

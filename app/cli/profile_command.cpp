@@ -16,15 +16,18 @@ ExitStatus runProfile(Invocation& invocation)
     const Score score = baselineOf(subject, invocation.executor());
     invocation.report(
         [&](JsonWriter& json) {
-            writeScoreMembers(json, score);
+            writeScoreMembers(json.member("cell", "baseline"), score);
             writeOverviewMembers(json, overview);
             writePartsMember(json, overview, score);
             writeDistance(json.key("over_bound"), overview, score);
             writeApproximation(json, overview.stats, score);
         },
         [&] {
-            return overviewText(overview) + "\n"
-                + scoresText({{"as it is", score}}, overview.lowerBound, overview.roofline) + partsText(overview, score)
+            const std::string misfit = hbmNote(score);
+            return overviewText(overview) + (misfit.empty() ? misfit : misfit + " ")
+                + "This is the baseline: the module as it is, with nothing split."
+                + (subject.isGraph() ? " It is no prediction for the model; `pga sweep` gives those." : "") + "\n\n"
+                + scoresText({{"baseline", score}}, overview.lowerBound, overview.roofline) + partsText(overview, score)
                 + "\n" + approximationText(overview.stats, score) + notesText(caveatsFor(overview));
         });
     return statusOf(score.feasible());
@@ -35,7 +38,8 @@ ExitStatus runProfile(Invocation& invocation)
 void addProfileCommand(Invocation& invocation)
 {
     Arguments arguments =
-        invocation.addFileCommand("profile", "Score the module as it is", [&] { return runProfile(invocation); });
+        invocation.addFileCommand("profile", "Score the baseline: the module as it is, with nothing split",
+                                  [&] { return runProfile(invocation); });
     addJobsOption(arguments, invocation.jobs);
 }
 

@@ -1,5 +1,8 @@
 #include "app/cli/commands.h"
+#include "core/base/support/printable.h"
 #include "core/explore/suite/suite_summary.h"
+#include "core/output/record/record_file.h"
+#include "core/output/report/json_report.h"
 #include "core/output/suite/suite_plan.h"
 #include "core/output/suite/suite_report.h"
 #include "core/output/suite/suite_sweep.h"
@@ -15,6 +18,12 @@ struct SuiteFlags {
     std::string records;
 };
 
+void showWarningsOf(const SuiteResult& result, const SuiteModule& module)
+{
+    for (const std::string& warning : module.warnings)
+        showWarnings({result.nameOf(module) + ": " + warning});
+}
+
 SuiteListener progressOf(const SuiteResult& result, std::size_t& done)
 {
     const auto show = [&](const std::string& detail) {
@@ -22,17 +31,14 @@ SuiteListener progressOf(const SuiteResult& result, std::size_t& done)
     };
     return {.moduleAdvanced =
                 [show, &result](SuiteModuleId, std::size_t cells) {
-                    show(fmt::format(", and {} of {} cells of a large one", cells, result.grid.size()));
+                    show(fmt::format(", and {} of {} cells of a large one", cells, result.grid().size()));
                 },
             .moduleDone =
-                [show, &done](SuiteModuleId, const SuiteModule&) {
+                [show, &done, &result](SuiteModuleId, const SuiteModule& module) {
+                    showProgress({});
+                    showWarningsOf(result, module);
                     ++done;
                     show({});
-                },
-            .warned =
-                [&result](SuiteModuleId id, const std::string& warning) {
-                    showProgress({});
-                    showWarnings({result.nameOf(result.modules[id]) + ": " + warning});
                 }};
 }
 
@@ -41,13 +47,18 @@ ExitStatus runSuite(Invocation& invocation, const SuiteFlags& flags)
     invocation.file = flags.paths.front();
     SuiteResult result = planSuite({{flags.paths.begin(), flags.paths.end()}, invocation.settings, flags.varied});
     invocation.spare(result.files());
-    showWarnings(result.warnings);
+    if (isRecordFile(invocation.output))
+        throw Error(ErrorKind::BadSetting, {}, "this would overwrite a record; choose another name", invocation.output);
+    showWarnings(result.allWarnings());
     std::size_t done = result.doneCount();
     sweepSuite(result, flags.records, invocation.executor(), progressOf(result, done));
     showProgress({});
     warn(originsText(result));
 
-    invocation.report([&](JsonWriter& json) { writeSuiteMembers(json, result); }, [&] { return suiteText(result); });
+    invocation.print(invocation.json ? jsonReport([&](JsonWriter& json) { writeSuiteMembers(json, result); })
+                                     : printableLines(suiteText(result)));
+    // It may now be one of the records that were kept.
+    invocation.spare(result.files());
     if (!invocation.output.empty())
         invocation.writeOutput([&](const TextSink& sink) { sink(suiteCsv(result)); });
     const bool hasAny =

@@ -46,8 +46,13 @@ std::string settingsText(const TuneResult& result, const Study& study)
 
 ExitStatus runTune(Invocation& invocation, const TuneSettings& settings)
 {
-    const Study study = invocation.open();
-    const SweepResult swept = invocation.sweepGrid(study, invocation.settings.grid);
+    const Subject subject = invocation.open();
+    const Study& study = subject.study();
+    SweepResult swept = invocation.sweepForWinner(subject).value_or(invocation.settings.emptyResult());
+    // A winner that was found by parts is scored again whole, since the search starts from its score.
+    if (const std::optional<Knobs> winner = winnerOf(swept).valid() ? knobsFor(Advice::Winner, swept) : std::nullopt;
+        winner && invocation.sweepsByParts(subject))
+        swept = invocation.sweepGrid(study, {{winner->level}, {winner->threshold}});
     const std::optional<TuneResult> result = tune(study, swept, settings, invocation.executor(), [&](std::size_t done) {
         showProgress(fmt::format("{} of at most {} evaluations", done, settings.limit()));
     });

@@ -1,7 +1,7 @@
 #include "app/explorer/document.h"
 
-#include "core/base/support/sha256.h"
 #include "core/output/record/record_file.h"
+#include "core/output/record/reopen.h"
 #include "ui/text.h"
 
 #include <QDir>
@@ -25,43 +25,29 @@ Document documentOf(const std::optional<FileStamp>& stamp, Subject opened)
 {
     const auto subject = std::make_shared<const Subject>(std::move(opened));
     Document document{.stamp = stamp, .files = subject->files(), .subject = subject};
-    if (!subject->overview.isByParts())
+    if (!subject->overview.isByParts()) {
         document.study = {subject, &subject->study()};
+        return document;
+    }
     for (const PartId id : subject->overview.parts.ids())
         document.parts.add(std::make_shared<const Document>(documentOf(stamp, subject->partOf(id))));
     return document;
-}
-
-/// A record has no path, but it has its input's hash. Only so much is read as takes a moment.
-QString findRecordedFile(const Record& record, const QString& recordPath, const std::stop_token& stop)
-{
-    qint64 bytesLeft = qint64{256} << 20;
-    for (const QFileInfo& file :
-         QFileInfo(recordPath).dir().entryInfoList(QDir::Files | QDir::Readable, QDir::Size | QDir::Reversed)) {
-        if (bytesLeft -= std::max<qint64>(file.size(), 1 << 16); bytesLeft < 0)
-            break;
-        try {
-            if (sha256Of(readBytes(toPath(file.filePath()), stop)) == record.inputSha256)
-                return file.filePath();
-        } catch (const Error&) {
-            continue; // Then it is not the one.
-        }
-    }
-    return {};
 }
 
 Document recordAt(const QString& path, const FileStamp& stamp, const std::stop_token& stop)
 {
     const auto record = std::make_shared<const Record>(readRecord(toPath(path)));
     try {
-        validateForWindow(record->settings);
+        validateForWindow(record->settings());
     } catch (const Error& error) {
         throw error.inFile(path.toStdString());
     }
-    return {.stamp = stamp,
-            .files = {toPath(path)},
-            .record = record,
-            .recordedFile = findRecordedFile(*record, path, stop)};
+    Document document{.stamp = stamp, .files = {toPath(path)}, .record = record};
+    if (const auto file = findInputOf(*record, toPath(path).parent_path(), stop)) {
+        document.recordedFile = fromPath(*file);
+        std::ranges::copy(readInput(*file, stop).files, std::back_inserter(document.files));
+    }
+    return document;
 }
 
 Document read(const Request& request, const std::stop_token& stop)
@@ -69,6 +55,13 @@ Document read(const Request& request, const std::stop_token& stop)
     const std::optional<FileStamp> stamp = FileStamp::of(request.source);
     if (stamp && isRecordFile(toPath(request.source.path)))
         return recordAt(request.source.path, *stamp, stop);
+    if (const std::shared_ptr<const Record>& record = request.record) {
+        const std::string& target = request.settings.target;
+        return documentOf(
+            stamp,
+            reopen(*record, readSource(request.source, stop), target == record->settings().target ? "" : target, stop)
+                .subject);
+    }
     return documentOf(stamp, openSubject(readSource(request.source, stop), request.settings, stop));
 }
 
@@ -91,7 +84,8 @@ Source Source::file(const QString& path)
 
 QString Source::name() const
 {
-    return path == u'-' ? u"standard input"_s : path.section(u'/', -1, -1, QString::SectionSkipEmpty);
+    return path == u'-' ? u"standard input"_s
+                        : toQString(path.section(u'/', -1, -1, QString::SectionSkipEmpty).toStdString());
 }
 
 std::optional<FileStamp> FileStamp::of(const Source& source)

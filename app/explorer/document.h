@@ -40,6 +40,8 @@ std::vector<Example> bundledExamples();
 struct Request {
     Source source;
     SweepSettings settings;
+    /// The record whose module this is to be. It is checked when the source is read, and not on a reload.
+    std::shared_ptr<const Record> record{};
 };
 
 /// Tells whether a file has changed.

@@ -110,6 +110,9 @@ void ExportController::exportImage(ImageFormat format, const QString& suffix)
         footnote += u" The tiling is PGA Explorer's own, not the compiler's."_s;
     if (document.overview().isByParts())
         footnote += u" Estimate by parts."_s;
+    if (const std::vector<std::string>& skip = document.overview().premises.settings.limits.skip; !skip.empty())
+        footnote += u"\nSkipped: "_s + toQStrings(skip).join(u", "_s);
+    footnote += warningLines(document.overview().premises.warnings);
     const QByteArray image = m_bench.panels.heatmaps->image(format, titleOf(m_session), footnote);
     save(m_bench, suffix.toUpper() + u" Image"_s, u"-heatmaps."_s + suffix, writerOf(image.toStdString()));
 }
@@ -124,8 +127,10 @@ void ExportController::exportCsv()
 void ExportController::exportJson()
 {
     const Document& document = *m_session.document();
-    const std::string report =
-        jsonReport([&](JsonWriter& json) { writeSweepMembers(json, document.overview(), m_session.result()); });
+    const std::string report = jsonReport([&](JsonWriter& json) {
+        writeSweepMembers(json, document.overview(), m_session.result());
+        writePremiseMembers(json, document.overview().premises.of(m_session.result()));
+    });
     save(m_bench, u"JSON Report"_s, u"-grid.json"_s, writerOf(report));
 }
 
@@ -144,7 +149,7 @@ void ExportController::copyFlags(bool ofTuned)
     const CompilerFlags flags = compilerFlagsOf(ofTuned ? tuned->knobs : m_session.selectedCell()->knobs,
                                                 ofTuned ? tuned->limits : m_session.request().settings.limits,
                                                 m_session.document()->overview().isLowered);
-    QGuiApplication::clipboard()->setText(toQString(flags.text));
+    QGuiApplication::clipboard()->setText(exactQString(flags.text));
     m_bench.panels.messages->showMessage(MessageBar::Tone::Notice,
                                          u"%1: %2\n%3"_s.arg(ofTuned ? u"Copied the tuned flags"_s : u"Copied"_s,
                                                              toQString(flags.text),

@@ -108,9 +108,14 @@ void InspectorController::showEvidence(std::size_t finding)
 void InspectorController::skip(const QString& name, bool skipped)
 {
     m_session.change([&](SweepSettings& settings) {
-        std::erase(settings.limits.skip, name.toStdString());
+        // The name is as the window shows it.
+        const Module& module = m_session.inspected()->study->module();
+        std::string exact = name.toStdString();
+        for (const TensorId id : module.tensors.ids())
+            exact = toQString(module.nameOf(id)) == name ? module.nameOf(id) : exact;
+        std::erase(settings.limits.skip, exact);
         if (skipped)
-            settings.limits.skip.push_back(name.toStdString());
+            settings.limits.skip.push_back(exact);
     });
 }
 
@@ -300,7 +305,7 @@ void InspectorController::compareModulesOf(const Pair& pair)
 
     const auto work = [pair, name = m_session.request().source.name().toStdString(),
                        otherName = m_session.reference()->otherFile.toStdString()](const Job& job) {
-        return compareModules(*pair.after.document->study, name, *pair.before.document->study, otherName,
+        return compareModules({*pair.after.document->study, name}, {*pair.before.document->study, otherName},
                               pair.after.knobs.value_or(stockKnobs), job.stop);
     };
     m_bench.jobs.start(JobKind::Compare, {}, work,

@@ -91,7 +91,7 @@ void Session::analyse(const Request& request, const DocumentPointer& loadedBefor
         });
 }
 
-void Session::startResult(const DocumentPointer& document)
+void Session::startResult(const DocumentPointer& document, const SweepResult* scored)
 {
     SweepSettings& settings = m_request.settings;
     SweepResult result = settings.emptyResult();
@@ -102,15 +102,43 @@ void Session::startResult(const DocumentPointer& document)
         m_findings.sensitivity = document->record->sensitivity;
         settings.grid = result.grid;
         settings.objective = result.objective;
-        settings.limits = document->record->settings.limits;
-    } else if (document == m_document) {
-        takeOverScores(result, m_result);
+        settings.limits = document->record->settings().limits;
+    } else if (scored || document == m_document) {
+        takeOverScores(result, scored ? *scored : m_result);
     }
     m_result = std::move(result);
 }
 
-void Session::adopt(const Request& request, DocumentPointer document)
+void Session::goBackToAllParts()
 {
+    SweepSettings settings = m_request.settings;
+    settings.load.part.clear();
+    settings.load.parting = m_allParts ? m_allParts->request.settings.load.parting : Parting::Always;
+    if (m_allParts) {
+        const SweepSettings& before = m_allParts->request.settings;
+        const bool skipsAsBefore = std::ranges::all_of(settings.limits.skip, [&](const std::string& name) {
+            return std::ranges::count(before.limits.skip, name) > 0;
+        });
+        if (skipsAsBefore)
+            settings.limits.skip = before.limits.skip;
+        if (settings.load == before.load && settings.target == before.target && settings.limits == before.limits) {
+            m_jobs.abandon(JobKind::Open);
+            const AllParts all = *std::exchange(m_allParts, {});
+            adopt({m_request.source, settings}, all.document, &all.result);
+            return;
+        }
+    }
+    change([&](SweepSettings& wanted) { wanted = settings; });
+}
+
+void Session::adopt(const Request& request, DocumentPointer document, const SweepResult* scored)
+{
+    const bool isPartOfSameGraph = subject() && document && document->subject && !request.settings.load.part.empty()
+        && document->subject->loaded.graph == subject()->loaded.graph;
+    if (!isPartOfSameGraph)
+        m_allParts.reset();
+    else if (!m_document->parts.empty())
+        m_allParts = {m_request, m_document, m_result};
     for (const JobKind kind : {JobKind::Tune, JobKind::Schedules})
         m_jobs.abandon(kind);
     std::optional<Reference> dropped;
@@ -120,8 +148,8 @@ void Session::adopt(const Request& request, DocumentPointer document)
         m_chosenPart.clear();
         dropped = std::exchange(m_reference, {});
     }
-    m_request = request;
-    startResult(document);
+    m_request = {request.source, request.settings};
+    startResult(document, scored);
     m_document.swap(document);
     m_running.clear();
     m_wasSweeping = false;
@@ -240,8 +268,8 @@ QString Session::referenceName() const
     const bool isPin = name.isEmpty();
     if (isPin)
         name = m_reference->knobs ? knobsText(*m_reference->knobs) : u"baseline"_s;
-    if (const std::string& target = m_reference->document->overview().targetName;
-        target != m_document->overview().targetName)
+    if (const std::string& target = m_reference->document->overview().targetName();
+        target != m_document->overview().targetName())
         return u"%1 on %2"_s.arg(name, toQString(target));
     return isPin && m_reference->document != m_document ? u"earlier "_s + name : name;
 }

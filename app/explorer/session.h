@@ -70,6 +70,8 @@ public:
     /// Edits the options of what is open or being opened, and sweeps again. Whatever still holds is kept. Skips name
     /// tensors of the module that is shown, so they are not edited while another is on its way.
     void change(const std::function<void(SweepSettings&)>& edit);
+    /// From a part that was opened alone. The sweep of all the parts is taken up as it was left, if it still holds.
+    void goBackToAllParts();
     /// Scores the cells that a stop or a failure left out.
     void resume();
 
@@ -132,9 +134,15 @@ signals:
     void changed(pga::explorer::Session::Changes changes);
 
 private:
+    struct AllParts {
+        Request request;
+        DocumentPointer document;
+        SweepResult result;
+    };
+
     void analyse(const Request& request, const DocumentPointer& loadedBefore);
-    void adopt(const Request& request, DocumentPointer document);
-    void startResult(const DocumentPointer& document);
+    void adopt(const Request& request, DocumentPointer document, const SweepResult* scored = nullptr);
+    void startResult(const DocumentPointer& document, const SweepResult* scored);
     void changeSoon();
     CellId chosenCell() const;
 
@@ -148,6 +156,7 @@ private:
     std::set<CellId> m_running;
     std::optional<Knobs> m_chosen;
     std::string m_chosenPart; ///< By name, which outlasts a change of settings.
+    std::optional<AllParts> m_allParts; ///< While one of them is open alone.
     std::optional<Reference> m_reference;
     Findings m_findings;
     QTimer m_changeTimer;

@@ -47,7 +47,7 @@ SettingsController::SettingsController(Workbench& bench)
 
 void SettingsController::showRequest()
 {
-    const auto& [source, settings] = m_session.request();
+    const auto& [source, settings, record] = m_session.request();
     if (std::exchange(m_source, source) != source)
         m_earlierGrids.clear();
     else if (settings.grid != m_grid && m_grid.size() > 0)
@@ -68,11 +68,11 @@ void SettingsController::showChoosers()
     const DocumentPointer& document = m_session.document();
     const SweepSettings& settings = m_session.request().settings;
     const bool isRecord = document && document->record;
-    const QString chosen = toQString(isRecord ? document->overview().targetName : settings.target);
+    const QString chosen = toQString(isRecord ? document->overview().targetName() : settings.target);
 
     QComboBox& targets = *m_bench.actions.target;
     targets.clear();
-    targets.addItem(document && chosen.isEmpty() ? u"auto (%1)"_s.arg(toQString(document->overview().targetName))
+    targets.addItem(document && chosen.isEmpty() ? u"auto (%1)"_s.arg(toQString(document->overview().targetName()))
                                                  : u"auto"_s,
                     u""_s);
     for (const QString& name : toQStrings(builtinTargetNames()))

@@ -50,7 +50,7 @@ void SuiteController::askForVariants()
     for (const auto& [name, size] : subject.settings.load.dimensions)
         varied.push_back(name + '=' + std::to_string(size));
     // Skips name tensors, and a variant may have others.
-    SuiteRequest request{{subject.path}, m_bench.session.request().settings};
+    SuiteRequest request{{subject.input.path}, m_bench.session.request().settings};
     request.settings.limits.skip.clear();
     request.settings.load.dimensions.clear();
     auto* dialog = new VariantsDialog(varied, &m_bench.window);

@@ -31,18 +31,32 @@ void SuiteSession::open(const SuiteRequest& request, const std::filesystem::path
 {
     const auto plan = [request](const Job& job) {
         SuiteResult result = planSuite(request, job.stop);
-        validateForWindow({.grid = result.grid});
+        validateForWindow({.grid = result.grid()});
         return result;
     };
     m_jobs.start(JobKind::Open, u"Looking for modules…"_s, plan, [=, this](SuiteResult result) {
         m_request = request;
         m_records = records;
         m_result = std::move(result);
-        m_warnings = toQStrings(m_result.warnings);
+
         resume();
         emit opened();
         emit changed();
     });
+}
+
+void SuiteSession::keepRecordsIn(const std::filesystem::path& records)
+{
+    m_records = records;
+    for (SuiteModule& module : m_result.modules)
+        module.record.clear();
+    resume();
+    emit changed();
+}
+
+QStringList SuiteSession::warnings() const
+{
+    return toQStrings(m_result.allWarnings()).mid(0, mostSuiteWarnings);
 }
 
 void SuiteSession::resume()
@@ -58,26 +72,19 @@ void SuiteSession::resume()
         };
         std::size_t done = start.doneCount();
         job.reportProgress(done, start.modules.size());
-        const SuiteListener listener{
-            .moduleAdvanced =
-                [&](SuiteModuleId id, std::size_t cells) {
-                    update([this, id, cells] {
-                        m_running = id;
-                        m_cellsOfRunning = cells;
-                    });
-                },
-            .moduleDone =
-                [&](SuiteModuleId id, const SuiteModule& module) {
-                    update([this, id, module] { m_result.modules[id] = module; });
-                    job.reportProgress(++done, start.modules.size());
-                },
-            .warned =
-                [&](SuiteModuleId id, const std::string& warning) {
-                    update([this, text = toQString(start.nameOf(start.modules[id]) + ": " + warning)] {
-                        if (m_warnings.size() < mostSuiteWarnings)
-                            m_warnings << text;
-                    });
-                }};
+        const SuiteListener listener{.moduleAdvanced =
+                                         [&](SuiteModuleId id, std::size_t cells) {
+                                             update([this, id, cells] {
+                                                 m_running = id;
+                                                 m_cellsOfRunning = cells;
+                                             });
+                                         },
+                                     .moduleDone =
+                                         [&](SuiteModuleId id, const SuiteModule& module) {
+                                             update([this, id, module] { m_result.modules[id] = module; });
+                                             done += start.modules[id].isDone() ? 0 : 1;
+                                             job.reportProgress(done, start.modules.size());
+                                         }};
         SuiteResult result = start;
         sweepSuite(result, records, job.executor, listener, job.stop);
         return std::monostate();

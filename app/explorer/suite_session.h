@@ -16,6 +16,8 @@ public:
 
     /// `records` is the folder to keep them in; empty for none.
     void open(const SuiteRequest& request, const std::filesystem::path& records);
+    /// Keeps the records in this folder from now on, those of the finished modules too, and resumes.
+    void keepRecordsIn(const std::filesystem::path& records);
     /// Sweeps the modules that a stop or a failure left out.
     void resume();
 
@@ -23,7 +25,7 @@ public:
     const std::filesystem::path& records() const { return m_records; }
     const SuiteResult& result() const { return m_result; }
     /// Of the search and of each module, up to a screenful.
-    const QStringList& warnings() const { return m_warnings; }
+    QStringList warnings() const;
     bool isSweeping() const { return m_jobs.isBusy(JobKind::Sweep); }
     /// The large module that is being swept, if there is one, and how many of its cells are scored.
     SuiteModuleId running() const { return isSweeping() ? m_running : SuiteModuleId(); }
@@ -41,7 +43,7 @@ private:
     SuiteRequest m_request;
     std::filesystem::path m_records;
     SuiteResult m_result;
-    QStringList m_warnings;
+
     SuiteModuleId m_running;
     std::size_t m_cellsOfRunning = 0;
     QTimer m_changeTimer;

@@ -57,7 +57,7 @@ SuiteWindow::SuiteWindow(int jobs, QSettings& settings)
     m_heatmaps->setHoverText(
         [this](CellId id) { return m_cells.empty() ? u"No module is swept yet"_s : describe(m_cells[id]); });
     connect(m_heatmaps, &HeatmapPanel::cellChosen, this, [this](CellId id) {
-        m_chosen = m_session.result().grid.knobsOf(id);
+        m_chosen = m_session.result().grid().knobsOf(id);
         refresh();
     });
     connect(m_modules, &ModulesPanel::openRequested, this, &SuiteWindow::openModule);
@@ -107,7 +107,7 @@ void SuiteWindow::addTools()
     add(u"Keep Records…"_s, u"open"_s, QKeySequence::Save,
         u"Keep a record of each module in a folder, and resume from those there"_s, [this] {
             askForFolder({*this, m_settings}, u"Keep Records In"_s,
-                         [this](const QString& path) { m_session.open(m_session.request(), toPath(path)); });
+                         [this](const QString& path) { m_session.keepRecordsIn(toPath(path)); });
         });
     bar.addSeparator();
     m_stop = add(u"Stop"_s, u"stop"_s, Qt::Key_Escape, u"Stop, and keep the modules that are finished"_s,
@@ -124,7 +124,11 @@ void SuiteWindow::addTools()
     add(u"Export PNG…"_s, {}, u"Ctrl+E"_s, u"The two maps"_s, [this] {
         const QString title = u"%1: %2"_s.arg(this->title(), toQString(originsText(m_session.result())));
         saveAs(u"PNG Image"_s, u"suite.png"_s,
-               m_heatmaps->image(ImageFormat::Png, title, u"Cycles are simulated."_s).toStdString());
+               m_heatmaps
+                   ->image(ImageFormat::Png, title,
+                           u"Cycles are simulated, %1."_s.arg(toQString(settingsPhrase(m_session.result().settings)))
+                               + warningLines(m_session.result().allWarnings()))
+                   .toStdString());
     });
     addAction(u"Close"_s, u"Ctrl+W"_s, this, &QWidget::close);
 }
@@ -140,16 +144,16 @@ void SuiteWindow::refresh()
 {
     const auto result = std::make_shared<const SuiteResult>(m_session.result());
     m_cells = cellsOf(*result);
-    const CellId selected = m_chosen ? cellWith(result->grid, *m_chosen) : bestOf(m_cells);
+    const CellId selected = m_chosen ? cellWith(result->grid(), *m_chosen) : bestOf(m_cells);
     m_heatmaps->setHeatmap(Side::Left,
-                           suiteHeatmapOf(result->grid, m_cells, meanLabel.toString(), &SuiteCell::geometricMean));
+                           suiteHeatmapOf(result->grid(), m_cells, meanLabel.toString(), &SuiteCell::geometricMean));
     m_heatmaps->setHeatmap(Side::Right,
-                           suiteHeatmapOf(result->grid, m_cells, worstLabel.toString(), &SuiteCell::worst));
+                           suiteHeatmapOf(result->grid(), m_cells, worstLabel.toString(), &SuiteCell::worst));
     m_heatmaps->setSelected(selected);
     m_modules->setSuite(result, selected, m_session.running());
 
     const Summary summary = summarize(*result, m_cells);
-    const QString loading = toQString(loadingTextOf(m_session.request().settings.load));
+    const QString loading = toQString(flagsOf(result->settings));
     QStringList subject{title() + (loading.isEmpty() ? loading : u", with "_s + loading),
                         toQString(originsText(*result))};
     if (!m_session.records().empty())
@@ -174,7 +178,7 @@ void SuiteWindow::showActivity()
     if (running.valid()) {
         statusBar()->showMessage(u"%1: %2 of %3 cells"_s.arg(toQString(result.nameOf(result.modules[running])),
                                                              QString::number(m_session.cellsOfRunning()),
-                                                             QString::number(result.grid.size())));
+                                                             QString::number(result.grid().size())));
     } else if (m_showsRunning) {
         statusBar()->clearMessage();
     }
@@ -190,7 +194,7 @@ void SuiteWindow::openModule(SuiteModuleId id)
     const SuiteResult& result = m_session.result();
     const SuiteModule& module = result.modules[id];
     emit moduleRequested(
-        {Source::file(fromPath(module.path)),
+        {Source::file(fromPath(module.input.path)),
          module.variant.valid() ? result.variants[module.variant].settings : m_session.request().settings});
 }
 

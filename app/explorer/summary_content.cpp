@@ -1,6 +1,8 @@
 #include "app/explorer/summary_content.h"
 
+#include "core/explore/sweep/settings_text.h"
 #include "core/explore/sweep/summary.h"
+#include "core/output/record/reopen.h"
 #include "ui/heatmap/heatmap.h"
 #include "ui/inspector/descriptions.h"
 #include "ui/text.h"
@@ -126,14 +128,8 @@ Items partItems(Session& session)
 {
     if (!session.subject() || session.request().settings.load.part.empty())
         return {};
-    const auto goBack = [&session] {
-        session.change([](SweepSettings& settings) {
-            settings.load.part.clear();
-            settings.load.parting = Parting::Always;
-        });
-    };
-    return {
-        {.text = u"These are the scores of one part, run once."_s, .links = {{u"Back to all the parts"_s, goBack}}}};
+    return {{.text = u"These are the scores of one part, run once."_s,
+             .links = {{u"Back to all the parts"_s, [&session] { session.goBackToAllParts(); }}}}};
 }
 
 Items recordItems(Session& session)
@@ -143,7 +139,9 @@ Items recordItems(Session& session)
         return {};
     Item item{u"It holds scores and decisions. To inspect a cell or to sweep again, open its module."_s};
     if (!document.recordedFile.isEmpty()) {
-        const Request request{{document.recordedFile}, document.record->settings};
+        // A user's target has to be chosen, as `pga check` needs it given.
+        const std::string target = document.record->target.isBuiltin ? "" : session.request().settings.target;
+        const Request request{{document.recordedFile}, settingsToReopen(*document.record, target), document.record};
         item.links.push_back({u"Open "_s + request.source.name(), [&session, request] { session.open(request); }});
     }
     return {item};
@@ -153,12 +151,12 @@ QStringList sweepNotes(const Session& session, const Summary& summary)
 {
     const Document& document = *session.document();
     QStringList notes = toQStrings(summary.findings);
-    if (document.overview().lowerBound.cycles() > Cycles(0))
+    if (document.overview().boundCycles() > Cycles(0))
         notes << u"No setting can beat the lower bound, which is set by %1."_s.arg(
-            toQString(document.overview().lowerBound.limitInWords()));
+            toQString(document.overview().lowerBound->limitInWords()));
     const Roofline roofline = document.overview().roofline.value_or(Roofline());
     if (const std::string note =
-            rooflineNote(roofline, document.overview().lowerBound.cycles(), winningScoreOf(session.result()));
+            rooflineNote(roofline, document.overview().boundCycles(), winningScoreOf(session.result()));
         !note.empty())
         notes << toQString(note);
     return notes;
@@ -168,9 +166,11 @@ QStringList sweepNotes(const Session& session, const Summary& summary)
 
 QString titleOf(const Session& session)
 {
-    const QString loading = toQString(session.document()->overview().loading);
-    return u"%1 on %2%3"_s.arg(session.request().source.name(), toQString(session.document()->overview().targetName),
-                               loading.isEmpty() ? loading : u", with "_s + loading);
+    // The maps show the grid, and the summary counts the skips.
+    SweepSettings settings = session.document()->overview().premises.of(session.result()).settings;
+    settings.grid = Grid::standard();
+    settings.limits.skip.clear();
+    return session.request().source.name() + u' ' + toQString(settingsPhrase(settings));
 }
 
 SummaryContent summaryOf(Workbench& bench)
@@ -186,7 +186,7 @@ SummaryContent summaryOf(Workbench& bench)
                            .headline =
                                session.scoredCount() > 0 ? toQString(summary.headline) : u"No cell is scored yet."_s,
                            .rows = rowsOf(session),
-                           .bound = document->overview().lowerBound.cycles(),
+                           .bound = document->overview().boundCycles(),
                            .roofline = document->overview().roofline.value_or(Roofline()).cycles(),
                            .isLowered = document->overview().isLowered,
                            .caveats = toQStrings(summary.caveats)};
@@ -208,7 +208,8 @@ SummaryContent summaryOf(Workbench& bench)
          itemsOf(findings.sensitivity ? toQStrings(sensitivityNotes(*findings.sensitivity, session.result()))
                                       : QStringList())},
         {u"Warnings from loading"_s,
-         itemsOf(document->subject ? toQStrings(document->subject->warnings()) : QStringList())},
+         itemsOf(
+             toQStrings(document->subject ? document->subject->warnings() : document->overview().premises.warnings))},
         {u"What costs most in "_s + diagnosis.label, diagnosisItems(session, diagnosis)},
         {u"About this sweep"_s, itemsOf(sweepNotes(session, summary))},
         {u"Approximated operators"_s, itemsOf(diagnosis.approximated)},

@@ -108,7 +108,7 @@ QString SweepPresenter::hoverText(CellId id) const
     lines << describe(*cell);
     if (!cell->score.feasible())
         return lines.join(u'\n');
-    if (const Cycles bound = m_session.document()->overview().lowerBound.cycles(); bound > Cycles(0))
+    if (const Cycles bound = m_session.document()->overview().boundCycles(); bound > Cycles(0))
         lines << u"over the lower bound: "_s + excessText(cell->score.cycles, bound);
     if (const std::optional<Sensitivity>& sensitivity = m_session.findings().sensitivity) {
         const Spread& spread = sensitivity->cells[id];

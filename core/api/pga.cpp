@@ -19,7 +19,7 @@ namespace {
 /// Ten digits forgive the rounding in a sum such as 1.05 + 0.25 * i.
 std::string thresholdsText(const std::vector<double>& thresholds)
 {
-    return fmt::format("{:.10g}", fmt::join(thresholds, ","));
+    return fmt::format("{:.10g}", fmt::join(thresholds, ", "));
 }
 
 /// The engine's exception types are hidden in the library.
@@ -58,12 +58,17 @@ SweepSettings settingsOf(const Options& options, AutoCast autoCast)
 SweepSettings withGrid(SweepSettings settings, const SweepOptions& options)
 {
     if (!options.levels.empty())
-        settings.grid.levels = parseLevels(fmt::format("{}", fmt::join(options.levels, ",")));
+        settings.grid.levels = parseLevels(fmt::format("{}", fmt::join(options.levels, ", ")));
     if (!options.thresholds.empty())
         settings.grid.thresholds = parseThresholds(thresholdsText(options.thresholds));
     if (!options.objective.empty())
         settings.objective = parseObjective(options.objective);
     return settings;
+}
+
+std::string publicOf(std::optional<Advice> advice)
+{
+    return advice ? std::string(adviceNames[*advice]) : std::string();
 }
 
 Score publicOf(const pga::Score& score)
@@ -73,7 +78,8 @@ Score publicOf(const pga::Score& score)
             .timeUs = score.timeUs(),
             .hbmBytes = score.hbmBytes.value,
             .spillBytes = score.spillBytes.value,
-            .reason = score.reason};
+            .reason = score.reason,
+            .fitsHbm = score.fitsHbm()};
 }
 
 Cell publicOf(const pga::Cell& cell)
@@ -88,8 +94,8 @@ SuiteCell publicOf(const pga::SuiteCell& cell)
 
 Suite publicOf(const SuiteResult& result)
 {
-    Suite suite;
     const SuiteCells cells = cellsOf(result);
+    Suite suite{.advice = publicOf(adviceOf(result, cells)), .warnings = result.allWarnings()};
     const CellId best = bestOf(cells);
     for (const pga::SuiteCell& cell : cells)
         suite.cells.push_back(publicOf(cell));
@@ -106,15 +112,6 @@ Suite publicOf(const SuiteResult& result)
 ThreadExecutor executorFor(const SweepOptions& options)
 {
     return ThreadExecutor(options.jobs > 0 ? options.jobs : std::thread::hardware_concurrency());
-}
-
-/// Folded loops cannot be unrolled again, so the file may have to be read.
-Subject withParting(const Subject& subject, Parting parting)
-{
-    SweepSettings settings = subject.settings;
-    settings.load.parting = parting;
-    return subject.servesFor(settings) ? reopenSubject(subject, settings)
-                                       : openSubject(readInput(subject.path), settings);
 }
 
 } // namespace
@@ -147,11 +144,6 @@ Module::Module(const State& state)
 {
 }
 
-Module::Module(const std::filesystem::path& file, const Options& options)
-    : Module(file, options, AutoCast::None)
-{
-}
-
 Module::Module(const std::filesystem::path& file, const Options& options, AutoCast autoCast)
     : m_state(withPublicErrors([&] {
         return std::make_shared<const State>(State{openSubject(readInput(file), settingsOf(options, autoCast))});
@@ -167,15 +159,16 @@ std::vector<std::string> Module::warnings() const
 std::vector<Part> Module::parts() const
 {
     std::vector<Part> parts;
-    for (const PartOutline& part : m_state->overview.parts)
-        parts.push_back({part.name, part.repeats, static_cast<std::int64_t>(part.instructions)});
+    for (const PartOutline& part : m_state->overview.parts) {
+        if (!part.name.empty())
+            parts.push_back({part.name, part.repeats, static_cast<std::int64_t>(part.instructions)});
+    }
     return parts;
 }
 
 Module Module::byParts() const
 {
-    if (m_state->overview.isByParts() || !m_state->isGraph())
-        return *this;
+
     return withPublicErrors([&] { return Module(State{withParting(*m_state, Parting::Always)}); });
 }
 
@@ -189,11 +182,6 @@ Score Module::profile() const
 {
     SerialExecutor executor;
     return withPublicErrors([&] { return publicOf(baselineOf(*m_state, executor)); });
-}
-
-Sweep Module::sweep(const SweepOptions& options) const
-{
-    return sweep(options, {});
 }
 
 Sweep Module::sweep(const SweepOptions& options, const Control& control) const
@@ -210,7 +198,9 @@ Sweep Module::sweep(const SweepOptions& options, const Control& control) const
         pga::sweep(*m_state, result, executor, listener, stop);
         throwIfStopped(stop);
 
-        Sweep answer{.baseline = publicOf(*result.baseline), .stock = publicOf(*result.stock)};
+        Sweep answer{.baseline = publicOf(*result.baseline),
+                     .stock = publicOf(*result.stock),
+                     .advice = publicOf(adviceOf(result))};
         for (const std::optional<pga::Cell>& cell : result.cells)
             answer.cells.push_back(publicOf(*cell));
         if (const CellId winner = winnerOf(result); winner.valid())
@@ -223,8 +213,7 @@ void Module::apply(std::int64_t level, double threshold, const std::filesystem::
 {
     withPublicErrors([&] {
         refuseToOverwrite(output, m_state->files());
-        const Study study =
-            m_state->overview.isByParts() ? withParting(*m_state, Parting::Whole).study() : m_state->study();
+        const Study study = withParting(*m_state, Parting::Whole).study();
         const pga::Module applied =
             study.apply(Knobs{parseBytes(std::to_string(level)), parseThreshold(thresholdsText({threshold}))});
         writeFile(output, [&](const TextSink& sink) { writeBir(applied, sink, study.target().arch); });

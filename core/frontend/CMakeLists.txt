@@ -9,21 +9,21 @@ target_compile_definitions(pga_frontend PRIVATE ONNX_ML=1)
 
 pga_stage(bir allocation_reader.cpp bir_reader.cpp bir_writer.cpp index_expression.cpp instruction_reader.cpp
           operand_reader.cpp outline.cpp)
-pga_stage(graph graph.cpp graph_builder.cpp shape.cpp transforms.cpp)
-pga_stage(simplify activations.cpp auto_cast.cpp convolutions.cpp operand_types.cpp reductions.cpp rewriter.cpp
-          simplify.cpp)
+pga_stage(graph free_loops.cpp graph.cpp graph_builder.cpp shape.cpp text.cpp transforms.cpp)
+pga_stage(simplify activations.cpp auto_cast.cpp convolutions.cpp hoist_slices.cpp narrowing.cpp operand_types.cpp
+          reductions.cpp region.cpp rewriter.cpp simplify.cpp)
 pga_stage(nest layer.cpp layer_builder.cpp layer_builder_cores.cpp layer_plan.cpp loops.cpp node_facts.cpp)
 pga_stage(emit alu.cpp blocking.cpp contraction.cpp emit_layer.cpp emitter.cpp evaluator.cpp evaluator_elementwise.cpp
           evaluator_reductions.cpp evaluator_windows.cpp masks.cpp matmuls.cpp place.cpp price.cpp router.cpp tiling.cpp
           transfers.cpp)
 pga_stage(lower chooser.cpp emit_plan.cpp forms.cpp layout.cpp lower.cpp outliner.cpp row_choices.cpp statistics.cpp
           tiled_plan.cpp tiler.cpp)
-pga_stage(parts bands.cpp cuts.cpp digits.cpp division.cpp graph_io.cpp part_names.cpp partition.cpp piece.cpp
-          slices.cpp survey.cpp)
-pga_stage(import arithmetic.cpp composer.cpp constants.cpp gradients.cpp grouped_dot.cpp layers.cpp size_formula.cpp
-          transcendentals.cpp trip_count.cpp wire.cpp)
-pga_stage(hlo caveats.cpp counters.cpp custom_calls.cpp dots.cpp dynamic_shapes.cpp import_program.cpp operators.cpp
-          proto_parser.cpp reductions.cpp scanner.cpp shards.cpp site.cpp syntax.cpp text_parser.cpp text_values.cpp)
+pga_stage(parts bands.cpp cuts.cpp digits.cpp divider.cpp division.cpp graph_io.cpp part_names.cpp partition.cpp
+          piece.cpp pricing.cpp slices.cpp survey.cpp)
+pga_stage(import arithmetic.cpp composer.cpp constants.cpp gradients.cpp grouped_dot.cpp layers.cpp loops.cpp
+          size_formula.cpp transcendentals.cpp trip_trials.cpp wire.cpp)
+pga_stage(hlo caveats.cpp custom_calls.cpp dots.cpp dynamic_shapes.cpp import_program.cpp operators.cpp proto_parser.cpp
+          reductions.cpp scanner.cpp shards.cpp site.cpp syntax.cpp text_parser.cpp text_values.cpp)
 pga_stage(stablehlo dimensions.cpp expansions.cpp instructions.cpp literals.cpp parser.cpp syntax.cpp translate.cpp
           values.cpp writer.cpp)
 pga_stage(onnx approximated.cpp attention.cpp control_flow.cpp dimensions.cpp elementwise.cpp import_model.cpp
@@ -32,7 +32,7 @@ pga_stage(onnx approximated.cpp attention.cpp control_flow.cpp dimensions.cpp el
 pga_stage(torch archive.cpp backward.cpp call.cpp control_flow.cpp dimensions.cpp elementwise.cpp fold_weights.cpp
           import_program.cpp indexing.cpp matrices.cpp movement.cpp parser.cpp reductions.cpp sources.cpp storages.cpp
           targets.cpp views.cpp windows.cpp)
-pga_stage(load decode.cpp folder.cpp input.cpp load.cpp lookalikes.cpp pasted_text.cpp readers.cpp)
+pga_stage(load decode.cpp folder.cpp input.cpp load.cpp lookalikes.cpp lower_graph.cpp pasted_text.cpp readers.cpp)
 
 # The generated classes are a library of their own, so that they are spared the project's warnings.
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/hlo_module.pb)

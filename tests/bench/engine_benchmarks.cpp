@@ -17,7 +17,7 @@ namespace {
 
 Study studyOf(const std::string& sample)
 {
-    return {test::loadFile(sampleFile(sample)).module, loadTarget("trn1")};
+    return {test::moduleOf(test::loadFile(sampleFile(sample))), loadTarget("trn1")};
 }
 
 void parseOnly(benchmark::State& state, const std::string& sample)

@@ -27,12 +27,12 @@ void exerciseModule(const std::string& content)
 {
     static const Target target = loadTarget("trn1");
     // A low limit keeps each run short.
-    static const Target trn1 = loadTarget("trn1");
-    const LoadedModule loaded = loadContent(content, "input", trn1,
-                                            {.dimensions = {{"N", 2}, {"b", 3}, {"s", 4}, {"arg0.0", 2}},
-                                             .maxInstructions = 400,
-                                             .parting = Parting::IfLarge});
-    const Study study(loaded.module ? loaded.module : loaded.byParts.parts.back().module, target);
+    const LoadedModule loaded = loadInput({"input", content}, target,
+                                          {.dimensions = {{"N", 2}, {"b", 3}, {"s", 4}, {"arg0.0", 2}},
+                                           .maxInstructions = 400,
+                                           .parting = Parting::IfLarge,
+                                           .dropsUnknownNames = true});
+    const Study study(loaded.parts.back().module, target);
     study.evaluate(stockKnobs);
     const std::string written = birText(study.apply(stockKnobs));
     try {

@@ -72,11 +72,42 @@ private slots:
         VERIFY_CONTAINS(test::runProgram(program, {model, model}).err, "would overwrite");
     }
 
+    void aProgramForTheSecondReleaseCompilesAndAgreesWithPga()
+    {
+        const QString release = test::toQString(test::sourcePath("tests/release/1bbd328"));
+        const QString model = release + "/layers.hlo";
+        const QString program = build(release + "/program", "program");
+        const test::Run run = test::runProgram(program, {model, m_folder.filePath("records")});
+
+        std::string expected;
+        for (const QJsonValue part :
+             runInstalledPga({"profile", model, "--parts", "--json"}).json().value("parts").toArray()) {
+            const QString name = part["name"].toString();
+            const QJsonObject alone = runInstalledPga({"profile", model, "--part", name, "--json"}).json();
+            expected += fmt::format("{} {} {} {}\n", name.toStdString(), part["repeats"].toInt(),
+                                    part["instructions"].toInt(), alone["cycles"].toInt());
+        }
+        expected += "cancelled 1\n";
+        const QJsonObject suite =
+            runInstalledPga({"suite", model, "--auto-cast=matmult", "--parts", "--levels=2560,10240",
+                             "--thresholds=1.05,2.8", "--vary=target=trn1,trn2", "--json"})
+                .json();
+        for (const QJsonValue module : suite["modules"].toArray()) {
+            expected += fmt::format("{} {} {:g}\n", module["name"].toString().toStdString(),
+                                    module["best"]["cycles"].toInt(), module["over_own_best"].toDouble());
+        }
+        for (const QJsonValue cell : suite["cells"].toArray()) {
+            expected += fmt::format("{} {:g} {:g} {:g}\n", cell["level"].toInt(), cell["threshold"].toDouble(),
+                                    cell["geometric_mean"].toDouble(), cell["worst"].toDouble());
+        }
+        QCOMPARE(run.out, expected + fmt::format("{}\n", suite["best"]["level"].toInt()));
+    }
+
 private:
     /// Gives the program's path.
     QString build(const QString& source, const QString& program) const
     {
-        const QString folder = m_folder.filePath(program);
+        const QString folder = m_folder.filePath(program) + QString::number(qHash(source));
         runCMake({"-S", source, "-B", folder, "-G", "Ninja", "-DCMAKE_PREFIX_PATH=" + m_prefix});
         runCMake({"--build", folder});
         return folder + "/" + program;

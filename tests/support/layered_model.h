@@ -34,4 +34,10 @@ inline std::string layeredModel(int layers, int tokens = 256, int features = 256
     return text;
 }
 
+/// Layers with so many weights that a cut between them costs next to nothing.
+inline std::string heavyLayers(int layers)
+{
+    return layeredModel(layers, 64, 3072);
+}
+
 } // namespace pga::test

@@ -5,18 +5,27 @@
 
 namespace pga::test {
 
-/// The module alone, without a study. A graph is lowered for trn1.
-inline LoadedModule loadText(std::string content, const std::string& name, const LoadOptions& options = {},
-                             const ReadBeside& readBeside = {})
+/// The modules alone, without a study. A graph is lowered for trn1.
+inline LoadedModule load(Input input, const LoadOptions& options = {})
 {
     static const Target trn1 = loadTarget("trn1");
-    return loadContent(std::move(content), name, trn1, options, {}, readBeside);
+    return loadInput(std::move(input), trn1, options);
+}
+
+inline LoadedModule loadText(std::string content, const std::string& name, const LoadOptions& options = {})
+{
+    return load({name, std::move(content)}, options);
 }
 
 inline LoadedModule loadFile(const std::filesystem::path& path, const LoadOptions& options = {})
 {
-    Input input = readInput(path);
-    return loadText(std::move(input.content), input.name, options, filesBeside(input.path));
+    return load(readInput(path), options);
+}
+
+/// Of one that is taken whole.
+inline std::shared_ptr<const Module> moduleOf(const LoadedModule& loaded)
+{
+    return loaded.parts.at(0).module;
 }
 
 } // namespace pga::test

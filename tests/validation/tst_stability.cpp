@@ -44,8 +44,8 @@ private slots:
     {
         SweepResult result;
         SerialExecutor executor;
-        sweep(Study(test::loadFile(test::sourcePath("tests/cases/flatten.hlo")).module, loadTarget("trn1")), result,
-              executor);
+        sweep(Study(test::moduleOf(test::loadFile(test::sourcePath("tests/cases/flatten.hlo"))), loadTarget("trn1")),
+              result, executor);
         for (const std::optional<Cell>& cell : result.cells)
             QCOMPARE_LE(ratio(cell.value().score.cycles, result.baseline.value().cycles), 1.1);
     }

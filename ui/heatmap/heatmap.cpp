@@ -217,6 +217,8 @@ QString describe(const Cell& cell)
     QStringList lines;
     for (const Measure* measure : measuresFor(Measure::ToolTip))
         lines << u"%1: %2"_s.arg(toQString(measure->label), exactText(*measure, cell));
+    if (!score.fitsHbm())
+        lines << u"It does not fit in HBM."_s;
     return lines.join(u'\n');
 }
 

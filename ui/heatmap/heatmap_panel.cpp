@@ -13,6 +13,8 @@
 #include <QPicture>
 #include <QSvgGenerator>
 
+#include <utility>
+
 namespace pga {
 namespace {
 
@@ -183,12 +185,15 @@ void HeatmapPanel::paintImage(QPaintDevice& device, const QString& title, const 
     painter.setPen(palette().color(QPalette::Text));
     const int line = fontMetrics().height() + 8;
     const int width = imageSize.width();
-    const int legendTop = imageSize.height() - line - legendHeight(view(m_keyed).heatmap(), font(), width);
+    const QStringList notes = footnote.split(u'\n');
+    int noteTop = imageSize.height() - line * static_cast<int>(notes.size());
+    const int legendTop = noteTop - legendHeight(view(m_keyed).heatmap(), font(), width);
     const auto write = [&](const QRect& rect, Qt::Alignment alignment, const QString& text, bool bold) {
         QFont style = font();
         style.setBold(bold);
         painter.setFont(style);
-        painter.drawText(rect.adjusted(8, 0, -8, 0), static_cast<int>(alignment | Qt::AlignVCenter), text);
+        painter.drawText(rect.adjusted(8, 0, -8, 0), static_cast<int>(alignment | Qt::AlignVCenter),
+                         painter.fontMetrics().elidedText(text, Qt::ElideRight, rect.width() - 16));
     };
 
     write({0, 0, width, line}, Qt::AlignLeft, title, true);
@@ -201,7 +206,8 @@ void HeatmapPanel::paintImage(QPaintDevice& device, const QString& title, const 
         painter.restore();
         left += width / 2;
     }
-    write({0, imageSize.height() - line, width, line}, Qt::AlignLeft, footnote, false);
+    for (const QString& note : notes)
+        write({0, std::exchange(noteTop, noteTop + line), width, line}, Qt::AlignLeft, note, false);
     painter.translate(0, legendTop);
     paintLegend(painter, view(m_keyed).heatmap(), width, palette());
 }

@@ -155,7 +155,7 @@ void InspectorPanel::contextMenuEvent(QContextMenuEvent* event)
     if (m_shown && (m_selection.isOfOperator || m_selection.tensor.valid()))
         menu->addAction(u"Show &Code"_s, this, &InspectorPanel::codeRequested);
     if (m_shown && m_selection.isOfOperator) {
-        offerToCopy(u"Copy &Name"_s, toQString(m_shown->nameOf(m_selection.modelOperator)));
+        offerToCopy(u"Copy &Name"_s, exactQString(m_shown->nameOf(m_selection.modelOperator)));
         offerToCopy(u"Copy &Details"_s, describeOperator(*m_shown, m_selection.modelOperator));
     } else if (m_shown && m_selection.tensor.valid()) {
         const QString name = toQString(m_shown->study.module().nameOf(m_selection.tensor));

@@ -29,11 +29,11 @@ struct ModuleRows {
         const Cell& best = *module.outcome->best;
         switch (column) {
         case ModuleColumn::Winner:
-            return cellWith(suite->grid, best.knobs).value;
+            return cellWith(suite->grid(), best.knobs).value;
         case ModuleColumn::Time:
             return best.score.timeUs();
         case ModuleColumn::Gain:
-            return cyclesRatio(best.score.cycles, module.outcome->stock);
+            return cyclesRatio(best.score.cycles, module.outcome->stock());
         case ModuleColumn::Cost:
             return module.overOwnBest(shared);
         default:
@@ -49,10 +49,12 @@ struct ModuleRows {
         if (!module.counts())
             return u"Failed: "_s + toQString(module.failure);
         QStringList notes;
-        if (shared.valid() && module.outcome->cycles[shared] < Cycles(0))
+        if (shared.valid() && module.outcome->cyclesIn(shared) < Cycles(0))
             notes << u"this cell is infeasible"_s;
-        if (module.outcome->isByParts)
+        if (module.outcome->isByParts())
             notes << u"estimate by parts"_s;
+        if (module.outcome->best && !module.outcome->best->score.fitsHbm())
+            notes << u"does not fit in HBM"_s;
         if (module.origin != SuiteModule::Origin::Swept)
             notes << (module.origin == SuiteModule::Origin::Record ? u"from a record"_s : u"identical to another"_s);
         return notes.join(u", "_s);
@@ -64,7 +66,7 @@ struct ModuleRows {
         if (column == ModuleColumn::Name)
             return toQString(suite->nameOf(module));
         if (column == ModuleColumn::Target)
-            return module.outcome ? toQString(module.outcome->targetName) : QString();
+            return module.outcome ? toQString(module.outcome->premises.settings.target) : QString();
         if (column == ModuleColumn::Note)
             return noteOf(id);
         const std::optional<double> number = numberOf(id, column);
@@ -136,7 +138,7 @@ void ModulesPanel::setSuite(std::shared_ptr<const SuiteResult> suite, CellId sha
 {
     if (m_current.valid()
         && (m_current.value >= suite->modules.size()
-            || suite->modules[m_current].path != m_suite->modules[m_current].path))
+            || suite->modules[m_current].file != m_suite->modules[m_current].file))
         m_current = {};
     m_suite = std::move(suite);
     m_shared = shared;
@@ -168,7 +170,7 @@ void ModulesPanel::refill()
 
     const auto idAt = [order = m_order](int row) { return order[static_cast<std::size_t>(row)]; };
     m_table->setTable(
-        {.columns = moduleColumns(m_shared.valid() ? knobsText(m_suite->grid.knobsOf(m_shared)) : u"The cell"_s),
+        {.columns = moduleColumns(m_shared.valid() ? knobsText(m_suite->grid().knobsOf(m_shared)) : u"The cell"_s),
          .rows = static_cast<int>(m_order.size()),
          .entryAt = [=](int row, int column) { return rows.entryOf(idAt(row), static_cast<ModuleColumn>(column)); },
          .toolTipAt =

@@ -20,7 +20,7 @@ Heatmap suiteHeatmapOf(const Grid& grid, const SuiteCells& cells, const QString&
             shown.state = cells[id].feasible() ? CellState::Scored : CellState::Infeasible;
             shown.value = cells[id].*figure;
             shown.isNearTie = figure == &SuiteCell::geometricMean && cells[id].feasible() && id != best
-                && keepsUpWithBest(cells[id].geometricMean, cells[best]);
+                && cells[id].standing().keepsUpWith(cells[best].standing());
         }
         map.cells.add(shown);
     }

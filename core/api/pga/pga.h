@@ -55,6 +55,9 @@ struct Control {
     Cancellation cancellation{};
 };
 
+/// Which float32 operators of a graph run in bfloat16, as with `--auto-cast`.
+enum class AutoCast : std::uint8_t { None, Matmult, All };
+
 /// Each member means what the `pga` option of its name does. Empty is that option's default.
 struct Options {
     std::string target{}; ///< "trn1", "trn2", "trn3", or the path of a target file.
@@ -66,9 +69,6 @@ struct Options {
     std::vector<std::string> skip{};
     std::uint32_t schedule = 0;
 };
-
-/// Which float32 operators of a graph run in bfloat16, as with `--auto-cast`.
-enum class AutoCast : std::uint8_t { None, Matmult, All };
 
 /// Each member means what the `pga` option of its name does.
 struct SweepOptions {
@@ -85,6 +85,7 @@ struct Score {
     std::int64_t hbmBytes = 0;
     std::int64_t spillBytes = 0;
     std::string reason{}; ///< Why it is infeasible; empty if it is feasible.
+    bool fitsHbm = true; ///< Whether what must be in HBM at once is within a core's share.
 };
 
 struct Cell {
@@ -98,6 +99,7 @@ struct Sweep {
     Cell stock{}; ///< The cell nearest to the compiler's own settings.
     std::vector<Cell> cells{}; ///< Level is the outer loop, threshold the inner; both ascend.
     std::optional<Cell> best{}; ///< Absent if no cell is feasible.
+    std::string advice{}; ///< "winner", "stock" or "baseline"; empty if nothing is feasible.
 };
 
 /// One of the distinct parts of a graph that is taken by parts.
@@ -113,8 +115,7 @@ class Module {
 public:
     /// Reads BIR JSON, HLO, StableHLO, ONNX or .pt2, told apart by content. A large graph is taken by parts, and its
     /// scores are estimates.
-    explicit Module(const std::filesystem::path& file, const Options& options = {});
-    Module(const std::filesystem::path& file, const Options& options, AutoCast autoCast);
+    explicit Module(const std::filesystem::path& file, const Options& options = {}, AutoCast autoCast = AutoCast::None);
     // With no move operations there is no empty Module.
     Module(const Module&) = default;
     Module& operator=(const Module&) = default;
@@ -128,12 +129,11 @@ public:
     Module byParts() const;
     Module part(const std::string& name) const;
 
-    /// Scores the module as it is.
+    /// Scores the baseline: the module as it is, with nothing split.
     Score profile() const;
-    Sweep sweep(const SweepOptions& options = {}) const;
-    Sweep sweep(const SweepOptions& options, const Control& control) const;
-    /// Writes one cell's module as BIR JSON, whole or not at all. It refuses to replace the input or the target.
-    /// A graph is lowered whole for this, so of one that is too large for that, take a part.
+    Sweep sweep(const SweepOptions& options = {}, const Control& control = {}) const;
+    /// Writes one cell's module as BIR JSON, whole or not at all. It refuses to replace a file of the input, or the
+    /// target. A graph is lowered whole for this, so of one that is too large for that, take a part.
     void apply(std::int64_t level, double threshold, const std::filesystem::path& output) const;
 
 private:
@@ -171,6 +171,8 @@ struct Suite {
     std::vector<SuiteModule> modules{};
     std::vector<SuiteCell> cells{}; ///< In the order of Sweep::cells. Empty if every module failed.
     std::optional<SuiteCell> best{};
+    std::string advice{}; ///< As in Sweep.
+    std::vector<std::string> warnings{}; ///< What was left out, and after its name what each module assumed.
 };
 
 /// Sweeps modules, records and folders of either on one grid. Throws Error.

@@ -32,13 +32,6 @@ bool fillsTensor(const Module& module, const Operand& access)
         && Bytes(pattern.elements() * sizeOf(access.dtype)) == module.tensors[module.storageOf(access.tensor)].bytes();
 }
 
-bool isIndirect(const Module& module, const Instruction& instruction)
-{
-    const Operation& operation = module.operationOf(instruction);
-    return operation.isIndirect || instruction.indexCount > 0
-        || (operation.opClass == OpClass::Dma && instruction.inputCount > 1);
-}
-
 bool readsItsOutput(const Module& module, const Instruction& instruction)
 {
     const Operation& operation = module.operationOf(instruction);

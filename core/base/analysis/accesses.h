@@ -27,8 +27,6 @@ bool fillsTensor(const Module& module, const Operand& access);
 
 // What an instruction is, given its operands as well as its operation.
 
-/// Its addresses depend on data.
-bool isIndirect(const Module& module, const Instruction& instruction);
 /// It keeps, or adds to, what its outputs held.
 bool readsItsOutput(const Module& module, const Instruction& instruction);
 /// It moves elements, in order, from one static access to another.

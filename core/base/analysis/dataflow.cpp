@@ -79,17 +79,40 @@ public:
         if (m_list.empty() || walkWithoutGeometry())
             return;
 
-        traceAll();
-        m_owners.reset(m_pitch);
-        forEachWrite([&](const Footprint& write) { m_owners.cutRows(write); });
-        m_owners.finishRows();
-        forEachWrite([&](const Footprint& write) { m_owners.cutColumns(write); });
-        m_owners.finishColumns();
-        if (findSources())
-            findOverwriters();
+        const std::size_t listed = m_result.m_lists.size();
+        if (walkGeometry(Footprint::usualRuns))
+            return;
+        m_result.m_lists.resize(listed);
+        for (const OperandId access : m_list) {
+            facts(access) = {};
+            if (!m_result.m_overwriters.empty())
+                m_result.m_overwriters[access] = {};
+        }
+        walkGeometry(OwnerMap::coarseRuns);
     }
 
 private:
+    /// False if it gave up, as the footprints were too fine.
+    bool walkGeometry(std::int64_t maxRuns)
+    {
+        m_maxRuns = maxRuns;
+        traceAll();
+        m_owners.reset(m_pitch);
+        forEachWrite([&](const Footprint& write) { m_owners.cutRows(write); });
+        if (givesUp())
+            return false;
+        m_owners.finishRows();
+        forEachWrite([&](const Footprint& write) { m_owners.cutColumns(write); });
+        if (givesUp())
+            return false;
+        m_owners.finishColumns();
+        if (findSources())
+            findOverwriters();
+        return !givesUp();
+    }
+
+    bool givesUp() const { return m_maxRuns > OwnerMap::coarseRuns && m_owners.isTooFineFor(m_list.size()); }
+
     Facts& facts(OperandId access) { return m_result.m_facts[access]; }
 
     bool keepsOldData(OperandId write) const
@@ -125,6 +148,23 @@ private:
         return true;
     }
 
+    /// Coarsely, an indirect access may be anywhere in its tensor. Then a run of them is one chain.
+    bool isAnywhere(std::size_t index) const
+    {
+        const Operand& access = m_module.operands[m_list[index]];
+        const Instruction& instruction = m_module.instructions[m_accesses.instructionOf(m_list[index])];
+        return m_maxRuns == OwnerMap::coarseRuns
+            && (access.isDynamic
+                || elementsMovedBy(m_module, instruction, access) < m_module.patternOf(access).elements());
+    }
+
+    void trace(std::size_t index, Footprint& footprint) const
+    {
+        Operand access = m_module.operands[m_list[index]];
+        access.isDynamic = access.isDynamic || isAnywhere(index);
+        footprint.assign(m_module, access, m_pitch, m_maxRuns);
+    }
+
     /// Each pass needs the footprints. Those of the first accesses are kept, which for most tensors is all of them.
     void traceAll()
     {
@@ -132,7 +172,7 @@ private:
         std::size_t patches = 0;
         for (m_keptCount = 0; m_keptCount < m_list.size() && patches < mostPatches; ++m_keptCount) {
             Footprint& kept = m_keptCount < m_kept.size() ? m_kept[m_keptCount] : m_kept.emplace_back();
-            kept.assign(m_module, m_module.operands[m_list[m_keptCount]], m_pitch);
+            trace(m_keptCount, kept);
             patches += kept.patches().size();
         }
     }
@@ -142,14 +182,14 @@ private:
         throwIfStopped(m_stop);
         if (index < m_keptCount)
             return m_kept[index];
-        m_footprint.assign(m_module, m_module.operands[m_list[index]], m_pitch);
+        trace(index, m_footprint);
         return m_footprint;
     }
 
     template <typename Visit>
     void forEachWrite(const Visit& visit)
     {
-        for (std::size_t index = 0; index < m_list.size(); ++index) {
+        for (std::size_t index = 0; index < m_list.size() && !givesUp(); ++index) {
             if (m_accesses.isWrite(m_list[index]) && !repeatsWrite(index))
                 visit(footprintAt(index));
         }
@@ -159,8 +199,12 @@ private:
     /// geometry only at its ends.
     bool repeatsWrite(std::size_t index) const
     {
-        if (index == 0 || index >= m_keptCount || m_kept[index].isBlurred() || !m_accesses.isWrite(m_list[index])
+        if (index == 0 || index >= m_list.size() || !m_accesses.isWrite(m_list[index])
             || !m_accesses.isWrite(m_list[index - 1]))
+            return false;
+        if (isAnywhere(index) && isAnywhere(index - 1))
+            return true;
+        if (index >= m_keptCount || m_kept[index].isBlurred())
             return false;
         const Operand& own = m_module.operands[m_list[index]];
         const Operand& before = m_module.operands[m_list[index - 1]];
@@ -172,7 +216,7 @@ private:
     bool findSources()
     {
         bool mayOverwrite = false;
-        for (std::size_t index = 0; index < m_list.size(); ++index) {
+        for (std::size_t index = 0; index < m_list.size() && !givesUp(); ++index) {
             const OperandId access = m_list[index];
             const Footprint& footprint = footprintAt(index);
             const bool isWrite = m_accesses.isWrite(access);
@@ -194,7 +238,7 @@ private:
     void findOverwriters()
     {
         m_owners.clearOwners();
-        for (std::size_t index = m_list.size(); index-- > 0;) {
+        for (std::size_t index = m_list.size(); index-- > 0 && !givesUp();) {
             const OperandId access = m_list[index];
             const Footprint& footprint = footprintAt(index);
             bool isPartlyFinal = false;
@@ -269,6 +313,7 @@ private:
     std::size_t m_maxLinks;
     std::span<const OperandId> m_list;
     Bytes m_pitch;
+    std::int64_t m_maxRuns = 0;
     std::vector<Footprint> m_kept;
     std::size_t m_keptCount = 0;
     Footprint m_footprint;

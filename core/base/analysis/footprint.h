@@ -35,8 +35,10 @@ struct Patch {
 /// The bytes that one access touches. Most accesses are a single patch. Keep one object and assign to it in loops.
 class Footprint {
 public:
+    static constexpr std::int64_t usualRuns = 1 << 14;
+
     /// `pitch` is positive. An access too ragged to list in `maxRuns` runs is blurred.
-    void assign(const Module& module, const Operand& access, Bytes pitch, std::int64_t maxRuns = 1 << 14);
+    void assign(const Module& module, const Operand& access, Bytes pitch, std::int64_t maxRuns = usualRuns);
 
     const std::vector<Patch>& patches() const { return m_patches; }
     /// The patches cover more than the access touches.

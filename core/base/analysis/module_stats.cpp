@@ -37,34 +37,42 @@ public:
         std::ranges::sort(m_distinct, {}, place);
         m_distinct.erase(std::ranges::unique(m_distinct, {}, place).begin(), m_distinct.end());
 
-        m_cells.reset(pitch);
-        forEachExact(nullptr, [&] { m_cells.cutRows(m_footprint); });
-        m_cells.finishRows();
-        forEachExact(nullptr, [&] { m_cells.cutColumns(m_footprint); });
-        m_cells.finishColumns();
-        forEachExact(&total, [&] {
-            m_cells.forEachCell(m_footprint, [&](OperandId& owner, const auto& area) {
-                if (!owner.valid())
-                    total += area();
-                owner = OperandId(0); // Any owner marks the cell as counted.
-            });
-        });
-        return std::min(total, m_module.tensors[tensor].bytes());
+        constexpr std::int64_t exactRuns = 1 << 18;
+        const std::optional<Bytes> exact = distinctBytes(exactRuns);
+        return std::min(total + (exact ? *exact : *distinctBytes(OwnerMap::coarseRuns)),
+                        m_module.tensors[tensor].bytes());
     }
 
 private:
-    /// Accesses too ragged to trace are skipped, and their sizes added to `untraced`.
-    template <typename Visit>
-    void forEachExact(Bytes* untraced, const Visit& visit)
+    /// Accesses too ragged to trace in `maxRuns` count with their sizes. Nothing if the others are still too fine.
+    std::optional<Bytes> distinctBytes(std::int64_t maxRuns)
     {
-        constexpr std::int64_t maxRuns = 1 << 18;
-        for (const Operand* access : m_distinct) {
-            m_footprint.assign(m_module, *access, m_pitch, maxRuns);
-            if (!m_footprint.isBlurred())
-                visit();
-            else if (untraced)
-                *untraced += Bytes(m_module.patternOf(*access).elements() * sizeOf(access->dtype));
-        }
+        Bytes total;
+        const auto givesUp = [&] { return maxRuns > OwnerMap::coarseRuns && m_cells.isTooFineFor(m_distinct.size()); };
+        const auto forEachExact = [&](bool countsOthers, const auto& visit) {
+            for (auto access = m_distinct.begin(); access != m_distinct.end() && !givesUp(); ++access) {
+                m_footprint.assign(m_module, **access, m_pitch, maxRuns);
+                if (!m_footprint.isBlurred())
+                    visit();
+                else if (countsOthers)
+                    total += Bytes(m_module.patternOf(**access).elements() * sizeOf((*access)->dtype));
+            }
+            return !givesUp();
+        };
+        const auto countCell = [&](OperandId& owner, const auto& area) {
+            if (!owner.valid())
+                total += area();
+            owner = OperandId(0); // Any owner marks the cell as counted.
+        };
+        m_cells.reset(m_pitch);
+        if (!forEachExact(false, [&] { m_cells.cutRows(m_footprint); }))
+            return std::nullopt;
+        m_cells.finishRows();
+        if (!forEachExact(false, [&] { m_cells.cutColumns(m_footprint); }))
+            return std::nullopt;
+        m_cells.finishColumns();
+        return forEachExact(true, [&] { m_cells.forEachCell(m_footprint, countCell); }) ? std::optional(total)
+                                                                                        : std::nullopt;
     }
 
     const Module& m_module;
@@ -105,7 +113,10 @@ ModuleStats statsOf(const Analysis& analysis)
             .tensors = module.tensors.size(),
             .macs = module.tables->modelMacs ? *module.tables->modelMacs : matmulMacsOf(module),
             .ioBytes = ioBytesOf(analysis),
-            .approximated = approximatedOperatorsOf(module)};
+            .approximated = approximatedOperatorsOf(module),
+            .multipliesFloat8 = std::ranges::any_of(module.instructions, [&](const Instruction& instruction) {
+                return matmulMacsOf(module, instruction) > 0 && isFloat8(module.inputsOf(instruction)[0].dtype);
+            })};
 }
 
 std::int64_t matmulMacsOf(const Module& module)
@@ -134,16 +145,7 @@ Bytes hbmTrafficOf(const Module& module, const Instruction& instruction, const O
 {
     if (!operand.isAccess() || module.tensors[operand.tensor].onChip())
         return {};
-    std::int64_t elements = module.patternOf(operand).elements();
-    if (module.operationOf(instruction).opClass == OpClass::Dma && isIndirect(module, instruction)
-        && instruction.inputCount > 0 && instruction.outputCount > 0) {
-        // The indexed side names all that it might touch. The other side says how much moves.
-        for (const Operand& side : {module.inputsOf(instruction)[0], module.outputsOf(instruction)[0]}) {
-            if (side.isAccess())
-                elements = std::min(elements, module.patternOf(side).elements());
-        }
-    }
-    return Bytes(elements * sizeOf(operand.dtype));
+    return Bytes(elementsMovedBy(module, instruction, operand) * sizeOf(operand.dtype));
 }
 
 Bytes ioBytesOf(const Analysis& analysis)

@@ -16,6 +16,7 @@ struct ModuleStats {
     std::int64_t macs = 0;
     Bytes ioBytes{};
     std::vector<ApproximatedOperator> approximated{}; ///< In program order.
+    bool multipliesFloat8 = false;
 };
 
 /// `macs` is the graph's count if the module was lowered, and otherwise matmulMacsOf.

@@ -31,6 +31,7 @@ void finish(std::vector<std::int64_t>& cuts)
 void OwnerMap::reset(Bytes pitch)
 {
     m_pitch = pitch.value;
+    m_visits = 0;
     m_rowCuts.assign(1, 0);
     m_cuts.assign(1, 0);
 }

@@ -10,10 +10,21 @@ namespace pga {
 /// Says which write owns each byte of one tensor. The tensor is cut into cells along the edges of all its writes, so
 /// that the work depends on the number of tiles and not on their size.
 ///
+/// Finely strided accesses each cut very many cells. So the map counts its work, and its user can try again with
+/// footprints that are blurred past `coarseRuns`.
+///
 /// Use: reset; cutRows for each write; finishRows; cutColumns for each write; finishColumns; then forEachCell.
 class OwnerMap {
 public:
+    static constexpr std::int64_t coarseRuns = 16;
+
     void reset(Bytes pitch);
+    /// Whether it has made more cuts, or visited more cells, than so many accesses of tiles would cause.
+    bool isTooFineFor(std::size_t accesses) const
+    {
+        return m_rowCuts.size() + m_cuts.size() > (1U << 19U) + 128 * accesses
+            || m_visits > (1U << 20U) + 2048 * accesses;
+    }
     void cutRows(const Footprint& write);
     void finishRows();
     void cutColumns(const Footprint& write);
@@ -29,6 +40,7 @@ public:
             forEachBand(patch.rows, [&](std::size_t band) {
                 const std::int64_t base = keyOf(band, 0);
                 forEachInterval(m_cuts, patch.columns, base, [&](std::size_t cell) {
+                    ++m_visits;
                     const std::int64_t height = m_rowCuts[band + 1] - m_rowCuts[band];
                     visit(m_owners[cell], [&] { return Bytes(height * (m_cuts[cell + 1] - m_cuts[cell])); });
                 });
@@ -63,6 +75,7 @@ private:
     }
 
     std::int64_t m_pitch = 1;
+    std::size_t m_visits = 0;
     // Both lists start with 0 and end with a value that nothing reaches.
     std::vector<std::int64_t> m_rowCuts;
     std::vector<std::int64_t> m_cuts;

@@ -2,6 +2,8 @@
 
 #include "core/base/support/enum_names.h"
 
+#include <algorithm>
+
 namespace pga {
 
 std::string_view nameOf(Memory memory)
@@ -41,6 +43,26 @@ std::string Module::nameOf(InstructionId id) const
 std::string_view Module::nameOf(ModelOperatorId id) const
 {
     return id.valid() ? tables->modelOperators[id].name : std::string_view();
+}
+
+bool isIndirect(const Module& module, const Instruction& instruction)
+{
+    const Operation& operation = module.operationOf(instruction);
+    return operation.isIndirect || instruction.indexCount > 0
+        || (operation.opClass == OpClass::Dma && instruction.inputCount > 1);
+}
+
+std::int64_t elementsMovedBy(const Module& module, const Instruction& instruction, const Operand& access)
+{
+    std::int64_t elements = module.patternOf(access).elements();
+    if (module.operationOf(instruction).opClass == OpClass::Dma && isIndirect(module, instruction)
+        && instruction.inputCount > 0 && instruction.outputCount > 0) {
+        for (const Operand& side : {module.inputsOf(instruction)[0], module.outputsOf(instruction)[0]}) {
+            if (side.isAccess())
+                elements = std::min(elements, module.patternOf(side).elements());
+        }
+    }
+    return elements;
 }
 
 } // namespace pga

@@ -155,7 +155,7 @@ struct ModuleTables {
     std::string blockName = "Block1";
     /// Set by the lowering: the multiply-accumulates of the graph's dots and convolutions.
     std::optional<std::int64_t> modelMacs;
-    /// Set by the lowering, and not written to BIR: the time of those that an output needs, at the target's peak rate.
+    /// Set by the lowering, and not written to BIR: the time of those at the target's peak rate.
     std::optional<Cycles> peakMacTime;
     /// Set by the lowering, and not written to BIR.
     IdVector<ModelOperatorId, OperatorOutline> outlines;
@@ -202,5 +202,11 @@ struct Module {
     /// The name of a model operator; empty for none.
     std::string_view nameOf(ModelOperatorId id) const;
 };
+
+/// Its addresses depend on data.
+bool isIndirect(const Module& module, const Instruction& instruction);
+
+/// The indexed side of an indirect DMA names all that it might touch. The other side says how much moves.
+std::int64_t elementsMovedBy(const Module& module, const Instruction& instruction, const Operand& access);
 
 } // namespace pga

@@ -12,6 +12,10 @@ namespace {
 // With maxTensorBytes, this keeps every sum of bytes or times over a module far inside 64 bits.
 constexpr std::int64_t maxModuleElements = std::int64_t{1} << 46;
 
+/// An indirect access names each place that it might touch, once for each index that leads there. In bytes it fits 64
+/// bits.
+constexpr std::int64_t maxPatternElements = std::int64_t{1} << 59;
+
 bool productIsAtMost(std::int64_t a, std::int64_t b, std::int64_t limit)
 {
     std::int64_t product = 0;
@@ -41,7 +45,7 @@ std::string_view faultOf(const Pattern& pattern)
     for (const Pair& pair : pattern) {
         if (pair.count < 1)
             return "has a count below 1";
-        if (!productIsAtMost(elements, pair.count, maxModuleElements)
+        if (!productIsAtMost(elements, pair.count, maxPatternElements)
             || !productIsAtMost(pair.step, pair.count, 2 * maxTensorBytes))
             return "is too large";
         elements *= pair.count;
@@ -100,10 +104,12 @@ void verifyModule(const Module& module)
                 throw Error(ErrorKind::Invalid, "instruction " + module.nameOf(id),
                             fmt::format("its access to '{}' {}", module.nameOf(operand.tensor), fault));
             }
-            elements += module.patternOf(operand).elements();
+        }
+        for (const Operand& operand : module.operandsOf(module.instructions[id])) {
+            elements += operand.isAccess() ? elementsMovedBy(module, module.instructions[id], operand) : 0;
             if (elements > maxModuleElements)
                 throw Error(ErrorKind::TooLarge, "instruction " + module.nameOf(id),
-                            "the module touches more than 2^46 elements");
+                            "the module touches more than the limit of 2^46 elements");
         }
     }
 }

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 namespace pga {
 
@@ -61,6 +62,15 @@ public:
     JsonWriter& value(const std::variant<Values...>& either)
     {
         return std::visit([this](const auto& held) -> JsonWriter& { return value(held); }, either);
+    }
+
+    template <typename Value>
+    JsonWriter& value(const std::vector<Value>& list)
+    {
+        beginArray();
+        for (const Value& item : list)
+            value(item);
+        return endArray();
     }
 
     template <typename Value>

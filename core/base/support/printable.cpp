@@ -36,7 +36,7 @@ bool isUnprintable(std::uint32_t code)
     return std::ranges::any_of(ranges, [&](auto range) { return range.first <= code && code <= range.second; });
 }
 
-enum class Context : std::uint8_t { Line, Lines, Json };
+enum class Context : std::uint8_t { Line, Lines, Window, Json };
 
 std::string escaped(std::string_view text, Context context)
 {
@@ -47,7 +47,7 @@ std::string escaped(std::string_view text, Context context)
         const std::string_view character = text.substr(0, std::max<std::size_t>(length, 1));
         text.remove_prefix(character.size());
         const std::uint32_t code = codePointOf(character);
-        const bool isLayout = (context == Context::Lines && code == '\n') || (context == Context::Json && code < ' ');
+        const bool isLayout = (context == Context::Lines && code == '\n') || (context >= Context::Window && code < ' ');
         if (length > 0 && (isLayout || !isUnprintable(code)))
             result += character;
         else if (character.size() == 1 && context != Context::Json)
@@ -68,6 +68,11 @@ std::string printable(std::string_view text)
 std::string printableLines(std::string_view text)
 {
     return escaped(text, Context::Lines);
+}
+
+std::string printableInWindow(std::string_view text)
+{
+    return escaped(text, Context::Window);
 }
 
 std::string printableJson(std::string_view json)

@@ -14,6 +14,9 @@ std::string printable(std::string_view text);
 /// The same for text of several lines, whose breaks stay.
 std::string printableLines(std::string_view text);
 
+/// For a window, which ASCII's controls cannot drive, so that those stay.
+std::string printableInWindow(std::string_view text);
+
 /// JSON with the same value, in which such characters are escaped.
 std::string printableJson(std::string_view json);
 

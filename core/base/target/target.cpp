@@ -1,5 +1,6 @@
 #include "core/base/target/target.h"
 
+#include "core/base/support/ascii.h"
 #include "core/base/support/error.h"
 #include "core/base/support/files.h"
 #include "core/base/support/json_reader.h"
@@ -118,6 +119,8 @@ void readConstants(Constants& constants, Target& target)
     target.dmaTransposeFromHbm = constants.get("dma_transpose_from_hbm", 1, 100);
     target.dmaTransposeOnChip = constants.get("dma_transpose_on_chip", 1, 100);
     target.launch = Cycles(constants.get("launch", 0, 1'000'000'000));
+    target.cores = constants.get("cores", 1, 1024);
+    target.hbmBytes = Bytes(constants.get("hbm_capacity", 1, 1 << 30) << 20);
     constants.refuseOthers();
 }
 
@@ -129,6 +132,13 @@ std::optional<Target> builtinTarget(std::string_view name)
             return target;
     }
     return std::nullopt;
+}
+
+std::optional<Target> looselyNamedTarget(std::string_view text)
+{
+    std::string name = lowerCase(text);
+    std::erase_if(name, [](char c) { return c == ' ' || c == '-'; });
+    return builtinTarget(name.ends_with("large") ? name.substr(0, name.find('.')) : name);
 }
 
 std::string_view defaultsFor(std::string_view arch)
@@ -190,9 +200,12 @@ Target loadTarget(const std::string& nameOrPath)
 {
     if (std::optional<Target> target = builtinTarget(nameOrPath))
         return *std::move(target);
-    if (std::error_code unused; !std::filesystem::exists(nameOrPath, unused))
+    if (std::error_code unused; !std::filesystem::exists(nameOrPath, unused)) {
+        if (std::optional<Target> target = looselyNamedTarget(nameOrPath))
+            return *std::move(target);
         throw Error(ErrorKind::BadSetting, "--target",
                     "'" + nameOrPath + "' is neither a file nor one of " + listOfBuiltins());
+    }
     try {
         Target target = parseTarget(readFile(nameOrPath));
         target.file = nameOrPath;

@@ -81,6 +81,11 @@ struct Target {
 
     Cycles launch;
 
+    // Of the whole chip. No core can use another's share.
+    std::int64_t cores = 1;
+    Bytes hbmBytes;
+    Bytes hbmOfACore() const { return hbmBytes / cores; }
+
     /// Seeds a variation of timing, order and capacity; 0 is none. It is a setting, and no part of the file.
     std::uint64_t scheduleSeed = 0;
 
@@ -90,7 +95,8 @@ struct Target {
 /// "trn1", "trn2", "trn3".
 std::vector<std::string> builtinTargetNames();
 
-/// A built-in target by its name or a BIR `arch`, or else the target file at that path. Throws Error.
+/// A built-in target by its name or a BIR `arch`, or else the target file at that path, or else a built-in one as
+/// people write it: "TRN2", "Trainium 2", or the instance type "trn2.48xlarge". Throws Error.
 Target loadTarget(const std::string& nameOrPath);
 
 /// The target for a module's `arch`: trn1 if that is empty. Throws Error (Unsupported) for an unknown one.

@@ -1,6 +1,8 @@
 #include "core/explore/inspect/comparison.h"
 
 #include "core/base/cost/peak_rates.h"
+#include "core/explore/sweep/settings_text.h"
+#include "core/explore/sweep/summary.h"
 
 #include <fmt/core.h>
 
@@ -126,6 +128,11 @@ std::vector<TensorChange> changesAmong(std::map<std::string_view, TensorChange> 
     return changes;
 }
 
+std::string loadingOf(const Inspection& side)
+{
+    return loadingTextOf(side.study.premises().settings.load);
+}
+
 std::string sharesText(const Comparison& comparison)
 {
     const Inspection& before = *comparison.before;
@@ -133,7 +140,7 @@ std::string sharesText(const Comparison& comparison)
     const Score& between = *comparison.withEarlierKnobs;
     if (!before.score.feasible() || !after.score.feasible() || !between.feasible())
         return {};
-    std::string_view changed = before.study.loading() == after.study.loading() ? "the file" : "the loading options";
+    std::string_view changed = loadingOf(before) == loadingOf(after) ? "the file" : "the loading options";
     if (before.study.target() != after.study.target())
         changed = changed == "the file" ? "the target" : "the target and the loading options";
     if (between.cycles == after.score.cycles)
@@ -148,7 +155,7 @@ std::string labelAgainst(const Inspection& side, const Inspection& other)
     std::string label = side.label();
     if (side.study.target().name != other.study.target().name)
         label += " on " + side.study.target().name;
-    if (const std::string& loading = side.study.loading(); loading != other.study.loading())
+    if (const std::string loading = loadingOf(side); loading != loadingOf(other))
         label += loading.empty() ? " with no loading options" : " with " + loading;
     return label;
 }
@@ -271,24 +278,28 @@ std::shared_ptr<const Comparison> measureChanges(const Comparison& comparison, E
     return std::make_shared<Comparison>(std::move(measured));
 }
 
-std::shared_ptr<const Comparison> compareModules(const Study& before, const std::string& beforeLabel,
-                                                 const Study& after, const std::string& afterLabel, Knobs knobs,
-                                                 const std::stop_token& stop)
+std::shared_ptr<const Comparison> compareModules(const ModuleSide& before, const ModuleSide& after,
+                                                 std::optional<Knobs> ours, const std::stop_token& stop)
 {
-    Comparison comparison{.before = inspect(before, std::nullopt, stop),
-                          .after = inspect(after, std::nullopt, stop),
-                          .beforeLabel = beforeLabel,
-                          .afterLabel = afterLabel,
-                          .ours = inspect(before, knobs, stop)};
+    Comparison comparison{.before = inspect(before.study, before.knobs, stop),
+                          .after = inspect(after.study, after.knobs, stop),
+                          .ours = ours ? inspect(before.study, ours, stop) : nullptr};
+    const auto labelOfSide = [](const ModuleSide& side) {
+        return fmt::format("{} ({})", side.name, side.knobs ? labelOf(*side.knobs) : "baseline");
+    };
+    comparison.beforeLabel = labelOfSide(before);
+    comparison.afterLabel = labelOfSide(after);
     std::map<std::string_view, TensorChange> families;
     forEachOutcome(*comparison.before,
                    [&](std::string_view name, const TensorOutcome& outcome) { merge(families[name].before, outcome); });
     forEachOutcome(*comparison.after,
                    [&](std::string_view name, const TensorOutcome& outcome) { merge(families[name].after, outcome); });
-    forEachOutcome(*comparison.ours, [&](std::string_view name, const TensorOutcome& outcome) {
-        std::optional<TensorOutcome>& ours = families[name].ours;
-        merge(ours ? *ours : ours.emplace(), outcome);
-    });
+    if (comparison.ours) {
+        forEachOutcome(*comparison.ours, [&](std::string_view name, const TensorOutcome& outcome) {
+            std::optional<TensorOutcome>& own = families[name].ours;
+            merge(own ? *own : own.emplace(), outcome);
+        });
+    }
     comparison.changes = changesAmong(std::move(families));
     rank(comparison);
     return std::make_shared<Comparison>(std::move(comparison));

@@ -79,10 +79,15 @@ std::shared_ptr<const Comparison> measureChanges(const Comparison& comparison, E
                                                  const std::stop_token& stop = {},
                                                  std::size_t limit = defaultMeasuredChanges);
 
-/// Two modules as they are. Tensors are matched by name, and NAME_VN_k counts as a piece of NAME. Those pieces are
-/// set against the ones that `knobs` give in the first module.
-std::shared_ptr<const Comparison> compareModules(const Study& before, const std::string& beforeLabel,
-                                                 const Study& after, const std::string& afterLabel, Knobs knobs,
-                                                 const std::stop_token& stop = {});
+struct ModuleSide {
+    const Study& study;
+    std::string name;
+    std::optional<Knobs> knobs{}; ///< None for the module as it is.
+};
+
+/// Two modules. Tensors are matched by name, and NAME_VN_k counts as a piece of NAME. Those pieces are set against the
+/// ones that the knobs `ours` give in the first module.
+std::shared_ptr<const Comparison> compareModules(const ModuleSide& before, const ModuleSide& after,
+                                                 std::optional<Knobs> ours, const std::stop_token& stop = {});
 
 } // namespace pga

@@ -9,10 +9,9 @@ namespace {
 
 constexpr std::size_t mostSkipsTried = 3;
 
-/// By more than chance gives: see the stability figures in docs/validation.md.
 bool isClearlyFaster(const Score& score, Cycles than)
 {
-    return score.feasible() && score.cycles <= than * 96 / 100;
+    return score.feasible() && !isNearOrBelow(static_cast<double>(than.value), static_cast<double>(score.cycles.value));
 }
 
 std::size_t findingFor(const Inspection& inspection, std::initializer_list<Cause> eased)

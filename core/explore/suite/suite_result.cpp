@@ -7,14 +7,32 @@
 
 namespace pga {
 
-ModuleOutcome::ModuleOutcome(const Overview& overview, const SweepResult& result)
-    : targetName(overview.targetName)
-    , isLowered(overview.isLowered)
-    , isByParts(overview.isByParts())
-    , stock(result.stock->score.cycles)
+namespace {
+
+template <typename ScoreOf>
+SuiteCell combined(const SuiteResult& result, Knobs knobs, const ScoreOf& scoreOf)
 {
-    for (const std::optional<Cell>& cell : result.cells)
-        cycles.add(cell->score.cycles);
+    Combination all;
+    std::size_t misfits = 0;
+    for (const SuiteModule& module : result.modules) {
+        if (!module.counts())
+            continue;
+        const Score& score = scoreOf(module.outcome->result);
+        all.add(result.nameOf(module), {.score = {.reason = score.reason, .cycles = score.cycles}}, 1,
+                module.outcome->stock());
+        misfits += score.fitsHbm() ? 0 : 1;
+    }
+    return {knobs, all.feasible() ? all.geometricMean() : -1, all.feasible() ? all.worstRatio() : -1, all.worstName(),
+            misfits};
+}
+
+} // namespace
+
+ModuleOutcome::ModuleOutcome(const Overview& overview, SweepResult swept)
+    : premises(overview.premises.of(swept))
+    , isLowered(overview.isLowered)
+    , result(std::move(swept))
+{
     if (const CellId winner = winnerOf(result); winner.valid())
         best = result.cells[winner];
 }
@@ -23,15 +41,16 @@ void SuiteModule::setOutcome(std::shared_ptr<const ModuleOutcome> swept, Origin 
 {
     outcome = std::move(swept);
     origin = from;
-    if (outcome->stock < Cycles(0))
+    warnings = outcome->premises.warnings;
+    if (outcome->stock() < Cycles(0))
         failure = "its stock cell is infeasible, so there is nothing to set its cells against";
 }
 
 std::optional<double> SuiteModule::overOwnBest(CellId cell) const
 {
-    if (!cell.valid() || !counts() || !outcome->best || outcome->cycles[cell] < Cycles(0))
+    if (!cell.valid() || !counts() || !outcome->best || outcome->cyclesIn(cell) < Cycles(0))
         return std::nullopt;
-    return cyclesRatio(outcome->cycles[cell], outcome->best->score.cycles);
+    return cyclesRatio(outcome->cyclesIn(cell), outcome->best->score.cycles);
 }
 
 std::string SuiteResult::nameOf(const SuiteModule& module) const
@@ -43,11 +62,23 @@ std::string SuiteResult::nameOf(const SuiteModule& module) const
 std::vector<std::filesystem::path> SuiteResult::files() const
 {
     std::vector<std::filesystem::path> paths;
-    for (const SuiteModule& module : modules)
-        paths.push_back(module.path);
+    for (const SuiteModule& module : modules) {
+        paths.insert(paths.end(), module.input.files.begin(), module.input.files.end());
+        paths.push_back(module.record);
+    }
     for (const Variant& variant : variants)
         paths.emplace_back(variant.settings.target);
     return paths;
+}
+
+std::vector<std::string> SuiteResult::allWarnings() const
+{
+    std::vector<std::string> all = warnings;
+    for (const SuiteModule& module : modules) {
+        for (const std::string& warning : module.warnings)
+            all.push_back(nameOf(module) + ": " + warning);
+    }
+    return all;
 }
 
 bool SuiteResult::isLowered() const
@@ -63,30 +94,37 @@ std::size_t SuiteResult::doneCount() const
 
 SuiteCells cellsOf(const SuiteResult& result)
 {
-    std::vector<std::pair<std::string, const ModuleOutcome*>> counted;
-    for (const SuiteModule& module : result.modules) {
-        if (module.counts())
-            counted.emplace_back(result.nameOf(module), module.outcome.get());
-    }
     SuiteCells cells;
-    for (const CellId id : idRange<CellId>(0, counted.empty() ? 0 : result.grid.size())) {
-        Combination all;
-        for (const auto& [name, outcome] : counted) {
-            const Cycles cycles = outcome->cycles[id];
-            all.add(name, {.score = {.reason = cycles < Cycles(0) ? "infeasible" : "", .cycles = cycles}}, 1,
-                    outcome->stock);
-        }
-        cells.add({result.grid.knobsOf(id), all.feasible() ? all.geometricMean() : -1,
-                   all.feasible() ? all.worstRatio() : -1, all.worstName()});
-    }
+    if (std::ranges::none_of(result.modules, &SuiteModule::counts))
+        return cells;
+    for (const CellId id : result.grid().cells())
+        cells.add(combined(result, result.grid().knobsOf(id),
+                           [&](const SweepResult& own) -> const Score& { return own.cells[id]->score; }));
     return cells;
+}
+
+SuiteCell stockOf(const SuiteResult& result)
+{
+    return combined(result, stockKnobs, [](const SweepResult& own) -> const Score& { return own.stock->score; });
+}
+
+SuiteCell baselineOf(const SuiteResult& result)
+{
+    return combined(result, {}, [](const SweepResult& own) -> const Score& { return *own.baseline; });
+}
+
+std::optional<Advice> adviceOf(const SuiteResult& result, const SuiteCells& cells)
+{
+    const CellId best = bestOf(cells);
+    return best.valid() ? adviceAmong(cells[best].standing(), stockOf(result).standing(), baselineOf(result).standing())
+                        : std::nullopt;
 }
 
 CellId bestOf(const SuiteCells& cells)
 {
     const auto rank = [&](CellId id) {
         const SuiteCell& cell = cells[id];
-        return std::tuple(cell.geometricMean, cell.worst, cell.knobs.threshold, cell.knobs.level);
+        return std::tuple(cell.misfits, cell.geometricMean, cell.worst, cell.knobs.threshold, cell.knobs.level);
     };
     CellId best;
     for (const CellId id : cells.ids()) {

@@ -2,6 +2,7 @@
 
 #include "core/explore/suite/variants.h"
 #include "core/explore/sweep/overview.h"
+#include "core/frontend/load/input.h"
 
 #include <filesystem>
 #include <memory>
@@ -10,16 +11,19 @@ namespace pga {
 
 using SuiteModuleId = Id<struct SuiteModuleTag>;
 
-/// The little that a suite keeps of one finished sweep.
+/// What a suite keeps of one finished sweep: its scores, and no module.
 struct ModuleOutcome {
-    ModuleOutcome(const Overview& overview, const SweepResult& result);
+    ModuleOutcome(const Overview& overview, SweepResult swept);
 
-    std::string targetName;
+    Premises premises;
     bool isLowered;
-    bool isByParts;
-    IdVector<CellId, Cycles> cycles; ///< -1 where it is infeasible.
-    Cycles stock;
+    SweepResult result;
     std::optional<Cell> best;
+
+    bool isByParts() const { return premises.settings.load.parting == Parting::Always; }
+    Cycles stock() const { return result.stock->score.cycles; }
+    /// -1 where it is infeasible.
+    Cycles cyclesIn(CellId cell) const { return result.cells[cell]->score.cycles; }
 };
 
 /// A file under one variant's settings, or a record.
@@ -28,11 +32,15 @@ struct SuiteModule {
     enum class Origin : std::uint8_t { Swept, IdenticalFile, Record };
 
     std::string file{}; ///< Its path below the folder that holds all of the suite.
-    std::filesystem::path path{};
+    InputIdentity input{}; ///< Of a record, only its own path.
+    std::size_t inputBytes = 0;
     VariantId variant{}; ///< Not valid for a record.
     std::shared_ptr<const ModuleOutcome> outcome{}; ///< Null until it is swept, and if that fails.
     Origin origin = Origin::Swept;
     std::string failure{}; ///< Why it has no part in the suite's cells.
+
+    std::filesystem::path record{}; ///< Where its record is kept, if it is.
+    std::vector<std::string> warnings{}; ///< What its outcome rests on, and what became of its settings and its record.
 
     bool isDone() const { return outcome != nullptr || !failure.empty(); }
     bool counts() const { return outcome != nullptr && failure.empty(); }
@@ -44,14 +52,17 @@ struct SuiteModule {
 
 /// A suite as far as it has come.
 struct SuiteResult {
-    Grid grid = Grid::standard();
+    SweepSettings settings{}; ///< What all variants start from.
     IdVector<VariantId, Variant> variants{};
     IdVector<SuiteModuleId, SuiteModule> modules{};
     std::vector<std::string> warnings{}; ///< About the search for modules.
 
+    const Grid& grid() const { return settings.grid; }
+    /// Those, and each module's after its name.
+    std::vector<std::string> allWarnings() const;
     /// "bert.onnx", or "bert.onnx (batch=8)".
     std::string nameOf(const SuiteModule& module) const;
-    /// Those that it reads, which no output may replace.
+    /// Those that it reads or keeps, which no output may replace.
     std::vector<std::filesystem::path> files() const;
     /// Whether the tiling of any module is this tool's own.
     bool isLowered() const;
@@ -66,7 +77,10 @@ struct SuiteCell {
     double worst = -1;
     std::string worstModule{}; ///< Or the first for which it is infeasible.
 
+    std::size_t misfits = 0; ///< The modules that do not fit in HBM.
+
     bool feasible() const { return worst >= 0; }
+    Standing standing() const { return {feasible() ? misfits : Standing::infeasible, geometricMean}; }
 };
 
 using SuiteCells = IdVector<CellId, SuiteCell>;
@@ -74,7 +88,15 @@ using SuiteCells = IdVector<CellId, SuiteCell>;
 /// Empty while no module counts.
 SuiteCells cellsOf(const SuiteResult& result);
 
-/// The feasible cell with the lowest mean. Ties go to the lower worst case, threshold and then level.
+/// The stock cell or the baseline in the same terms. Some module must count.
+SuiteCell stockOf(const SuiteResult& result);
+SuiteCell baselineOf(const SuiteResult& result);
+
+/// By the rule of a single sweep. Nothing if no cell is feasible.
+std::optional<Advice> adviceOf(const SuiteResult& result, const SuiteCells& cells);
+
+/// The feasible cell in which most modules fit HBM, and that has the lowest mean. Ties go to the lower worst case,
+/// threshold and then level.
 CellId bestOf(const SuiteCells& cells);
 
 } // namespace pga

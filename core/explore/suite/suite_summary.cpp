@@ -30,9 +30,14 @@ std::string suiteHeadline(const SuiteResult& result, const SuiteCells& cells)
                     modulesText(std::ranges::count_if(result.modules, &SuiteModule::counts)));
     if (!result.isFinished())
         return fmt::format("Best so far {}: {}.", pairText(best.knobs), gain);
-    if (best.geometricMean >= 1)
+    const std::optional<Advice> advice = adviceOf(result, cells);
+    if (advice == Advice::Baseline) {
+        return fmt::format("Split nothing: {:.1f}% fewer cycles than the best shared cell {}, in the geometric mean.",
+                           100 * (1 - baselineOf(result).geometricMean / best.geometricMean), pairText(best.knobs));
+    }
+    if (advice == Advice::Stock && best.geometricMean >= 1)
         return fmt::format("Keep the stock cell {}: no shared cell does better.", pairText(stockKnobs));
-    if (keepsUpWithBest(1, best))
+    if (advice == Advice::Stock)
         return fmt::format("Keep the stock cell {}. The best shared cell {} is a near-tie: {}.", pairText(stockKnobs),
                            pairText(best.knobs), gain);
     return fmt::format("Use the shared cell {}: {}.", pairText(best.knobs), gain);
@@ -70,7 +75,10 @@ Summary summarize(const SuiteResult& result, const SuiteCells& cells)
     Summary summary{suiteHeadline(result, cells), {}, caveatsFor({.isLowered = result.isLowered()})};
     if (const CellId best = bestOf(cells); best.valid()) {
         addCostsOfSharing(result, cells[best], best, summary.findings);
-        addGridFindings(result.grid, cells, best, summary.findings);
+        addGridFindings(result.grid(), cells, best, summary.findings);
+        if (const auto misfits = static_cast<std::ptrdiff_t>(cells[best].misfits); misfits > 0)
+            summary.headline.insert(
+                0, fmt::format("{} {} not fit in HBM. ", modulesText(misfits), misfits == 1 ? "does" : "do"));
     }
     if (const auto count = countOf(std::mem_fn(&ModuleOutcome::isByParts)); count > 0)
         summary.findings.push_back(fmt::format("Estimated by parts: {}.", modulesText(count)));

@@ -5,12 +5,6 @@
 
 namespace pga {
 
-/// Whether the mean is within 2% of `best`'s, which is too little to act on. The stock cell's mean is 1.
-inline bool keepsUpWithBest(double geometricMean, const SuiteCell& best)
-{
-    return isNearOrBelow(geometricMean, best.geometricMean);
-}
-
 /// Which one cell to ship for all the modules. `cells` are those of `result`.
 Summary summarize(const SuiteResult& result, const SuiteCells& cells);
 

@@ -29,7 +29,7 @@ void vary(SweepSettings& settings, const std::string& key, std::string_view valu
         else if (key == "dtype")
             settings.load.floatType = parseFloatType(value);
         else
-            settings.load.dimensions[key] = parseWholeNumber(value, 0, maxDimension);
+            settings.load.dimensions[key] = parseDimension(value);
     } catch (const Error& error) {
         refuseVariation(
             fmt::format("for {}, {}; what varies is target, auto-cast, dtype or a dimension", key, error.cause()));

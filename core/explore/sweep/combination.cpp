@@ -32,6 +32,8 @@ void Combination::add(std::string_view name, const Cell& cell, std::int64_t repe
     total.spillBytes += score.spillBytes * repeats;
     total.approximatedCycles += score.approximatedCycles * repeats;
     total.peakSbuf = std::max(total.peakSbuf, score.peakSbuf);
+    total.peakHbm = std::max(total.peakHbm, score.peakHbm);
+    total.hbmCapacity = score.hbmCapacity;
     total.launchOverhead = score.launchOverhead;
 
     const double slowdown = cyclesRatio(score.cycles, reference);
@@ -48,6 +50,8 @@ Cell Combination::sum(Bytes ioBytes) const
     Cell cell = m_sum;
     // The model's I/O is counted without lowering it, and may include a few bytes that no instruction touches.
     cell.score.ioBytes = std::min(ioBytes, cell.score.hbmBytes);
+    if (cell.score.partCycles.size() == 1)
+        cell.score.partCycles.clear();
     return cell;
 }
 

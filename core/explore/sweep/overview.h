@@ -2,13 +2,14 @@
 
 #include "core/base/analysis/module_stats.h"
 #include "core/explore/sweep/roofline.h"
+#include "core/explore/sweep/settings.h"
 #include "core/passes/profile/lower_bound.h"
 
 namespace pga {
 
 using PartId = Id<struct PartTag>;
 
-/// One of the distinct parts of a graph that is taken by parts.
+/// One of the distinct parts of a model. A whole module is one part, which has no name and runs once.
 struct PartOutline {
     std::string name{};
     std::int64_t repeats = 1;
@@ -21,15 +22,17 @@ struct PartOutline {
 /// What reports say of a model before any cell is scored, be it one module, several parts, or a record.
 struct Overview {
     ModuleStats stats{}; ///< By parts, instructions and tensors count as often as they repeat.
-    std::string targetName{};
-    std::string loading{}; ///< See loadingTextOf.
+    Premises premises{};
     bool isLowered = false; ///< Whether the tiling is this tool's own.
-    LowerBound lowerBound{}; ///< A record has none, and no roofline.
+    std::optional<LowerBound> lowerBound{}; ///< A record has none, and no roofline.
     std::optional<Roofline> roofline{};
-    IdVector<PartId, PartOutline> parts{}; ///< Empty for one module.
+    IdVector<PartId, PartOutline> parts = IdVector<PartId, PartOutline>(1);
     Bytes cutBytes{}; ///< What the parts read and write beyond the model's own I/O.
 
-    bool isByParts() const { return !parts.empty(); }
+    const std::string& targetName() const { return premises.settings.target; }
+    Cycles boundCycles() const { return lowerBound.value_or(LowerBound()).cycles(); }
+    /// Whether to list its parts, and to call its scores estimates.
+    bool isByParts() const { return !parts[PartId(0)].name.empty(); }
 };
 
 /// No valid id if none has this name.

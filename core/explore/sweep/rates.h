@@ -10,13 +10,15 @@ namespace pga {
 /// What a feasible run achieves, beside the target's peaks.
 struct Rates {
     Rates(const Study& study, const Score& score)
-        : Rates(study.stats().macs, study.target(), score)
+        : Rates(study.stats(), study.target(), score)
     {
     }
 
-    Rates(std::int64_t macs, const Target& target, const Score& score)
-        : teraflops(2e-3 * static_cast<double>(macs) / static_cast<double>(std::max(score.cycles, Cycles(1)).value))
-        , peakTeraflops(peakTeraflopsOf(DType::BFloat16, target))
+    Rates(const ModuleStats& stats, const Target& target, const Score& score)
+        : isFloat8(stats.multipliesFloat8 && target.matmulFloat8Rows > 1)
+        , teraflops(2e-3 * static_cast<double>(stats.macs)
+                    / static_cast<double>(std::max(score.cycles, Cycles(1)).value))
+        , peakTeraflops(peakTeraflopsOf(isFloat8 ? DType::Float8E5 : DType::BFloat16, target))
         , gigabytesPerSecond(static_cast<double>(score.hbmBytes.value)
                              / static_cast<double>(std::max(score.cycles, Cycles(1)).value))
         , peakGigabytesPerSecond(static_cast<double>(hbmRateOf(target).value))
@@ -26,11 +28,13 @@ struct Rates {
     /// "4.20 TFLOP/s of 91.8 in bfloat16 (4.6%), and 263 GB/s of 272 (96.7%)"
     std::string text() const
     {
-        return fmt::format("{:.2f} TFLOP/s of {:.1f} in bfloat16 ({:.1f}%), and {:.0f} GB/s of {:.0f} ({:.1f}%)",
-                           teraflops, peakTeraflops, 100 * teraflops / peakTeraflops, gigabytesPerSecond,
-                           peakGigabytesPerSecond, 100 * gigabytesPerSecond / peakGigabytesPerSecond);
+        return fmt::format("{:.2f} TFLOP/s of {:.1f} in {} ({:.1f}%), and {:.0f} GB/s of {:.0f} ({:.1f}%)", teraflops,
+                           peakTeraflops, isFloat8 ? "float8" : "bfloat16", 100 * teraflops / peakTeraflops,
+                           gigabytesPerSecond, peakGigabytesPerSecond,
+                           100 * gigabytesPerSecond / peakGigabytesPerSecond);
     }
 
+    bool isFloat8; ///< Whether the peak is that type's, which is higher.
     double teraflops;
     double peakTeraflops;
     double gigabytesPerSecond;

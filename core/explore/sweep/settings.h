@@ -24,6 +24,22 @@ struct SweepSettings {
     SweepResult emptyResult() const { return SweepResult(grid, objective); }
 };
 
+/// What a result rests on, beside its input. It goes into every report, record and export.
+struct Premises {
+    /// Those that took effect. The target is a name and never a path, and `parting` says whether it went by parts.
+    SweepSettings settings{};
+    std::vector<std::string> warnings{}; ///< What reading the input and the target had to assume.
+
+    /// For a sweep whose grid or objective was chosen later.
+    Premises of(const SweepResult& result) const
+    {
+        Premises own = *this;
+        own.settings.grid = result.grid;
+        own.settings.objective = result.objective;
+        return own;
+    }
+};
+
 /// Throws Error (BadSetting), whose place is the setting's key in a record. What passes can be swept, saved and read.
 void validate(const SweepSettings& settings);
 

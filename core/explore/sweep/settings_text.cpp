@@ -1,5 +1,6 @@
 #include "core/explore/sweep/settings_text.h"
 
+#include "core/base/support/ascii.h"
 #include "core/base/support/error.h"
 
 #include <fmt/format.h>
@@ -16,11 +17,48 @@ namespace {
     throw Error(ErrorKind::BadSetting, {}, fmt::format("'{}' is not {}", text, wanted));
 }
 
+std::string_view trimmed(std::string_view text)
+{
+    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+    return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
 std::optional<std::int64_t> wholeNumber(std::string_view text)
 {
     std::int64_t number = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
     return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+/// A size, which may end in "k" or "KiB" for 1024.
+std::int64_t parseSize(std::string_view text, std::int64_t least, std::int64_t most)
+{
+    const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+    const std::string unit = lowerCase(trimmed(text.substr(digits)));
+    if (const std::optional<std::int64_t> count = wholeNumber(text.substr(0, digits));
+        (unit == "k" || unit == "kib") && count > 0 && count <= most / 1024)
+        return *count * 1024;
+    return parseWholeNumber(text, least, most);
+}
+
+/// "10,240" and "2,05" are each one number to many people. A comma is in doubt between at most `before` digits and just
+/// `after`, or before a leading zero.
+void refuseAmbiguousComma(std::string_view text, std::size_t before, std::size_t after, std::string_view joint)
+{
+    constexpr std::string_view numerals = "0123456789.";
+    for (std::size_t comma = text.find(','); comma != std::string_view::npos; comma = text.find(',', comma + 1)) {
+        const std::string_view left =
+            text.substr(0, comma).substr(text.substr(0, comma).find_last_not_of(numerals) + 1);
+        const std::string_view right = text.substr(comma + 1, text.substr(comma + 1).find_first_not_of(numerals));
+        if (!wholeNumber(left) || !wholeNumber(right))
+            continue;
+        if ((right.size() > 1 && right.front() == '0') || (left.size() <= before && right.size() == after)) {
+            throw Error(
+                ErrorKind::BadSetting, {},
+                fmt::format("'{0},{1}' is ambiguous: write {0}{2}{1} for one value, or '{0}, {1}' with a space for two",
+                            left, right, joint));
+        }
+    }
 }
 
 std::int64_t hundredthsOf(std::string_view text)
@@ -80,9 +118,7 @@ std::vector<std::string_view> separated(std::string_view text, char separator)
     std::vector<std::string_view> parts;
     for (std::size_t begin = 0; begin <= text.size();) {
         const std::size_t end = std::min(text.find(separator, begin), text.size());
-        std::string_view part = text.substr(begin, end - begin);
-        part.remove_prefix(std::min(part.find_first_not_of(' '), part.size()));
-        parts.push_back(part.substr(0, part.find_last_not_of(' ') + 1));
+        parts.push_back(trimmed(text.substr(begin, end - begin)));
         begin = end + 1;
     }
     return parts;
@@ -98,7 +134,36 @@ std::int64_t parseWholeNumber(std::string_view text, std::int64_t least, std::in
 
 Bytes parseBytes(std::string_view text)
 {
-    return Bytes(parseWholeNumber(text, 1, maxPieceBytes.value));
+    return Bytes(parseSize(text, 1, maxPieceBytes.value));
+}
+
+std::int64_t parseDimension(std::string_view text)
+{
+    return parseSize(text, 0, maxDimension);
+}
+
+std::map<std::string, std::int64_t> parseBindings(std::string_view text)
+{
+    // A name may hold anything, as in "cache+seq" or "max(a,b)".
+    std::vector<std::string_view> items = separated(text, ',');
+    if (std::ranges::any_of(items, [](std::string_view item) { return item.find('=') == std::string_view::npos; }))
+        items = {trimmed(text)};
+    std::map<std::string, std::int64_t> bindings;
+    for (const std::string_view item : items) {
+        const std::size_t equals = item.rfind('=');
+        if (equals == std::string_view::npos || equals == 0)
+            refuse(item, "NAME=N");
+        bindings[std::string(trimmed(item.substr(0, equals)))] = parseDimension(trimmed(item.substr(equals + 1)));
+    }
+    return bindings;
+}
+
+std::optional<Knobs> parseKnobs(std::string_view text)
+{
+    text = trimmed(text);
+    const bool isBracketed = text.starts_with('(') && text.ends_with(')');
+    const std::vector<std::string_view> items = separated(isBracketed ? text.substr(1, text.size() - 2) : text, ',');
+    return items.size() == 2 ? std::optional(Knobs{parseBytes(items[0]), parseThreshold(items[1])}) : std::nullopt;
 }
 
 Threshold parseThreshold(std::string_view text)
@@ -111,19 +176,21 @@ Threshold parseThreshold(std::string_view text)
 
 std::vector<Bytes> parseLevels(std::string_view text)
 {
+    refuseAmbiguousComma(text, 2, 3, "");
     const auto parse = [](std::string_view part) { return parseBytes(part).value; };
     return parseList<Bytes>(text, parse, parse);
 }
 
 std::vector<Threshold> parseThresholds(std::string_view text)
 {
+    refuseAmbiguousComma(text, 1, 2, ".");
     return parseList<Threshold>(
         text, [](std::string_view part) { return parseThreshold(part).hundredths; }, hundredthsOf);
 }
 
 Objective parseObjective(std::string_view text)
 {
-    const std::optional<Objective> objective = objectiveNames.find(text);
+    const std::optional<Objective> objective = objectiveNames.find(lowerCase(text));
     if (!objective)
         refuse(text, "cycles, memeff or spill");
     return *objective;
@@ -141,18 +208,19 @@ OperatorRange parseOperatorRange(std::string_view text)
 
 DType parseFloatType(std::string_view text)
 {
-    if (text == "bf16" || text == "bfloat16")
+    const std::string name = lowerCase(text);
+    if (name == "bf16" || name == "bfloat16")
         return DType::BFloat16;
-    if (text == "f16" || text == "fp16" || text == "float16")
+    if (name == "f16" || name == "fp16" || name == "float16")
         return DType::Float16;
-    if (text == "f32" || text == "fp32" || text == "float32")
+    if (name == "f32" || name == "fp32" || name == "float32")
         return DType::Float32;
     throw Error(ErrorKind::BadSetting, "--dtype", fmt::format("'{}' is not one of bf16, f16 and f32", text));
 }
 
 AutoCast parseAutoCast(std::string_view text)
 {
-    if (const std::optional<AutoCast> mode = autoCastNamed(text))
+    if (const std::optional<AutoCast> mode = autoCastNamed(lowerCase(text)))
         return *mode;
     throw Error(ErrorKind::BadSetting, "--auto-cast", fmt::format("'{}' is not one of none, matmult and all", text));
 }
@@ -176,6 +244,34 @@ std::string loadingTextOf(const LoadOptions& load)
     if (!load.part.empty())
         flags.push_back("--part " + load.part);
     return fmt::to_string(fmt::join(flags, " "));
+}
+
+std::string flagsOf(const SweepSettings& settings)
+{
+    std::vector<std::string> flags;
+    if (std::string loading = loadingTextOf(settings.load); !loading.empty())
+        flags.push_back(std::move(loading));
+    if (settings.load.parting == Parting::Always && settings.load.part.empty())
+        flags.emplace_back("--parts");
+    SweepSettings others = settings;
+    others.load = {};
+    others.limits.skip.clear();
+    const std::vector<SettingText> texts = textsOf(others);
+    const std::vector<SettingText> defaults = textsOf({});
+    for (std::size_t index = 0; index < texts.size(); ++index) {
+        if (texts[index].value != defaults[index].value)
+            flags.push_back(fmt::format("{} {}", texts[index].option, texts[index].value));
+    }
+    for (const std::string& name : settings.limits.skip)
+        flags.push_back("--skip " + name);
+    return fmt::to_string(fmt::join(flags, " "));
+}
+
+std::string settingsPhrase(const SweepSettings& settings)
+{
+    const std::string flags = flagsOf(settings);
+    return fmt::format("on {}{}{}", settings.target.empty() ? "each module's own target" : settings.target,
+                       flags.empty() ? "" : ", with ", flags);
 }
 
 std::vector<SettingText> textsOf(const SweepSettings& settings)

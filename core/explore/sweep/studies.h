@@ -6,7 +6,7 @@
 
 namespace pga {
 
-/// A view of what one cell is scored on: a module, or all the distinct parts of a graph.
+/// A view of what one cell is scored on: all the distinct parts of a model, which may be just one.
 class Studies {
 public:
     explicit(false) Studies(const Study& whole)
@@ -15,21 +15,22 @@ public:
     }
     explicit(false) Studies(const Subject& subject)
         : m_studies(subject.studies.data(), subject.studies.size())
-        , m_byParts(subject.overview.isByParts() ? &subject.overview : nullptr)
+        , m_parts(&subject.loaded)
     {
     }
 
     std::size_t size() const { return m_studies.size(); }
     auto ids() const { return idRange<PartId>(0, size()); }
     const Study& operator[](PartId id) const { return m_studies[id.value]; }
-    bool isByParts() const { return m_byParts != nullptr; }
+    /// Whether a cell is just that of the one study.
+    bool isUncut() const { return m_parts == nullptr || !m_parts->totals; }
 
     /// From the cell of each study.
     Cell combine(const IdVector<PartId, Cell>& cells) const;
 
 private:
     std::span<const Study> m_studies;
-    const Overview* m_byParts = nullptr;
+    const LoadedParts* m_parts = nullptr;
 };
 
 } // namespace pga

@@ -1,5 +1,6 @@
 #include "core/explore/sweep/study.h"
 
+#include "core/passes/profile/hbm_use.h"
 #include "core/passes/profile/profile.h"
 
 namespace pga {
@@ -12,7 +13,16 @@ Study::Study(std::shared_ptr<const Module> module, Target target, SplitLimits li
     , m_splitter(std::make_shared<Splitter>(*m_analysis, m_limits, stop))
     , m_stats(statsOf(*m_analysis))
     , m_lowerBound(lowerBoundOf(*m_analysis, m_target, stop))
+    , m_residentHbm(residentHbmOf(*m_module))
 {
+    setPremises({{.target = m_target.name, .limits = m_limits}});
+}
+
+Overview Study::overview() const
+{
+    Overview overview{m_stats, premises(), isLowered(), m_lowerBound, roofline()};
+    overview.parts[PartId(0)].instructions = m_stats.instructions;
+    return overview;
 }
 
 Score Study::baseline(const std::stop_token& stop) const
@@ -28,6 +38,11 @@ FusedModule Study::apply(const Plan& plan, const std::stop_token& stop) const
 Module Study::apply(Knobs knobs, const std::stop_token& stop) const
 {
     return std::move(*apply(m_splitter->plan(knobs, stop), stop).module);
+}
+
+std::shared_ptr<const Module> Study::moduleOf(std::optional<Knobs> knobs, const std::stop_token& stop) const
+{
+    return knobs ? std::make_shared<const Module>(apply(*knobs, stop)) : m_module;
 }
 
 Score Study::score(const Plan& plan, const std::stop_token& stop) const

@@ -28,20 +28,24 @@ public:
     const Splitter& splitter() const { return *m_splitter; }
     const ModuleStats& stats() const { return m_stats; }
     const LowerBound& lowerBound() const { return m_lowerBound; }
+    Bytes residentHbm() const { return m_residentHbm; }
     std::optional<Roofline> roofline() const { return rooflineOf(*m_module, m_stats, m_target); }
     /// Whether the tiling is this tool's own.
     bool isLowered() const { return m_module->tables->modelMacs.has_value(); }
 
-    /// The options that the module was loaded with, for reports: see loadingTextOf.
-    const std::string& loading() const { return m_loading; }
-    void setLoading(std::string text) { m_loading = std::move(text); }
-    Overview overview() const { return {m_stats, m_target.name, m_loading, isLowered(), m_lowerBound, roofline()}; }
+    /// For reports. Until they are set, they have only the target and the limits.
+    const Premises& premises() const { return *m_premises; }
+    void setPremises(Premises premises) { m_premises = std::make_shared<const Premises>(std::move(premises)); }
+    Overview overview() const;
 
     Score baseline(const std::stop_token& stop = {}) const;
 
     /// The module of one plan or cell: split and fused.
     FusedModule apply(const Plan& plan, const std::stop_token& stop = {}) const;
     Module apply(Knobs knobs, const std::stop_token& stop = {}) const;
+
+    /// That of a cell, or with no knobs the untouched one.
+    std::shared_ptr<const Module> moduleOf(std::optional<Knobs> knobs, const std::stop_token& stop = {}) const;
 
     Score score(const Plan& plan, const std::stop_token& stop = {}) const;
 
@@ -55,7 +59,8 @@ private:
     std::shared_ptr<const Splitter> m_splitter;
     ModuleStats m_stats;
     LowerBound m_lowerBound;
-    std::string m_loading;
+    Bytes m_residentHbm;
+    std::shared_ptr<const Premises> m_premises;
 };
 
 Cell unscoredCell(const Module& module, Knobs knobs, const Plan& plan);

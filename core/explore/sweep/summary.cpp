@@ -21,6 +21,8 @@ std::string comparison(const Score& winner, const Score& other, Objective object
 {
     if (!other.feasible())
         return fmt::format("feasible, unlike {}", otherName);
+    if (winner.fitsHbm() && !other.fitsHbm())
+        return fmt::format("it fits in HBM, unlike {}", otherName);
     if (objective == Objective::Memeff)
         return fmt::format("memeff {:.3f} against {:.3f} for {}", winner.memeff(), other.memeff(), otherName);
     if (objective == Objective::Spill)
@@ -117,8 +119,14 @@ std::vector<std::string> findingsOf(const SweepResult& result, CellId winner)
         findings.push_back("The baseline, with no splitting at all, beats the winner: "
                            + comparison(*result.baseline, best, result.objective, "the winner") + ".");
     if (const std::size_t ties = nearTiesOf(result).size(); ties > 0)
-        findings.push_back(ties == 1 ? "1 other cell is a near-tie, within 2% of the winner."
-                                     : fmt::format("{} other cells are near-ties, within 2% of the winner.", ties));
+        findings.push_back(fmt::format("{} other {}, within {}% of the winner.", ties,
+                                       ties == 1 ? "cell is a near-tie" : "cells are near-ties", noisePercent));
+    const auto overflows = [](const std::optional<Cell>& cell) {
+        return cell && cell->score.feasible() && !cell->score.fitsHbm();
+    };
+    if (const auto count = std::ranges::count_if(result.cells, overflows); count > 0 && best.fitsHbm())
+        findings.push_back(fmt::format("{} not fit in HBM, and so cannot win.",
+                                       count == 1 ? "1 cell does" : fmt::format("{} cells do", count)));
     if (isComplete(result))
         addSweptKnobFindings(result, winner, findings);
     return findings;
@@ -153,6 +161,16 @@ std::string approximationNote(const ModuleStats& stats, const Score& score, std:
         return fmt::format("Some operators are approximated{}.", names);
     return fmt::format("Approximated operators take {} of {} cycles{}.", percentText(score.approximatedShare()), whose,
                        names);
+}
+
+std::string hbmNote(const Score& score)
+{
+    if (!score.feasible() || score.fitsHbm())
+        return {};
+    const Bytes gibibyte(std::int64_t{1} << 30);
+    return fmt::format("It does not fit in HBM: {:.5g} GiB must be there at once, and a core has {:.5g} GiB.",
+                       std::ceil(100 * ratio(score.peakHbm, gibibyte)) / 100,
+                       std::floor(100 * ratio(score.hbmCapacity, gibibyte)) / 100);
 }
 
 std::string rooflineNote(const Roofline& roofline, Cycles lowerBound, const Score& winner)
@@ -224,6 +242,8 @@ Summary summarize(const SweepResult& result, const Overview& overview)
 {
     const CellId winner = winnerOf(result);
     Summary summary{headlineOf(result, winner), findingsOf(result, winner), caveatsFor(overview)};
+    if (const std::string note = hbmNote(scoreFor(adviceOf(result).value_or(Advice::Winner), result)); !note.empty())
+        summary.headline.insert(0, note + " ");
     if (const Score best = winningScoreOf(result); overview.cutBytes > Bytes() && best.hbmBytes > Bytes()) {
         summary.findings.push_back(fmt::format("The cuts between parts cause {} of the winner's HBM traffic. The whole "
                                                "model might keep some of that on chip.",

@@ -21,6 +21,9 @@ std::string logLine(const Cell& cell);
 /// Empty if nothing is approximated.
 std::string approximationNote(const ModuleStats& stats, const Score& score, std::string_view whose = "the");
 
+/// "It does not fit in HBM: ...", with the sizes. Empty if it fits.
+std::string hbmNote(const Score& score);
+
 /// How far the winner is over the graph's roofline, and how much of that no knob can win back. Empty if there is no
 /// roofline or no winner.
 std::string rooflineNote(const Roofline& roofline, Cycles lowerBound, const Score& winner);

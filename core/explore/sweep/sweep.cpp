@@ -35,7 +35,7 @@ public:
         , m_listener(listener)
     {
         for (const std::optional<Cell>& cell : result.cells) {
-            if (cell && !studies.isByParts())
+            if (cell && studies.isUncut())
                 m_plans[{PartId(0), cell->plan}].score = cell->score;
         }
         for (const CellId id : coarseToFine(result.grid)) {

@@ -14,13 +14,24 @@ double costOf(const Score& score, Objective objective)
     return static_cast<double>(objective == Objective::Spill ? score.spillBytes.value : score.cycles.value);
 }
 
-/// Whether `a` is better than `b`, or worse by at most 2%. Anything feasible is better than what is not.
 bool keepsUpWith(const Score& a, const Score& b, Objective objective)
 {
-    return a.feasible() && (!b.feasible() || isNearOrBelow(costOf(a, objective), costOf(b, objective)));
+    return standingOf(a, objective).keepsUpWith(standingOf(b, objective));
 }
 
 } // namespace
+
+bool Standing::keepsUpWith(const Standing& other) const
+{
+    return shortcoming != infeasible
+        && (shortcoming == other.shortcoming ? isNearOrBelow(cost, other.cost) : shortcoming < other.shortcoming);
+}
+
+Standing standingOf(const Score& score, Objective objective)
+{
+    return score.feasible() ? Standing{score.fitsHbm() ? 0U : 1U, costOf(score, objective)}
+                            : Standing{Standing::infeasible};
+}
 
 bool SweepResult::isFinished() const
 {
@@ -30,7 +41,7 @@ bool SweepResult::isFinished() const
 bool isBetter(const Cell& a, const Cell& b, Objective objective)
 {
     const auto rank = [&](const Cell& cell) {
-        return std::tuple(objective == Objective::Memeff ? -cell.score.memeff() : 0.0,
+        return std::tuple(!cell.score.fitsHbm(), objective == Objective::Memeff ? -cell.score.memeff() : 0.0,
                           objective == Objective::Spill ? cell.score.spillBytes : Bytes(), cell.score.cycles,
                           -cell.score.memeff(), cell.knobs.threshold, cell.knobs.level);
     };
@@ -39,7 +50,9 @@ bool isBetter(const Cell& a, const Cell& b, Objective objective)
 
 bool beats(const Score& a, const Score& b, Objective objective)
 {
-    return a.feasible() && (!b.feasible() || costOf(a, objective) < costOf(b, objective));
+    const Standing first = standingOf(a, objective);
+    const Standing second = standingOf(b, objective);
+    return std::pair(first.shortcoming, first.cost) < std::pair(second.shortcoming, second.cost);
 }
 
 std::optional<double> distanceFromBound(const Score& score, Cycles bound)
@@ -78,17 +91,40 @@ std::vector<CellId> nearTiesOf(const SweepResult& result)
     return ties;
 }
 
+std::optional<Advice> adviceAmong(const Standing& winner, const Standing& stock, const Standing& baseline)
+{
+    // On a custom grid the stock cell may beat every cell.
+    if (!winner.keepsUpWith(baseline) && !stock.keepsUpWith(baseline))
+        return baseline.shortcoming == Standing::infeasible ? std::nullopt : std::optional(Advice::Baseline);
+    return stock.keepsUpWith(winner) ? Advice::Stock : Advice::Winner;
+}
+
 std::optional<Advice> adviceOf(const SweepResult& result)
 {
     if (!result.isFinished())
         return std::nullopt;
-    const Score winner = winningScoreOf(result);
-    const Score& stock = result.stock->score;
-    // On a custom grid the stock cell may beat every cell.
-    if (!keepsUpWith(winner, *result.baseline, result.objective)
-        && !keepsUpWith(stock, *result.baseline, result.objective))
-        return result.baseline->feasible() ? std::optional(Advice::Baseline) : std::nullopt;
-    return keepsUpWith(stock, winner, result.objective) ? Advice::Stock : Advice::Winner;
+    const auto of = [&](Advice advice) { return standingOf(scoreFor(advice, result), result.objective); };
+    return adviceAmong(of(Advice::Winner), of(Advice::Stock), of(Advice::Baseline));
+}
+
+Advice appliedOf(const SweepResult& result)
+{
+    const Advice advice = adviceOf(result).value_or(Advice::Winner);
+    return keepsUpWith(winningScoreOf(result), scoreFor(advice, result), result.objective) ? Advice::Winner : advice;
+}
+
+std::optional<Knobs> knobsFor(Advice advice, const SweepResult& result)
+{
+    if (advice == Advice::Baseline)
+        return std::nullopt;
+    return advice == Advice::Stock ? stockKnobs : result.grid.knobsOf(winnerOf(result));
+}
+
+Score scoreFor(Advice advice, const SweepResult& result)
+{
+    if (advice == Advice::Winner)
+        return winningScoreOf(result);
+    return advice == Advice::Stock ? result.stock->score : *result.baseline;
 }
 
 std::vector<CellId> paretoFrontOf(const SweepResult& result)

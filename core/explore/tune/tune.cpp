@@ -267,8 +267,9 @@ std::string TuneResult::headline() const
         setting += fmt::format(", {} skipped", limits.skip.size());
     if (!tensorLevels.empty())
         setting += fmt::format(", {} at other levels", tensorLevels.size());
-    return fmt::format("Tuned {}: {} the winner {}, {}.", setting, gainText(score, best.score, objective),
-                       pairText(best.knobs), effort);
+    const bool isNearTie = standingOf(best.score, objective).keepsUpWith(standingOf(score, objective));
+    return fmt::format("Tuned {}: {} the winner {}, {}.{}", setting, gainText(score, best.score, objective),
+                       pairText(best.knobs), effort, isNearTie ? " That is a near-tie." : "");
 }
 
 std::optional<TuneResult> tune(const Study& study, const SweepResult& swept, const TuneSettings& settings,

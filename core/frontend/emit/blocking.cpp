@@ -102,13 +102,14 @@ private:
         const std::int64_t slabs = ceilDiv(m_costs.chunks, blocking.slabChunks);
         price.add(m_costs.carry, slabs > 1 ? slabs : 0);
 
-        const Cycles time = price.time(
-            productOf({m_costs.batches, resident.strips, streamed.strips, std::max(m_costs.chunks, m_costs.tiles)}));
+        const std::int64_t steps =
+            productOf({m_costs.batches, resident.strips, streamed.strips, std::max(m_costs.chunks, m_costs.tiles)});
+        const Cycles time = price.time(steps);
         const std::int64_t taken =
             bytes + std::min(handedOver(resident, blocking.residentStrips) + handedOver(streamed, 1), 4 * m_room);
         const Cycles charged = time + Cycles(scaled(time.value, taken, std::max<std::int64_t>(m_room, 1) * roomCharge));
         if (!m_best || charged < m_best->estimate.time)
-            m_best = {blocking, {charged, price.instructions()}};
+            m_best = {blocking, {charged, price.instructions(), price.baselineTime(steps)}};
     }
 
     const ContractionCosts& m_costs;

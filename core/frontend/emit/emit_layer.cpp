@@ -75,7 +75,8 @@ Estimate priceLayer(const EmitContext& context, const Layer& layer, Tiling& tili
         const std::int64_t chunks =
             TileGrid(layer.whole(tiling.summedRows), tiling.extent, layer.summedLoops().filter(layer.order())).size();
         const Price price = context.emitter.takePrice();
-        return withRoomFor(price.largestTile(), {price.time(saturatingProduct(tiles, chunks)), price.instructions()},
+        const std::int64_t steps = saturatingProduct(tiles, chunks);
+        return withRoomFor(price.largestTile(), {price.time(steps), price.instructions(), price.baselineTime(steps)},
                            target);
     }
     const ContractionCosts costs = costsOfContraction(context, layer, tiling);

@@ -28,12 +28,15 @@ void Price::add(const Cost& cost, std::int64_t firstPartition, Transfer transfer
     const LaneCost& own = cost.preferred;
     addTo(m_certain[Instructions], 1, times);
     if (own.lane == Lane::Dma) {
-        Busy& busy = transfer == Transfer::Avoidable ? m_avoidable : m_certain;
-        times = saturatingProduct(times, transfer == Transfer::Obstructive ? 2 : 1);
         const Interval engines = dmaEnginesOf(firstPartition, own.partitions, target);
-        addTo(busy[Trigger], triggerCost(Engine::Unassigned, target).busy.value, times);
-        addTo(busy[FirstDmaEngine], engines.begin == 0 ? own.busy.value : 0, times);
-        addTo(busy[AllDmaEngines], scaled(own.busy.value, engines.length(), target.dmaEngines), times);
+        const auto charge = [&](Busy& busy) {
+            addTo(busy[Trigger], triggerCost(Engine::Unassigned, target).busy.value, times);
+            addTo(busy[FirstDmaEngine], engines.begin == 0 ? own.busy.value : 0, times);
+            addTo(busy[AllDmaEngines], scaled(own.busy.value, engines.length(), target.dmaEngines), times);
+        };
+        charge(transfer == Transfer::Avoidable ? m_avoidable : m_certain);
+        if (transfer == Transfer::Obstructive)
+            charge(m_surcharge);
         return;
     }
     constexpr std::array resources{Tensor, Scalar, Vector, GpSimd};
@@ -46,6 +49,7 @@ void Price::add(const Price& other, std::int64_t times)
     for (std::size_t resource = 0; resource < ResourceCount; ++resource) {
         addTo(m_certain[resource], other.m_certain[resource], times);
         addTo(m_avoidable[resource], other.m_avoidable[resource], times);
+        addTo(m_surcharge[resource], other.m_surcharge[resource], times);
     }
     wait(other.m_latency);
     noteTile(other.m_largestTile);
@@ -61,7 +65,20 @@ Price Price::spilled() const
 
 Cycles Price::time(std::int64_t steps) const
 {
-    const auto on = [&](Resource resource) { return m_certain[resource] + m_avoidable[resource] / avoidableDivisor; };
+    Busy busy{};
+    for (std::size_t resource = 0; resource < ResourceCount; ++resource)
+        busy[resource] = m_certain[resource] + m_surcharge[resource] + m_avoidable[resource] / avoidableDivisor;
+    return timeFor(busy, steps);
+}
+
+Cycles Price::baselineTime(std::int64_t steps) const
+{
+    return timeFor(spilled().m_certain, steps);
+}
+
+Cycles Price::timeFor(const Busy& busy, std::int64_t steps) const
+{
+    const auto on = [&](Resource resource) { return busy[resource]; };
     const std::int64_t shared = (on(Scalar) + on(Vector) + on(ScalarOrVector)) / 2;
     // What either engine can do goes to whichever is free first, and that is now and then the busier one.
     const std::int64_t busier = std::max(on(Scalar), on(Vector)) + on(ScalarOrVector) / spareDivisor;

@@ -16,6 +16,7 @@ enum class Transfer : std::uint8_t {
 struct Estimate {
     Cycles time;
     std::int64_t instructions = 0;
+    Cycles baselineTime{}; ///< With every transfer counted once, as if nothing were split.
 };
 
 /// How long some instructions keep each resource busy, by the profiler's costs. Sums saturate.
@@ -34,6 +35,8 @@ public:
     Bytes largestTile() const { return m_largestTile; }
     /// An estimate for work that goes through the resources in `steps` like portions.
     Cycles time(std::int64_t steps) const;
+    /// The same with every transfer counted once.
+    Cycles baselineTime(std::int64_t steps) const;
 
 private:
     enum Resource : std::uint8_t {
@@ -51,8 +54,11 @@ private:
     };
     using Busy = std::array<std::int64_t, ResourceCount>;
 
+    Cycles timeFor(const Busy& busy, std::int64_t steps) const;
+
     Busy m_certain{};
     Busy m_avoidable{};
+    Busy m_surcharge{}; // Obstructive transfers count twice: here, and as certain ones.
     Cycles m_latency;
     Bytes m_largestTile;
 };

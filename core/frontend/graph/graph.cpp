@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 namespace pga {
@@ -40,6 +41,22 @@ std::vector<SliceDim> rangesAlong(const Dims& dims, std::size_t axis, SliceDim r
     for (const std::int64_t size : dims)
         ranges.push_back(ranges.size() == axis ? range : SliceDim{0, size, 1});
     return ranges;
+}
+
+double identityOf(Function combiner, DType dtype)
+{
+    switch (combiner) {
+    case Function::Multiply:
+        return 1;
+    case Function::And:
+        return dtype == DType::Bool ? 1 : -1;
+    case Function::Maximum:
+        return -std::numeric_limits<double>::infinity();
+    case Function::Minimum:
+        return std::numeric_limits<double>::infinity();
+    default:
+        return 0;
+    }
 }
 
 bool isView(const Node& node)

@@ -99,6 +99,8 @@ struct Convolution {
     std::vector<WindowDim> window{};
     std::int64_t featureGroups = 1;
     std::int64_t batchGroups = 1;
+
+    std::int64_t groups() const { return featureGroups * batchGroups; }
 };
 /// It starts from the combiner's identity, so there is no initial value.
 struct Reduce {
@@ -196,6 +198,9 @@ std::vector<SliceDim> rangesAlong(const Dims& dims, std::size_t axis, SliceDim r
 
 /// Whether a node only picks and rearranges the elements of its operand.
 bool isView(const Node& node);
+
+/// The value that a combiner leaves others unchanged with.
+double identityOf(Function combiner, DType dtype);
 
 inline bool computes(const Node& node, Function function)
 {

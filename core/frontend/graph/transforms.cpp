@@ -111,6 +111,25 @@ Graph takeOperators(const Graph& graph, OperatorRange range)
     return part;
 }
 
+Graph withoutDeadNodes(Graph graph)
+{
+    const IdVector<NodeId, bool> live = findLive(graph);
+    IdVector<NodeId, NodeId> renumbered;
+    IdVector<NodeId, Node> kept;
+    for (const NodeId id : graph.nodes.ids()) {
+        Node& node = graph.nodes[id];
+        // An opaque operator makes all its results at once.
+        const bool stays = live[node.is<op::ExtraResult>() ? node.operands[0] : id];
+        for (NodeId& operand : node.operands)
+            operand = renumbered[operand];
+        renumbered.add(stays ? kept.add(std::move(node)) : NodeId());
+    }
+    graph.nodes = std::move(kept);
+    for (GraphOutput& output : graph.outputs)
+        output.node = renumbered[output.node];
+    return graph;
+}
+
 Graph castFloats(Graph graph, DType dtype)
 {
     for (Node& node : graph.nodes) {

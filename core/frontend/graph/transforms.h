@@ -16,6 +16,9 @@ struct OperatorRange {
 /// keep their positions. `last` may lie past the end. Throws Error (BadSetting) if the range computes nothing.
 Graph takeOperators(const Graph& graph, OperatorRange range);
 
+/// Keeps the nodes that some output needs, in their order. Operators keep their positions.
+Graph withoutDeadNodes(Graph graph);
+
 /// Every float32 value becomes `dtype`, inputs and outputs too.
 Graph castFloats(Graph graph, DType dtype);
 

@@ -1,10 +1,10 @@
 #include "core/frontend/hlo/import_program.h"
 
 #include "core/frontend/hlo/caveats.h"
-#include "core/frontend/hlo/counters.h"
 #include "core/frontend/hlo/shards.h"
 #include "core/frontend/import/arithmetic.h"
 #include "core/frontend/import/layers.h"
+#include "core/frontend/import/loops.h"
 
 #include <fmt/core.h>
 
@@ -75,6 +75,17 @@ std::string_view without(std::string_view suffix, std::string_view opcode)
     return opcode.substr(0, opcode.size() - suffix.size());
 }
 
+/// A value of the same form, which takes its arrays off the front of `arrays`.
+Value withArrays(const Value& form, std::span<const NodeId>& arrays)
+{
+    if (form.isArray())
+        return std::exchange(arrays, arrays.subspan(1)).front();
+    std::vector<Value> members;
+    for (const Value& member : form.members())
+        members.push_back(withArrays(member, arrays));
+    return Value::tuple(std::move(members));
+}
+
 class Flattener {
 public:
     Flattener(const Program& program, const ImportOptions& options, const std::stop_token& stop)
@@ -84,6 +95,10 @@ public:
     {
         for (const Donation& donation : program.donations)
             m_donations.emplace(donation.parameter, &donation.path);
+        m_graph.afterEachTrial([this](NodeId first) {
+            m_shards.forgetFrom(first);
+            m_sideEffects.erase(m_sideEffects.lower_bound(first), m_sideEffects.end());
+        });
     }
 
     ImportedGraph flatten() &&
@@ -113,14 +128,6 @@ private:
             if (!live[node])
                 m_graph.addOutput(instruction->name, node);
         }
-    }
-
-    /// After trials that were taken back.
-    void forgetFrom(NodeId first)
-    {
-        m_constants.forgetFrom(first);
-        m_shards.forgetFrom(first);
-        m_sideEffects.erase(m_sideEffects.lower_bound(first), m_sideEffects.end());
     }
 
     Value run(const Computation& computation, const Caller& caller)
@@ -262,37 +269,27 @@ private:
     Value loop(const Site& site, const Caller& caller)
     {
         m_graph.spend(site.instruction.backendConfig.size() / 64);
-        const std::optional<std::int64_t> stated = statedTripCount(site.instruction.backendConfig);
-        Value state = site.operand(0);
-        const Caller inner = callerAt(site, caller, {&state, 1});
-        for (std::int64_t trips = 0; trips == 0 || !m_graph.isPastLastOperator(); ++trips) {
-            const std::optional<double> goesOn =
-                stated ? std::optional(trips < *stated ? 1.0 : 0.0) : known(run(site.callee(1), inner));
-            if (goesOn == 0.0)
-                break;
-            if (!goesOn && trips > 0) {
-                m_graph.warn(fmt::format("{}: the loop's trip count depends on data, so only {} modelled",
-                                         site.instruction.place(),
-                                         trips == 1 ? "one trip is" : fmt::format("{} trips are", trips)));
-                break;
-            }
-            const Composer::Mark start = m_graph.mark();
-            const Value before = std::exchange(state, run(site.callee(0), inner));
-            if (trips != 1 || !m_graph.mayFold())
-                continue;
-            const Counters counters(m_graph, {site.operand(0), before, state});
-            const NodeId firstTried = m_graph.graph().nodes.nextId();
-            const std::optional<std::int64_t> count = stated ? stated : counters.tripCount([&](const Value& probed) {
-                const std::optional<double> answer = known(run(site.callee(1), callerAt(site, caller, {&probed, 1})));
-                forgetFrom(firstTried);
-                return answer;
-            });
-            if (count && m_graph.foldIfLong(start, *count)) {
-                state = counters.stateBefore(*count - 1);
-                return run(site.callee(0), inner);
-            }
-        }
-        return state;
+        const LoopState start{site.arrays()};
+        const auto valueOf = [&](const LoopState& state) {
+            std::span<const NodeId> arrays = state.arrays;
+            m_graph.require(arrays.size() == start.arrays.size(),
+                            "the body does not give a state like the one that it takes");
+            return withArrays(site.operand(0), arrays);
+        };
+        const auto runOn = [&](std::size_t callee, const LoopState& state) {
+            const Value value = valueOf(state);
+            return run(site.callee(callee), callerAt(site, caller, {&value, 1}));
+        };
+        LoopBody body{site.instruction.name, site.instruction.place(),
+                      [&](const LoopState& state, std::optional<std::int64_t>) {
+                          LoopBody::Result result;
+                          runOn(0, state).collect(result.state.arrays);
+                          return result;
+                      }};
+        body.mostTrips = statedTripCount(site.instruction.backendConfig);
+        if (!body.mostTrips)
+            body.condition = [&](const LoopState& state) { return runOn(1, state).node(); };
+        return valueOf(importLoop(m_graph, m_constants, body, start).state);
     }
 
     Value runBranch(const Site& site, const Caller& caller, std::size_t index)

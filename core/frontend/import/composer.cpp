@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace pga {
 namespace {
@@ -14,7 +15,8 @@ namespace {
 constexpr std::size_t maxNameLength = 240;
 constexpr std::size_t maxWarnings = 20;
 constexpr std::size_t stepsPerNode = 40;
-constexpr std::size_t shortLoopsPerBound = 100;
+/// Some seconds' worth.
+constexpr std::size_t mostStepsTried = 50'000'000;
 
 std::string shortened(std::string_view name)
 {
@@ -28,10 +30,8 @@ std::string shortened(std::string_view name)
 
 } // namespace
 
-Composer::Composer(const ImportOptions& options, std::stop_token stop)
-    : m_lastOperator(options.lastOperator)
-    , m_maxNodes(options.maxNodes)
-    , m_longestUnrolling(options.longestUnrolling)
+Composer::Composer(ImportOptions options, std::stop_token stop)
+    : m_options(std::move(options))
     , m_stop(std::move(stop))
 {
 }
@@ -45,43 +45,71 @@ void Composer::begin(std::string_view name, std::string_view type, std::string_v
 void Composer::spend(std::size_t steps)
 {
     throwIfStopped(m_stop);
-    m_steps += steps;
-    if (std::max({graph().nodes.size(), graph().sources.size(), m_steps / stepsPerNode}) > m_maxNodes) {
-        refuse(fmt::format(
-                   "with its calls inlined and its loops unrolled, the model has more than {} operations{}", m_maxNodes,
-                   mayFold() ? "" : "; `pga sweep` folds long loops and lists the parts, and --part NAME takes one"),
+    (m_trialWarnings ? m_stepsTried : m_steps) += steps;
+    if (std::max(size(), m_steps / stepsPerNode) > m_options.maxNodes || m_stepsTried > mostStepsTried) {
+        const auto& assumed = m_result.assumedTrips;
+        refuse(fmt::format("with its calls inlined and its loops {}, the model has more than {} operations{}",
+                           foldsLoops() ? "folded where their trips are alike" : "unrolled", m_options.maxNodes,
+                           assumed.empty() ? "" : "; a loop that ends on data gets fewer trips with --dim trips=N"),
                ErrorKind::TooLarge);
     }
 }
 
-bool Composer::foldIfLong(Mark start, std::int64_t trips)
+void Composer::beginAgain()
 {
-    const Mark now = mark();
-    const auto eachTrip = static_cast<std::int64_t>(std::max(now.nodes - start.nodes, now.operators - start.operators));
-    const auto toCome = static_cast<std::size_t>(saturatingProduct(eachTrip, std::max<std::int64_t>(trips - 2, 0)));
-    // A short loop is no burden, even in a graph that is past the bound.
-    const bool isLong = trips > 3 && toCome > m_longestUnrolling / shortLoopsPerBound
-        && std::max(now.nodes, now.operators) + toCome > m_longestUnrolling;
-    if (!isLong)
-        return false;
-    repeatOperators(SourceId(start.operators), trips - 2);
-    // What comes next must not belong to a repeated operator.
-    const SourceOperator last = graph().sources[SourceId(now.operators - 1)];
+    const SourceOperator last = graph().sources[SourceId(mark().operators - 1)];
     begin(last.name, last.type, last.scope, last.sourceLine);
-    return true;
+}
+
+std::size_t Composer::tryOut(const std::function<void()>& attempt)
+{
+    std::size_t warnings = 0;
+    const auto takeBack = [this, start = mark(), outer = std::exchange(m_trialWarnings, &warnings)] {
+        m_trialWarnings = outer;
+        rollBack(start);
+        for (const auto& forgetFrom : m_forgetters)
+            forgetFrom(NodeId(start.nodes));
+    };
+    try {
+        attempt();
+    } catch (...) {
+        takeBack();
+        throw;
+    }
+    takeBack();
+    return warnings;
+}
+
+std::optional<std::int64_t> Composer::boundValueOf(const std::string& dimension)
+{
+    const auto bound = m_options.dimensions.find(dimension);
+    if (bound == m_options.dimensions.end())
+        return std::nullopt;
+    m_result.otherDimensions.insert(dimension);
+    return bound->second;
+}
+
+void Composer::noteAssumedTrips(const std::string& dimension, std::int64_t trips)
+{
+    if (!m_trialWarnings)
+        m_result.assumedTrips.emplace(dimension, trips);
 }
 
 void Composer::warn(const std::string& text)
 {
-    if (m_warnings.size() > maxWarnings || std::ranges::count(m_warnings, text) != 0)
-        return;
-    m_warnings.emplace_back(m_warnings.size() < maxWarnings ? text : "further warnings are left out");
+    std::vector<std::string>& warnings = m_result.warnings;
+    if (m_trialWarnings)
+        ++*m_trialWarnings;
+    else if (warnings.size() <= maxWarnings && std::ranges::count(warnings, text) == 0)
+        warnings.emplace_back(warnings.size() < maxWarnings ? text : "further warnings are left out");
 }
 
 ImportedGraph Composer::take(std::string_view modelName) &&
 {
-    std::vector<std::string> warnings = std::move(m_warnings);
-    return {std::move(*this).finish(), std::move(warnings), shortened(modelName)};
+    ImportedGraph result = std::move(m_result);
+    result.name = shortened(modelName);
+    result.graph = std::move(*this).finish();
+    return result;
 }
 
 std::optional<double> Composer::uniformValueOf(NodeId id) const

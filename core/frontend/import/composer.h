@@ -16,21 +16,32 @@ public:
     /// A node, or a number that takes the type of the nodes beside it.
     using Term = std::variant<NodeId, double>;
 
-    Composer(const ImportOptions& options, std::stop_token stop);
+    Composer(ImportOptions options, std::stop_token stop);
 
     /// As beginOperator(), but only the end of a very long name is kept.
     void begin(std::string_view name, std::string_view type, std::string_view scope, std::string_view sourceLine);
     /// Counts work that may make no node. Throws Error (TooLarge) past the bounds, or Stopped.
     void spend(std::size_t steps);
-    bool isPastLastOperator() const { return graph().sources.size() > m_lastOperator; }
+    bool isPastLastOperator() const { return graph().sources.size() > m_options.lastOperator; }
 
-    // A long loop is folded to three trips: the first, one that stands for all in the middle, and the last.
+    bool foldsLoops() const { return m_options.foldsLoops; }
+    /// The nodes or the operators so far, whichever are more, and how many more there may be.
+    std::size_t size() const { return std::max(mark().nodes, mark().operators); }
+    std::size_t room() const { return m_options.maxNodes - std::min(size(), m_options.maxNodes); }
+    /// Goes on with the latest operator under a position of its own.
+    void beginAgain();
 
-    bool mayFold() const { return m_longestUnrolling < m_maxNodes; }
-    bool isPastLongestUnrolling() const { return std::max(mark().nodes, mark().operators) > m_longestUnrolling; }
-    /// After the second of a loop's `trips`, which began at `start`: folds the loop if it is long, and says so.
-    /// Then only the last trip is left to run.
-    bool foldIfLong(Mark start, std::int64_t trips);
+    /// Runs `attempt` to see what it would do, and then takes back its nodes, operators and warnings, also if it
+    /// throws. Gives the number of warnings, each of which stands for something that had to be assumed.
+    std::size_t tryOut(const std::function<void()>& attempt);
+    /// The work of all trials so far, as spend() counts it.
+    std::size_t stepsTried() const { return m_stepsTried; }
+    /// Whoever keeps nodes has to forget those from the first that a trial made.
+    void afterEachTrial(std::function<void(NodeId)> forgetFrom) { m_forgetters.push_back(std::move(forgetFrom)); }
+
+    /// The user's value for this name, if there is one. The name then counts as one that the model has.
+    std::optional<std::int64_t> boundValueOf(const std::string& dimension);
+    void noteAssumedTrips(const std::string& dimension, std::int64_t trips);
 
     /// Each text is kept once.
     void warn(const std::string& text);
@@ -69,12 +80,13 @@ public:
     NodeId matmul(NodeId lhs, NodeId rhs, DType dtype);
 
 private:
-    std::size_t m_lastOperator;
-    std::size_t m_maxNodes;
-    std::size_t m_longestUnrolling;
+    ImportOptions m_options;
     std::size_t m_steps = 0;
+    std::size_t m_stepsTried = 0;
+    std::size_t* m_trialWarnings = nullptr; // Null outside a trial.
+    std::vector<std::function<void(NodeId)>> m_forgetters;
     std::stop_token m_stop;
-    std::vector<std::string> m_warnings;
+    ImportedGraph m_result; // But for its graph and its name.
 };
 
 /// first, first + 1, ... up to but without `last`.

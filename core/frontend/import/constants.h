@@ -18,7 +18,11 @@ public:
     explicit Constants(Composer& graph)
         : m_graph(graph)
     {
+        graph.afterEachTrial([this](NodeId first) { forgetFrom(first); });
     }
+
+    Constants(const Constants&) = delete;
+    Constants& operator=(const Constants&) = delete;
 
     NodeId make(const std::string& name, Shape shape, Elements elements);
     /// Null if they depend on data or on weights, or are too many. The pointer stays valid.
@@ -27,10 +31,9 @@ public:
     NodeId folded(NodeId id, const std::string& name);
     /// What is added to `start` to give `end`, if that is known though they may not be. Otherwise null.
     const Elements* distanceBetween(NodeId start, NodeId end);
-    /// After the graph was rolled back to `first`.
-    void forgetFrom(NodeId first);
 
 private:
+    void forgetFrom(NodeId first);
     bool mayBeKnown(NodeId id);
     std::optional<Elements> compute(const Node& node) const;
 

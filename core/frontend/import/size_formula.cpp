@@ -194,9 +194,4 @@ void refuseUnbound(const std::vector<std::string>& symbols)
                     fmt::format("symbolic dimensions have no value: {}; give each with --dim NAME=N", names));
 }
 
-std::string noSuchDimension(std::string_view name)
-{
-    return fmt::format("the model has no dimension '{}', so its --dim is ignored", name);
-}
-
 } // namespace pga

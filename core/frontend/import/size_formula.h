@@ -23,7 +23,4 @@ std::vector<std::string> symbolsIn(std::string_view formula);
 /// Throws Error (UnboundDimension), which lists the `symbols`, unless there are none.
 void refuseUnbound(const std::vector<std::string>& symbols);
 
-/// The warning for a `--dim` that names nothing.
-std::string noSuchDimension(std::string_view name);
-
 } // namespace pga

@@ -1,15 +1,16 @@
 #include "core/frontend/load/decode.h"
 
 #include "core/base/support/error.h"
+#include "core/base/support/invariant.h"
 #include "core/base/support/stop.h"
 
 #include <fmt/core.h>
 #define ZLIB_CONST
+#include <iconv.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <optional>
 
 namespace pga {
@@ -21,6 +22,11 @@ constexpr std::size_t spareBytes = 128;
 bool isGzip(std::string_view content)
 {
     return content.starts_with("\x1F\x8B");
+}
+
+bool isUtf16(std::string_view content)
+{
+    return content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF");
 }
 
 class Inflater {
@@ -97,57 +103,26 @@ std::string unpack(std::string_view packed, std::size_t size, const std::stop_to
     return content;
 }
 
-/// The byte order, if the content is UTF-16. Without a mark it shows in the zero halves of ASCII characters.
-std::optional<std::endian> utf16Order(std::string_view content)
+/// It ends before the first unit that is no character, and the reader then says where the text breaks off.
+std::string utf8From(std::string utf16)
 {
-    const auto opensWithAscii = [&](std::size_t low) {
-        return content.size() >= 4 && content[low] != 0 && content[low + 2] != 0 && content[1 - low] == 0
-            && content[3 - low] == 0;
-    };
-    if (content.starts_with("\xFF\xFE") || opensWithAscii(0))
-        return std::endian::little;
-    if (content.starts_with("\xFE\xFF") || opensWithAscii(1))
-        return std::endian::big;
-    return std::nullopt;
-}
-
-void appendUtf8(std::string& text, std::uint32_t code)
-{
-    if (code < 0x80) {
-        text += static_cast<char>(code);
-        return;
-    }
-    const int trailing = 1 + static_cast<int>(code >= 0x800) + static_cast<int>(code >= 0x10000);
-    text += static_cast<char>((0xFF80U >> trailing) | (code >> (6 * trailing)));
-    for (int index = trailing - 1; index >= 0; --index)
-        text += static_cast<char>(0x80U | ((code >> (6 * index)) & 0x3FU));
-}
-
-/// Half of a surrogate pair becomes U+FFFD. An odd last byte is dropped: `echo >>` leaves one.
-std::string utf8From(std::string_view utf16, std::endian order)
-{
-    const std::size_t count = utf16.size() / 2;
-    const auto unit = [&](std::size_t index) -> std::uint32_t {
-        const auto first = static_cast<unsigned char>(utf16[2 * index]);
-        const auto second = static_cast<unsigned char>(utf16[2 * index + 1]);
-        return order == std::endian::little ? second * 256U + first : first * 256U + second;
-    };
-    std::string text;
-    text.reserve(count + spareBytes);
-    for (std::size_t index = 0; index < count; ++index) {
-        const std::uint32_t code = unit(index);
-        if (code >> 10 == 0x36 && index + 1 < count && unit(index + 1) >> 10 == 0x37)
-            appendUtf8(text, 0x10000 + ((code & 0x3FF) << 10) + (unit(++index) & 0x3FF));
-        else
-            appendUtf8(text, code >> 11 == 0x1B ? 0xFFFD : code);
-    }
+    std::string text(utf16.size() / 2 * 3 + spareBytes, '\0');
+    char* from = utf16.data();
+    char* to = text.data();
+    std::size_t unread = utf16.size();
+    std::size_t room = text.size();
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    ensure(reinterpret_cast<std::intptr_t>(converter) != -1, "the C library converts UTF-16");
+    iconv(converter, &from, &unread, &to, &room);
+    iconv_close(converter);
+    text.resize(text.size() - room);
     return text;
 }
 
 std::string decodeText(std::string content)
 {
-    if (const std::optional<std::endian> order = utf16Order(content))
-        content = utf8From(content, *order);
+    if (isUtf16(content))
+        content = utf8From(std::move(content));
     constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
     std::size_t marks = 0;
     while (std::string_view(content).substr(marks).starts_with(byteOrderMark))
@@ -157,6 +132,11 @@ std::string decodeText(std::string content)
 }
 
 } // namespace
+
+bool needsDecoding(std::string_view content)
+{
+    return isGzip(content) || isUtf16(content);
+}
 
 std::string decodeContent(std::string content, const std::stop_token& stop)
 {

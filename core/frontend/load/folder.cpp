@@ -8,6 +8,8 @@
 #include <array>
 #include <deque>
 #include <fstream>
+#include <set>
+#include <unistd.h>
 
 namespace pga {
 namespace {
@@ -49,13 +51,19 @@ FolderListing findModules(const fs::path& folder, const std::stop_token& stop, s
     FolderListing listing;
     std::size_t entriesLeft = maxEntries;
     std::deque<std::pair<fs::path, int>> waiting{{folder, 0}};
+    std::set<fs::path> seen;
     for (; !waiting.empty() && waiting.front().second <= maxDepth && entriesLeft > 0; waiting.pop_front()) {
         const auto [current, depth] = waiting.front();
+        std::error_code ignored;
+        if (!seen.insert(fs::canonical(current, ignored)).second)
+            continue;
         for (const fs::directory_entry& entry : entriesOf(current, entriesLeft)) {
             throwIfStopped(stop);
             --entriesLeft;
-            std::error_code ignored;
-            if (entry.is_directory(ignored) && !entry.is_symlink(ignored))
+            const bool isFolder = entry.is_directory(ignored);
+            if (::access(entry.path().c_str(), isFolder ? R_OK | X_OK : R_OK) != 0)
+                listing.unreadable.push_back(entry.path());
+            else if (isFolder)
                 waiting.emplace_back(entry.path(), depth + 1);
             else if (const Reader* reader = entry.is_regular_file(ignored) ? readerOfFile(entry.path()) : nullptr)
                 listing.modules.push_back(

@@ -14,6 +14,7 @@
 #include <cerrno>
 #include <fstream>
 #include <memory>
+#include <set>
 
 #include <fcntl.h>
 #include <poll.h>
@@ -83,7 +84,9 @@ std::string readOpened(int file, std::optional<std::size_t> size, const std::sto
 
 Error refusalOf(const fs::path& folder, const FolderListing& listing)
 {
-    const std::string_view caveat = listing.isComplete ? "" : " (it is too large to search in full)";
+    std::string caveat = listing.isComplete ? "" : " (it is too large to search in full)";
+    if (!listing.unreadable.empty())
+        caveat += fmt::format(" ({} cannot be read)", listing.unreadable.front().string());
     if (listing.modules.empty())
         return {ErrorKind::UnknownFormat,
                 {},
@@ -109,7 +112,9 @@ Input readOnlyModuleIn(const fs::path& folder, const std::stop_token& stop)
     if (listing.modules.size() != 1 || !listing.isComplete)
         throw LoadError(refusalOf(folder, listing), {.isFolder = true});
     Input input = readInput(listing.modules.front().path, stop);
-    input.warnings.push_back("opened the folder's only module, " + input.name);
+    input.notices.push_back("opened the folder's only module, " + input.name);
+    for (const fs::path& path : listing.unreadable)
+        input.notices.push_back(path.string() + " cannot be read, and is left out");
     return input;
 }
 
@@ -136,6 +141,57 @@ std::string contentOf(const fs::path& path, const std::stop_token& stop)
     return torch::looksLikeArchive(bytes) ? torch::programInArchive(bytes, maxStreamBytes, stop) : std::move(bytes);
 }
 
+/// Reads from the regular files in the folder of `model`, or below it, and from no others. Links are followed first.
+std::string excerptBeside(const fs::path& model, const std::string& name, std::size_t offset, std::size_t size)
+{
+    std::error_code missing;
+    if (model == standardInputPath || !fs::is_regular_file(model, missing))
+        return {};
+    const fs::path folder = fs::absolute(model, missing).parent_path();
+    const fs::path file = fs::canonical(folder / name, missing);
+    // In a download cache, the model and its data are both links into one store.
+    const bool isInside =
+        liesIn(file, fs::canonical(folder, missing)) || liesIn(file, fs::canonical(model, missing).parent_path());
+    if (!isInside || !fs::is_regular_file(file, missing))
+        return {};
+    std::string bytes(size, '\0');
+    std::ifstream stream(file, std::ios::binary);
+    bytes.resize(static_cast<std::size_t>(
+        stream.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes)).gcount()));
+    return bytes;
+}
+
+/// Adds the files that the content names, and what its reader will need of them.
+void addOtherFiles(Input& input, const std::stop_token& stop)
+{
+    constexpr std::size_t enoughToRecognise = std::size_t{64} << 10;
+    const Reader* reader = readerFor(decodeStart(input.content, enoughToRecognise));
+    if (!reader || !reader->visitOtherFiles)
+        return;
+    std::set<std::string> names;
+    const auto note = [&](const std::string& name, std::size_t offset, std::size_t size) {
+        names.insert(name);
+        std::string bytes = size == 0 ? std::string() : excerptBeside(input.path, name, offset, size);
+        if (!bytes.empty())
+            input.excerpts[{name, offset, size}] = bytes;
+        return bytes;
+    };
+    const bool isPacked = needsDecoding(input.content);
+    const std::string unpacked = isPacked ? decodeContent(input.content, stop) : std::string();
+    reader->visitOtherFiles(isPacked ? unpacked : input.content, note, stop);
+
+    std::error_code missing;
+    for (const fs::path& folder : {input.path.parent_path(), fs::canonical(input.path, missing).parent_path()}) {
+        for (const std::string& name : names)
+            input.files.push_back(folder / name);
+    }
+    std::string hashes = input.contentSha256;
+    for (const auto& [place, bytes] : input.excerpts)
+        hashes += fmt::format(" {} {} {}", sha256Of(std::get<0>(place)), std::get<1>(place), sha256Of(bytes));
+    if (!input.excerpts.empty())
+        input.sha256 = sha256Of(hashes);
+}
+
 } // namespace
 
 std::string readBytes(const fs::path& path, const std::stop_token& stop, const StartCheck& check)
@@ -153,10 +209,25 @@ std::string readBytes(const fs::path& path, const std::stop_token& stop, const S
 }
 
 Input::Input(std::string shownName, std::string bytes)
-    : name(std::move(shownName))
+    : InputIdentity{std::move(shownName)}
     , content(std::move(bytes))
-    , sha256(sha256Of(content))
 {
+    sha256 = contentSha256 = sha256Of(content);
+}
+
+ReadBeside Input::readerOfExcerpts() const
+{
+    return [this](const std::string& file, std::size_t offset, std::size_t size) {
+        const auto found = excerpts.find({file, offset, size});
+        return found == excerpts.end() ? std::string() : found->second;
+    };
+}
+
+std::uintmax_t bytesToReadOf(const fs::path& file)
+{
+    std::error_code missing;
+    const std::uintmax_t size = fs::file_size(file, missing);
+    return missing ? 0 : std::min<std::uintmax_t>(size, isArchiveFile(file) ? std::uintmax_t{2} << 20 : size);
 }
 
 Input readInput(const fs::path& path, const std::stop_token& stop)
@@ -168,31 +239,12 @@ Input readInput(const fs::path& path, const std::stop_token& stop)
     try {
         Input input(name, contentOf(path, stop));
         input.path = isStandardInput ? standardInputPath : path;
+        input.files = {input.path};
+        addOtherFiles(input, stop);
         return input;
     } catch (const Error& error) {
         throw LoadError(error.inFile(name));
     }
-}
-
-ReadBeside filesBeside(const fs::path& model)
-{
-    if (std::error_code missing; model == standardInputPath || !fs::is_regular_file(model, missing))
-        return {};
-    return [model](const std::string& name, std::size_t offset, std::size_t size) {
-        std::error_code missing;
-        const fs::path folder = fs::absolute(model, missing).parent_path();
-        const fs::path file = fs::canonical(folder / name, missing);
-        // In a download cache, the model and its data are both links into one store.
-        const bool isInside =
-            liesIn(file, fs::canonical(folder, missing)) || liesIn(file, fs::canonical(model, missing).parent_path());
-        if (!isInside || !fs::is_regular_file(file, missing))
-            return std::string();
-        std::string bytes(size, '\0');
-        std::ifstream stream(file, std::ios::binary);
-        bytes.resize(static_cast<std::size_t>(
-            stream.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes)).gcount()));
-        return bytes;
-    };
 }
 
 } // namespace pga

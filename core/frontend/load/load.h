@@ -1,49 +1,38 @@
 #pragma once
 
-#include "core/base/target/target.h"
+#include "core/frontend/load/input.h"
 #include "core/frontend/load/load_error.h"
+#include "core/frontend/load/lower_graph.h"
 
 namespace pga {
 
-/// One of the distinct parts of a graph. See GraphPart.
-struct LoadedPart {
-    std::shared_ptr<const Module> module;
-    std::string name;
-    std::int64_t repeats = 1;
-    bool isSlice = false;
-};
-
-/// A graph that is taken by parts, with the figures that are no sums of theirs.
-struct LoadedParts {
-    std::vector<LoadedPart> parts{};
-    std::int64_t macs = 0;
-    Bytes ioBytes{};
-};
-
-struct LoadedModule {
-    std::shared_ptr<const Module> module; ///< Null if the graph is taken by parts.
-    LoadedParts byParts{};
+struct LoadedModule : LoadedParts {
     const Reader* reader = nullptr;
+    LoadOptions options{}; ///< Those that were given, less any that do not apply.
     std::vector<std::string> warnings{};
     LoadChoices choices{};
-    std::shared_ptr<const Graph> graph{}; ///< What the module was lowered from, before any cast. Null for BIR.
+    std::shared_ptr<const Graph> graph{}; ///< Simplified, and before any cast. Null for BIR.
     std::string modelName{}; ///< What the file calls the graph, or the BIR function.
 };
 
-/// Tells the format from the content, reads it, lowers a graph for `target`, and verifies the result.
-/// Throws LoadError, with `name` as its file, or Stopped.
-LoadedModule loadContent(std::string content, const std::string& name, const Target& target,
-                         const LoadOptions& options = {}, const std::stop_token& stop = {},
-                         const ReadBeside& readBeside = {});
+/// Tells the format from the content, reads it, simplifies a graph, lowers it for `target`, and verifies the result.
+/// Throws LoadError, with the input's name as its file, or Stopped.
+LoadedModule loadInput(Input input, const Target& target, const LoadOptions& options = {},
+                       const std::stop_token& stop = {});
 
-/// The same graph for another target, or with other casts. Throws as loadContent does.
+/// The same graph for another target, with other casts or in other parts. Throws as loadInput does.
 LoadedModule lowerAgain(LoadedModule before, const std::string& name, const Target& target, const LoadOptions& options,
                         const std::stop_token& stop = {});
 
-/// Throws Error (BadSetting), which lists the `names`, if `wanted` is none of them.
-std::size_t indexOfPart(const std::vector<std::string>& names, const std::string& wanted);
-
-/// The part of loadContent that comes before the lowering. Throws Error, without a file's name, or Stopped.
+/// A graph as its reader gives it, with the options applied but no pass. Throws Error, without a file's name, or
+/// Stopped.
 ImportedGraph readGraph(std::string content, const LoadOptions& options = {}, const std::stop_token& stop = {});
+
+/// The dimensions that an input offers, and any others of `options` that it has. A faulty input gives those that it
+/// showed before the fault. Throws Stopped.
+std::vector<std::string> dimensionsOf(Input input, LoadOptions options, const std::stop_token& stop = {});
+
+/// The refusal of a `--dim` that names nothing. It lists the dimensions that there are.
+Error noSuchDimension(const std::string& name, const std::vector<std::string>& dimensions);
 
 } // namespace pga

@@ -5,7 +5,7 @@
 #include "core/frontend/hlo/import_program.h"
 #include "core/frontend/hlo/proto_parser.h"
 #include "core/frontend/hlo/text_parser.h"
-#include "core/frontend/import/size_formula.h"
+#include "core/frontend/import/loops.h"
 #include "core/frontend/load/decode.h"
 #include "core/frontend/load/lookalikes.h"
 #include "core/frontend/load/pasted_text.h"
@@ -38,15 +38,27 @@ bool hasKeysOfBir(std::string_view start)
     return has("\"functions\"") && (has("\"allocations\"") || has("\"blocks\""));
 }
 
-ImportOptions importOptionsOf(const LoadOptions& options)
+/// `--ops` counts the operators of every trip, so under it no loop is folded.
+ImportedGraph imported(const Reading& reading, const std::function<ImportedGraph(const ImportOptions&)>& import)
 {
-    ImportOptions result{options.dimensions};
-    result.maxNodes = std::min(result.maxNodes, options.maxInstructions);
-    if (options.operators)
-        result.lastOperator = options.operators->last;
-    if (options.foldsLoops())
-        result.longestUnrolling = result.maxNodes / 5;
+    const LoadOptions& load = reading.options;
+    ImportOptions options{load.dimensions};
+    options.maxNodes = std::min(load.maxNodes, load.maxInstructions);
+    if (load.operators)
+        options.lastOperator = load.operators->last;
+    ImportedGraph result =
+        load.operators ? import(options) : foldedOnlyIfTooLong(options, load.maxInstructions, import);
+    for (const auto& [name, trips] : result.assumedTrips) {
+        reading.offers.dimensions.push_back(name);
+        reading.offers.exampleSizes[name] = trips;
+    }
     return result;
+}
+
+ImportedGraph importedHlo(const Reading& reading, const hlo::Program& program)
+{
+    return imported(reading,
+                    [&](const ImportOptions& options) { return hlo::importProgram(program, options, reading.stop); });
 }
 
 Reader::Content readBirJson(const Reading& reading)
@@ -55,11 +67,20 @@ Reader::Content readBirJson(const Reading& reading)
     return readBir(content, {options.function, options.maxInstructions}, stop, &offers.functions);
 }
 
+/// A constant's values lie in a .npy file beside the JSON, and are never read.
+void visitConstantsOfBir(std::string_view content, const ReadBeside& readBeside, const std::stop_token& /*stop*/)
+{
+    constexpr std::string_view ending = ".npy\"";
+    for (std::size_t at = content.find(ending); at != std::string_view::npos; at = content.find(ending, at + 1)) {
+        const std::size_t start = content.rfind('"', at) + 1;
+        readBeside(std::string(content.substr(start, at + ending.size() - 1 - start)), 0, 0);
+    }
+}
+
 template <auto Parse>
 Reader::Content readHlo(const Reading& reading)
 {
-    const auto& [content, options, offers, readBeside, stop] = reading;
-    return hlo::importProgram(Parse(content, stop), importOptionsOf(options), stop);
+    return importedHlo(reading, Parse(reading.content, reading.stop));
 }
 
 Reader::Content readStableHlo(const Reading& reading)
@@ -69,13 +90,7 @@ Reader::Content readStableHlo(const Reading& reading)
     const stablehlo::Operation& entry = stablehlo::entryFunction(module, options.function);
     const stablehlo::OpenDimensions open(entry.regions.front());
     offers.dimensions = open.symbols();
-    const hlo::Program program = stablehlo::translate(module, entry, open.bound(options.dimensions), stop);
-    ImportedGraph imported = hlo::importProgram(program, importOptionsOf(options), stop);
-    for (const auto& [name, size] : options.dimensions) {
-        if (std::ranges::count(open.symbols(), name) == 0)
-            imported.warnings.push_back(noSuchDimension(name));
-    }
-    return imported;
+    return importedHlo(reading, stablehlo::translate(module, entry, open.bound(options.dimensions), stop));
 }
 
 /// A text format is also known, and read, as it was pasted from a log or a page.
@@ -102,7 +117,14 @@ Reader::Content readOnnx(const Reading& reading)
     const auto& [content, options, offers, readBeside, stop] = reading;
     const onnx::Model model = onnx::parseModel(content, readBeside, stop);
     offers.dimensions = onnx::symbolicDimensions(model);
-    return onnx::importModel(model, importOptionsOf(options), stop);
+    return imported(reading,
+                    [&](const ImportOptions& chosen) { return onnx::importModel(model, chosen, reading.stop); });
+}
+
+void visitExternalData(std::string_view content, const ReadBeside& readBeside, const std::stop_token& stop)
+{
+    if (content.find("location") != std::string_view::npos)
+        onnx::parseModel(content, readBeside, stop);
 }
 
 Reader::Content readExportedProgram(const Reading& reading)
@@ -116,7 +138,8 @@ Reader::Content readExportedProgram(const Reading& reading)
         offers.dimensions.push_back(name);
         offers.exampleSizes[name] = exampleSize;
     }
-    return torch::importProgram(program, importOptionsOf(options), stop);
+    return imported(reading,
+                    [&](const ImportOptions& chosen) { return torch::importProgram(program, chosen, reading.stop); });
 }
 
 constexpr auto readerTable = std::to_array<Reader>({
@@ -125,10 +148,12 @@ constexpr auto readerTable = std::to_array<Reader>({
      .takesFunction = true,
      .recognises = isJsonObject,
      .isModule = hasKeysOfBir,
-     .read = readBirJson},
+     .read = readBirJson,
+     .visitOtherFiles = visitConstantsOfBir},
     {.name = "StableHLO text",
      .filePatterns = "*.mlir *.mlir.gz",
-     .takesDimensions = true,
+
+     .namesDimensions = true,
      .takesFunction = true,
      .recognises = recognisesPasted<stablehlo::looksLikeText>,
      .read = readPasted<readStableHlo>},
@@ -144,13 +169,14 @@ constexpr auto readerTable = std::to_array<Reader>({
     {.name = "ONNX",
      .filePatterns = "*.onnx *.onnx.gz",
      .isBinary = true,
-     .takesDimensions = true,
+     .namesDimensions = true,
      .recognises = onnx::looksLikeModel,
-     .read = readOnnx},
+     .read = readOnnx,
+     .visitOtherFiles = visitExternalData},
     {.name = "PyTorch .pt2",
      .filePatterns = "*.pt2 *.pt2.gz",
      .isBinary = true,
-     .takesDimensions = true,
+     .namesDimensions = true,
      .recognises =
          [](std::string_view start) { return torch::looksLikeArchive(start) || torch::looksLikeProgram(start); },
      .isModule = torch::looksLikeExport,

@@ -32,7 +32,8 @@ struct Reader {
     std::string_view name; ///< For users: "BIR JSON".
     std::string_view filePatterns; ///< For a file dialog. The content, and never the name, picks the reader.
     bool isBinary = false;
-    bool takesDimensions = false;
+
+    bool namesDimensions = false; ///< Without that, only the trips of its loops can be bound.
     bool takesFunction = false;
     /// From the first part of decoded content.
     bool (*recognises)(std::string_view start);
@@ -40,6 +41,9 @@ struct Reader {
     bool (*isModule)(std::string_view start) = nullptr;
     /// Throws Error or Stopped.
     Content (*read)(const Reading& reading);
+    /// Asks for all that `read` would of other files, and names those that it would not read. Null if there are none.
+    void (*visitOtherFiles)(std::string_view content, const ReadBeside& readBeside,
+                            const std::stop_token& stop) = nullptr;
 };
 
 std::span<const Reader> readers();

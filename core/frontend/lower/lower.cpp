@@ -12,13 +12,12 @@ namespace {
 
 using namespace lowering;
 
-/// For each operator, the multiply-accumulates that some output needs, counted by their macWeightOf.
+/// For each operator, its multiply-accumulates, counted by their macWeightOf.
 IdVector<SourceId, std::int64_t> weightedMacsOf(const Graph& graph, const Target& target)
 {
-    const IdVector<NodeId, bool> live = findLive(graph);
     IdVector<SourceId, std::int64_t> weighted(graph.sources.size());
     for (const NodeId id : graph.nodes.ids()) {
-        if (const std::int64_t macs = live[id] ? macsOf(graph, graph[id]) : 0; macs > 0) {
+        if (const std::int64_t macs = macsOf(graph, graph[id]); macs > 0) {
             const std::int64_t each = macWeightOf(graph.operandShape(graph[id], 0).dtype, target);
             weighted[graph[id].source] = saturatingSum(weighted[graph[id].source], saturatingProduct(macs, each));
         }
@@ -30,7 +29,12 @@ IdVector<SourceId, std::int64_t> weightedMacsOf(const Graph& graph, const Target
 class Lowering {
 public:
     Lowering(const Graph& graph, const Target& target, const std::stop_token& stop)
-        : Lowering(target, recognizeOperators(graph, stop), stop)
+        : m_target(target)
+        , m_stop(stop)
+        , m_weightedMacs(weightedMacsOf(graph, target))
+        , m_graph(decomposeOperators(graph, stop))
+        , m_router(target)
+        , m_tiled(tilePlan(planLayers(m_graph, stop), target, m_router, stop))
     {
     }
 
@@ -46,14 +50,25 @@ public:
         return std::nullopt;
     }
 
-    std::int64_t estimatedInstructions() const
+    LoweringEstimate estimate() const
     {
-        std::int64_t estimate = 0;
+        LoweringEstimate total;
         for (const std::vector<TiledLayer>& parts : m_tiled.layers) {
-            for (const TiledLayer& part : parts)
-                estimate = saturatingSum(estimate, part.estimate.instructions);
+            for (const TiledLayer& part : parts) {
+                total.instructions = saturatingSum(total.instructions, part.estimate.instructions);
+                total.time = Cycles(saturatingSum(total.time.value, part.estimate.time.value));
+                total.baselineTime = Cycles(saturatingSum(total.baselineTime.value, part.estimate.baselineTime.value));
+            }
         }
-        return estimate;
+        // The tiles that make and use a value need room too.
+        const std::int64_t room = m_target.sbufBytes.value * partitionCount / 3;
+        for (const NodeId id : m_graph.nodes.ids()) {
+            const Buffer& buffer = m_tiled.plan.buffers[id];
+            if (const std::int64_t excess = bytesOf(m_graph[id].shape).value - room;
+                excess > 0 && !buffer.writers.empty() && !buffer.readers.empty())
+                total.crowdedBytes = Bytes(saturatingSum(total.crowdedBytes.value, excess));
+        }
+        return total;
     }
 
     /// Throws LimitPassed.
@@ -73,16 +88,6 @@ public:
     }
 
 private:
-    Lowering(const Target& target, const Graph& recognized, const std::stop_token& stop)
-        : m_target(target)
-        , m_stop(stop)
-        , m_weightedMacs(weightedMacsOf(recognized, target))
-        , m_graph(decomposeOperators(recognized, stop))
-        , m_router(target)
-        , m_tiled(tilePlan(planLayers(m_graph, stop), target, m_router, stop))
-    {
-    }
-
     const Target& m_target;
     std::stop_token m_stop;
     IdVector<SourceId, std::int64_t> m_weightedMacs;
@@ -108,7 +113,7 @@ Module lower(const Graph& graph, const Target& target, const LowerOptions& optio
     Lowering lowering(graph, target, stop);
     const std::size_t limit = options.maxInstructions;
     // Counting takes a third as long as building, and is wasted where the prices say that there is ample room.
-    const bool mayPass = std::cmp_greater(lowering.estimatedInstructions(), limit / 2);
+    const bool mayPass = std::cmp_greater(lowering.estimate().instructions, limit / 2);
     if (const std::optional<LimitPassed> overflow = mayPass ? lowering.findOverflow(limit) : std::nullopt)
         refuse(graph, *overflow, limit);
     try {
@@ -118,9 +123,9 @@ Module lower(const Graph& graph, const Target& target, const LowerOptions& optio
     }
 }
 
-std::int64_t estimateInstructions(const Graph& graph, const Target& target, const std::stop_token& stop)
+LoweringEstimate estimateLowering(const Graph& graph, const Target& target, const std::stop_token& stop)
 {
-    return Lowering(graph, target, stop).estimatedInstructions();
+    return Lowering(graph, target, stop).estimate();
 }
 
 } // namespace pga

@@ -88,7 +88,6 @@ public:
 
     void run()
     {
-        const IdVector<NodeId, bool> live = findLive(m_model);
         for (const NodeId id : m_model.nodes.ids()) {
             const Node& node = m_model[id];
             OperatorOutline& outline = outlineOf(node);
@@ -96,8 +95,6 @@ public:
             m_distinctBytes[id] = node.is<op::Splat>() || node.is<op::Iota>() ? Bytes() : cappedBytesOf(node.shape);
             if (isView(node))
                 m_distinctBytes[id] = std::min(m_distinctBytes[id], m_distinctBytes[node.operands[0]]);
-            if (!live[id])
-                continue;
             for (const NodeId operand : node.operands)
                 read(node, operand);
         }

@@ -90,7 +90,7 @@ bool LayerBuilder::expandConvolution(TermId id, const op::Convolution& convoluti
     const Node& node = nodeOf(id);
     const Dims& inputDims = m_graph.operandShape(node, 0).dims;
     const Dims& kernelDims = m_graph.operandShape(node, 1).dims;
-    const std::int64_t groups = convolution.featureGroups * convolution.batchGroups;
+    const std::int64_t groups = convolution.groups();
     const std::int64_t outputFeatures = kernelDims[convolution.kernelAxes[0]] / groups;
     const std::int64_t inputFeatures = kernelDims[convolution.kernelAxes[1]];
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace pga::lowering {
 namespace {
@@ -103,22 +102,6 @@ IdVector<NodeId, NodeFacts> findFacts(const Graph& graph)
             facts[facts[node.operands[0]].base].updatedBy = id;
     }
     return facts;
-}
-
-double identityOf(Function combiner, DType dtype)
-{
-    switch (combiner) {
-    case Function::Multiply:
-        return 1;
-    case Function::And:
-        return dtype == DType::Bool ? 1 : -1;
-    case Function::Maximum:
-        return -std::numeric_limits<double>::infinity();
-    case Function::Minimum:
-        return std::numeric_limits<double>::infinity();
-    default:
-        return 0;
-    }
 }
 
 } // namespace pga::lowering

@@ -18,7 +18,4 @@ struct NodeFacts {
 
 IdVector<NodeId, NodeFacts> findFacts(const Graph& graph);
 
-/// The value that a combiner leaves others unchanged with.
-double identityOf(Function combiner, DType dtype);
-
 } // namespace pga::lowering

@@ -286,6 +286,31 @@ Values multiHeadAttention(const Site& site)
 
 /// Inputs: query, key, value (or all three in the first), past key, past value, two lengths, cosines, sines,
 /// positions, bias. Every sequence is taken to fill the cache.
+/// Whether the past and the present keys are one buffer of the greatest length. Otherwise the present ones are longer.
+bool sharesCache(const Site& site)
+{
+    if (!site.has(3))
+        return false;
+    const std::int64_t length = site.dimsOfRank(3, 4, 4)[2];
+    if (const std::optional<double> total = site.knownNumber(6))
+        return wholeNumber(*total) <= length;
+    const std::optional<Shape> present = site.wants(1) && site.declaredShapeOf ? site.declaredShapeOf(1) : std::nullopt;
+    return present && present->rank() == 4 && present->dims[2] == length && site.dims(0)[1] <= length;
+}
+
+/// Writes the new keys or values into their buffer. Input 5 has each sequence's total length, less one.
+NodeId writtenToCache(const Site& site, std::size_t input, NodeId added)
+{
+    Composer& graph = site.graph;
+    const NodeId cache = site.tensor(input);
+    if (graph.graph()[cache].is<op::Parameter>())
+        graph.donate(cache);
+    const NodeId last = unstack(graph, graph.reshape(site.tensor(5), {graph.elementsOf(site.tensor(5))}), 0, 0);
+    const NodeId start = graph.apply(Subtract, {last, static_cast<double>(graph.dimsOf(added)[2] - 1)});
+    const NodeId zero = graph.scalar(0, graph.typeOf(start));
+    return graph.dynamicUpdateSlice(cache, added, {zero, zero, start, zero});
+}
+
 Values groupQueryAttention(const Site& site)
 {
     Composer& graph = site.graph;
@@ -297,16 +322,26 @@ Values groupQueryAttention(const Site& site)
                 splitHeads(graph, site.tensor(2), keyHeads)}
         : unpacked(site, site.tensor(0), {queryHeads * features, keyHeads * features, keyHeads * features}, queryHeads,
                    keyHeads);
+    const bool isShared = sharesCache(site);
+    const std::int64_t cached = site.has(3) ? site.dimsOfRank(3, 4, 4)[2] : 0;
+    // Where data decides how full a shared buffer is, it is taken to be full.
+    const std::int64_t total = isShared ? wholeNumber(site.knownNumber(6).value_or(static_cast<double>(cached)))
+                                        : cached + graph.dimsOf(heads.key)[2];
     if (site.flag("do_rotary")) {
-        const std::int64_t past = site.has(3) ? site.dimsOfRank(3, 4, 4)[2] : 0;
+        const std::int64_t past = total - site.dims(0)[1];
         const NodeId cosines = rowsOf(graph, site.tensor(7), site.optional(9), site.dims(0)[1], past);
         const NodeId sines = rowsOf(graph, site.tensor(8), site.optional(9), site.dims(0)[1], past);
         heads.query = rotated(graph, heads.query, cosines, sines, site.flag("rotary_interleaved"));
         heads.key = rotated(graph, heads.key, cosines, sines, site.flag("rotary_interleaved"));
     }
-    prependPast(site, heads, 3);
+    if (isShared)
+        heads = {heads.query, writtenToCache(site, 3, heads.key), writtenToCache(site, 4, heads.value)};
+    else
+        prependPast(site, heads, 3);
+    const Heads seen{heads.query, graph.sliceAlong(heads.key, 2, {0, total, 1}),
+                     graph.sliceAlong(heads.value, 2, {0, total, 1})};
     const std::vector<NodeId> masks = site.has(10) ? std::vector{site.tensor(10)} : std::vector<NodeId>();
-    return {joinHeads(graph, attend(site, heads, masks, horizonOf(site, heads, true)).context), heads.key, heads.value};
+    return {joinHeads(graph, attend(site, seen, masks, horizonOf(site, seen, true)).context), heads.key, heads.value};
 }
 
 /// Inputs: the ids of words and segments; the tables of words, positions and segments; scale, offset, mask, positions.

@@ -1,12 +1,11 @@
 #include "core/frontend/onnx/control_flow.h"
 
 #include "core/frontend/import/arithmetic.h"
-#include "core/frontend/import/trip_count.h"
+#include "core/frontend/import/loops.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <ranges>
 
 namespace pga::onnx {
@@ -53,124 +52,70 @@ Values branch(const Site& site, const RunBody& run)
     return results;
 }
 
-/// What the trips of a loop hand on to each other, and what each of them adds to the stacked outputs.
-class Trips {
-public:
-    Trips(const Site& site, Values state, std::size_t carriedOutputs)
-        : m_site(site)
-        , m_state(std::move(state))
-        , m_parts(std::max(site.operation.outputs.size(), carriedOutputs) - carriedOutputs)
-    {
+/// In a LoopState's grouping, any other number is the length of a sequence.
+constexpr std::int64_t oneTensor = -1;
+constexpr std::int64_t noValue = -2;
+
+LoopState stateOf(std::span<const Value> values)
+{
+    LoopState state;
+    for (const Value& value : values) {
+        std::ranges::copy(value.tensors(), std::back_inserter(state.arrays));
+        const std::int64_t otherwise = value.isTensor() ? oneTensor : noValue;
+        state.grouping.push_back(value.isSequence() ? std::ssize(value.tensors()) : otherwise);
     }
+    return state;
+}
 
-    const Values& state() const { return m_state; }
-
-    void take(const RunBody& run, const Values& arguments)
-    {
-        const Values results = runAttribute(m_site, run, "body", arguments, m_state.size() + m_parts.size());
-        m_earlier = {m_earlier[1], m_state};
-        std::copy_n(results.begin(), m_state.size(), m_state.begin());
-        for (std::size_t index = 0; index < m_parts.size(); ++index)
-            m_parts[index].push_back(m_site.with({results[m_state.size() + index]}).tensor(0));
-    }
-
-    /// The state so many trips from now, if the known numbers in it go on changing evenly.
-    Values stateAfter(std::int64_t trips) const
-    {
-        Values state = m_state;
-        for (std::size_t index = 0; index < state.size(); ++index) {
-            const auto numberIn = [&](const Values& values) { return m_site.with({values[index]}).knownNumber(0); };
-            const bool areTensors =
-                state[index].isTensor() && m_earlier[0][index].isTensor() && m_earlier[1][index].isTensor();
-            const std::optional<double> now = areTensors ? numberIn(m_state) : std::nullopt;
-            if (!now)
-                continue;
-            if (const std::optional<double> step = evenStepOf(numberIn(m_earlier[0]), numberIn(m_earlier[1]), now)) {
-                const Shape shape = m_site.graph.shapeOf(state[index].node());
-                state[index] =
-                    m_site.constants.make(m_site.operation.name, shape, {*now + *step * static_cast<double>(trips)});
-            }
+Values valuesOf(const LoopState& state)
+{
+    Values values;
+    auto next = state.arrays.begin();
+    for (const std::int64_t group : state.grouping) {
+        if (group < 0) {
+            values.push_back(group == oneTensor ? Value(*next++) : Value());
+            continue;
         }
-        return state;
+        values.push_back(Value::sequence({next, next + group}));
+        next += group;
     }
+    return values;
+}
 
-    /// A trip that may stand for all from itself to the last but one.
-    struct Folding {
-        std::int64_t trip = 1;
-        std::int64_t count = 0; ///< Of all the loop's trips; 0 if unknown.
-    };
+/// The body gives `carried` values for the next trip, and then `stacked` rows.
+LoopBody::Result runTrip(const Site& site, const RunBody& run, const Values& arguments, std::size_t carried,
+                         std::size_t stacked)
+{
+    const Values results = runAttribute(site, run, "body", arguments, carried + stacked);
+    LoopBody::Result result{stateOf(std::span(results).first(carried))};
+    for (const Value& row : std::span(results).subspan(carried, stacked))
+        result.rows.push_back(site.with({row}).tensor(0));
+    site.graph.spend(result.state.arrays.size() / 64);
+    return result;
+}
 
-    /// Runs trip number `trip` and gives the number of the next, which in a long loop is the last.
-    template <typename MakeArguments>
-    std::int64_t takeFolding(const RunBody& run, std::int64_t trip, Folding folding, const MakeArguments& arguments)
-    {
-        // The loop's own operator, begun as the trip before ended, makes the arguments.
-        Composer::Mark start = m_site.graph.mark();
-        --start.operators;
-        take(run, arguments());
-        if (trip != folding.trip || hasGrown() || !m_site.graph.foldIfLong(start, folding.count - trip + 1))
-            return trip + 1;
-        m_folded = folding;
-        m_state = stateAfter(folding.count - trip - 2);
-        return folding.count - 1;
-    }
+std::size_t stackedCountOf(const Site& site, std::size_t carriedOutputs)
+{
+    return std::max(site.operation.outputs.size(), carriedOutputs) - carriedOutputs;
+}
 
-    /// The last state, and then the stacked outputs.
-    Values finish() &&
-    {
-        const Dims axes = m_site.list("scan_output_axes", m_parts.size(), 0);
-        const Dims directions = m_site.list("scan_output_directions", m_parts.size(), 0);
-        for (std::size_t index = 0; index < m_parts.size(); ++index) {
-            const std::vector<NodeId>& parts = m_parts[index];
-            m_state.emplace_back(
-                parts.empty() ? m_site.graph.splat(0, {DType::Float32, {0}})
-                              : stacked(parts, m_site.axisAt(axes[index], m_site.graph.rankOf(parts.front()) + 1),
-                                        directions[index] != 0));
+/// The last state, and then the stacked outputs.
+Values resultsOf(const Site& site, const LoopResult& loop, std::size_t stacked)
+{
+    Values results = valuesOf(loop.state);
+    const Dims axes = site.list("scan_output_axes", stacked, 0);
+    const Dims directions = site.list("scan_output_directions", stacked, 0);
+    for (std::size_t index = 0; index < stacked; ++index) {
+        if (loop.outputs.empty()) {
+            results.emplace_back(site.graph.splat(0, {DType::Float32, {0}}));
+            continue;
         }
-        return std::move(m_state);
+        const StackedRows& rows = loop.outputs[index];
+        results.emplace_back(
+            rows.stack(site.graph, site.axisAt(axes[index], rows.rank(site.graph) + 1), directions[index] != 0));
     }
-
-    /// Each stacked output as a sequence instead.
-    Values sequences() const
-    {
-        Values results;
-        for (const std::vector<NodeId>& parts : m_parts)
-            results.push_back(Value::sequence(parts));
-        return results;
-    }
-
-private:
-    /// A cache or a sequence that grows makes every trip another.
-    bool hasGrown() const
-    {
-        const auto dimsOf = [&](NodeId tensor) { return m_site.graph.dimsOf(tensor); };
-        return !std::ranges::equal(m_state, m_earlier[1], [&](const Value& now, const Value& before) {
-            return std::ranges::equal(now.tensors(), before.tensors(), {}, dimsOf, dimsOf);
-        });
-    }
-
-    NodeId stacked(const std::vector<NodeId>& parts, std::size_t axis, bool isReversed) const
-    {
-        Composer& graph = m_site.graph;
-        if (!m_folded)
-            return stack(graph, isReversed ? std::vector(parts.rbegin(), parts.rend()) : parts, axis);
-        std::vector<NodeId> blocks(parts.size());
-        std::ranges::transform(parts, blocks.begin(), [&](NodeId part) { return stack(graph, {part}, axis); });
-        NodeId& middle = blocks[static_cast<std::size_t>(m_folded->trip)];
-        Dims dims = graph.dimsOf(middle);
-        dims[axis] = m_folded->count - m_folded->trip - 1;
-        middle = graph.broadcastTo(middle, dims);
-        if (isReversed)
-            std::ranges::reverse(blocks);
-        return graph.concatenate(std::move(blocks), axis);
-    }
-
-    const Site& m_site;
-    Values m_state;
-    std::array<Values, 2> m_earlier; // The states before the last two trips.
-    std::vector<std::vector<NodeId>> m_parts;
-    std::optional<Folding> m_folded;
-};
+    return results;
+}
 
 /// Whether the body only passes on the condition, or gives a constant. The count alone then ends the loop.
 bool neverBreaks(const Site& site)
@@ -192,57 +137,34 @@ bool neverBreaks(const Site& site)
     return name == body.inputs[1] || std::ranges::count(body.inputs, name) == 0;
 }
 
-Values argumentsFor(const Site& site, std::int64_t trip, Values state)
-{
-    state.insert(state.begin(), site.sizes({trip}, {}));
-    return state;
-}
-
-/// For a loop whose body works out the condition, before trip number `next`. 0 if there is no telling.
-std::int64_t searchedCountOf(const Site& site, const RunBody& run, const Trips& trips, std::int64_t next)
-{
-    const std::optional<double> limit = site.knownNumber(0);
-    const auto goesOn = [&](std::int64_t trip) -> std::optional<double> {
-        if (limit && trip >= wholeNumber(*limit))
-            return 0;
-        const Values arguments = argumentsFor(site, trip - 1, trips.stateAfter(trip - 1 - next));
-        return site.with(runAttribute(site, run, "body", arguments, 1)).knownNumber(0);
-    };
-    const SourceId firstTried(site.graph.mark().operators);
-    const std::int64_t count = searchTripCount(next, goesOn).value_or(0);
-    // The constants that are known refer to the trials' nodes, so those stay, as run no times.
-    site.graph.repeatOperators(firstTried, 0);
-    return count;
-}
-
 /// Counters fold to constants as the body is imported, so the condition itself says when to stop.
 Values loop(const Site& site, const RunBody& run)
 {
     site.require(site.inputs.size() >= 2, "Loop needs a trip count and a condition, even if they are omitted");
-    const std::optional<double> limit = site.knownNumber(0);
-    Values state(site.inputs.begin() + 1, site.inputs.end()); // The condition is carried like the rest.
+    Composer& graph = site.graph;
+    Values start(site.inputs.begin() + 1, site.inputs.end()); // The condition is carried like the rest.
     if (!site.has(1))
-        state.front() = site.graph.scalar(1, DType::Bool);
-    Trips trips(site, state, state.size() - 1);
-    Trips::Folding folding{.count = neverBreaks(site) ? wholeNumber(limit.value_or(0)) : 0};
-    // A search runs the body about as often.
-    constexpr std::int64_t tripsBeforeASearch = 32;
-    for (std::int64_t trip = 0; !limit || trip < wholeNumber(*limit);) {
-        const std::optional<double> goesOn = limit && !site.has(1) ? 1 : site.with(trips.state()).knownNumber(0);
-        if (goesOn == 0.0)
-            break;
-        if (trip > 0 && (!goesOn || (site.has(0) && !limit))) {
-            site.graph.warn(fmt::format("operator {}: the loop's trip count depends on data, so only {} modelled",
-                                        site.operation.name,
-                                        trip == 1 ? "one trip is" : fmt::format("{} trips are", trip)));
-            break;
-        }
-        const bool isUncounted = folding.trip == 1 && folding.count == 0;
-        if (isUncounted && trip >= tripsBeforeASearch && site.graph.isPastLongestUnrolling())
-            folding = {trip, searchedCountOf(site, run, trips, trip)};
-        trip = trips.takeFolding(run, trip, folding, [&] { return argumentsFor(site, trip, trips.state()); });
+        start.front() = graph.scalar(1, DType::Bool);
+    const std::size_t stacked = stackedCountOf(site, start.size() - 1);
+    LoopBody body{site.operation.name, "operator " + site.operation.name,
+                  [&](const LoopState& state, std::optional<std::int64_t> trip) {
+                      Values arguments = valuesOf(state);
+                      arguments.insert(arguments.begin(),
+                                       trip ? site.sizes({*trip}, {}) : graph.parameter("trip", {DType::Int64, {}}));
+                      return runTrip(site, run, arguments, start.size(), stacked);
+                  }};
+    if (const std::optional<double> limit = site.knownNumber(0))
+        body.mostTrips = wholeNumber(*limit);
+    const bool countIsData = site.has(0) && !body.mostTrips;
+    // Without a condition to start from, a count overrules the body's.
+    if (!body.mostTrips || site.has(1)) {
+        body.conditionIsCarried = !neverBreaks(site);
+        body.condition = [&](const LoopState& state) {
+            const NodeId goesOn = site.with(valuesOf(state)).tensor(0);
+            return countIsData ? graph.apply(Function::And, {goesOn, site.tensor(0)}) : goesOn;
+        };
     }
-    Values results = std::move(trips).finish();
+    Values results = resultsOf(site, importLoop(graph, site.constants, body, stateOf(start)), stacked);
     results.erase(results.begin());
     return results;
 }
@@ -252,27 +174,27 @@ Values scan(const Site& site, const RunBody& run)
     const auto scanned = static_cast<std::size_t>(site.count("num_scan_inputs"));
     site.require(scanned <= site.inputs.size(), "num_scan_inputs is more than the number of inputs");
     const std::size_t carried = site.inputs.size() - scanned;
+    const std::size_t stacked = stackedCountOf(site, carried);
     const Dims axes = site.list("scan_input_axes", scanned, 0);
     const Dims directions = site.list("scan_input_directions", scanned, 0);
-    const std::int64_t length = site.dims(carried)[site.axisAt(axes.front(), site.rank(carried))];
-    Trips trips(site, {site.inputs.begin(), site.inputs.begin() + static_cast<std::ptrdiff_t>(carried)}, carried);
-    for (std::int64_t trip = 0; trip < length;) {
-        trip = trips.takeFolding(run, trip, {.count = length}, [&] {
-            Values arguments = trips.state();
-            for (std::size_t index = 0; index < scanned; ++index) {
-                const std::size_t axis = site.axisAt(axes[index], site.rank(carried + index));
-                const std::int64_t position = directions[index] == 0 ? trip : length - 1 - trip;
-                arguments.emplace_back(unstack(site.graph, site.tensor(carried + index), axis, position));
-            }
-            return arguments;
-        });
-    }
-    return std::move(trips).finish();
+    LoopBody body{site.operation.name, "operator " + site.operation.name,
+                  [&](const LoopState& state, std::optional<std::int64_t> trip) {
+                      Values arguments = valuesOf(state);
+                      for (std::size_t index = 0; index < scanned; ++index) {
+                          const std::size_t axis = site.axisAt(axes[index], site.rank(carried + index));
+                          arguments.emplace_back(
+                              rowFor(site.graph, site.tensor(carried + index), axis, trip, directions[index] != 0));
+                      }
+                      return runTrip(site, run, arguments, carried, stacked);
+                  }};
+    body.mostTrips = site.dims(carried)[site.axisAt(axes.front(), site.rank(carried))];
+    return resultsOf(site, importLoop(site.graph, site.constants, body, stateOf(std::span(site.inputs).first(carried))),
+                     stacked);
 }
 
 Values mapSequence(const Site& site, const RunBody& run)
 {
-    Trips trips(site, {}, 0);
+    std::vector<std::vector<NodeId>> outputs(site.operation.outputs.size());
     const std::size_t length = site.sequence(0).size();
     for (std::size_t trip = 0; trip < length; ++trip) {
         Values arguments;
@@ -280,9 +202,13 @@ Values mapSequence(const Site& site, const RunBody& run)
             site.require(!input.isSequence() || input.tensors().size() == length, "the sequences differ in length");
             arguments.push_back(input.isSequence() ? input.tensors()[trip] : input);
         }
-        trips.take(run, arguments);
+        const std::vector<NodeId> rows = runTrip(site, run, arguments, 0, outputs.size()).rows;
+        for (std::size_t index = 0; index < outputs.size(); ++index)
+            outputs[index].push_back(rows[index]);
     }
-    return trips.sequences();
+    Values results(outputs.size());
+    std::ranges::transform(outputs, results.begin(), Value::sequence);
+    return results;
 }
 
 } // namespace

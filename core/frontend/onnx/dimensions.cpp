@@ -15,10 +15,15 @@ std::string symbolOf(std::string_view value, const Dimension& dimension, std::si
     return dimension.symbol.empty() ? fmt::format("{}.{}", value, axis) : dimension.symbol;
 }
 
-std::optional<std::int64_t> valueOfFactor(std::string_view text, const Bindings& bindings)
+std::string_view withoutBlanks(std::string_view text)
 {
     text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    text = text.substr(0, text.find_last_not_of(' ') + 1);
+    return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+std::optional<std::int64_t> valueOfFactor(std::string_view text, const Bindings& bindings)
+{
+    text = withoutBlanks(text);
     if (const auto bound = bindings.find(std::string(text)); bound != bindings.end())
         return bound->second;
     std::int64_t number = 0;
@@ -76,6 +81,28 @@ std::vector<std::string> symbolicDimensions(const Model& model)
     }
     std::erase_if(symbols, [&](const std::string& name) { return isFormula(name) && valueOfFormula(name, seen); });
     return symbols;
+}
+
+std::vector<std::string> namesThatBind(const std::string& name, const Declaration& declaration, bool isInput)
+{
+    std::vector<std::string> names;
+    if (!declaration.dims)
+        return names;
+    const std::vector<Dimension>& dims = *declaration.dims;
+    if (isInput && std::ranges::all_of(dims, [](const Dimension& dim) { return dim.size == 1; }))
+        names.push_back(name);
+    for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+        if (dims[axis].size)
+            continue;
+        names.push_back(symbolOf(name, dims[axis], axis));
+        const std::string_view formula = dims[axis].symbol;
+        for (std::size_t start = 0; isFormula(formula) && start < formula.size();) {
+            const std::size_t sign = std::min(formula.find_first_of("+*", start), formula.size());
+            names.emplace_back(withoutBlanks(formula.substr(start, sign - start)));
+            start = sign + 1;
+        }
+    }
+    return names;
 }
 
 std::optional<Dims> boundDims(std::string_view name, const Declaration& declaration, const Bindings& bindings)

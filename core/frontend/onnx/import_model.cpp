@@ -1,7 +1,6 @@
 #include "core/frontend/onnx/import_model.h"
 
 #include "core/frontend/import/layers.h"
-#include "core/frontend/import/size_formula.h"
 #include "core/frontend/onnx/control_flow.h"
 #include "core/frontend/onnx/dimensions.h"
 
@@ -49,6 +48,10 @@ public:
         , m_graph(options, stop)
         , m_constants(m_graph)
     {
+        m_graph.afterEachTrial([this](NodeId first) {
+            for (; !m_madeInOrder.empty() && m_made[m_madeInOrder.back()] >= first; m_madeInOrder.pop_back())
+                m_made.erase(m_madeInOrder.back());
+        });
     }
 
     ImportedGraph flatten() &&
@@ -74,18 +77,14 @@ public:
     }
 
 private:
+    using Stated = std::variant<const Tensor*, const Declaration*>;
+
     void checkBindings()
     {
         requireBound(symbolicDimensions(m_model), m_options.dimensions);
-        for (const auto& [name, size] : m_options.dimensions) {
-            const auto mentions = [&, &symbol = name](const auto& entry) {
-                const auto& dims = entry.second.dims;
-                return symbol.starts_with(entry.first) || (dims && std::ranges::any_of(*dims, [&](const auto& dim) {
-                                                               return dim.symbol.find(symbol) != std::string::npos;
-                                                           }));
-            };
-            if (std::ranges::none_of(m_model.graph.declarations, mentions))
-                m_graph.warn(noSuchDimension(name));
+        for (const auto& [name, declaration] : m_model.graph.declarations) {
+            for (const std::string& symbol : namesThatBind(name, declaration, m_inputs.contains(name)))
+                m_graph.boundValueOf(symbol);
         }
     }
 
@@ -127,6 +126,7 @@ private:
         const Attributes attributes = attributesOf(operation, scope);
         m_graph.spend(operation.inputs.size() + operation.outputs.size() + attributes.size());
         Site site{m_graph, m_constants, operation, attributes, {}, scope.opset};
+        site.declaredShapeOf = [&](std::size_t output) { return declaredShape(operation.outputs[output], scope.body); };
         for (const std::string& name : operation.inputs)
             site.inputs.push_back(name.empty() ? Value() : find(name, scope));
 
@@ -257,7 +257,7 @@ private:
             if (const auto stored = body.initializers.find(name); stored != body.initializers.end())
                 return constant(name, stored->second);
             if (scope->depth == 0 && m_inputs.contains(name))
-                return scope->values[name] = input(name);
+                return madeOnce(&body.declarations.at(name), [&] { return input(name); });
         }
         m_graph.refuse(fmt::format("'{}' is not an input, an initializer or an operator's output", name));
     }
@@ -267,18 +267,25 @@ private:
         return elementTypeNumbered(elementType)->hasFourBits() && layers::canBePacked(shape);
     }
 
-    /// A loop's trips share their constants.
+    /// A loop's trips share their inputs and constants.
+    template <typename Make>
+    NodeId madeOnce(Stated stated, const Make& make)
+    {
+        if (const auto made = m_made.find(stated); made != m_made.end())
+            return made->second;
+        const NodeId node = make();
+        m_madeInOrder.push_back(stated);
+        return m_made[stated] = node;
+    }
+
     NodeId constant(const std::string& name, const Tensor& tensor)
     {
-        NodeId& node = m_stored[&tensor];
-        if (!node.valid()) {
+        return madeOnce(&tensor, [&] {
             const Shape shape = checked(name, {modelledType(m_graph, tensor.elementType), tensor.dims});
             if (isPacked(tensor.elementType, shape))
-                node = layers::unpackHalves(m_graph, m_graph.weights(name, layers::packedShapeOf(shape)));
-            else
-                node = tensor.elements ? m_constants.make(name, shape, *tensor.elements) : m_graph.weights(name, shape);
-        }
-        return node;
+                return layers::unpackHalves(m_graph, m_graph.weights(name, layers::packedShapeOf(shape)));
+            return tensor.elements ? m_constants.make(name, shape, *tensor.elements) : m_graph.weights(name, shape);
+        });
     }
 
     NodeId input(const std::string& name)
@@ -313,7 +320,8 @@ private:
     Attributes m_noAttributes;
     Composer m_graph;
     Constants m_constants;
-    std::unordered_map<const Tensor*, NodeId> m_stored;
+    std::unordered_map<Stated, NodeId> m_made;
+    std::vector<Stated> m_madeInOrder;
 };
 
 } // namespace

@@ -2,6 +2,8 @@
 
 #include "core/frontend/onnx/site.h"
 
+#include "core/frontend/import/loops.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -128,6 +130,31 @@ std::string impliedResult(std::string terms)
     return result;
 }
 
+/// PyTorch's "path" names two factors at a time, by their places among those that are left; their product goes last.
+/// Without one they are taken from the left.
+Lettered contractedAlongPath(const Site& site, std::vector<Lettered> factors, const std::string& output)
+{
+    const Dims path = site.setting("path");
+    site.require(path.empty() || factors.size() < 2 || path.size() == 2 * (factors.size() - 1),
+                 "the path does not name two factors for each product");
+    for (std::size_t step = 0; factors.size() > 1; step += 2) {
+        const auto [first, second] = path.empty()
+            ? std::pair<std::int64_t, std::int64_t>(0, 1)
+            : std::pair<std::int64_t, std::int64_t>(std::minmax(path[step], path[step + 1]));
+        site.require(first >= 0 && first < second && second < std::ssize(factors),
+                     "the path names a factor that is not there");
+        const Lettered left = factors.begin()[first];
+        const Lettered right = factors.begin()[second];
+        factors.erase(factors.begin() + second);
+        factors.erase(factors.begin() + first);
+        std::string needed = output;
+        for (const Lettered& other : factors)
+            needed += other.letters;
+        factors.insert(path.empty() ? factors.begin() : factors.end(), contracted(site.graph, left, right, needed));
+    }
+    return factors.front();
+}
+
 NodeId einsum(const Site& site)
 {
     Composer& graph = site.graph;
@@ -147,14 +174,7 @@ NodeId einsum(const Site& site)
     const std::string output =
         spelledOut(arrow == std::string::npos ? impliedResult(equation) : equation.substr(arrow + 2),
                    static_cast<std::size_t>(ellipsisRank));
-    Lettered result = inputs.front();
-    for (std::size_t index = 1; index < inputs.size(); ++index) {
-        std::string needed = output;
-        for (std::size_t later = index + 1; later < inputs.size(); ++later)
-            needed += inputs[later].letters;
-        result = contracted(graph, result, inputs[index], needed);
-    }
-    result = simplified(graph, result, output);
+    const Lettered result = simplified(graph, contractedAlongPath(site, inputs, output), output);
     Axes order;
     Dims dims;
     for (const char letter : output) {
@@ -166,7 +186,7 @@ NodeId einsum(const Site& site)
     return graph.reshape(graph.transpose(result.node, order), dims);
 }
 
-/// One direction of an RNN, a GRU or an LSTM, unrolled. It uses the default activations, since all cost alike.
+/// One direction of an RNN, a GRU or an LSTM. It uses the default activations, since all cost alike.
 class Recurrence {
 public:
     Recurrence(const Site& site, std::int64_t direction, std::int64_t batch)
@@ -191,16 +211,17 @@ public:
             const NodeId biases = m_graph.reshape(own(3), {2, m_graph.dimsOf(projected).back()});
             projected = m_graph.apply(Add, {projected, m_graph.reduce(biases, Add, {0})});
         }
-        const std::int64_t length = m_graph.dimsOf(input).front();
-        std::vector<NodeId> states;
-        for (std::int64_t time = 0; time < length; ++time) {
-            m_graph.spend(1);
-            step(unstack(m_graph, projected, 0, backwards ? length - 1 - time : time));
-            states.push_back(m_hidden);
-        }
-        if (backwards)
-            std::ranges::reverse(states);
-        return stack(m_graph, std::move(states), 0);
+        LoopBody body{m_site.operation.name, "operator " + m_site.operation.name,
+                      [&](const LoopState& state, std::optional<std::int64_t> time) {
+                          m_hidden = state.arrays[0];
+                          m_cell = state.arrays[1];
+                          step(rowFor(m_graph, projected, 0, time, backwards));
+                          return LoopBody::Result{{{m_hidden, m_cell}}, {m_hidden}};
+                      }};
+        body.mostTrips = m_graph.dimsOf(input).front();
+        const LoopResult steps = importLoop(m_graph, m_site.constants, body, {{m_hidden, m_cell}});
+        m_graph.require(!steps.outputs.empty(), "the sequence is empty");
+        return steps.outputs.front().stack(m_graph, 0, backwards);
     }
 
 private:

@@ -113,11 +113,13 @@ Tensor tensorOf(const proto::TensorProto& from, const Parsing& parsing)
     const ElementType* type = elementTypeNumbered(from.data_type());
     const bool isDouble = from.data_type() == proto::TensorProto::DOUBLE;
     const std::int64_t count = productOf(tensor.dims);
+    const bool isExternal = from.data_location() == proto::TensorProto::EXTERNAL;
+    if (isExternal)
+        externalBytesOf(from, 0, parsing);
     if (!type || (!type->sameSize && !isDouble) || count > (isFloat(type->modelledAs) ? maxKeptReals : maxKeptElements))
         return tensor;
     const auto size =
         static_cast<std::size_t>(std::max<std::int64_t>(count, 0) * (isDouble ? 8 : sizeOf(type->modelledAs)));
-    const bool isExternal = from.data_location() == proto::TensorProto::EXTERNAL;
     Elements elements = from.has_raw_data() || isExternal
         ? rawElements(isExternal ? externalBytesOf(from, size, parsing) : from.raw_data(), type->modelledAs, isDouble)
         : listedElements(from, type->modelledAs);
@@ -126,8 +128,11 @@ Tensor tensorOf(const proto::TensorProto& from, const Parsing& parsing)
     return tensor;
 }
 
-Tensor tensorOf(const proto::SparseTensorProto& from)
+Tensor tensorOf(const proto::SparseTensorProto& from, const Parsing& parsing)
 {
+    // For the files that they name.
+    tensorOf(from.values(), parsing);
+    tensorOf(from.indices(), parsing);
     return {from.values().data_type(), {from.dims().begin(), from.dims().end()}};
 }
 
@@ -171,7 +176,7 @@ Attribute attributeOf(const proto::AttributeProto& from, const Parsing& parsing)
     if (from.has_t())
         attribute.tensor = tensorOf(from.t(), parsing);
     if (from.has_sparse_tensor())
-        attribute.tensor = tensorOf(from.sparse_tensor());
+        attribute.tensor = tensorOf(from.sparse_tensor(), parsing);
     if (from.has_g())
         attribute.body = std::make_shared<const Body>(bodyOf(from.g(), parsing));
     for (std::int64_t& integer : attribute.integers)
@@ -221,7 +226,7 @@ Body bodyOf(const proto::GraphProto& from, const Parsing& parsing)
     for (const proto::TensorProto& tensor : from.initializer())
         body.initializers[tensor.name()] = tensorOf(tensor, parsing);
     for (const proto::SparseTensorProto& tensor : from.sparse_initializer())
-        body.initializers[tensor.values().name()] = tensorOf(tensor);
+        body.initializers[tensor.values().name()] = tensorOf(tensor, parsing);
     putInOrder(body);
     inheritOrigins(body.operations);
     return body;

@@ -41,6 +41,8 @@ struct Site {
     const Attributes& attributes;
     Values inputs;
     std::int64_t opset = 0;
+    /// The shape that the file states for an output, if it does. Empty for an operator that is defined by another.
+    std::function<std::optional<Shape>(std::size_t output)> declaredShapeOf{};
 
     bool has(std::size_t input) const { return input < inputs.size() && inputs[input].exists(); }
     bool wants(std::size_t output) const;

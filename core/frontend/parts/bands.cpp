@@ -7,6 +7,8 @@ namespace pga::parting {
 namespace {
 
 constexpr std::int64_t bandsAtOnce = 4;
+/// A plain copy has no halo to pay for, and may take several times the instructions of what it stands for.
+constexpr std::int64_t copiesAtOnce = 32;
 
 /// An axis of the result. For a window, also that of the input, and which of its dimensions it is.
 struct BandAxis {
@@ -50,7 +52,7 @@ std::int64_t narrow(WindowDim& window, std::int64_t positions)
 /// A band from the middle stands for all. Of an operator that only moves elements, it is a plain copy.
 Piece bandOf(const Survey& survey, BandAxis axis, std::int64_t positions, std::int64_t count)
 {
-    Piece piece{.count = count, .isSlice = true};
+    Piece piece{.count = count, .slices = count, .isSlice = true};
     const NodeId id = survey.steps[StepId(0)];
     Node node = survey.graph[id];
     node.shape.dims[axis.ofResult] = positions;
@@ -68,7 +70,8 @@ Piece bandOf(const Survey& survey, BandAxis axis, std::int64_t positions, std::i
     }
     node.operands.clear();
     for (Shape& shape : operands)
-        node.operands.push_back(piece.graph.nodes.add({op::Parameter{}, std::move(shape), {}, node.source}));
+        node.operands.push_back(
+            piece.graph.nodes.add({op::Parameter{.isFromACut = true}, std::move(shape), {}, node.source}));
     const NodeId band = piece.graph.nodes.add(std::move(node));
     for (const GraphOutput& output : survey.outputs)
         piece.graph.outputs.push_back({output.name, band});
@@ -88,7 +91,8 @@ std::optional<Slices> bandsOf(const Survey& survey)
     if (!axis)
         return std::nullopt;
     const std::int64_t size = node.shape.dims[axis->ofResult];
-    const auto each = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(size / bandsAtOnce)));
+    const std::int64_t count = onlyMoves(node) && size >= copiesAtOnce ? copiesAtOnce : bandsAtOnce;
+    const auto each = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(size / count)));
     std::vector<Piece> pieces{bandOf(survey, *axis, each, size / each)};
     if (size % each != 0)
         pieces.push_back(bandOf(survey, *axis, size % each, 1));

@@ -5,6 +5,18 @@
 namespace pga::parting {
 namespace {
 
+/// Larger than any HBM, and small enough to add up over a million values.
+constexpr std::int64_t mostCountedBytes = std::int64_t{1} << 42;
+
+/// What an update gives again, beneath any reshapes.
+NodeId arrayOf(const Graph& graph, NodeId update)
+{
+    NodeId id = graph[update].operands[0];
+    while (graph[id].is<op::Reshape>())
+        id = graph[id].operands[0];
+    return id;
+}
+
 /// What the pieces of one division need from each other.
 struct Crossings {
     Crossings(const Survey& survey, const Division& division)
@@ -25,10 +37,54 @@ struct Crossings {
             outputNames.emplace(output.node, output.name);
     }
 
+    /// An array that no later piece needs is updated where it lies, as it would be without the cut.
+    bool mayUpdate(const Graph& graph, NodeId array, std::size_t place) const
+    {
+        const auto* input = graph[array].as<op::Parameter>();
+        return (input ? input->isDonated : !outputNames.contains(array)) && lastReader[array] <= place;
+    }
+
     IdVector<NodeId, std::size_t> lastReader; ///< The last piece that reads a step or a leaf.
     IdVector<NodeId, bool> isRead; ///< By another piece than its own.
     std::multimap<NodeId, std::string> outputNames;
 };
+
+/// For each place, the bytes that cross a cut and are live there. Outputs of the graph are not among them, and an array
+/// that is updated in place counts once.
+std::map<std::size_t, Bytes> liveBytesByPlace(const Survey& survey, const Division& division,
+                                              const Crossings& crossings)
+{
+    const Graph& graph = survey.graph;
+    std::map<std::size_t, std::int64_t> changes;
+    IdVector<NodeId, bool> isResident(graph.nodes.size());
+    IdVector<NodeId, bool> isReplaced(graph.nodes.size());
+    for (const StepId step : survey.steps.ids()) {
+        const NodeId id = survey.steps[step];
+        if (const NodeId array = isUpdate(graph[id]) ? arrayOf(graph, id) : NodeId();
+            array.valid() && crossings.mayUpdate(graph, array, division.placeOf[step])) {
+            isReplaced[array] = true;
+            isResident[id] = isResident[array] || graph[array].is<op::Parameter>();
+        }
+    }
+    for (std::size_t index = survey.steps.size(); index-- > 0;) {
+        const NodeId id = survey.steps[StepId(index)];
+        const std::size_t place = division.placeOf[StepId(index)];
+        changes.try_emplace(place);
+        isResident[id] = isResident[id] || crossings.outputNames.contains(id);
+        if (isUpdate(graph[id]) && isReplaced[arrayOf(graph, id)])
+            isResident[arrayOf(graph, id)] = isResident[id];
+        if (crossings.isRead[id] && !isResident[id]) {
+            const std::int64_t bytes = std::min(bytesOf(graph[id].shape).value, mostCountedBytes);
+            changes[place] += bytes;
+            changes[crossings.lastReader[id] + (isReplaced[id] ? 0 : 1)] -= bytes;
+        }
+    }
+    std::map<std::size_t, Bytes> live;
+    Bytes bytes;
+    for (const auto& [place, change] : changes)
+        live[place] = bytes += Bytes(change);
+    return live;
+}
 
 /// Each node is made just before its first use, so like pieces get like graphs wherever their constants stood.
 class PieceBuilder {
@@ -79,23 +135,16 @@ private:
             if (const auto slicing = digit ? slicingOf(m_graph, node, {}, *digit, m_size.size) : wholeOf(id))
                 return copy(id, *slicing);
         }
-        return m_made[{id, digit}] =
-                   m_piece.graph.nodes.add({op::Parameter{}, m_size.of(node.shape, digit), {}, node.source});
+        // What is written at run-time positions, or by an opaque operator, is row-major in the whole too.
+        const bool hasAnyLayout = !isUpdate(node) && !node.is<op::Opaque>() && !node.is<op::ExtraResult>();
+        return m_made[{id, digit}] = m_piece.graph.nodes.add(
+                   {op::Parameter{.isFromACut = hasAnyLayout}, m_size.of(node.shape, digit), {}, node.source});
     }
 
-    /// An array that no later piece needs is updated where it lies, as it would be without the cut.
     void offerInPlace(NodeId update, NodeId made)
     {
-        const auto arrayOf = [](const Graph& graph, NodeId id) {
-            for (id = graph[id].operands[0]; graph[id].is<op::Reshape>();)
-                id = graph[id].operands[0];
-            return id;
-        };
-        const NodeId array = arrayOf(m_graph, update);
-        const auto* input = m_graph[array].as<op::Parameter>();
-        const bool isOurs = input ? input->isDonated : !m_crossings.outputNames.contains(array);
         auto* parameter = std::get_if<op::Parameter>(&m_piece.graph.nodes[arrayOf(m_piece.graph, made)].primitive);
-        if (parameter && isOurs && m_crossings.lastReader[array] <= m_place)
+        if (parameter && m_crossings.mayUpdate(m_graph, arrayOf(m_graph, update), m_place))
             parameter->isDonated = true;
     }
 
@@ -138,15 +187,18 @@ std::vector<Piece> piecesOf(const Survey& survey, const Division& division)
     for (const StepId step : survey.steps.ids())
         stepsByPlace[division.placeOf[step]].push_back(step);
     const Crossings crossings(survey, division);
+    const std::map<std::size_t, Bytes> live = liveBytesByPlace(survey, division, crossings);
     const auto [size, kept] = division.size;
     std::vector<Piece> pieces;
     for (const auto& [place, steps] : stepsByPlace) {
         Piece& piece = pieces.emplace_back(PieceBuilder(survey, division, crossings, {size, kept}).build(steps));
+        piece.crossing = live.at(place);
         if (!piece.isSlice)
             continue;
-        piece.count = size / kept;
+        piece.count = piece.slices = size / kept;
         if (size % kept != 0)
-            pieces.push_back(PieceBuilder(survey, division, crossings, {size, size % kept}).build(steps));
+            pieces.emplace_back(PieceBuilder(survey, division, crossings, {size, size % kept}).build(steps)).crossing =
+                live.at(place);
     }
     return pieces;
 }

@@ -10,6 +10,24 @@ namespace {
 
 using namespace parting;
 
+/// The input that an output is, with the updates that lead from the one to the other.
+struct OutputHome {
+    NodeId input{}; ///< Not valid if the output needs a place of its own.
+    std::vector<NodeId> updates{};
+};
+
+OutputHome homeOf(const Graph& graph, NodeId output)
+{
+    OutputHome home{output};
+    for (; isUpdate(graph[home.input]) || graph[home.input].is<op::Reshape>();
+         home.input = graph[home.input].operands[0]) {
+        if (isUpdate(graph[home.input]))
+            home.updates.push_back(home.input);
+    }
+    const auto* parameter = graph[home.input].as<op::Parameter>();
+    return parameter && (home.updates.empty() || parameter->isDonated) ? home : OutputHome();
+}
+
 /// Walks from the outputs back, and counts the elements of each node that are needed.
 class TouchCounter {
 public:
@@ -49,22 +67,11 @@ private:
     {
         return m_graph.sources.empty() ? 1 : m_graph.sources[node.source].repeats;
     }
-    NodeId beneathReshapes(NodeId id) const
-    {
-        while (m_graph[id].is<op::Reshape>())
-            id = m_graph[id].operands[0];
-        return id;
-    }
-
     /// An input that is passed on costs nothing. One that is donated and updated costs its updates.
     void write(NodeId output)
     {
-        std::vector<NodeId> updates;
-        NodeId array = beneathReshapes(output);
-        for (; isUpdate(m_graph[array]); array = beneathReshapes(m_graph[array].operands[0]))
-            updates.push_back(array);
-        const auto* parameter = m_graph[array].as<op::Parameter>();
-        if (!parameter || (!updates.empty() && !parameter->isDonated)) {
+        const auto [array, updates] = homeOf(m_graph, output);
+        if (!array.valid()) {
             touch(m_graph[output].shape.elements(), m_graph[output]);
             needWhole({&output, 1});
             return;
@@ -96,6 +103,18 @@ private:
 };
 
 } // namespace
+
+Bytes residentBytesOf(const Graph& graph)
+{
+    std::int64_t bytes = 0;
+    for (const Node& node : graph.nodes)
+        bytes =
+            saturatingSum(bytes, node.is<op::Parameter>() || node.is<op::Weights>() ? bytesOf(node.shape).value : 0);
+    for (const GraphOutput& output : graph.outputs)
+        bytes = saturatingSum(bytes,
+                              homeOf(graph, output.node).input.valid() ? 0 : bytesOf(graph[output.node].shape).value);
+    return Bytes(bytes);
+}
 
 Bytes touchedBytesOf(const Graph& graph)
 {

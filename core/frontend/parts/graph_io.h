@@ -9,4 +9,7 @@ namespace pga {
 /// not to overlap. It stops at the largest int64.
 Bytes touchedBytesOf(const Graph& graph);
 
+/// The bytes that lie in HBM throughout: all of each input, constant and output, and a donated input only once.
+Bytes residentBytesOf(const Graph& graph);
+
 } // namespace pga

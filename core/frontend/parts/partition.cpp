@@ -1,204 +1,205 @@
-// The graph is cut where its folded loops begin and end, and each piece is then divided by the first of these that
-// applies: cut between its repeats; keep it, if it is small enough; slice it, if that adds little traffic; cut it in
-// two. Like pieces are divided once.
+// The graph is cut where its folded loops begin and end. Each piece is then cut between its repeats, or sliced, or cut
+// in two, whichever is the first whose price is right, and so are its pieces in turn. Like pieces are divided once.
+//
+// Smaller parts sweep sooner and estimate worse. So this goes in rounds. The first only cuts between repeats. The
+// second tolerates an error of 3% for a step, and leaves alone what is within the aim. While the distinct parts are too
+// many instructions, the next round goes on to pieces of half the size, and tolerates more. The round with the best
+// balance of size and error is taken.
 
 #include "core/frontend/parts/partition.h"
 
 #include "core/base/support/error.h"
-#include "core/base/support/stop.h"
-#include "core/frontend/lower/lower.h"
-#include "core/frontend/parts/cuts.h"
+#include "core/frontend/parts/divider.h"
 #include "core/frontend/parts/division.h"
 #include "core/frontend/parts/graph_io.h"
 #include "core/frontend/parts/part_names.h"
-#include "core/frontend/parts/slices.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace pga {
 namespace {
 
 using namespace parting;
 
-/// Fewer steps are seldom a layer. They are its like projections, which would cost accuracy to cut apart.
-constexpr std::size_t stepsOfALayer = 12;
-/// The traffic that a layer's cuts may add, as a share of its own inputs, constants and outputs.
-constexpr double tolerableCrossing = 0.05;
-/// Layers are joined only while so many like parts are left, so that most of the time is still saved.
-constexpr std::size_t fewestJoinedRepeats = 8;
-/// Slices are good if they save this share of the work, and add at most that share of the saving as traffic.
-constexpr double goodSaving = 0.25;
-constexpr double goodTraffic = 0.25;
-/// Trying digits takes time in proportion to a piece's steps.
-constexpr std::size_t mostSlicedSteps = 4000;
-/// Smaller slices would mostly measure their own start and end.
-constexpr int mostHalvings = 4;
+constexpr int mostRounds = 18;
+constexpr double firstTolerance = 0.03;
+constexpr double toleranceGrowth = 1.6;
+/// Past this, a piece is taken to be indivisible, and the others have to shrink.
+constexpr double mostPatientTolerance = 0.15;
+/// Distinct parts of twice the aimed size are as bad as an estimate that is off by this share.
+constexpr double errorWorthADoubling = 0.04;
+/// Of the tolerance. Halves take less memory to score, even where they are no fewer instructions.
+constexpr double leastWorthOfACut = 0.25;
+/// The lowering's count of instructions is an estimate too.
+constexpr double safeShareOfTheLimit = 0.8;
 /// Cycles and bytes then fit 64 bits with room to spare.
 constexpr Work mostWork = 0x1p56;
 
-Work crossingBytesOf(const Piece& piece)
-{
-    Work bytes = 0;
-    for (const Node& node : piece.graph.nodes) {
-        if (node.is<op::Parameter>() && node.as<op::Parameter>()->name.empty())
-            bytes += static_cast<Work>(bytesOf(node.shape).value);
-    }
-    for (const GraphOutput& output : piece.graph.outputs)
-        bytes += output.name.empty() ? static_cast<Work>(bytesOf(piece.graph[output.node].shape).value) : 0;
-    return bytes;
-}
+/// How one distinct piece occurs in another. See PartRole.
+struct Occurrence {
+    std::int64_t repeats = 0;
+    std::int64_t slices = 1;
+    std::int64_t crossingBytes = 0;
+};
 
-class Partitioner {
+struct RoundRules {
+    double limit = 0; ///< A piece of more instructions is divided further.
+    double tolerance = 0; ///< The share of error that one step may add.
+    bool cutsWithinRepeats = true;
+};
+
+/// One way to divide the whole graph.
+class Round {
 public:
-    Partitioner(const Graph& model, Work work, const Target& target, const std::stop_token& stop)
-        : m_model(model)
-        , m_modelWork(work)
-        , m_target(target)
-        , m_stop(stop)
+    Round(Divider& divider, Pricer& pricer, const std::vector<Piece>& pieces, RoundRules rules)
+        : m_divider(&divider)
+        , m_pricer(&pricer)
+        , m_rules(rules)
+        , m_all(divideAll(pieces, false))
     {
     }
 
-    std::vector<GraphPart> run(const std::vector<Piece>& pieces, PartSizes sizes)
+    /// Of all runs, but with the instructions of each distinct part once.
+    PiecePrice price() const { return priceOf(m_all); }
+
+    /// In instructions.
+    double largestPiece() const
     {
-        Counts counts;
-        for (int halvings = 0; halvings <= mostHalvings; ++halvings) {
-            m_limit = sizes.each >> halvings;
-            m_leaves.clear();
-            m_divided.clear();
-            counts = divideAll(pieces, false);
-            std::int64_t together = 0;
-            for (const Piece& leaf : m_leaves)
-                together = saturatingSum(together, instructionsOf(leaf));
-            if (together <= sizes.together)
-                break;
-        }
+        double largest = 0;
+        for (const auto& [leaf, occurrence] : m_all)
+            largest = std::max(largest, m_pricer->of(m_leaves[leaf]).instructions);
+        return largest;
+    }
+
+    std::vector<GraphPart> parts(const Graph& model) const
+    {
         std::vector<GraphPart> parts;
-        PartNamer namer(m_model);
-        for (const auto& [index, repeats] : counts) {
+        PartNamer namer(model);
+        const std::int64_t resident = residentBytesOf(model).value;
+        for (const auto& [index, occurrence] : m_all) {
             const Piece& leaf = m_leaves[index];
-            parts.push_back({standaloneGraphOf(leaf, m_model), namer.nameFor(leaf), repeats, leaf.isSlice});
+            parts.push_back({standaloneGraphOf(leaf, model),
+                             {namer.nameFor(leaf), occurrence.repeats, leaf.isSlice, occurrence.slices,
+                              Bytes(saturatingSum(resident, occurrence.crossingBytes))}});
         }
         return parts;
     }
 
 private:
-    using Counts = std::map<std::size_t, std::int64_t>; ///< How often each leaf runs.
+    using Occurrences = std::map<std::size_t, Occurrence>; ///< By leaf.
 
-    Counts divideAll(const std::vector<Piece>& pieces, bool isNested)
+    PiecePrice priceOf(const Occurrences& occurrences) const
+    {
+        PiecePrice total;
+        double instructions = 0;
+        for (const auto& [leaf, occurrence] : occurrences) {
+            total.add(m_pricer->of(m_leaves[leaf]), occurrence.repeats);
+            instructions += m_pricer->of(m_leaves[leaf]).instructions;
+        }
+        total.instructions = instructions;
+        return total;
+    }
+
+    Occurrences divideAll(const std::vector<Piece>& pieces, bool isNested)
     {
         std::vector<std::uint64_t> keys(pieces.size());
         std::ranges::transform(pieces, keys.begin(), [](const Piece& piece) { return likenessOf(piece); });
-        std::map<std::uint64_t, std::int64_t> occurrences;
+        std::map<std::uint64_t, std::int64_t> runs;
         for (std::size_t index = 0; index < pieces.size(); ++index)
-            occurrences[keys[index]] += pieces[index].count;
-        Counts counts;
+            runs[keys[index]] += pieces[index].count;
+        Occurrences all;
         for (std::size_t index = 0; index < pieces.size(); ++index) {
+            const Piece& piece = pieces[index];
             if (!m_divided.contains(keys[index]))
-                m_divided.emplace(keys[index], divide(pieces[index], isNested || occurrences[keys[index]] > 1));
-            for (const auto& [leaf, count] : m_divided[keys[index]])
-                counts[leaf] += count * pieces[index].count;
+                m_divided.emplace(keys[index], divide(piece, isNested || runs[keys[index]] > 1));
+            for (const auto& [leaf, inner] : m_divided[keys[index]]) {
+                Occurrence& outer = all[leaf];
+                outer.repeats += inner.repeats * piece.count;
+                outer.slices = std::max(outer.slices, inner.slices * piece.slices);
+                outer.crossingBytes =
+                    std::max(outer.crossingBytes,
+                             saturatingSum(piece.crossing.value, saturatingProduct(inner.crossingBytes, piece.slices)));
+            }
         }
-        return counts;
+        return all;
     }
 
-    Counts divide(const Piece& piece, bool isNested)
+    Occurrences follow(const Way& way, const Piece& piece, bool isNested)
     {
-        throwIfStopped(m_stop);
-        std::vector<Piece> pieces = smallerPiecesOf(piece, isNested);
-        if (pieces.empty()) {
-            m_leaves.push_back(piece);
-            return {{m_leaves.size() - 1, 1}};
-        }
+        std::vector<Piece> pieces = way.pieces;
         for (Piece& smaller : pieces)
             smaller.isSlice = smaller.isSlice || piece.isSlice;
         return divideAll(pieces, isNested);
     }
 
-    /// Empty if it stays as it is.
-    std::vector<Piece> smallerPiecesOf(const Piece& piece, bool isNested)
+    Occurrences divide(const Piece& piece, bool isNested)
     {
-        const Survey survey(piece.graph, piece.totals);
-        if (const auto cuts = piece.isJoined ? std::vector<StepId>() : cutsForRepeats(survey, isNested); !cuts.empty())
-            return withRepeatsJoined(survey, cuts);
-        if (instructionsOf(piece) <= m_limit)
-            return {};
-        std::optional<Slices> slices =
-            survey.steps.size() <= mostSlicedSteps ? cheapestSlices(survey, m_stop) : std::nullopt;
-        const std::optional<StepId> cut = cheapestCut(survey);
-        const bool areGood = slices && slices->saved >= goodSaving * survey.work()
-            && slices->extraTraffic <= goodTraffic * slices->saved;
-        if (slices && (areGood || !cut))
-            return std::move(slices->pieces);
-        return cut ? piecesAt(survey, {*cut}) : std::vector<Piece>();
-    }
-
-    /// Inside a piece that repeats, most of the gain has been had.
-    std::vector<StepId> cutsForRepeats(const Survey& survey, bool isNested) const
-    {
-        const Work work = survey.work();
-        if (isNested)
-            return cutsBetweenRepeats(survey, {work / 2, stepsOfALayer});
-        const Work worthwhile = m_modelWork / 50;
-        // Short stretches count only where they are most of the graph, as in a stack of dense layers.
-        std::vector<StepId> cuts = cutsBetweenRepeats(survey, {std::max(work * 0.6, worthwhile)});
-        return cuts.empty() ? cutsBetweenRepeats(survey, {std::max(work / 10, worthwhile), stepsOfALayer}) : cuts;
-    }
-
-    /// Small layers are taken a few at a time where their cuts would add much to their traffic.
-    std::vector<Piece> withRepeatsJoined(const Survey& survey, const std::vector<StepId>& cuts)
-    {
-        std::vector<Piece> pieces = piecesAt(survey, cuts);
-        std::vector<StepId> kept;
-        std::vector<bool> areJoined;
-        for (std::size_t first = 0, end = 0; first < pieces.size(); first = end) {
-            const std::uint64_t likeness = likenessOf(pieces[first]);
-            while (end < pieces.size() && likenessOf(pieces[end]) == likeness)
-                ++end;
-            const std::size_t each = repeatsToJoin(pieces[first], end - first);
-            for (std::size_t index = first; index < end; index += each) {
-                areJoined.push_back(each > 1);
-                if (index > 0)
-                    kept.push_back(cuts[index - 1]);
+        // Cuts between repeats are made once, and slices again and again, each time with another error.
+        if (const std::optional<Way> repeats = m_divider->repeatsOf(piece, m_rules.limit, isNested);
+            repeats && repeats->error <= 3 * m_rules.tolerance * repeats->saving)
+            return follow(*repeats, piece, isNested);
+        const double instructions = m_pricer->of(piece).instructions;
+        if (m_rules.cutsWithinRepeats && instructions > m_rules.limit) {
+            if (const std::optional<Way>& slices = m_divider->slicesOf(piece);
+                slices && slices->error <= 2 * m_rules.tolerance * slices->saving)
+                return follow(*slices, piece, isNested);
+            // A cut saves nothing by itself, but one half may then be sliced.
+            if (const std::optional<Way>& halves = m_divider->halvesOf(piece);
+                halves && halves->error <= m_rules.tolerance) {
+                Occurrences inHalves = follow(*halves, piece, isNested);
+                const double saving = 1 - priceOf(inHalves).instructions / instructions;
+                if (halves->error <= m_rules.tolerance * std::max(2 * saving, leastWorthOfACut))
+                    return inHalves;
             }
         }
-        if (kept.size() < cuts.size())
-            pieces = piecesAt(survey, kept);
-        for (std::size_t index = 0; index < pieces.size(); ++index)
-            pieces[index].isJoined = areJoined[index];
-        return pieces;
+        m_leaves.push_back(piece);
+        return {{m_leaves.size() - 1, {.repeats = 1}}};
     }
 
-    std::size_t repeatsToJoin(const Piece& repeat, std::size_t inARow)
-    {
-        if (inARow < 2 * fewestJoinedRepeats)
-            return 1;
-        const Work crossing = crossingBytesOf(repeat);
-        const Work own = static_cast<Work>(touchedBytesOf(repeat.graph).value) - crossing;
-        std::size_t each = 1;
-        while (crossing > tolerableCrossing * own * static_cast<Work>(each)
-               && (each + 1) * fewestJoinedRepeats <= inARow
-               && instructionsOf(repeat) <= m_limit / static_cast<std::int64_t>(each + 1))
-            ++each;
-        return each;
-    }
-
-    std::int64_t instructionsOf(const Piece& piece)
-    {
-        const auto [known, isNew] = m_instructions.try_emplace(likenessOf(piece));
-        if (isNew)
-            known->second = estimateInstructions(standaloneGraphOf(piece, m_model), m_target, m_stop);
-        return known->second;
-    }
-
-    const Graph& m_model;
-    Work m_modelWork;
-    const Target& m_target;
-    const std::stop_token& m_stop;
-    std::int64_t m_limit = 0;
+    Divider* m_divider;
+    Pricer* m_pricer;
+    RoundRules m_rules;
     std::vector<Piece> m_leaves;
-    std::map<std::uint64_t, Counts> m_divided; // By likeness, as is the next.
-    std::map<std::uint64_t, std::int64_t> m_instructions;
+    std::map<std::uint64_t, Occurrences> m_divided; // By likeness.
+    Occurrences m_all;
 };
+
+Round bestRound(Divider& divider, Pricer& pricer, const std::vector<Piece>& pieces, PartSizes sizes)
+{
+    const auto aim = static_cast<double>(sizes.aim);
+    std::optional<Round> best;
+    std::pair<double, double> leastBadness;
+    const PiecePrice reference = pricer.of(pieces);
+    double undivided = 0;
+    double limit = aim;
+    double tolerance = firstTolerance;
+    for (int number = 0; number < mostRounds; ++number) {
+        Round round(divider, pricer, pieces, {limit, tolerance, number > 0});
+        const PiecePrice price = round.price();
+        const double error = price.errorAgainst(reference) + price.doubtAgainst(reference);
+        const double excess =
+            std::max(price.instructions - safeShareOfTheLimit * static_cast<double>(sizes.limit), 0.0);
+        // Square roots are exact, so every machine chooses alike. This is close to the logarithm to base 2.
+        const double doublings = 5.3 * (std::sqrt(std::sqrt(std::max(price.instructions / aim, 1.0))) - 1);
+        // If all was too dear, then more tolerance is enough, and smaller pieces would only estimate worse.
+        const bool wasTooDear =
+            round.largestPiece() > limit && price.instructions >= undivided && tolerance < mostPatientTolerance;
+        if (number == 0) {
+            undivided = price.instructions;
+        } else {
+            limit /= wasTooDear ? 1 : 2;
+            tolerance *= toleranceGrowth;
+        }
+        if (const std::pair badness(excess, error + errorWorthADoubling * doublings); !best || badness < leastBadness) {
+            best = std::move(round);
+            leastBadness = badness;
+        }
+        if (price.instructions <= aim || (leastBadness.first == 0 && error > leastBadness.second))
+            break;
+    }
+    return std::move(*best);
+}
 
 void refuseUncountable(const Survey& survey)
 {
@@ -247,9 +248,15 @@ std::vector<GraphPart> partition(const Graph& model, const Target& target, PartS
     const Totals none;
     const Survey survey(model, none);
     if (survey.steps.empty())
-        return {{model, "all"}};
+        return {{model, {.name = "all"}}};
     refuseUncountable(survey);
-    return Partitioner(model, survey.work(), target, stop).run(piecesBetweenLoops(survey), sizes);
+    Pricer pricer(model, target, stop);
+    Divider divider(pricer, survey.work(), stop);
+    std::vector<GraphPart> parts = bestRound(divider, pricer, piecesBetweenLoops(survey), sizes).parts(model);
+    // With no cut, nothing is to be estimated.
+    if (parts.size() == 1 && parts.front().role.repeats == 1)
+        return {{model, {.name = parts.front().role.name}}};
+    return parts;
 }
 
 } // namespace pga

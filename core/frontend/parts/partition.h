@@ -2,6 +2,7 @@
 
 #include "core/base/target/target.h"
 #include "core/frontend/graph/graph.h"
+#include "core/frontend/parts/part_role.h"
 
 #include <stop_token>
 
@@ -10,15 +11,13 @@ namespace pga {
 /// The part that stands for all those like it.
 struct GraphPart {
     Graph graph;
-    std::string name; ///< From the model's names for its first occurrence. No two parts have the same.
-    std::int64_t repeats = 1;
-    bool isSlice = false; ///< Its operators are cut along an axis, and `repeats` counts the slices too.
+    PartRole role;
 };
 
-/// In instructions, as the lowering estimates them. They are aims: a part that cannot be divided is left larger.
+/// In instructions of all distinct parts together.
 struct PartSizes {
-    std::int64_t each = 0;
-    std::int64_t together = 0; ///< Of the distinct parts. While they have more, `each` is halved.
+    std::int64_t aim = 0; ///< They are left larger where dividing them would cost much accuracy.
+    std::int64_t limit = 0; ///< To stay below this, no price is too high.
 };
 
 /// Divides a graph into parts, in the order in which they first run. What crosses a cut becomes an output and an input.

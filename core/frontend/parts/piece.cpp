@@ -1,9 +1,17 @@
 #include "core/frontend/parts/piece.h"
 
 #include "core/base/support/fingerprint.h"
+#include "core/frontend/parts/survey.h"
+
+#include <algorithm>
+#include <utility>
 
 namespace pga::parting {
 namespace {
+
+/// An output cannot stay on chip, so whatever reads it in its own part would wait for HBM, as each step of a recurrent
+/// layer would for the one before. A small value is therefore handed over as a copy.
+constexpr Bytes mostBytesCopiedOut{256 << 10};
 
 /// Hashes the fields of a primitive that decide how it is lowered, and that its shape does not give.
 struct FieldHasher {
@@ -68,12 +76,26 @@ Graph standaloneGraphOf(const Piece& piece, const Graph& model)
     std::map<SourceId, SourceId> sources;
     for (const Node& node : graph.nodes)
         sources.try_emplace(node.source);
-    for (auto& [inModel, own] : sources)
+    bool isFolded = false;
+    for (auto& [inModel, own] : sources) {
         own = graph.sources.add(model.sources[inModel]);
+        isFolded = std::exchange(graph.sources[own].repeats, 1) > 1 || isFolded;
+    }
+    // What trips carry keeps the layout that it begins with, even where another would pay.
+    const auto isCarried = [&](const Node& input) {
+        const auto isLikeIt = [&](const GraphOutput& output) { return graph[output.node].shape == input.shape; };
+        return (isFolded || piece.isJoined) && std::ranges::any_of(graph.outputs, isLikeIt);
+    };
     for (Node& node : graph.nodes) {
         node.source = sources[node.source];
         if (auto* parameter = std::get_if<op::Parameter>(&node.primitive); parameter && parameter->name.empty())
-            *parameter = {graph.sources[node.source].name, parameter->isDonated, true};
+            *parameter = {graph.sources[node.source].name, parameter->isDonated,
+                          parameter->isFromACut && !isCarried(node)};
+    }
+    IdVector<NodeId, bool> isRead(graph.nodes.size());
+    for (const Node& node : graph.nodes) {
+        for (const NodeId operand : node.operands)
+            isRead[operand] = true;
     }
     for (GraphOutput& output : graph.outputs) {
         const Node share = graph[output.node];
@@ -85,6 +107,9 @@ Graph standaloneGraphOf(const Piece& piece, const Graph& model)
                 {op::Parameter{.name = output.name + "_so_far", .isFromACut = true}, share.shape, {}, share.source});
             output.node =
                 graph.nodes.add({op::Elementwise{total->second}, share.shape, {output.node, soFar}, share.source});
+        } else if (output.isForACut && isRead[output.node] && bytesOf(share.shape) <= mostBytesCopiedOut
+                   && share.shape.rank() > 0 && !isUpdate(share)) {
+            output.node = graph.nodes.add({op::Concatenate{}, share.shape, {output.node}, share.source});
         }
     }
     return graph;

@@ -15,6 +15,8 @@ struct Piece {
     Graph graph{};
     Totals totals{};
     std::int64_t count = 1; ///< How often it runs in what it was cut from.
+    std::int64_t slices = 1; ///< As many of those runs as are slices of one set of operators.
+    Bytes crossing{}; ///< The values between it and its siblings, and those among them, that are live while it runs.
     bool isSlice = false;
     bool isJoined = false; ///< It is several repeats, which are meant to stay together.
 };

@@ -206,7 +206,7 @@ Slices slicesFrom(const Survey& survey, std::vector<Piece> pieces, Work saved)
     return slices;
 }
 
-std::optional<Slices> cheapestSlices(const Survey& survey, const std::stop_token& stop)
+std::vector<Slices> waysToSlice(const Survey& survey, std::size_t most, const std::stop_token& stop)
 {
     std::vector<Seed> seeds;
     for (const StepId step : heaviestUnlikeSteps(survey))
@@ -218,14 +218,26 @@ std::optional<Slices> cheapestSlices(const Survey& survey, const std::stop_token
         return (std::max<Work>(slices.extraTraffic, 0) + effort) / slices.saved;
     };
 
-    std::optional<Slices> best = bandsOf(survey);
+    std::vector<Slices> ways;
+    const auto consider = [&](Slices slices) {
+        // Several seeds often lead to the same slices.
+        const auto isSame = [&](const Slices& other) {
+            return costOf(other) == costOf(slices)
+                && likenessOf(other.pieces.front()) == likenessOf(slices.pieces.front());
+        };
+        if (std::ranges::any_of(ways, isSame))
+            return;
+        const auto place = std::ranges::upper_bound(ways, costOf(slices), {}, costOf);
+        ways.insert(place, std::move(slices));
+        ways.resize(std::min(ways.size(), most));
+    };
+    if (std::optional<Slices> bands = bandsOf(survey))
+        consider(std::move(*bands));
     for (const Seed& seed : seeds) {
         throwIfStopped(stop);
-        Slices slices = slicesBy(survey, Follower(survey, readers, seed).divide());
-        if (!best || costOf(slices) < costOf(*best))
-            best = std::move(slices);
+        consider(slicesBy(survey, Follower(survey, readers, seed).divide()));
     }
-    return best;
+    return ways;
 }
 
 } // namespace pga::parting

@@ -15,8 +15,8 @@ struct Slices {
 /// Measures the traffic of pieces that are cut from the surveyed graph.
 Slices slicesFrom(const Survey& survey, std::vector<Piece> pieces, Work saved);
 
-/// Slices the heaviest steps, and all that can go with them, along the digit that adds the least traffic for what it
-/// saves. Nothing if they cannot be sliced. Throws Stopped.
-std::optional<Slices> cheapestSlices(const Survey& survey, const std::stop_token& stop);
+/// The ways to slice the heaviest steps, and all that can go with them. Those that add the least traffic for what they
+/// save come first, and there are at most `most`. Throws Stopped.
+std::vector<Slices> waysToSlice(const Survey& survey, std::size_t most, const std::stop_token& stop);
 
 } // namespace pga::parting

@@ -83,8 +83,7 @@ NodeId convolutionOfPhase(Rewriter& graph, const Node& node, std::int64_t index,
 NodeId convolutionAsDot(Rewriter& graph, const Node& node)
 {
     const auto* convolution = node.as<op::Convolution>();
-    if (!convolution || convolution->featureGroups * convolution->batchGroups > 1
-        || 2 * node.shape.rank() > Shape::maxRank)
+    if (!convolution || convolution->groups() > 1 || 2 * node.shape.rank() > Shape::maxRank)
         return {};
     const auto& [inputAxes, kernelAxes, outputAxes, window, featureGroups, batchGroups] = *convolution;
     const Dims image = graph.dimsOf(node.operands[0]);

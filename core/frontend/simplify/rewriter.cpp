@@ -1,6 +1,7 @@
 #include "core/frontend/simplify/rewriter.h"
 
 #include "core/base/support/stop.h"
+#include "core/frontend/graph/transforms.h"
 
 #include <ranges>
 
@@ -24,7 +25,7 @@ Graph Rewriter::apply(const Graph& graph, const Rule& rule, const std::stop_toke
         rewriter.addOutput(output.name, rewriter.convert(renumbered[output.node], graph[output.node].shape.dtype),
                            output.isForACut);
     }
-    return std::move(rewriter).finish();
+    return withoutDeadNodes(std::move(rewriter).finish());
 }
 
 NodeId Rewriter::beneathViews(NodeId id) const

@@ -14,7 +14,7 @@ public:
     /// invalid id to have it copied.
     using Rule = std::function<NodeId(Rewriter&, const Node&)>;
 
-    /// Outputs keep their types, whatever the rule makes of the nodes.
+    /// Outputs keep their types, whatever the rule makes of the nodes. What the rule leaves unused is removed.
     static Graph apply(const Graph& graph, const Rule& rule, const std::stop_token& stop = {});
 
     /// A copy, since adding a node moves the others.

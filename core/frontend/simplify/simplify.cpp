@@ -1,5 +1,7 @@
 #include "core/frontend/simplify/simplify.h"
 
+#include "core/frontend/graph/transforms.h"
+#include "core/frontend/simplify/hoist_slices.h"
 #include "core/frontend/simplify/rules.h"
 
 #include <algorithm>
@@ -42,10 +44,13 @@ Graph withOwnTablesForGathers(const Graph& graph, const std::stop_token& stop)
 
 } // namespace
 
-Graph recognizeOperators(const Graph& graph, const std::stop_token& stop)
+Graph simplify(Graph graph, const std::stop_token& stop)
 {
-    return rewriteWith(rewriteWith(graph, {rules::narrowOperands, rules::productAsSilu}, stop),
-                       {rules::convolutionAsDot, rules::windowAsReduction}, stop);
+    graph = withoutDeadNodes(std::move(graph));
+    // Before the rules, since the slices that stand for a convolution's stride are none that a compiler would move.
+    graph = hoistSlices(graph, stop);
+    graph = rewriteWith(graph, {rules::narrowOperands, rules::productAsSilu}, stop);
+    return rewriteWith(graph, {rules::convolutionAsDot, rules::windowAsReduction}, stop);
 }
 
 Graph decomposeOperators(const Graph& graph, const std::stop_token& stop)

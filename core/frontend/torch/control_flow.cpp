@@ -1,6 +1,6 @@
 #include "core/frontend/torch/control_flow.h"
 
-#include "core/frontend/onnx/site.h"
+#include "core/frontend/import/loops.h"
 
 #include <fmt/core.h>
 
@@ -40,57 +40,70 @@ Tensors branch(const HigherOrderCall& call)
     return results;
 }
 
+std::vector<NodeId> contentsOf(const HigherOrderCall& call, const Tensors& tensors)
+{
+    std::vector<NodeId> nodes(tensors.size());
+    std::ranges::transform(tensors, nodes.begin(), [&](TensorId tensor) { return call.storages.read(tensor); });
+    return nodes;
+}
+
+Tensors tensorsHolding(const HigherOrderCall& call, const std::vector<NodeId>& nodes)
+{
+    Tensors tensors(nodes.size());
+    std::ranges::transform(nodes, tensors.begin(), [&](NodeId node) { return call.storages.fresh(node); });
+    return tensors;
+}
+
+/// Each trip gets storages of its own, so that one that is only tried leaves nothing in those outside the loop.
+std::vector<NodeId> runOnContents(const HigherOrderCall& call, const Body& body, std::vector<NodeId> inputs,
+                                  const std::vector<NodeId>& shared)
+{
+    inputs.insert(inputs.end(), shared.begin(), shared.end());
+    return contentsOf(call, call.run(body, tensorsHolding(call, inputs)));
+}
+
 /// The graphs are the condition and the body; the lists are the state, and what else both use.
 Tensors whileLoop(const HigherOrderCall& call)
 {
-    Tensors state = call.lists.front();
-    for (std::int64_t trips = 0; trips == 0 || !call.graph.isPastLastOperator(); ++trips) {
-        const Tensors answer = call.run(*call.bodies.front(), tensorsFrom(call, 1, state));
-        const std::optional<bool> goesOn =
-            knownTruthOf(call, answer.empty() ? NodeId() : call.storages.read(answer.front()));
-        if (goesOn == false)
-            break;
-        if (!goesOn && trips > 0) {
-            call.graph.warn(fmt::format("operator {}: the loop's trip count depends on data, so it ends after trip {}",
-                                        call.graph.operatorName(), trips));
-            break;
-        }
-        state = call.run(*call.bodies.back(), tensorsFrom(call, 1, state));
-    }
-    return state;
+    const LoopState start{contentsOf(call, call.lists.front())};
+    const std::vector<NodeId> shared = contentsOf(call, tensorsFrom(call, 1));
+    const std::string name = call.graph.operatorName();
+    LoopBody body{name, "operator " + name, [&](const LoopState& state, std::optional<std::int64_t>) {
+                      return LoopBody::Result{{runOnContents(call, *call.bodies.back(), state.arrays, shared)}};
+                  }};
+    body.condition = [&](const LoopState& state) {
+        const std::vector<NodeId> answer = runOnContents(call, *call.bodies.front(), state.arrays, shared);
+        return answer.empty() ? NodeId() : answer.front();
+    };
+    return tensorsHolding(call, importLoop(call.graph, call.constants, body, start).state.arrays);
 }
 
 /// Runs the graph on each row of the list at `scanned`, and stacks what it gives beyond the state. A map has no state.
-Tensors scan(const HigherOrderCall& call, Tensors state, std::size_t scanned)
+Tensors scan(const HigherOrderCall& call, const Tensors& carried, std::size_t scanned)
 {
     Composer& graph = call.graph;
     graph.require(scanned < call.lists.size() && !call.lists[scanned].empty(), "there is nothing to scan");
-    const Dims dims = graph.dimsOf(call.storages.read(call.lists[scanned].front()));
-    graph.require(!dims.empty() && dims.front() > 0, "there are no rows to scan");
-    const std::int64_t trips = dims.front();
-    std::vector<std::vector<NodeId>> blocks;
-    for (std::int64_t trip = 0; trip < trips;) {
-        // This operator, begun as the trip before ended, takes the rows.
-        Composer::Mark start = graph.mark();
-        --start.operators;
-        Tensors inputs = state;
-        for (const TensorId whole : call.lists[scanned])
-            inputs.push_back(call.storages.fresh(onnx::unstack(graph, call.storages.read(whole), 0, trip)));
-        const Tensors results = call.run(*call.bodies.front(), tensorsFrom(call, scanned + 1, inputs));
-        graph.require(results.size() >= state.size(), "the graph does not hand on its state");
-        std::copy_n(results.begin(), state.size(), state.begin());
-        const std::int64_t rows = trip == 1 && graph.foldIfLong(start, trips) ? trips - 2 : 1;
-        blocks.resize(results.size() - state.size());
-        for (std::size_t index = 0; index < blocks.size(); ++index) {
-            const NodeId row = call.storages.read(results[state.size() + index]);
-            const Dims block = withAxis(graph.dimsOf(row), 0, rows);
-            blocks[index].push_back(rows == 1 ? graph.reshape(row, block) : graph.broadcastTo(row, block));
-        }
-        trip += rows;
-    }
-    for (std::vector<NodeId>& parts : blocks)
-        state.push_back(call.storages.fresh(graph.concatenate(std::move(parts), 0)));
-    return state;
+    const std::vector<NodeId> arrays = contentsOf(call, call.lists[scanned]);
+    const LoopState start{contentsOf(call, carried)};
+    const std::vector<NodeId> shared = contentsOf(call, tensorsFrom(call, scanned + 1));
+    for (const NodeId array : arrays)
+        graph.require(graph.rankOf(array) > 0 && graph.dimsOf(array).front() > 0, "there are no rows to scan");
+    const std::string name = graph.operatorName();
+    LoopBody body{name, "operator " + name, [&](const LoopState& state, std::optional<std::int64_t> trip) {
+                      std::vector<NodeId> inputs = state.arrays;
+                      for (const NodeId array : arrays)
+                          inputs.push_back(rowFor(graph, array, 0, trip));
+                      const std::vector<NodeId> results =
+                          runOnContents(call, *call.bodies.front(), std::move(inputs), shared);
+                      graph.require(results.size() >= carried.size(), "the graph does not hand on its state");
+                      const auto rows = results.begin() + std::ssize(carried);
+                      return LoopBody::Result{{{results.begin(), rows}}, {rows, results.end()}};
+                  }};
+    body.mostTrips = graph.dimsOf(arrays.front()).front();
+    LoopResult result = importLoop(graph, call.constants, body, start);
+    for (const StackedRows& rows : result.outputs)
+        result.state.arrays.push_back(rows.stack(graph, 0));
+    return tensorsHolding(call, result.state.arrays);
 }
 
 } // namespace

@@ -41,9 +41,9 @@ constexpr auto scalarTypes = std::to_array<ScalarType>({
     {35, DType::UInt64},
 });
 
-/// An axis of an input whose size follows from one symbol.
+/// An axis of an input, or an input that is an integer, whose size follows from one symbol.
 struct DynamicAxis {
-    std::string name; ///< INPUT.AXIS
+    std::string name; ///< INPUT.AXIS, or INPUT
     std::string symbol;
     Symbolic size;
     bool isBatch = false;
@@ -53,15 +53,42 @@ struct DynamicAxis {
 
     std::string shownName() const { return isBatch ? "batch" : name; }
 
-    /// The symbol's value at which the axis has `wanted` elements. PyTorch allows only a * symbol + b here.
-    std::int64_t solvedFor(double wanted) const
+    /// PyTorch allows only a * symbol + b here.
+    std::int64_t sizeAt(std::int64_t value) const
     {
-        const auto at = [&](std::int64_t value) {
-            return valueOfSizeFormula(size.formula, [&](std::string_view) { return value; }).value_or(0);
-        };
-        return wholeNumber((wanted - at(0)) / std::max(at(1) - at(0), 1.0));
+        return wholeNumber(valueOfSizeFormula(size.formula, [&](std::string_view) { return value; }).value_or(0));
     }
+    std::int64_t step() const { return std::max<std::int64_t>(sizeAt(1) - sizeAt(0), 1); }
+
+    /// The symbol's value at which the axis has `wanted` elements, or the next below.
+    std::int64_t solvedFor(double wanted) const { return (wholeNumber(wanted) - sizeAt(0)) / step(); }
 };
+
+/// The graph was traced for some sizes only. For others the model may take another branch, which the file does not
+/// have.
+void requireExported(const Program& program, const DynamicAxis& axis, std::int64_t size)
+{
+    const auto require = [&](bool holds, const std::string& wanted) {
+        if (!holds) {
+            throw Error(
+                ErrorKind::BadSetting, "dimension " + axis.shownName(),
+                fmt::format("it cannot be {}, since the model was exported for {}; export it again for other sizes",
+                            size, wanted));
+        }
+    };
+    const std::int64_t value = axis.solvedFor(static_cast<double>(size));
+    const std::int64_t offset = axis.sizeAt(0);
+    require(axis.sizeAt(value) == size,
+            fmt::format("multiples of {}{}", axis.step(), offset == 0 ? "" : fmt::format(", plus {}", offset)));
+    const auto least = program.lowerBounds.find(axis.symbol);
+    const auto most = program.upperBounds.find(axis.symbol);
+    const std::int64_t lowest = least == program.lowerBounds.end() ? 0 : least->second;
+    if (most == program.upperBounds.end())
+        require(value >= lowest, fmt::format("{} or more", axis.sizeAt(lowest)));
+    else
+        require(value >= lowest && value <= most->second,
+                fmt::format("{} to {}", axis.sizeAt(std::max<std::int64_t>(lowest, 1)), axis.sizeAt(most->second)));
+}
 
 std::vector<DynamicAxis> dynamicAxesOf(const Program& program)
 {
@@ -85,6 +112,11 @@ std::vector<DynamicAxis> dynamicAxesOf(const Program& program)
         }
         isFirstInput = false;
     }
+    for (const auto& [input, size] : program.integerInputs) {
+        if (const std::vector<std::string> symbols = symbolsIn(size.formula); symbols.size() == 1)
+            axes.push_back({std::string(input), symbols.front(), size, false,
+                            bySymbol.try_emplace(symbols.front(), axes.size()).first->second});
+    }
     return axes;
 }
 
@@ -100,16 +132,27 @@ std::vector<DynamicAxis> leadersAmong(const std::vector<DynamicAxis>& axes)
 
 using SymbolValues = std::map<std::string, std::int64_t, std::less<>>;
 
+void bindAxis(const Program& program, const DynamicAxis& axis, std::int64_t size, SymbolValues& values)
+{
+    requireExported(program, axis, size);
+    const std::int64_t earlier =
+        values.try_emplace(axis.symbol, axis.solvedFor(static_cast<double>(size))).first->second;
+    if (axis.sizeAt(earlier) != size) {
+        throw Error(ErrorKind::BadSetting, "dimension " + axis.shownName(),
+                    fmt::format("it cannot be {}, since another --dim makes it {}", size, axis.sizeAt(earlier)));
+    }
+}
+
 /// Gives each of `open` the size of the one stranger, or else that of the example.
-void bindByDefault(const std::vector<DynamicAxis>& open, const std::map<std::string, std::int64_t>& strangers,
-                   SymbolValues& values, Composer& graph)
+void bindByDefault(const Program& program, const std::vector<DynamicAxis>& open,
+                   const std::map<std::string, std::int64_t>& strangers, SymbolValues& values, Composer& graph)
 {
     // The name that was given to torch.export.Dim is lost, but with one of each left there is no doubt.
     const bool isPlain = strangers.size() == 1 && !strangers.contains("batch")
         && std::ranges::count(open, false, &DynamicAxis::isBatch) == 1;
     for (const DynamicAxis& axis : open) {
         if (isPlain && !axis.isBatch) {
-            values[axis.symbol] = axis.solvedFor(static_cast<double>(strangers.begin()->second));
+            bindAxis(program, axis, *graph.boundValueOf(strangers.begin()->first), values);
             graph.warn(fmt::format("the file keeps no names of dimensions, so '{}' is taken to mean '{}'",
                                    strangers.begin()->first, axis.name));
         } else if (axis.size.value) {
@@ -120,10 +163,6 @@ void bindByDefault(const std::vector<DynamicAxis>& open, const std::map<std::str
         } else {
             refuseUnbound({axis.shownName()});
         }
-    }
-    for (const auto& [name, size] : strangers) {
-        if (!isPlain)
-            graph.warn(noSuchDimension(name));
     }
 }
 
@@ -149,18 +188,23 @@ Symbols::Symbols(const Program& program, const std::map<std::string, std::int64_
         const auto axis = std::ranges::find_if(axes, [&, &sought = name](const DynamicAxis& one) {
             return one.name == sought || one.shownName() == sought;
         });
+        const auto ofSymbol = std::ranges::find(axes, name, &DynamicAxis::symbol);
         if (axis != axes.end())
-            m_values[axis->symbol] = axis->solvedFor(static_cast<double>(size));
-        else if (std::ranges::count(axes, name, &DynamicAxis::symbol) != 0 || program.upperBounds.contains(name))
-            m_values[name] = size;
-        else
+            bindAxis(program, *axis, *graph.boundValueOf(name), m_values);
+        else if (ofSymbol != axes.end())
+            bindAxis(program, *ofSymbol, ofSymbol->sizeAt(*graph.boundValueOf(name)), m_values);
+        else if (program.upperBounds.contains(name))
+            m_values[name] = *graph.boundValueOf(name);
+        else if (name != "trips" && !name.ends_with(".trips"))
             strangers[name] = size;
     }
     std::vector<DynamicAxis> open = leadersAmong(axes);
     std::erase_if(open, [&](const DynamicAxis& axis) { return m_values.contains(axis.symbol); });
-    bindByDefault(open, strangers, m_values, graph);
-    for (const DynamicAxis& axis : axes)
-        m_values.try_emplace(axis.symbol, axis.solvedFor(knownValueOf(axes[axis.leader].size).value_or(0)));
+    bindByDefault(program, open, strangers, m_values, graph);
+    for (const DynamicAxis& axis : axes) {
+        if (!m_values.contains(axis.symbol))
+            bindAxis(program, axis, wholeNumber(knownValueOf(axes[axis.leader].size).value_or(0)), m_values);
+    }
 }
 
 std::optional<double> Symbols::knownValueOf(const Symbolic& number) const

@@ -88,7 +88,9 @@ NodeId einsum(const Call& call)
     Nodes factors = call.tensors("tensors");
     for (NodeId& factor : factors)
         factor = call.graph.convert(factor, call.dtype());
-    return call.onnx("Einsum", factors, {{"equation", call.text("equation")}});
+    return call.onnx(
+        "Einsum", factors,
+        {{"equation", call.text("equation")}, {"path", call.has("path") ? call.integers("path") : Dims()}});
 }
 
 /// Rows in groups against a matrix for each group; or, for the weights' gradient, two matrices cut along their sum.

@@ -218,6 +218,14 @@ Program parseProgram(JsonValue root)
         // Older versions write "no bound" as the largest integer, or nearly.
         if (const std::optional<std::int64_t> bound = range["max_val"].integer(); bound && *bound < Shape::maxElements)
             program.upperBounds[symbol] = *bound;
+        // PyTorch writes 2 for any size, since it traces with none below that, and then takes 0 and 1 all the same.
+        if (const std::optional<std::int64_t> bound = range["min_val"].integer(); bound > 2)
+            program.lowerBounds[symbol] = *bound;
+    }
+    const JsonValue graph = root["graph_module"]["graph"];
+    for (const JsonValue input : graph["inputs"].elements()) {
+        if (const std::string_view name = textIn(input["as_sym_int"]["as_name"]); !name.empty())
+            program.integerInputs.emplace_back(name, symbolicIn(graph["sym_int_values"][name]));
     }
     return program;
 }

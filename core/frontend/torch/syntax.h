@@ -61,7 +61,9 @@ struct Program {
     std::unordered_map<std::string_view, std::string_view> weightNames{};
     /// For each output that is the new value of an input, that input.
     std::unordered_map<std::string_view, std::string_view> mutations{};
-    std::unordered_map<std::string_view, std::int64_t> upperBounds{}; ///< By symbol.
+    std::unordered_map<std::string_view, std::int64_t> upperBounds{}; ///< By symbol, as is the next.
+    std::unordered_map<std::string_view, std::int64_t> lowerBounds{};
+    std::vector<std::pair<std::string_view, Symbolic>> integerInputs{}; ///< Those that were exported as dynamic.
 };
 
 /// Throws Error.

@@ -65,10 +65,10 @@ std::vector<SettingText> setupOf(const Record& record, bool withTargetHash)
 {
     const std::string targetHash =
         withTargetHash ? fmt::format(" (SHA-256 {})", record.target.sha256.substr(0, 12)) : "";
-    std::vector<SettingText> setup = textsOf(record.settings);
+    std::vector<SettingText> setup = textsOf(record.settings());
     setup.insert(setup.begin(),
                  {{"input", "SHA-256 " + record.inputSha256.substr(0, 12)},
-                  {"target", record.settings.target + targetHash},
+                  {"target", record.settings().target + targetHash},
                   {"engine", fmt::format("model version {}", record.modelVersion)}});
     return setup;
 }
@@ -85,8 +85,7 @@ std::vector<std::string> setupChanges(const Record& before, const Record& after)
         if (value != later[index].value)
             changes.push_back(fmt::format("{}: {} -> {}", name, shown(value), shown(later[index].value)));
     }
-    if (before.overview.isByParts() && after.overview.isByParts())
-        std::ranges::move(partChanges(before.overview, after.overview), std::back_inserter(changes));
+    std::ranges::move(partChanges(before.overview, after.overview), std::back_inserter(changes));
     return changes;
 }
 
@@ -94,12 +93,13 @@ std::vector<ScoreChange> movedParts(const Record& before, const Score& earlier, 
 {
     std::map<std::string_view, Cycles> cyclesBefore;
     for (const PartId id : before.overview.parts.ids())
-        cyclesBefore[before.overview.parts[id].name] = earlier.partCycles[id.value];
+        cyclesBefore[before.overview.parts[id].name] = earlier.cyclesOfPart(id.value);
     std::vector<ScoreChange> moved;
     for (const PartId id : after.overview.parts.ids()) {
         const std::string& name = after.overview.parts[id].name;
-        const Cycles cycles = later.partCycles[id.value];
-        if (const auto was = cyclesBefore.find(name); was != cyclesBefore.end() && was->second != cycles)
+        const Cycles cycles = later.cyclesOfPart(id.value);
+        if (const auto was = cyclesBefore.find(name);
+            !name.empty() && was != cyclesBefore.end() && was->second != cycles)
             moved.push_back({name, {.cycles = was->second}, {.cycles = cycles}});
     }
     return moved;
@@ -130,6 +130,9 @@ bool ScoreChange::exceeds(Tolerance tolerance) const
 {
     if (before.feasible() != after.feasible())
         return before.feasible() || !tolerance.regressionsOnly;
+    const bool bothKnowHbm = before.hbmCapacity > Bytes() && after.hbmCapacity > Bytes();
+    if (bothKnowHbm && before.fitsHbm() != after.fitsHbm() && (before.fitsHbm() || !tolerance.regressionsOnly))
+        return true;
     return before.feasible()
         && (isBeyond(static_cast<double>((after.cycles - before.cycles).value),
                      static_cast<double>(before.cycles.value), tolerance)
@@ -161,6 +164,10 @@ RecordDiff diffRecords(const Record& before, const Record& after)
     const SweepResult& later = after.result;
     RecordDiff diff{
         .setup = setupChanges(before, after), .statsBefore = before.overview.stats, .statsAfter = after.overview.stats};
+    for (const auto& [record, side] : {std::pair(&before, "in A: "), std::pair(&after, "in B: ")}) {
+        for (const std::string& warning : record->overview.premises.warnings)
+            diff.warnings.push_back(side + warning);
+    }
     std::ranges::set_intersection(earlier.grid.levels, later.grid.levels, std::back_inserter(diff.grid.levels));
     std::ranges::set_intersection(earlier.grid.thresholds, later.grid.thresholds,
                                   std::back_inserter(diff.grid.thresholds));
@@ -195,6 +202,8 @@ std::vector<CutChange> changedTensors(const Record& before, const Cell& beforeCe
 
 std::vector<std::string> partChanges(const Overview& before, const Overview& after)
 {
+    if (!before.isByParts() || !after.isByParts())
+        return {};
     std::map<std::string_view, std::array<std::string, 2>> texts;
     for (const std::size_t side : {0UL, 1UL}) {
         for (const PartOutline& part : (side == 0 ? before : after).parts) {

@@ -37,6 +37,7 @@ struct RecordDiff {
     std::vector<std::string> setup{}; ///< How the inputs, targets, engines and settings differ, in words.
     ModuleStats statsBefore{};
     ModuleStats statsAfter{};
+    std::vector<std::string> warnings{}; ///< Of both records.
     Grid grid{}; ///< The levels and thresholds that both records have. It may be empty.
     IdVector<CellId, ScoreChange> cells{};
     ScoreChange baseline{};
@@ -81,6 +82,7 @@ struct FolderDiff {
     std::vector<std::string> onlyBefore{};
     std::vector<std::string> onlyAfter{};
 
+    std::vector<std::string> warnings() const;
     /// Of the winners' cyclesRatio, over the pairs that have one.
     std::optional<double> geometricMean() const;
     /// The pair whose worstRegression is the worst; null if none has one.

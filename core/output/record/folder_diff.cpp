@@ -30,6 +30,16 @@ std::set<std::string> recordsIn(const fs::path& folder)
 
 } // namespace
 
+std::vector<std::string> FolderDiff::warnings() const
+{
+    std::vector<std::string> all;
+    for (const Pair& pair : pairs) {
+        for (const std::string& warning : pair.diff.warnings)
+            all.push_back(pair.name + ", " + warning);
+    }
+    return all;
+}
+
 std::optional<double> FolderDiff::geometricMean() const
 {
     double logSum = 0;

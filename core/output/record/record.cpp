@@ -6,6 +6,7 @@
 #include "core/frontend/bir/bir_writer.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace pga {
 namespace {
@@ -72,59 +73,50 @@ void tabulate(PlanTable& table, const IdVector<PlanId, Knobs>& plans, const Stud
     addGroups(table.groups, rows, study.module(), prefix);
 }
 
-RecordedWinner hashedWinner(const Subject& subject, Knobs knobs, const std::stop_token& stop)
+RecordedWinner hashedWinner(const Subject& subject, const SweepResult& result, const std::stop_token& stop)
 {
-    RecordedWinner winner{knobs};
-    std::string inARow;
-    for (const Study& study : subject.studies) {
-        winner.partSha256.add(appliedSha256(study.apply(knobs, stop), study.target(), stop));
-        inARow += *std::prev(winner.partSha256.end());
-    }
-    if (!subject.overview.isByParts())
-        return {knobs, inARow};
-    winner.moduleSha256 = sha256Of(inARow);
+    RecordedWinner winner{*knobsFor(Advice::Winner, result), appliedOf(result)};
+    for (const Study& study : subject.studies)
+        winner.partSha256.add(
+            appliedSha256(*study.moduleOf(knobsFor(winner.applied, result), stop), study.target(), stop));
     return winner;
 }
 
 } // namespace
 
-std::vector<const Measure*> recordedMeasures(const Record& record, Measure::Part part)
+std::string RecordedWinner::moduleSha256() const
+{
+    const std::string inARow = std::accumulate(partSha256.begin(), partSha256.end(), std::string());
+    return partSha256.size() == 1 ? inARow : sha256Of(inARow);
+}
+
+std::vector<const Measure*> recordedMeasures(Measure::Part part)
 {
     std::vector<const Measure*> measures = measuresFor(Measure::Record);
-    std::erase_if(measures, [&](const Measure* measure) {
-        return measure->source.part != part || measure->firstRecordFormat > record.formatVersion;
-    });
+    std::erase_if(measures, [&](const Measure* measure) { return measure->source.part != part; });
     return measures;
 }
 
 Record makeRecord(const Subject& subject, const SweepResult& result, const std::stop_token& stop)
 {
     requireFinished(result);
-    const Target& target = subject.target();
-    const bool isByParts = subject.overview.isByParts();
-    Record record{.inputSha256 = subject.sha256,
+    Record record{.inputSha256 = subject.input.sha256,
                   .modelName = printable(subject.loaded.modelName),
-                  .target = stampOf(target),
-                  .settings = subject.settings,
+                  .target = stampOf(subject.target()),
                   .overview = subject.overview,
                   .result = result};
-    record.settings.target = target.name;
-    record.settings.load.parting = isByParts ? Parting::Always : Parting::Whole;
-    record.overview.lowerBound = {};
+    record.overview.premises = subject.overview.premises.of(result);
+    record.overview.lowerBound.reset();
     record.overview.roofline.reset();
-    record.settings.grid = result.grid;
-    record.settings.objective = result.objective;
-    std::vector<std::string>& skip = record.settings.limits.skip;
-    std::ranges::sort(skip);
-    skip.erase(std::ranges::unique(skip).begin(), skip.end());
 
     const IdVector<PlanId, Knobs> plans = numberPlans(record.result);
     record.plans.planCount = plans.size();
-    for (const PartId id : subject.studies.ids())
-        tabulate(record.plans, plans, subject.studies[id], isByParts ? subject.overview.parts[id].name + ": " : "",
-                 stop);
-    if (const CellId winner = winnerOf(result); winner.valid())
-        record.winner = hashedWinner(subject, result.grid.knobsOf(winner), stop);
+    for (const PartId id : subject.studies.ids()) {
+        const std::string& part = subject.overview.parts[id].name;
+        tabulate(record.plans, plans, subject.studies[id], part.empty() ? part : part + ": ", stop);
+    }
+    if (winnerOf(result).valid())
+        record.winner = hashedWinner(subject, result, stop);
     return record;
 }
 

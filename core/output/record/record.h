@@ -9,10 +9,10 @@ namespace pga {
 
 /// Raise this with any change that can alter a score, a decision or the bytes of an applied module. It is how
 /// `pga check` tells a changed engine from a result that is not reproducible.
-constexpr std::int64_t engineModelVersion = 4;
+constexpr std::int64_t engineModelVersion = 5;
 
 /// Raise this when an older reader would misread a new record, and keep a sample of each version in tests/release.
-constexpr std::int64_t recordFormatVersion = 2;
+constexpr std::int64_t recordFormatVersion = 3;
 
 /// What one plan makes of one tensor.
 struct Cut {
@@ -46,31 +46,33 @@ struct PlanTable {
 
 struct RecordedWinner {
     Knobs knobs{};
-    std::string moduleSha256{}; ///< Of the file that `pga apply` writes. By parts, of the parts' hashes in a row.
-    IdVector<PartId, std::string> partSha256{};
+    Advice applied = Advice::Winner; ///< Whose module `pga apply` writes. See appliedOf.
+    IdVector<PartId, std::string> partSha256{}; ///< Of those files.
 
+    /// That of the only part, or else of the parts' hashes in a row.
+    std::string moduleSha256() const;
     bool operator==(const RecordedWinner&) const = default;
 };
 
-/// A finished sweep with all that decided it, and nothing else: no time, host, path or file name.
+/// A finished sweep with all that decided it, and nothing else: no time, host, path or file name. One of an older
+/// format is upgraded as it is read, and what that format lacked is empty.
 struct Record {
-    std::int64_t formatVersion =
-        recordFormatVersion; ///< It says which parts a record has, so it is written back as read.
     std::int64_t modelVersion = engineModelVersion;
     std::string inputSha256{};
-    std::string modelName{}; ///< From inside the file. Format 1 has none.
+    std::string modelName{}; ///< From inside the file.
     TargetStamp target{};
-    SweepSettings settings{}; ///< Its `target` is the target's name, and never a path. `parting` is not IfLarge.
     Overview overview{};
     /// Nothing is absent from it. Each Cell::plan is the number of a PlanId, counted in grid order.
     SweepResult result{};
     PlanTable plans{};
     std::optional<RecordedWinner> winner{};
     std::optional<Sensitivity> sensitivity{};
+
+    const SweepSettings& settings() const { return overview.premises.settings; }
 };
 
-/// The measures of this part of a cell that the record holds.
-std::vector<const Measure*> recordedMeasures(const Record& record, Measure::Part part);
+/// The measures of this part of a cell that a record holds.
+std::vector<const Measure*> recordedMeasures(Measure::Part part);
 
 /// The grid and the objective are those of `result`. This applies the winner to hash it, which takes as long as a cell
 /// does. Throws Stopped, or Error (BadSetting) if the sweep is unfinished.

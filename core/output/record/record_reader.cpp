@@ -1,6 +1,5 @@
 #include "core/base/support/json_reader.h"
 #include "core/base/support/json_writer.h"
-#include "core/explore/sweep/settings_text.h"
 #include "core/frontend/load/decode.h"
 #include "core/output/record/record_file.h"
 
@@ -37,6 +36,7 @@ public:
 
     bool exists() const { return m_value.exists(); }
     bool isNull() const { return m_value.isNull(); }
+    bool isGiven() const { return exists() && !isNull(); }
 
     Field operator[](std::string_view key) const
     {
@@ -171,7 +171,7 @@ LoadOptions readLoadOptions(const Field& settings)
     }
     if (!settings["function"].isNull())
         load.function = settings["function"].text();
-    if (settings["part"].exists())
+    if (settings["part"].isGiven())
         load.part = settings["part"].text();
     return load;
 }
@@ -196,8 +196,12 @@ SweepSettings readSettings(const Field& root)
     return settings;
 }
 
-void readFigures(const Field& field, const std::vector<const Measure*>& measures, std::int64_t least, Cell& cell)
+/// An older record has the measures that its stock cell has. Those that came with a later format stay 0.
+void readFigures(const Field& root, const Field& field, Measure::Part part, std::int64_t least, Cell& cell)
 {
+    std::vector<const Measure*> measures = recordedMeasures(part);
+    if (root["format_version"].integer() < recordFormatVersion)
+        std::erase_if(measures, [&](const Measure* measure) { return !root["stock"][measure->key].exists(); });
     for (const Measure* measure : measures) {
         if (measure->source.write)
             measure->source.write(cell, field[measure->key].integer(least));
@@ -209,14 +213,14 @@ void readFigures(const Field& field, const std::vector<const Measure*>& measures
     }
 }
 
-Score readScore(const Field& field, const Record& record)
+Score readScore(const Field& root, const Field& field, const Record& record)
 {
     Cell cell;
     if (field["reason"].exists())
         cell.score.reason = field["reason"].text();
-    readFigures(field, recordedMeasures(record, Measure::Part::Score), cell.score.feasible() ? 0 : -1, cell);
-    if (record.overview.isByParts() && cell.score.feasible()) {
-        for (const Field& cycles : field["part_cycles"].list(record.overview.parts.size()))
+    readFigures(root, field, Measure::Part::Score, cell.score.feasible() ? 0 : -1, cell);
+    if (const std::size_t parts = record.overview.parts.size(); parts > 1 && cell.score.feasible()) {
+        for (const Field& cycles : field["part_cycles"].list(parts))
             cell.score.partCycles.emplace_back(cycles.integer(0, cell.score.cycles.value));
     }
     return cell.score;
@@ -228,22 +232,23 @@ void requireKnobs(const Field& field, Knobs knobs)
                   fmt::format("the cell of level {} and threshold {}", knobs.level.value, knobs.threshold.factor()));
 }
 
-Cell readCell(const Field& field, const Record& record, Knobs knobs)
+Cell readCell(const Field& root, const Field& field, const Record& record, Knobs knobs)
 {
     requireKnobs(field, knobs);
-    Cell cell{.knobs = knobs, .score = readScore(field, record), .plan = field["plan"].index(record.plans.planCount)};
-    readFigures(field, recordedMeasures(record, Measure::Part::Cell), 0, cell);
+    Cell cell{
+        .knobs = knobs, .score = readScore(root, field, record), .plan = field["plan"].index(record.plans.planCount)};
+    readFigures(root, field, Measure::Part::Cell, 0, cell);
     return cell;
 }
 
 SweepResult readScores(const Field& root, const Record& record)
 {
-    SweepResult result = record.settings.emptyResult();
-    result.baseline = readScore(root["baseline"], record);
-    result.stock = readCell(root["stock"], record, stockKnobs);
+    SweepResult result = record.settings().emptyResult();
+    result.baseline = readScore(root, root["baseline"], record);
+    result.stock = readCell(root, root["stock"], record, stockKnobs);
     const std::vector<Field> cells = root["cells"].list(result.grid.size());
     for (const CellId id : result.grid.cells())
-        result.cells[id] = readCell(cells[id.value], record, result.grid.knobsOf(id));
+        result.cells[id] = readCell(root, cells[id.value], record, result.grid.knobsOf(id));
     return result;
 }
 
@@ -273,22 +278,25 @@ Sensitivity readSensitivity(const Field& field, const Grid& grid)
     return sensitivity;
 }
 
+/// Before format 3, a whole module lists no parts.
 std::vector<Field> partsIn(const Field& root)
 {
     return root["parts"].exists() ? root["parts"].list() : std::vector<Field>();
 }
 
-Overview readOverview(const Field& root, const Record& record)
+Overview readOverview(const Field& root)
 {
     const Field module = root["module"];
     Overview overview{.stats = {.instructions = module["instructions"].count(),
                                 .tensors = module["tensors"].count(),
                                 .macs = module["macs"].integer(),
                                 .ioBytes = Bytes(module["io_bytes"].integer())},
-                      .targetName = record.settings.target,
-                      .loading = loadingTextOf(record.settings.load),
-                      .isLowered = module["lowered"].flag()};
-    if (record.formatVersion >= 2) {
+                      .premises = {readSettings(root),
+                                   root["warnings"].exists() ? root["warnings"].texts() : std::vector<std::string>()},
+                      .isLowered = module["lowered"].flag(),
+                      .parts = {},
+                      .cutBytes = module["cut_bytes"].exists() ? readByteCount(module["cut_bytes"]) : Bytes()};
+    if (module["approximated"].exists()) {
         for (const Field& entry : module["approximated"].list())
             overview.stats.approximated.push_back({entry["name"].text(), entry["type"].text()});
     }
@@ -296,35 +304,54 @@ Overview readOverview(const Field& root, const Record& record)
     for (const Field& part : partsIn(root))
         overview.parts.add({part["name"].text(), part["repeats"].integer(1, mostRepeats), part["sliced"].flag(),
                             part["instructions"].count()});
-    if (overview.isByParts())
-        overview.cutBytes = readByteCount(module["cut_bytes"]);
+    if (overview.parts.empty())
+        overview.parts.add({.instructions = overview.stats.instructions});
+    overview.premises.settings.load.parting = overview.isByParts() ? Parting::Always : Parting::Whole;
     return overview;
+}
+
+TargetStamp readTargetStamp(const Field& root)
+{
+    const std::string sha256 = readSha256(root["target_sha256"]);
+    if (root["format_version"].integer() == 1)
+        return stampOfFormat1(sha256);
+    const Field coversProse = root["target_sha256_covers_prose"];
+    return {sha256, root["target_is_built_in"].flag(), coversProse.exists() && coversProse.flag()};
+}
+
+RecordedWinner readWinner(const Field& root, const SweepResult& result)
+{
+    const Field best = root["best"];
+    RecordedWinner winner{readKnobs(best)};
+    best.require(findCell(result, winner.knobs) != nullptr, "one of the cells");
+    if (const Field applied = best["applied"]; applied.exists()) {
+        applied.require(adviceNames.find(applied.text()).has_value(), "winner, stock or baseline");
+        winner.applied = *adviceNames.find(applied.text());
+    }
+    const std::string sha256 = readSha256(best["module_sha256"]);
+    for (const Field& part : partsIn(root))
+        winner.partSha256.add(readSha256(part["module_sha256"]));
+    if (winner.partSha256.empty())
+        winner.partSha256.add(sha256);
+    // Format 2 hashed the hash of a lone part once more.
+    if (root["format_version"].integer() > 2)
+        best["module_sha256"].require(sha256 == winner.moduleSha256(), "what the hashes of the parts give");
+    return winner;
 }
 
 Record readMembers(const Field& root)
 {
-    Record record;
-    record.formatVersion = root["format_version"].integer();
-    record.modelVersion = root["model_version"].integer();
-    record.inputSha256 = readSha256(root["input_sha256"]);
-    const std::string targetSha256 = readSha256(root["target_sha256"]);
-    record.target = record.formatVersion == 1 ? stampOfFormat1(targetSha256)
-                                              : TargetStamp{targetSha256, root["target_is_built_in"].flag()};
-    record.settings = readSettings(root);
-    record.overview = readOverview(root, record);
-    if (record.overview.isByParts())
-        record.settings.load.parting = Parting::Always;
-    if (const Field name = root["module"]["name"]; record.formatVersion >= 2 && name.exists())
+    Record record{.modelVersion = root["model_version"].integer(),
+                  .inputSha256 = readSha256(root["input_sha256"]),
+                  .target = readTargetStamp(root),
+                  .overview = readOverview(root)};
+    if (const Field name = root["module"]["name"]; name.exists())
         record.modelName = name.text();
-    record.plans = readPlans(root, record.settings.grid);
+    record.plans = readPlans(root, record.settings().grid);
     record.result = readScores(root, record);
-    if (const Field best = root["best"]; !best.isNull()) {
-        record.winner = {readKnobs(best), readSha256(best["module_sha256"])};
-        best.require(findCell(record.result, record.winner->knobs) != nullptr, "one of the cells");
-        for (const Field& part : partsIn(root))
-            record.winner->partSha256.add(readSha256(part["module_sha256"]));
-    }
-    if (const Field sensitivity = root["sensitivity"]; sensitivity.exists() && !sensitivity.isNull())
+    if (!root["best"].isNull())
+        record.winner = readWinner(root, record.result);
+    if (const Field sensitivity = root["sensitivity"]; sensitivity.isGiven())
         record.sensitivity = readSensitivity(sensitivity, record.result.grid);
     return record;
 }

@@ -23,12 +23,14 @@ Check checkRecord(const Record& record, Input input, const std::string& target, 
 
 struct AppliedRecord {
     Subject subject;
-    Module module;
-    Cell cell;
+    std::shared_ptr<const Module> module;
+    std::optional<Knobs> knobs; ///< None for the baseline.
+    Score score;
 };
 
-/// Applies the recorded winner, which must exist, without a sweep. Throws Error (Invalid), saying which, if the input,
-/// the target or the resulting module is not the recorded one. A record by parts gives the module of one `part`.
+/// Applies what the record, which must have a winner, advises, without a sweep. Throws Error (Invalid), saying which,
+/// if the input, the target or the resulting module is not the recorded one. A record by parts gives the module of one
+/// `part`, and for any other that is empty.
 AppliedRecord applyRecord(const Record& record, Input input, const std::string& target, const std::string& part = {});
 
 } // namespace pga

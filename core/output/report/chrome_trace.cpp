@@ -1,6 +1,8 @@
 #include "core/output/report/chrome_trace.h"
 
 #include "core/base/support/json_writer.h"
+#include "core/explore/sweep/settings_text.h"
+#include "core/output/report/json_report.h"
 
 namespace pga {
 namespace {
@@ -48,7 +50,9 @@ public:
 
     void write()
     {
-        m_json.beginObject().member("displayTimeUnit", "ns").key("traceEvents").beginArray();
+        writePremiseMembers(m_json.beginObject().member("displayTimeUnit", "ns").key("otherData").beginObject(),
+                            m_inspection.study.premises());
+        m_json.endObject().key("traceEvents").beginArray();
         writeTrackNames();
         for (const OperatorSpan& span : m_inspection.timeline.operatorSpans) {
             if (span.modelOperator.valid())
@@ -96,10 +100,8 @@ private:
     void writeTrackNames()
     {
         begin("process_name", "M");
-        const Study& study = m_inspection.study;
         endWithArgument("name",
-                        m_inspection.label() + ", simulated on " + study.target().name
-                            + (study.loading().empty() ? "" : ", with " + study.loading()));
+                        m_inspection.label() + ", simulated " + settingsPhrase(m_inspection.study.premises().settings));
         nameTrack(operatorTrack, "Model operator");
         nameTrack(criticalTrack, "Critical path");
         for (std::size_t lane = 0; lane < laneCount; ++lane)

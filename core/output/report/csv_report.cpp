@@ -1,9 +1,12 @@
 #include "core/output/report/csv_report.h"
 
 #include "core/base/support/printable.h"
+#include "core/explore/sweep/settings_text.h"
 #include "core/output/report/measures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 namespace pga {
 std::string csvText(std::string_view text)
@@ -19,24 +22,37 @@ std::string csvText(std::string_view text)
     return quoted + '"';
 }
 
+std::string csvWarnings(const std::vector<std::string>& warnings)
+{
+    return csvText(fmt::to_string(fmt::join(warnings, " | ")));
+}
+
 std::string gridCsv(const SweepResult& result, std::string_view moduleName, const Overview& overview)
 {
-    std::string loading = overview.loading;
-    if (overview.isByParts())
-        loading += loading.empty() ? "--parts" : " --parts";
+    const Premises premises = overview.premises.of(result);
+    const std::string loading = csvText(flagsOf({.load = premises.settings.load}));
+    const std::string lastFields = csvText(flagsOf(premises.settings)) + "," + csvWarnings(premises.warnings);
+    // Sheets count columns, so a new measure goes after those that are released.
     const std::vector<const Measure*> measures = measuresFor(Measure::Csv);
-    std::string csv = "module,target,role,level,threshold,";
-    for (const Measure* measure : measures)
-        csv.append(measure->key).append(",");
-    csv += "reason,loading\r\n";
+    const auto firstLate = std::ranges::find(measures, "peak_hbm", &Measure::key);
+    const auto fieldsOf = [&](const auto& textOf, const std::string& between) {
+        std::string fields;
+        for (auto measure = measures.begin(); measure != measures.end(); ++measure)
+            fields += (measure == firstLate ? between + "," : "") + textOf(**measure) + ",";
+        return fields;
+    };
+    const auto keyOf = [](const Measure& measure) { return std::string(measure.key); };
+    std::string csv =
+        "module,target,role,level,threshold," + fieldsOf(keyOf, "reason,loading") + "settings,warnings\r\n";
 
     const auto addRow = [&](std::string_view role, const Cell& cell, Measure::Part last) {
         const bool hasKnobs = last == Measure::Part::Cell;
-        csv += fmt::format("{},{},{},", csvText(moduleName), csvText(overview.targetName), role);
+        csv += fmt::format("{},{},{},", csvText(moduleName), csvText(overview.targetName()), role);
         csv += hasKnobs ? fmt::format("{},{},", cell.knobs.level.value, cell.knobs.threshold.factor()) : ",,";
-        for (const Measure* measure : measures)
-            csv += (measure->source.part <= last ? measure->textIn(cell) : "") + ",";
-        csv += csvText(cell.score.reason) + "," + csvText(loading) + "\r\n";
+        const auto textOf = [&](const Measure& measure) {
+            return measure.source.part <= last ? measure.textIn(cell) : "";
+        };
+        csv += fieldsOf(textOf, csvText(cell.score.reason) + "," + loading) + lastFields + "\r\n";
     };
     const auto addCell = [&](std::string_view role, const std::optional<Cell>& cell) {
         if (cell)

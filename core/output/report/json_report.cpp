@@ -1,6 +1,7 @@
 #include "core/output/report/json_report.h"
 
 #include "core/base/support/printable.h"
+#include "core/explore/sweep/settings_text.h"
 #include "core/output/report/approximation_report.h"
 #include "core/output/report/measures.h"
 #include "core/output/report/parts_report.h"
@@ -37,10 +38,7 @@ void writeOutcomeMembers(JsonWriter& json, const Overview& overview, const Sweep
     const CellId winner = winnerOf(result);
     writeCell(json.endArray().key("best"), winner.valid() ? result.cells[winner] : std::nullopt);
 
-    if (const std::optional<Advice> advice = adviceOf(result))
-        json.member("advice", adviceNames[*advice]);
-    else
-        json.key("advice").null();
+    writeAdviceMember(json, adviceOf(result));
     writeIndices(json.key("near_ties"), nearTiesOf(result));
     writeIndices(json.key("pareto_front"), paretoFrontOf(result));
 
@@ -49,6 +47,11 @@ void writeOutcomeMembers(JsonWriter& json, const Overview& overview, const Sweep
 }
 
 } // namespace
+
+void writeAdviceMember(JsonWriter& json, std::optional<Advice> advice)
+{
+    json.member("advice", advice ? std::optional(adviceNames[*advice]) : std::nullopt);
+}
 
 void writeSummaryMembers(JsonWriter& json, const Summary& summary)
 {
@@ -76,14 +79,48 @@ void writeCellMembers(JsonWriter& json, const Cell& cell)
     writeMeasures(json, cell, Measure::Part::Cell);
 }
 
+void writeSettingsMember(JsonWriter& json, const SweepSettings& settings)
+{
+    const auto& [load, target, schedule, limits, grid, objective] = settings;
+    const auto unlessEmpty = [](const std::string& text) { return text.empty() ? std::nullopt : std::optional(text); };
+    json.key("settings")
+        .beginObject()
+        .member("target", unlessEmpty(target))
+        .member("levels", grid.levels)
+        .key("thresholds")
+        .beginArray();
+    for (const Threshold threshold : grid.thresholds)
+        json.value(threshold.factor());
+    json.endArray().member("budget", limits.budget).member("skip", limits.skip);
+    json.member("objective", objectiveNames[objective]).member("schedule", schedule).key("dim").beginObject();
+    for (const auto& [name, size] : load.dimensions)
+        json.member(name, size);
+    json.endObject().member("dtype", load.floatType ? std::optional(nameOf(*load.floatType)) : std::nullopt);
+    json.member("auto_cast", nameOf(load.autoCast));
+    json.member(
+        "ops", load.operators ? std::optional(std::vector{load.operators->first, load.operators->last}) : std::nullopt);
+    json.member("function", unlessEmpty(load.function)).member("parts", load.parting == Parting::Always);
+    json.member("part", unlessEmpty(load.part)).endObject();
+}
+
+void writePremiseMembers(JsonWriter& json, const Premises& premises)
+{
+    writeSettingsMember(json, premises.settings);
+    json.member("warnings", premises.warnings);
+}
+
 void writeOverviewMembers(JsonWriter& json, const Overview& overview)
 {
     const ModuleStats& stats = overview.stats;
     json.key("module").beginObject().member("instructions", stats.instructions).member("tensors", stats.tensors);
     json.member("macs", stats.macs).member("io_bytes", stats.ioBytes).endObject();
-    json.member("target", overview.targetName).member("loading", overview.loading);
-    json.key("lower_bound").beginObject().member("cycles", overview.lowerBound.cycles());
-    json.member("limit", overview.lowerBound.limit()).endObject();
+    json.member("target", overview.targetName()).member("loading", loadingTextOf(overview.premises.settings.load));
+    if (const std::optional<LowerBound>& bound = overview.lowerBound)
+        json.key("lower_bound")
+            .beginObject()
+            .member("cycles", bound->cycles())
+            .member("limit", bound->limit())
+            .endObject();
     if (const std::optional<Roofline>& roofline = overview.roofline) {
         json.key("roofline").beginObject().member("cycles", roofline->cycles());
         json.member("limit", roofline->limit()).endObject();
@@ -92,7 +129,7 @@ void writeOverviewMembers(JsonWriter& json, const Overview& overview)
 
 void writeDistance(JsonWriter& json, const Overview& overview, const Score& score)
 {
-    if (const std::optional<double> distance = distanceFromBound(score, overview.lowerBound.cycles()))
+    if (const std::optional<double> distance = distanceFromBound(score, overview.boundCycles()))
         json.value(*distance);
     else
         json.null();

@@ -12,11 +12,15 @@ namespace pga {
 void writeScoreMembers(JsonWriter& json, const Score& score);
 void writeKnobMembers(JsonWriter& json, Knobs knobs);
 void writeCellMembers(JsonWriter& json, const Cell& cell);
+void writeAdviceMember(JsonWriter& json, std::optional<Advice> advice);
 /// "headline" and "notes".
 void writeSummaryMembers(JsonWriter& json, const Summary& summary);
-/// "module", "target", "lower_bound" and, for a graph, "roofline".
+/// "settings", and with them "warnings".
+void writeSettingsMember(JsonWriter& json, const SweepSettings& settings);
+void writePremiseMembers(JsonWriter& json, const Premises& premises);
+/// "module", "target", and where there are such, "lower_bound" and "roofline".
 void writeOverviewMembers(JsonWriter& json, const Overview& overview);
-/// All of `pga sweep --json`: those, the scores, the summary, any parts, and "over_bound".
+/// All of `pga sweep --json` but its premises: those, the scores, the summary, any parts, and "over_bound".
 void writeSweepMembers(JsonWriter& json, const Overview& overview, const SweepResult& result);
 
 /// These write one whole value: an object, or null.

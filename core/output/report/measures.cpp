@@ -2,7 +2,7 @@
 
 #include "core/base/support/invariant.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga {
 namespace {
@@ -21,6 +21,11 @@ constexpr Measure::Source inCell{
     Measure::Part::Cell,
     [](const Cell& cell, const Spread&) -> Measure::Value { return static_cast<std::int64_t>(cell.*Member); },
     [](Cell& cell, std::int64_t value) { cell.*Member = static_cast<std::size_t>(value); }};
+
+constexpr Measure::Source fitInHbm{Measure::Part::Score, [](const Cell& cell, const Spread&) -> Measure::Value {
+                                       return cell.score.hbmCapacity > Bytes() ? std::optional(cell.score.fitsHbm())
+                                                                               : std::nullopt;
+                                   }};
 
 constexpr Measure::Source spreadInPercent{
     Measure::Part::Spread, [](const Cell&, const Spread& spread) -> Measure::Value { return 100 * spread.width(); }};
@@ -49,6 +54,9 @@ std::span<const Measure> measureTable()
         {"hbm_bytes", "HBM traffic", Unit::Size, Lower, all, inScore<&Score::hbmBytes>},
         {"spill_bytes", "spill traffic", Unit::Size, Lower, all, inScore<&Score::spillBytes>},
         {"peak_sbuf", "peak SBUF", Unit::PartitionSize, Lower, all, inScore<&Score::peakSbuf>},
+        {"peak_hbm", "peak HBM", Unit::Size, Lower, all, inScore<&Score::peakHbm>},
+        {"hbm_capacity", "HBM of a core", Unit::Size, Higher, record, inScore<&Score::hbmCapacity>},
+        {"fits_hbm", "fits in HBM", Unit::Count, Higher, json | csv, fitInHbm},
         {"approximated_cycles", "approximated cycles", Unit::Count, Lower, json | record,
          inScore<&Score::approximatedCycles>},
         {"split_tensors", "tensors split", Unit::Count, Lower, record | toolTip, inCell<&Cell::splitTensors>},
@@ -65,12 +73,20 @@ std::span<const Measure> measureTable()
 
 double Measure::numberIn(const Cell& cell, const Spread& spread) const
 {
-    return std::visit([](auto number) { return static_cast<double>(number); }, valueIn(cell, spread));
+    const Value value = valueIn(cell, spread);
+    if (const auto* flag = std::get_if<std::optional<bool>>(&value))
+        return flag->value_or(false) ? 1 : 0;
+    return std::holds_alternative<double>(value) ? std::get<double>(value)
+                                                 : static_cast<double>(std::get<std::int64_t>(value));
 }
 
 std::string Measure::textIn(const Cell& cell) const
 {
-    return std::visit([](auto number) { return fmt::format("{}", number); }, valueIn(cell));
+    const Value value = valueIn(cell);
+    if (const auto* flag = std::get_if<std::optional<bool>>(&value))
+        return *flag ? fmt::to_string(**flag) : "";
+    return std::holds_alternative<double>(value) ? fmt::to_string(std::get<double>(value))
+                                                 : fmt::to_string(std::get<std::int64_t>(value));
 }
 
 std::vector<const Measure*> measuresFor(Measure::Outlet outlet)

@@ -8,7 +8,7 @@ namespace pga {
 
 /// One figure that a cell has. JSON, CSV, records, heatmaps and their tool tips all go by the table of these.
 struct Measure {
-    using Value = std::variant<std::int64_t, double>;
+    using Value = std::variant<std::int64_t, double, std::optional<bool>>; ///< A flag may be unknown.
 
     enum class Unit : std::uint8_t {
         Count,
@@ -36,7 +36,6 @@ struct Measure {
     unsigned outlets;
     Source source;
     std::string_view meaning{}; ///< For a figure that its unit does not explain.
-    std::int64_t firstRecordFormat = 1; ///< Older records lack it.
 
     Value valueIn(const Cell& cell, const Spread& spread = {}) const { return source.read(cell, spread); }
     double numberIn(const Cell& cell, const Spread& spread = {}) const;

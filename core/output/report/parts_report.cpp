@@ -10,9 +10,9 @@ namespace pga {
 
 std::optional<double> shareOf(PartId part, const Score& score)
 {
-    if (part.value >= score.partCycles.size())
+    if (!score.feasible() || score.cycles < Cycles())
         return std::nullopt;
-    return ratio(score.partCycles[part.value], std::max(score.cycles, Cycles(1)));
+    return ratio(score.cyclesOfPart(part.value), std::max(score.cycles, Cycles(1)));
 }
 
 std::vector<PartId> costliestParts(const Overview& overview, const Score& score)

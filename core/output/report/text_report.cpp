@@ -2,6 +2,7 @@
 
 #include "core/base/support/printable.h"
 #include "core/explore/sweep/rates.h"
+#include "core/explore/sweep/settings_text.h"
 #include "core/explore/sweep/summary.h"
 #include "core/output/report/parts_report.h"
 
@@ -41,15 +42,16 @@ std::string tableText(const std::vector<std::vector<std::string>>& rows, std::st
 std::string overviewText(const Overview& overview)
 {
     const ModuleStats& stats = overview.stats;
-    return fmt::format("{} instructions, {} tensors, {} MACs and {} I/O bytes, on {}{}\n{}", stats.instructions,
-                       stats.tensors, stats.macs, stats.ioBytes.value, printable(overview.targetName),
-                       overview.loading.empty() ? "" : ", with " + printable(overview.loading),
-                       overview.isByParts() ? partsNote(overview) + "\n" : "");
+    const std::string parts = partsNote(overview);
+    return fmt::format("{} instructions, {} tensors, {} MACs and {} I/O bytes, {}\n{}", stats.instructions,
+                       stats.tensors, stats.macs, stats.ioBytes.value,
+                       printable(settingsPhrase(overview.premises.settings)), parts.empty() ? parts : parts + "\n");
 }
 
-std::string scoresText(const std::vector<std::pair<std::string, Score>>& scores, const LowerBound& bound,
-                       const std::optional<Roofline>& roofline)
+std::string scoresText(const std::vector<std::pair<std::string, Score>>& scores,
+                       const std::optional<LowerBound>& lowerBound, const std::optional<Roofline>& roofline)
 {
+    const LowerBound bound = lowerBound.value_or(LowerBound());
     const bool hasBound = bound.cycles() > Cycles(0);
     std::vector<std::vector<std::string>> rows{
         {"", "cycles", "time_us", "memeff", "HBM bytes", "spill bytes", hasBound ? "over bound" : ""}};
@@ -59,7 +61,8 @@ std::string scoresText(const std::vector<std::pair<std::string, Score>>& scores,
             rows.push_back({name, std::to_string(score.cycles.value), fmt::format("{:.1f}", score.timeUs()),
                             fmt::format("{:.3f}", score.memeff()), std::to_string(score.hbmBytes.value),
                             std::to_string(score.spillBytes.value),
-                            distance ? fmt::format("{:.1f}%", *distance * 100) : ""});
+                            distance ? fmt::format("{:.1f}%", *distance * 100) : "",
+                            score.fitsHbm() ? "" : "does not fit in HBM"});
         } else {
             rows.push_back({name, "-1", "-1", "-1", "", "", "", "infeasible: " + score.reason});
         }
@@ -96,11 +99,11 @@ std::string sweepText(const Subject& subject, const SweepResult& result)
         scores.emplace_back("baseline", *result.baseline);
     Summary summary = summarize(result, overview);
     const std::string note =
-        rooflineNote(overview.roofline.value_or(Roofline()), overview.lowerBound.cycles(), winningScoreOf(result));
+        rooflineNote(overview.roofline.value_or(Roofline()), overview.boundCycles(), winningScoreOf(result));
     if (!note.empty())
         summary.findings.push_back(note);
     if (const Score winner = winningScoreOf(result); winner.feasible())
-        summary.findings.push_back("The winner achieves " + Rates(overview.stats.macs, subject.target(), winner).text()
+        summary.findings.push_back("The winner achieves " + Rates(overview.stats, subject.target(), winner).text()
                                    + ".");
     return fmt::format("{}\n{}{}\n\n{}{}\n{}{}", text, overviewText(overview), summary.headline,
                        scoresText(scores, overview.lowerBound, overview.roofline),

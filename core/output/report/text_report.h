@@ -12,8 +12,8 @@ std::string overviewText(const Overview& overview);
 
 /// A table with a row for each named score, and given a lower bound, with their distances from it. The bound and any
 /// roofline come last.
-std::string scoresText(const std::vector<std::pair<std::string, Score>>& scores, const LowerBound& bound = {},
-                       const std::optional<Roofline>& roofline = {});
+std::string scoresText(const std::vector<std::pair<std::string, Score>>& scores,
+                       const std::optional<LowerBound>& lowerBound = {}, const std::optional<Roofline>& roofline = {});
 
 /// Each note on a line of its own, after a dash.
 std::string notesText(const std::vector<std::string>& notes);

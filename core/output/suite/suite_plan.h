@@ -5,18 +5,18 @@
 
 namespace pga {
 
-/// A module's record is kept under its name with this ending.
-constexpr std::string_view recordEnding = ".record.json";
-
 struct SuiteRequest {
     std::vector<std::filesystem::path> paths{}; ///< Modules, records, and folders of either.
     SweepSettings settings{}; ///< With records alone, a standard grid gives way to theirs.
     std::vector<std::string> varied{}; ///< `--vary`
 };
 
-/// Lists the modules, and takes in the records among them. A folder gives its modules or, if it has none, its records.
-/// Throws Stopped, or Error for a bad setting, for nothing to sweep, or for records that do not belong together.
+/// Lists and identifies the modules, and takes in the records among them. Throws Stopped, or Error for a bad setting,
+/// for a dimension or a skip that no module has, for nothing to sweep, or for records that do not belong together.
 SuiteResult planSuite(const SuiteRequest& request, const std::stop_token& stop = {});
+
+/// Equal for sweeps of the same input with the same settings, whatever their targets and whether they go by parts.
+std::string sweepKeyOf(const std::string& inputSha256, SweepSettings settings);
 
 /// What records must share to be combined.
 struct RecordKind {

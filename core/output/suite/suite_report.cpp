@@ -3,8 +3,10 @@
 #include "core/base/support/printable.h"
 #include "core/explore/suite/suite_summary.h"
 #include "core/explore/sweep/combination.h"
+#include "core/explore/sweep/settings_text.h"
 #include "core/output/report/csv_report.h"
 #include "core/output/report/json_report.h"
+#include "core/output/report/measures.h"
 #include "core/output/report/text_report.h"
 
 #include <fmt/format.h>
@@ -27,14 +29,16 @@ void writeSuiteModule(JsonWriter& json, const SuiteResult& result, const SuiteMo
     const ModuleOutcome* outcome = module.outcome.get();
     writeCell(json.key("best"), outcome ? outcome->best : std::nullopt);
     if (outcome) {
-        json.member("target", outcome->targetName).member("by_parts", outcome->isByParts);
-        json.member("stock_cycles", outcome->stock);
-        json.member("shared_cycles", shared.valid() ? std::optional(outcome->cycles[shared]) : std::nullopt);
+        json.member("target", outcome->premises.settings.target).member("by_parts", outcome->isByParts());
+        json.member("stock_cycles", outcome->stock());
+        json.member("shared_cycles", shared.valid() ? std::optional(outcome->cyclesIn(shared)) : std::nullopt);
         json.member("over_own_best", module.overOwnBest(shared));
+        writeAdviceMember(json, adviceOf(outcome->result));
+        writeSettingsMember(json, outcome->premises.settings);
     }
     if (!module.failure.empty())
         json.member("reason", module.failure);
-    json.endObject();
+    json.member("warnings", module.warnings).endObject();
 }
 
 /// Levels go down and thresholds across, as grid order has them.
@@ -53,6 +57,13 @@ std::string mapText(std::string_view title, const Grid& grid, const SuiteCells& 
     return fmt::format("{}\n{}\n", title, tableText(rows, std::string(rows[0].size(), 'r')));
 }
 
+std::string noteOn(const ModuleOutcome& outcome)
+{
+    if (!outcome.best->score.fitsHbm())
+        return "does not fit in HBM";
+    return outcome.isByParts() ? "by parts" : "";
+}
+
 std::string moduleTable(const SuiteResult& result, CellId shared)
 {
     Rows rows{{"module", "target", "own winner", "time_us", "against stock", "shared cell costs", ""}};
@@ -63,7 +74,8 @@ std::string moduleTable(const SuiteResult& result, CellId shared)
             continue;
         }
         const ModuleOutcome& outcome = *module.outcome;
-        std::vector<std::string>& row = rows.emplace_back(std::vector{result.nameOf(module), outcome.targetName});
+        std::vector<std::string>& row =
+            rows.emplace_back(std::vector{result.nameOf(module), outcome.premises.settings.target});
         if (!outcome.best) {
             row.emplace_back("none");
             continue;
@@ -71,8 +83,8 @@ std::string moduleTable(const SuiteResult& result, CellId shared)
         const std::optional<double> cost = module.overOwnBest(shared);
         row.insert(row.end(),
                    {pairText(outcome.best->knobs), fmt::format("{:.1f}", outcome.best->score.timeUs()),
-                    percentOverText(cyclesRatio(outcome.best->score.cycles, outcome.stock)),
-                    cost ? percentOverText(*cost) : "", outcome.isByParts ? "by parts" : ""});
+                    percentOverText(cyclesRatio(outcome.best->score.cycles, outcome.stock())),
+                    cost ? percentOverText(*cost) : "", noteOn(outcome)});
     }
     return (rows.size() > 1 ? tableText(rows, "lllrrrl") + "\n" : "")
         + (failures.empty() ? "" : "Failed:\n" + notesText(failures) + "\n");
@@ -86,13 +98,15 @@ std::string moduleCsvRow(const SuiteResult& result, const SuiteModule& module, C
         const Cell& best = *outcome->best;
         const std::optional<double> cost = module.overOwnBest(shared);
         figures = fmt::format("{},{},,,{},{},{},{}", best.knobs.level.value, best.knobs.threshold.factor(),
-                              best.score.cycles.value, best.score.timeUs(), outcome->stock.value,
+                              best.score.cycles.value, best.score.timeUs(), outcome->stock().value,
                               cost ? fmt::to_string(*cost) : "");
     }
-    return fmt::format("module,{},{},{},{},{}\r\n", csvText(result.nameOf(module)),
-                       csvText(outcome ? outcome->targetName : ""), figures,
-                       outcome ? fmt::to_string(outcome->isByParts) : "",
-                       csvText(module.isDone() ? module.failure : "not swept"));
+    return fmt::format("module,{},{},{},{},{},{},{},{}\r\n", csvText(result.nameOf(module)),
+                       csvText(outcome ? outcome->premises.settings.target : ""), figures,
+                       outcome ? fmt::to_string(outcome->isByParts()) : "",
+                       csvText(module.isDone() ? module.failure : "not swept"),
+                       outcome && outcome->best ? measureWithKey("fits_hbm").textIn(*outcome->best) : "",
+                       csvText(outcome ? flagsOf(outcome->premises.settings) : ""), csvWarnings(module.warnings));
 }
 
 } // namespace
@@ -110,10 +124,17 @@ void writeSuiteMembers(JsonWriter& json, const SuiteResult& result)
     json.endArray().key("best");
     if (best.valid()) {
         writeSuiteCell(json, cells[best]);
-        json.member("advice", adviceNames[keepsUpWithBest(1, cells[best]) ? Advice::Stock : Advice::Winner]);
+        const SuiteCell baseline = baselineOf(result);
+        json.key("baseline")
+            .beginObject()
+            .member("geometric_mean", baseline.geometricMean)
+            .member("worst", baseline.worst)
+            .endObject();
     } else {
-        json.null().key("advice").null();
+        json.null().key("baseline").null();
     }
+    writeAdviceMember(json, adviceOf(result, cells));
+    writePremiseMembers(json, {result.settings, result.allWarnings()});
     writeSummaryMembers(json, summarize(result, cells));
 }
 
@@ -123,22 +144,24 @@ std::string suiteText(const SuiteResult& result)
     const Summary summary = summarize(result, cells);
     const std::string maps = cells.empty()
         ? ""
-        : mapText("Geometric mean of each module's cycles over its stock cell's (* is the best)", result.grid, cells,
+        : mapText("Geometric mean of each module's cycles over its stock cell's (* is the best)", result.grid(), cells,
                   &SuiteCell::geometricMean)
-            + mapText("Worst case", result.grid, cells, &SuiteCell::worst);
-    return maps + moduleTable(result, bestOf(cells)) + printable(summary.headline) + "\n" + notesText(summary.findings)
-        + notesText(summary.caveats);
+            + mapText("Worst case", result.grid(), cells, &SuiteCell::worst);
+    return maps + moduleTable(result, bestOf(cells))
+        + printable("The suite is swept " + settingsPhrase(result.settings)) + ".\n" + printable(summary.headline)
+        + "\n" + notesText(summary.findings) + notesText(summary.caveats);
 }
 
 std::string suiteCsv(const SuiteResult& result)
 {
     std::string csv = "role,module,target,level,threshold,geometric_mean,worst,cycles,time_us,stock_cycles,over_own_"
-                      "best,by_parts,reason\r\n";
+                      "best,by_parts,reason,fits_hbm,settings,warnings\r\n";
     const SuiteCells cells = cellsOf(result);
     const CellId best = bestOf(cells);
     const auto addCell = [&](std::string_view role, const SuiteCell& cell) {
-        csv += fmt::format("{},{},,{},{},{},{},,,,,,\r\n", role, csvText(cell.worstModule), cell.knobs.level.value,
-                           cell.knobs.threshold.factor(), cell.geometricMean, cell.worst);
+        csv += fmt::format("{},{},,{},{},{},{},,,,,,,{},{},{}\r\n", role, csvText(cell.worstModule),
+                           cell.knobs.level.value, cell.knobs.threshold.factor(), cell.geometricMean, cell.worst,
+                           cell.misfits == 0, csvText(flagsOf(result.settings)), csvWarnings(result.warnings));
     };
     if (best.valid())
         addCell("best", cells[best]);

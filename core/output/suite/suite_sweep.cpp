@@ -11,16 +11,17 @@
 
 #include <mutex>
 
+#include <fmt/core.h>
+
 namespace pga {
 namespace {
 
 constexpr std::size_t mostInstructionsIfSmall = 20'000;
 constexpr std::size_t mostBytesIfSmall = std::size_t{8} << 20;
 
-/// The modules that have the same bytes and the same variant.
+/// The modules that have the same input and the same variant.
 struct Identicals {
     std::vector<SuiteModuleId> modules;
-    std::string sha256;
     bool isSmall = false; ///< As far as is known.
     bool isDone = false;
 };
@@ -29,19 +30,34 @@ struct Finished {
     std::shared_ptr<const ModuleOutcome> outcome{};
     SuiteModule::Origin origin = SuiteModule::Origin::Swept;
     std::string record{}; ///< Its text, if records are kept.
-    std::vector<std::string> warnings{};
+    std::vector<std::filesystem::path> copies{}; ///< Where the folder has that record already.
     std::string failure{};
 };
 
-Finished resumedFrom(const Record& record)
+Finished resumedFrom(std::vector<std::filesystem::path> copies)
 {
+    const Record record = readRecord(copies.front());
     return {std::make_shared<const ModuleOutcome>(record.overview, record.result), SuiteModule::Origin::Record,
-            recordText(record)};
+            recordText(record), std::move(copies)};
+}
+
+/// For the names of the suite's settings that one module lacks.
+void warnOfDroppedNames(SuiteModule& module, const SweepSettings& given)
+{
+    const SweepSettings& applied = module.outcome->premises.settings;
+    for (const auto& [name, size] : given.load.dimensions) {
+        if (!applied.load.dimensions.contains(name))
+            module.warnings.push_back(fmt::format("it has no dimension '{}', and is swept without", name));
+    }
+    for (const std::string& name : given.limits.skip) {
+        if (std::ranges::count(applied.limits.skip, name) == 0)
+            module.warnings.push_back(fmt::format("it has no tensor '{}' to skip, and is swept without", name));
+    }
 }
 
 class SuiteSweeper {
 public:
-    SuiteSweeper(SuiteResult& result, const RecordShelf& shelf, const SuiteListener& listener)
+    SuiteSweeper(SuiteResult& result, RecordShelf& shelf, const SuiteListener& listener)
         : m_result(result)
         , m_shelf(shelf)
         , m_listener(listener)
@@ -50,7 +66,7 @@ public:
 
     void run(Executor& executor, const std::stop_token& stop)
     {
-        std::vector<Identicals> groups = groupIdenticals(stop);
+        std::vector<Identicals> groups = groupIdenticals();
         const auto sweepIfSmall = [&](std::size_t index, const std::stop_token& halt) {
             SerialExecutor alone;
             if (groups[index].isSmall)
@@ -65,39 +81,26 @@ public:
     }
 
 private:
-    std::vector<Identicals> groupIdenticals(const std::stop_token& stop)
+    /// Those that are still to be swept, or that were finished before their records were asked for.
+    std::vector<Identicals> groupIdenticals() const
     {
         std::vector<Identicals> groups;
         std::map<std::pair<std::string, VariantId>, std::size_t> places;
-        std::optional<Input> input;
         for (const SuiteModuleId id : m_result.modules.ids()) {
             const SuiteModule& module = m_result.modules[id];
-            if (module.isDone())
+            const bool lacksRecord =
+                m_shelf.exists() && module.variant.valid() && module.outcome && module.record.empty();
+            if (module.isDone() && !lacksRecord)
                 continue;
-            throwIfStopped(stop);
-            try {
-                if (!input || input->path != module.path) {
-                    input.reset();
-                    input = readRegularFile(module.path, stop);
-                }
-            } catch (const Error& error) {
-                finish({{id}}, {.failure = reasonOf(error)});
-                continue;
-            }
-            const auto [place, isNew] = places.try_emplace({input->sha256, module.variant}, groups.size());
-            const bool isByParts = m_result.variants[module.variant].settings.load.parting == Parting::Always;
+            const auto [place, isNew] = places.try_emplace({module.input.sha256, module.variant}, groups.size());
+            const LoadOptions& load = m_result.variants[module.variant].settings.load;
             if (isNew)
-                groups.push_back({{}, input->sha256, input->content.size() <= mostBytesIfSmall && !isByParts});
+                groups.push_back(
+                    {{},
+                     module.inputBytes <= mostBytesIfSmall && load.parting != Parting::Always && load.part.empty()});
             groups[place->second].modules.push_back(id);
         }
         return groups;
-    }
-
-    static Input readRegularFile(const std::filesystem::path& path, const std::stop_token& stop)
-    {
-        if (std::error_code missing; path == "-" || std::filesystem::is_other(path, missing))
-            throw Error(ErrorKind::Unreadable, {}, "a suite reads each file twice, so it takes no pipe");
-        return readInput(path, stop);
     }
 
     /// A group that was taken for small, and is not, is left for later.
@@ -115,7 +118,7 @@ private:
             finished.failure = reasonOf(failure);
         }
         group.isDone = true;
-        finish(group, finished);
+        finish(group, std::move(finished));
     }
 
     Finished sweepFirstOf(const Identicals& group, Executor& executor, const std::stop_token& stop) const
@@ -123,53 +126,68 @@ private:
         const SuiteModuleId id = group.modules.front();
         const SuiteModule& module = m_result.modules[id];
         SweepSettings settings = m_result.variants[module.variant].settings;
-        if (const std::optional<Record> record = m_shelf.find(group.sha256, settings))
-            return resumedFrom(*record);
+        if (auto copies = m_shelf.find(module.input.sha256, settings); !copies.empty())
+            return resumedFrom(std::move(copies));
 
         SweepListener listener;
         std::size_t cells = 0;
         if (group.isSmall) {
-            // Well below where loops are folded, so that the module is the same under either setting.
-            settings.load.maxInstructions = std::min(settings.load.maxInstructions / 8, mostInstructionsIfSmall);
+            settings.load.maxInstructions = std::min(settings.load.maxInstructions, mostInstructionsIfSmall);
             settings.load.parting = Parting::Whole;
         } else if (m_listener.moduleAdvanced) {
             m_listener.moduleAdvanced(id, 0);
             listener.cellScored = [&](CellId, const Cell&) { m_listener.moduleAdvanced(id, ++cells); };
         }
-        const Subject subject = openSubject(readInput(module.path, stop), settings, stop);
-        if (const std::optional<Record> record = m_shelf.find(subject))
-            return resumedFrom(*record);
-        SweepResult result = settings.emptyResult();
+        const Subject subject = openSubject(readInput(module.input.path, stop), settings, stop);
+        if (auto copies = m_shelf.find(subject); !copies.empty())
+            return resumedFrom(std::move(copies));
+        const bool isScored = module.outcome && subject.input.sha256 == module.input.sha256;
+        SweepResult result = isScored ? module.outcome->result : settings.emptyResult();
         sweep(subject, result, executor, listener, stop);
         throwIfStopped(stop);
         return {.outcome = std::make_shared<const ModuleOutcome>(subject.overview, result),
-                .record = m_shelf.exists() ? recordText(makeRecord(subject, result, stop)) : "",
-                .warnings = subject.warnings()};
+                .record = m_shelf.exists() ? recordText(makeRecord(subject, result, stop)) : ""};
     }
 
-    void finish(const Identicals& group, const Finished& finished)
+    /// Each module gets one record. One that is there under any name serves, so that a suite of the records has no more
+    /// than this suite does.
+    void keepRecord(SuiteModule& module, Finished& finished)
+    {
+        std::vector<std::filesystem::path>& copies = finished.copies;
+        const Variant& variant = m_result.variants[module.variant];
+        const auto own = std::ranges::find(copies, m_shelf.placeFor(module, variant));
+        try {
+            if (copies.empty())
+                module.record = m_shelf.keep(module, variant, finished.record);
+            else
+                module.record = own == copies.end() ? copies.front() : *own;
+            std::erase(copies, module.record);
+        } catch (const Error& error) {
+            module.warnings.push_back(std::string("its record is not kept: ") + error.what());
+        }
+    }
+
+    void finish(const Identicals& group, Finished finished)
     {
         for (const SuiteModuleId id : group.modules) {
-            SuiteModule& module = m_result.modules[id];
-            if (!finished.record.empty())
-                m_shelf.keep(module.file, m_result.variants[module.variant].label, finished.record);
+            SuiteModule module = m_result.modules[id];
             const bool isCopy = id != group.modules.front() && finished.origin == SuiteModule::Origin::Swept;
-            const std::scoped_lock lock(m_mutex);
-            if (finished.outcome)
+            module.failure = finished.failure;
+            if (finished.outcome) {
                 module.setOutcome(finished.outcome, isCopy ? SuiteModule::Origin::IdenticalFile : finished.origin);
-            else
-                module.failure = finished.failure;
-            for (const std::string& warning : finished.warnings) {
-                if (m_listener.warned && !isCopy)
-                    m_listener.warned(id, warning);
+                warnOfDroppedNames(module, m_result.variants[module.variant].settings);
             }
+            if (!finished.record.empty())
+                keepRecord(module, finished);
+            const std::scoped_lock lock(m_mutex);
+            m_result.modules[id] = std::move(module);
             if (m_listener.moduleDone)
-                m_listener.moduleDone(id, module);
+                m_listener.moduleDone(id, m_result.modules[id]);
         }
     }
 
     SuiteResult& m_result;
-    const RecordShelf& m_shelf;
+    RecordShelf& m_shelf;
     const SuiteListener& m_listener;
     std::mutex m_mutex; // Guards the listener, and the outcomes that it may read.
 };
@@ -179,7 +197,7 @@ private:
 void sweepSuite(SuiteResult& result, const std::filesystem::path& records, Executor& executor,
                 const SuiteListener& listener, const std::stop_token& stop)
 {
-    const RecordShelf shelf(records, result.grid, stop);
+    RecordShelf shelf(records, result, stop);
     SuiteSweeper(result, shelf, listener).run(executor, stop);
 }
 

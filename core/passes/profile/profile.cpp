@@ -3,6 +3,7 @@
 #include "core/base/analysis/module_stats.h"
 #include "core/base/support/enum_names.h"
 #include "core/passes/profile/allocation.h"
+#include "core/passes/profile/hbm_use.h"
 #include "core/passes/profile/scheduler.h"
 
 namespace pga {
@@ -95,7 +96,9 @@ Score profile(const Analysis& analysis, const Target& target, const std::stop_to
 {
     Score score{.reason = whyInfeasible(analysis.module, target),
                 .launchOverhead = target.launch,
-                .ioBytes = ioBytesOf(analysis)};
+                .ioBytes = ioBytesOf(analysis),
+                .peakHbm = residentHbmOf(analysis.module),
+                .hbmCapacity = target.hbmOfACore()};
     if (!score.feasible())
         return score;
 
@@ -106,6 +109,7 @@ Score profile(const Analysis& analysis, const Target& target, const std::stop_to
     score.hbmBytes = graph.hbmBytes;
     score.spillBytes = graph.spillBytes;
     score.peakSbuf = spills.peak.sbuf;
+    score.peakHbm += peakScratchHbmOf(analysis, order, graph);
     if (std::ranges::any_of(graph.costs, &Cost::approximated)) {
         walkCriticalPath(timetable, [&](TaskId task, Cycles part) {
             score.approximatedCycles += isApproximated(graph, task) ? part : Cycles();

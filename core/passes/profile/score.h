@@ -16,11 +16,15 @@ struct Score {
     Bytes hbmBytes{}; ///< All bytes moved to or from HBM, spills included.
     Bytes spillBytes{}; ///< Saves and reloads that allocation added.
     Bytes peakSbuf{}; ///< The most bytes per partition that are needed at once. What runs ahead uses more.
+    Bytes peakHbm{}; ///< The most that must be in HBM at once: inputs, constants, outputs and what is live between.
+    Bytes hbmCapacity{}; ///< A core's share. It is 0, like the peak, in a record that has neither.
     Cycles approximatedCycles{}; ///< The part of the critical path whose cost is a guess.
-    /// Empty unless it is an estimate by parts. Then these add up to `cycles`: each part's, times its repeats.
+    /// Empty unless there are several parts. Then these add up to `cycles`: each part's, times its repeats.
     std::vector<Cycles> partCycles{};
 
     bool feasible() const { return reason.empty(); }
+    bool fitsHbm() const { return peakHbm <= hbmCapacity; }
+    Cycles cyclesOfPart(std::size_t index) const { return partCycles.empty() ? cycles : partCycles[index]; }
 
     /// ioBytes / hbmBytes: 1 if nothing moved twice, -1 if infeasible.
     double memeff() const

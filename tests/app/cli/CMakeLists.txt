@@ -7,6 +7,9 @@ pga_add_test(suites pga_test_program)
 pga_add_test(inspecting pga_test_program)
 pga_add_test(measured pga_test_program)
 pga_add_test(outputs pga_test_program)
+pga_add_test(numbers pga_test_program)
+pga_add_test(options pga_test_program)
+pga_add_test(users_files pga_test_program)
 
 # A sanitizer cannot start under a limit on address space.
 if(CMAKE_BUILD_TYPE STREQUAL Release AND PGA_BUILD_WINDOW)

@@ -1,6 +1,6 @@
 #include "tests/support/errors.h"
 #include "tests/support/layered_model.h"
-#include "tests/support/paths.h"
+#include "tests/support/loop_text.h"
 #include "tests/support/program.h"
 
 #include <QJsonArray>
@@ -57,8 +57,8 @@ private slots:
             QCOMPARE(refused.status, 2);
             VERIFY_CONTAINS(refused.err, "--part NAME");
         }
-        const QString loop = test::toQString(test::sourcePath("tests/cases/long_scalar_loop.hlo"));
-        VERIFY_CONTAINS(runPga({"profile", loop}).out, "3 distinct parts stand for 102400");
+        const QString loop = m_folder.write("loop.hlo", test::LoopText{.bound = 1'000'000}.text());
+        VERIFY_CONTAINS(runPga({"profile", loop}).out, "Estimate by parts");
         VERIFY_CONTAINS(runPga({"inspect", loop}).err, "--part NAME");
         QCOMPARE(runPga({"profile", loop, "--ops", "0:40"}).status, 0);
     }
@@ -81,7 +81,7 @@ private slots:
         };
         // The wide value is saved and loaded once in each of five layers.
         QCOMPARE_GE(trafficWith({"--parts", "--skip", "net/layer_0/act"}) - trafficWith({"--parts"}),
-                    5 * 2 * 256 * 1024 * 4);
+                    5 * 2 * 64 * 4 * 3072 * 4);
         VERIFY_CONTAINS(sweep({"--parts", "--skip", "nothing"}).err, "no tensor is named 'nothing'");
     }
 
@@ -110,7 +110,7 @@ private slots:
     void aDiffNamesThePartsThatMoved()
     {
         sweep({"--parts", "--record", m_folder.filePath("five.json")});
-        runPga(QStringList{"sweep", m_folder.write("six.hlo", test::layeredModel(6)), "--parts", "--record",
+        runPga(QStringList{"sweep", m_folder.write("six.hlo", test::heavyLayers(6)), "--parts", "--record",
                            m_folder.filePath("six.json")}
                + m_grid);
         const QJsonArray parts =
@@ -139,7 +139,7 @@ private:
     }
 
     test::Workspace m_folder;
-    QString m_model = m_folder.write("layers.hlo", test::layeredModel(5));
+    QString m_model = m_folder.write("layers.hlo", test::heavyLayers(5));
     QStringList m_grid{"--levels", "1024,10240", "--thresholds", "1.05,2.8"};
 };
 

@@ -139,6 +139,31 @@ private slots:
         VERIFY_CONTAINS(runPga({"profile", caseFile("over_64TiB.hlo")}).err, "the limit for a tensor is 64 TiB");
     }
 
+    void memoryFollowsTheInstructionsAndNotTheElements()
+    {
+        for (const char* name : {"kv_chunk_write.hlo", "kv_chunk_write_oom.hlo", "interior_pad_slow.hlo"}) {
+            const Run run = runLimited("ulimit -v 500000", {test::pgaPath(), "profile", caseFile("numbers/") + name});
+            QVERIFY2(run.status == 0, run.err.c_str());
+        }
+    }
+
+    void noScreenshotReplacesARecordOrWeights()
+    {
+        const test::Workspace folder;
+        std::filesystem::copy(caseFile("numbers/external/a").toStdString(), folder.path().toStdString());
+        const QString model = folder.filePath("model.onnx");
+        const QString records = "--records=" + folder.filePath("records");
+        QCOMPARE(runPga({"suite", model, records}).status, 0);
+        const QString explorer = QFileInfo(test::pgaPath()).path() + "/pga-explorer";
+        for (const auto& [name, option] :
+             {std::pair("records/model.onnx.record.json", records), {"model.onnx.data", "-j1"}}) {
+            const std::string before = folder.read(name);
+            const Run run = test::runProgram(explorer, {model, option, "--screenshot", folder.filePath(name)});
+            VERIFY_CONTAINS(run.err, "would overwrite");
+            QVERIFY(run.status == 2 && folder.read(name) == before);
+        }
+    }
+
     void growingReadsOpenWithinTheLimit() { QCOMPARE(runPga({"profile", "-"}, growingReads(1000)).status, 0); }
 
 private:

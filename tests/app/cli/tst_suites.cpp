@@ -9,6 +9,7 @@
 #include <QDir>
 #include <QJsonArray>
 #include <QProcess>
+#include <QRegularExpression>
 
 #include <cmath>
 
@@ -188,8 +189,8 @@ private slots:
         const QStringList lines =
             QString::fromStdString(suite({model, "--csv", "-"}).out).split("\r\n", Qt::SkipEmptyParts);
         QCOMPARE(lines.size(), 1 + 1 + 4 + 1);
-        for (const QString& line : lines)
-            QCOMPARE(line.count(','), lines.front().count(','));
+        for (QString line : lines)
+            QCOMPARE(line.remove(QRegularExpression("\"[^\"]*\"")).count(','), lines.front().count(','));
         QVERIFY(lines.back().startsWith("module,\"'=1+1.hlo\",\"trn1\","));
         QCOMPARE(suite({model, "--csv", model}).status, 2);
         QCOMPARE(folder.read("=1+1.hlo"), test::layeredModel(1));

@@ -214,7 +214,7 @@ private slots:
         QVERIFY(panels().isInFront(*panels().timeline));
         panels().messages->offerButton().click();
         m_user->settle();
-        QCOMPARE(m_user->session().document()->overview().targetName, "trn2");
+        QCOMPARE(m_user->session().document()->overview().targetName(), "trn2");
         const auto& figures = m_user->find<QTableView>(u"measured"_s);
         QCOMPARE(test::textAt(figures, 0, u"Measured"_s), u"12.0"_s);
         QCOMPARE(test::textAt(figures, 0, u"Simulated"_s),

@@ -1,5 +1,7 @@
+#include "core/base/support/files.h"
 #include "core/frontend/bir/bir_writer.h"
 #include "tests/app/explorer/user.h"
+#include "tests/support/cases.h"
 #include "tests/support/errors.h"
 #include "tests/support/sketch.h"
 #include "ui/message_bar.h"
@@ -8,6 +10,7 @@
 #include <QGuiApplication>
 #include <QJsonArray>
 #include <QTableView>
+#include <QTreeView>
 #include <QXmlStreamReader>
 
 using namespace pga;
@@ -140,6 +143,44 @@ private slots:
         // Away from its module, it has the name that the module gave itself.
         m_user->open(m_user->folder.write(u"moved.json"_s, m_folder.read(u"first.json"_s)));
         VERIFY_CONTAINS(m_user->summary().toStdString(), "a record of sg0000 with SHA-256");
+    }
+
+    void aRecordFindsItsArchiveAndExportsNoBound()
+    {
+        test::User user;
+        const QString archive = user.folder.filePath(u"lora.pt2"_s);
+        QVERIFY(QFile::copy(test::numbersCase(u"einsum_lora.pt2"_s), archive));
+        user.open(user.folder.write(u"run.json"_s, runPga({u"sweep"_s, archive, u"--record=-"_s}).out));
+        VERIFY_CONTAINS(user.summary().toStdString(), "a record of lora.pt2");
+        const QJsonObject report = test::Run{.out = user.save(user.actions().exportJson, u"report.json"_s)}.json();
+        QVERIFY(report.contains(u"cells") && !report.contains(u"lower_bound"));
+    }
+
+    void aRecordDoesNotReopenOnAnotherTargetOfItsName()
+    {
+        test::User user;
+        const std::string text = readFile(test::sourcePath("resources/targets/trn1.json"));
+        const QString target =
+            user.folder.write(u"own.json"_s, QByteArray::fromStdString(text).replace("15700", "99").toStdString());
+        const QString model = user.folder.write(u"model.json"_s, m_folder.read(u"=1+1.json"_s));
+        user.open(
+            user.folder.write(u"run.json"_s, runPga({u"sweep"_s, model, u"--target"_s, target, u"--record=-"_s}).out));
+        user.clickLink(u"Open model.json"_s);
+        QVERIFY(!user.session().study());
+        VERIFY_CONTAINS(user.message().toStdString(), "target");
+    }
+
+    void aNameCannotTurnTheText()
+    {
+        test::User user;
+        const std::string turn = QString(QChar(0x202E)).toStdString();
+        user.open(user.folder.write(u"turned.hlo"_s,
+                                    "HloModule m ENTRY e { x = f32[256,256] parameter(0) "
+                                    "ROOT y = f32[256,256] tanh(x), metadata={op_name=\"a"
+                                        + turn + "bc\"} }"));
+        const QString name = user.find<QTreeView>(u"operators"_s).model()->index(0, 0).data().toString();
+        QVERIFY2(name.contains(u"202E", Qt::CaseInsensitive) && !name.contains(QChar(0x202E)), qPrintable(name));
+        QVERIFY(!user.summary().contains(QChar(0x202E)));
     }
 
     void theProgramSavesAScreenshotAndExits()

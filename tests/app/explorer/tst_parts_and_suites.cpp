@@ -83,11 +83,18 @@ private slots:
         User user(withSmallGrid({.parting = Parting::Always}));
         user.open(m_layers);
         QVERIFY(!user.actions().tune->isEnabled());
+        const SweepResult swept = user.session().result();
         user.panels().parts->findChild<QPushButton*>()->click();
         user.settle();
         QVERIFY(user.actions().tune->isEnabled() && !user.panels().parts->isVisible());
+        // The cells come back as they were, with no new sweep.
+        bool wasEverEmptied = false;
+        const QObject watcher;
+        connect(&user.session(), &explorer::Session::changed, &watcher,
+                [&] { wasEverEmptied = wasEverEmptied || !user.session().isComplete(); });
         user.clickLink(u"Back to all"_s);
         QVERIFY(user.panels().parts->isVisible());
+        QVERIFY(!wasEverEmptied && user.session().result() == swept);
     }
 
     void theOptionsNameTheOperatorsAndOfferParts()
@@ -154,6 +161,18 @@ private slots:
                      .out);
     }
 
+    void keepingRecordsKeepsTheFinishedModules()
+    {
+        User user(withSmallGrid());
+        explorer::SuiteSession& suite = user.window.suiteWindow().session();
+        user.drop(QStringList{m_layers, m_one});
+        user.settle();
+        suite.keepRecordsIn(user.folder.path().toStdString());
+        QCOMPARE(suite.result().doneCount(), 2U);
+        user.settle();
+        QCOMPARE(test::runPga({u"check"_s, user.folder.filePath(u"one.hlo.record.json"_s), m_one}).status, 0);
+    }
+
     void variantsOfTheOpenModelAreASuite()
     {
         User user(withSmallGrid());
@@ -173,7 +192,7 @@ private slots:
         user.clickRow(modules, 1);
         QTest::keyClick(&modules, Qt::Key_Return);
         user.settle();
-        QCOMPARE(user.session().document()->overview().targetName, "trn2");
+        QCOMPARE(user.session().document()->overview().targetName(), "trn2");
     }
 
     void anEmptyFolderIsRefusedWhereTheUserIs()
@@ -186,7 +205,7 @@ private slots:
 
 private:
     test::Workspace m_folder;
-    QString m_layers = m_folder.write(u"layers.hlo"_s, test::layeredModel(4, 1024));
+    QString m_layers = m_folder.write(u"layers.hlo"_s, test::heavyLayers(4));
     QString m_one = m_folder.write(u"one.hlo"_s, test::layeredModel(1));
 };
 

@@ -2,6 +2,7 @@
 #include "tests/support/layered_model.h"
 #include "tests/support/program.h"
 
+#include <QDir>
 #include <QTest>
 
 using namespace pga;
@@ -69,7 +70,7 @@ private slots:
         api::Control control;
         control.progress = [&](std::size_t, std::size_t) { control.cancellation.cancel(); };
         QVERIFY_THROWS_EXCEPTION(api::Cancelled, api::sweepSuite({m_layers}, options, control));
-        QCOMPARE(std::distance(std::filesystem::directory_iterator(options.records), {}), 1);
+        QCOMPARE(QDir(options.records).entryList({"*.json"}).size(), 1);
 
         const api::Suite suite = api::sweepSuite({m_layers}, options);
         QCOMPARE(suite.cells.size(), 8U);
@@ -80,7 +81,7 @@ private slots:
 
 private:
     test::Workspace m_folder;
-    std::filesystem::path m_layers = m_folder.write("layers.hlo", test::layeredModel(4)).toStdString();
+    std::filesystem::path m_layers = m_folder.write("layers.hlo", test::heavyLayers(4)).toStdString();
 };
 
 QTEST_GUILESS_MAIN(ApiTest)

@@ -77,7 +77,7 @@ private slots:
         const Study before = haloStudy();
         const auto compareWith = [&](Knobs theirs) {
             const Study after(std::make_shared<Module>(readBir(birText(before.apply(theirs)))), before.target());
-            return compareModules(before, "before", after, "after", stockKnobs)->changes.at(0);
+            return compareModules({before, "before"}, {after, "after"}, stockKnobs)->changes.at(0);
         };
         QCOMPARE(compareWith(stockKnobs).name, "t");
         QVERIFY(compareWith(stockKnobs).agreesWithOurs());

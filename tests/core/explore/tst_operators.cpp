@@ -127,7 +127,8 @@ private slots:
         SKIP_WITHOUT_SHARED("exports/vit_b_16.onnx");
         const auto module =
             openSubject(readInput(test::sharedPath("exports/vit_b_16.onnx")), {.load = {.operators = {{0, 60}}}})
-                .loaded.module;
+                .loaded.parts.at(0)
+                .module;
         // As `strings` shows them in the file. The frame after this one is PyTorch's own.
         const auto linear = std::ranges::find(module->tables->modelOperators, "node_linear", &ModelOperator::name);
         QCOMPARE(linear->scope, "encoder/layers/encoder_layer_0/self_attention");

@@ -10,14 +10,16 @@ namespace {
 /// On three levels, with the stock cell in the middle. A negative count of cycles is infeasible.
 SuiteResult suiteOf(const std::vector<std::array<std::int64_t, 3>>& modules)
 {
-    SuiteResult suite{.grid = {{Bytes(2560), stockKnobs.level, Bytes(20480)}, {stockKnobs.threshold}}};
+    SuiteResult suite{{.grid = {{Bytes(2560), stockKnobs.level, Bytes(20480)}, {stockKnobs.threshold}}}};
     for (const auto& cycles : modules) {
-        SweepResult result(suite.grid);
-        for (const CellId id : suite.grid.cells()) {
+        SweepResult result(suite.grid());
+        for (const CellId id : suite.grid().cells()) {
             const Cycles own(cycles.at(id.value));
-            result.cells[id] = {suite.grid.knobsOf(id), {.reason = own < Cycles(0) ? "too large" : "", .cycles = own}};
+            result.cells[id] = {suite.grid().knobsOf(id),
+                                {.reason = own < Cycles(0) ? "too large" : "", .cycles = own}};
         }
         result.stock = result.cells[CellId(1)];
+        result.baseline = result.stock->score;
         SuiteModule module{.file = "m" + std::to_string(suite.modules.size())};
         module.setOutcome(std::make_shared<const ModuleOutcome>(Overview(), result), SuiteModule::Origin::Swept);
         suite.modules.add(module);

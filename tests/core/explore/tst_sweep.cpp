@@ -75,9 +75,9 @@ private slots:
         QCOMPARE(winnerOf(resultOf(scores, Objective::Spill)), CellId(3));
     }
 
-    void nearTiesEndAtTwoPercent()
+    void nearTiesEndAtFourPercent()
     {
-        QVERIFY(nearTiesOf(resultOf({scoreOf(1021), scoreOf(1000), scoreOf(1020), scoreOf(2000)}))
+        QVERIFY(nearTiesOf(resultOf({scoreOf(1041), scoreOf(1000), scoreOf(1040), scoreOf(2000)}))
                 == std::vector{CellId(2)});
     }
 
@@ -110,11 +110,11 @@ private slots:
         QTest::newRow("a clear gain") << 1250 << 2000 << "winner"
                                       << "Use the winner (2, 1): 20.0% fewer cycles than the stock cell (10240, 2.05).";
         QTest::newRow("just past a tie")
-            << 1021 << 981 << "winner"
-            << "Use the winner (2, 1): 2.1% fewer cycles than the stock cell (10240, 2.05).";
+            << 1041 << 962 << "winner"
+            << "Use the winner (2, 1): 3.9% fewer cycles than the stock cell (10240, 2.05).";
         QTest::newRow("a near-tie")
-            << 1020 << 2000 << "stock"
-            << "Keep the stock cell (10240, 2.05). The winner (2, 1) is a near-tie: 2.0% fewer cycles than stock.";
+            << 1040 << 2000 << "stock"
+            << "Keep the stock cell (10240, 2.05). The winner (2, 1) is a near-tie: 3.8% fewer cycles than stock.";
         QTest::newRow("stock, off the grid, is best") << 500 << 750 << "stock"
                                                       << "Keep the stock cell (10240, 2.05): no cell does better.";
         QTest::newRow("splitting loses") << 1000 << 750 << "baseline"

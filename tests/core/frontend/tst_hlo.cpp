@@ -261,8 +261,8 @@ private slots:
 
     void anUnknownOperatorIsApproximated()
     {
-        const auto module =
-            test::loadText(programWith(R"(y = f32[2,3] custom-call(x), custom_call_target="Mystery")"), "m").module;
+        const auto module = test::moduleOf(
+            test::loadText(programWith(R"(y = f32[2,3] custom-call(x), custom_call_target="Mystery")"), "m"));
         const auto& operators = module->tables->modelOperators;
         const auto found = std::ranges::find_if(operators, &ModelOperator::approximated);
         QVERIFY(found != operators.end());

@@ -3,6 +3,7 @@
 #include "core/frontend/load/decode.h"
 #include "core/frontend/load/load.h"
 #include "tests/support/errors.h"
+#include "tests/support/layered_model.h"
 #include "tests/support/load_file.h"
 #include "tests/support/program.h"
 #include "tests/support/sketch.h"
@@ -59,12 +60,12 @@ std::string encoded(const std::string& text, QStringConverter::Encoding encoding
 
 std::string loweredText(const std::string& content, const LoadOptions& options = {})
 {
-    return birText(*test::loadText(content, "module", options).module);
+    return birText(*test::moduleOf(test::loadText(content, "module", options)));
 }
 
 Study studyOf(const std::string& content, const LoadOptions& options = {})
 {
-    return {test::loadText(content, "module", options).module, loadTarget("trn1")};
+    return {test::moduleOf(test::loadText(content, "module", options)), loadTarget("trn1")};
 }
 
 } // namespace
@@ -153,10 +154,11 @@ private slots:
 
     void aGraphPastTheLimitIsRefusedWholeAndOpensByParts()
     {
-        LoadOptions options{.maxInstructions = studyOf(hloText).module().instructions.size() - 1};
-        VERIFY_CONTAINS(test::messageOf([&] { test::loadText(hloText, "module", options); }), "--part NAME");
+        const std::string text = test::heavyLayers(4);
+        LoadOptions options{.maxInstructions = studyOf(text).module().instructions.size() - 1};
+        VERIFY_CONTAINS(test::messageOf([&] { test::loadText(text, "module", options); }), "--part NAME");
         options.parting = Parting::IfLarge;
-        QCOMPARE(test::loadText(hloText, "module", options).byParts.macs, studyOf(hloText).stats().macs);
+        QCOMPARE(test::loadText(text, "module", options).totals.value().macs, studyOf(text).stats().macs);
     }
 
     void anOptionForAnotherFormatGivesAWarning()

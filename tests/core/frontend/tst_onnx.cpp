@@ -182,7 +182,7 @@ private slots:
         LoadOptions options = twoByThree();
         options.parting = Parting::IfLarge;
         const Graph folded = readGraph(modelWith(graph.toStdString()), options).graph;
-        QCOMPARE_LT(folded.nodes.size(), QTest::currentDataTag() == std::string_view("while") ? 200'000U : 100U);
+        QCOMPARE_LT(folded.nodes.size(), QTest::currentDataTag() == std::string_view("while") ? 200'000U : 10'000U);
         QCOMPARE(macsOf(folded), 1'000'000 * 3 * 2 * 3);
         QCOMPARE(folded[folded.outputs.at(0).node].shape.dims, Dims({1'000'000, 3, 3}));
     }

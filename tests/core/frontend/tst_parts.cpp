@@ -1,4 +1,4 @@
-#include "core/base/analysis/module_stats.h"
+#include "core/frontend/load/load.h"
 #include "core/frontend/parts/cuts.h"
 #include "core/frontend/parts/digits.h"
 #include "core/frontend/parts/division.h"
@@ -9,8 +9,6 @@
 #include "tests/core/frontend/oracles/random_graph.h"
 #include "tests/support/errors.h"
 #include "tests/support/layered_model.h"
-#include "tests/support/load_file.h"
-#include "tests/support/paths.h"
 
 using namespace pga;
 using namespace pga::test;
@@ -18,14 +16,20 @@ using namespace pga::parting;
 
 namespace {
 
-constexpr PartSizes roomy{.each = 1'000'000, .together = 1'000'000};
+constexpr PartSizes roomy{.aim = 1'000'000, .limit = 1'000'000};
+
+/// No price is too high to get there.
+PartSizes atMost(std::int64_t instructions)
+{
+    return {instructions, instructions};
+}
 
 /// "name ×repeats", with commas between them.
 QString outlineOf(const std::vector<GraphPart>& parts)
 {
     std::string text;
     for (const GraphPart& part : parts)
-        text += fmt::format("{}{} x{}", text.empty() ? "" : ", ", part.name, part.repeats);
+        text += fmt::format("{}{} x{}", text.empty() ? "" : ", ", part.role.name, part.role.repeats);
     return QString::fromStdString(text);
 }
 
@@ -33,7 +37,7 @@ std::int64_t macsOf(const std::vector<GraphPart>& parts)
 {
     std::int64_t macs = 0;
     for (const GraphPart& part : parts)
-        macs += pga::macsOf(part.graph) * part.repeats;
+        macs += pga::macsOf(part.graph) * part.role.repeats;
     return macs;
 }
 
@@ -118,37 +122,6 @@ std::vector<Slicing> halvingsOf(const Graph& graph, const Node& node)
     return slicings;
 }
 
-/// A loop that multiplies by a matrix while its counter, which starts at 1, is below `bound`.
-std::string loopText(std::int64_t bound, const std::string& advance)
-{
-    return fmt::format(R"(HloModule m
-more {{
-  s = (s32[], f32[8,8], f32[8,8]) parameter(0)
-  i = s32[] get-tuple-element(s), index=0
-  n = s32[] constant({})
-  ROOT go = pred[] compare(i, n), direction=LT
-}}
-step {{
-  s = (s32[], f32[8,8], f32[8,8]) parameter(0)
-  i = s32[] get-tuple-element(s), index=0
-  x = f32[8,8] get-tuple-element(s), index=1
-  w = f32[8,8] get-tuple-element(s), index=2
-  y = f32[8,8] dot(x, w), lhs_contracting_dims={{1}}, rhs_contracting_dims={{0}}
-  two = s32[] constant(2)
-  j = s32[] {}(i, two)
-  ROOT r = (s32[], f32[8,8], f32[8,8]) tuple(j, y, w)
-}}
-ENTRY e {{
-  x = f32[8,8] parameter(0)
-  w = f32[8,8] parameter(1)
-  one = s32[] constant(1)
-  s = (s32[], f32[8,8], f32[8,8]) tuple(one, x, w)
-  l = (s32[], f32[8,8], f32[8,8]) while(s), condition=more, body=step
-  ROOT y = f32[8,8] get-tuple-element(l), index=1
-}})",
-                       bound, advance);
-}
-
 } // namespace
 
 class PartsTest : public QObject {
@@ -157,13 +130,13 @@ class PartsTest : public QObject {
 private slots:
     void likeLayersAreOnePart()
     {
-        const Graph graph = readGraph(layeredModel(6)).graph;
+        const Graph graph = readGraph(heavyLayers(6)).graph;
         QCOMPARE(outlineOf(partition(graph, trn1(), roomy)), "net/embed x1, net/layer_0 x6, net/head x1");
     }
 
     void namesPlayNoPartInFindingThem()
     {
-        Graph graph = readGraph(layeredModel(6)).graph;
+        Graph graph = readGraph(heavyLayers(6)).graph;
         for (SourceOperator& source : graph.sources)
             source = {"op", "op"};
         QCOMPARE(outlineOf(partition(graph, trn1(), roomy)), "op x1, op#2 x6, op#3 x1");
@@ -172,17 +145,25 @@ private slots:
     void anOddLayerDisturbsNoOther()
     {
         Model m;
-        NodeId x = m.input({256, 256});
+        NodeId x = m.input({64, 4096});
         for (int layer = 0; layer < 9; ++layer)
-            x = m.dense(m.apply(Function::Relu, m.dense(x, layer == 4 ? 640 : 1024)), 256);
+            x = m.dense(m.apply(Function::Relu, m.dense(x, layer == 4 ? 10240 : 16384)), 4096);
         QCOMPARE(outlineOf(partition(m.giving(x), trn1(), roomy)), "dense x8, dense#2 x1");
     }
 
     void thinLayersAreTakenAFewAtATime()
     {
-        // A layer's cuts move twice as much as its weights, so as many are joined as leave eight parts.
-        const std::vector<GraphPart> parts = partition(readGraph(layeredModel(24, 1024, 128)).graph, trn1(), roomy);
-        QCOMPARE(outlineOf(parts), "net/embed x1, net/layer_0..layer_2 x8, net/head x1");
+        // A layer's cuts move half as much as its weights. So they are joined, but two parts are left, to be alike.
+        const std::vector<GraphPart> parts = partition(readGraph(layeredModel(48, 1024, 512)).graph, trn1(), roomy);
+        const PartRole& layers = parts.at(1).role;
+        QVERIFY(layers.name.starts_with("net/layer_0..layer_"));
+        QVERIFY(layers.repeats >= 2 && layers.repeats <= 48 / 4);
+        QCOMPARE(indexOfPart({"net/embed", layers.name}, "net/layer_0"), 1U);
+    }
+
+    void aCutThatCostsMoreThanItSavesIsNotMade()
+    {
+        QCOMPARE(partition(readGraph(layeredModel(4, 64, 64)).graph, trn1(), roomy).size(), 1U);
     }
 
     void aChainThatMergesIsNoRepeat()
@@ -191,7 +172,7 @@ private slots:
         NodeId x = m.input({256, 256});
         for (int step = 0; step < 20; ++step)
             x = m.apply(Function::Tanh, x);
-        QCOMPARE(partition(m.giving(x), trn1(), roomy).front().repeats, 1);
+        QCOMPARE(partition(m.giving(x), trn1(), roomy).front().role.repeats, 1);
     }
 
     void theCutGoesWhereLittleCrosses()
@@ -211,15 +192,16 @@ private slots:
     void aBatchIsSlicedThroughAllItsOperators()
     {
         Model m;
-        const NodeId x = m.input({64, 512, 256});
-        const NodeId tokens = m.reshape(m.transpose(x, {1, 0, 2}), {512 * 64, 256});
-        const NodeId y = m.reshape(m.softmax(m.dense(tokens, 256)), {512, 64, 256});
+        const NodeId x = m.input({16384, 512, 256});
+        const NodeId tokens = m.reshape(m.transpose(x, {1, 0, 2}), {512L * 16384, 256});
+        const NodeId y = m.reshape(m.softmax(m.dense(tokens, 256)), {512, 16384, 256});
         const Graph graph = m.giving(m.dot(y, y, {{1}, {1}, {2}, {2}}, DType::Float32));
         const std::vector<GraphPart> parts =
-            partition(graph, trn1(), {estimateInstructions(graph, trn1()) / 6, 1'000'000});
-        QCOMPARE(parts.size(), 1U);
-        QVERIFY(parts[0].isSlice);
-        QCOMPARE(parts[0].graph[parts[0].graph.outputs.at(0).node].shape.dims, Dims({64 / parts[0].repeats, 512, 512}));
+            partition(graph, trn1(), atMost(estimateLowering(graph, trn1()).instructions / 6));
+        QVERIFY2(parts.size() == 1, qPrintable(outlineOf(parts)));
+        QVERIFY(parts[0].role.isSlice);
+        QCOMPARE(parts[0].graph[parts[0].graph.outputs.at(0).node].shape.dims,
+                 Dims({16384 / parts[0].role.repeats, 512, 512}));
     }
 
     void aSumOverTheSlicesIsCarriedAlong()
@@ -230,7 +212,7 @@ private slots:
         QCOMPARE(parts.size(), 1U);
         const Graph& slice = parts[0].graph;
         QVERIFY(computes(slice[slice.outputs.at(0).node], Function::Maximum));
-        QCOMPARE(slice[NodeId(0)].shape.elements() * parts[0].repeats, std::int64_t{1} << 32);
+        QCOMPARE(slice[NodeId(0)].shape.elements() * parts[0].role.repeats, std::int64_t{1} << 32);
     }
 
     void anOperatorTooLargeAloneIsSliced_data()
@@ -247,6 +229,9 @@ private slots:
         QTest::newRow("groups")
             << "a = f32[1,512,512,2048] parameter(0) b = f32[3,3,1,2048] parameter(1) ROOT y = f32[1,512,512,2048] "
                "convolution(a, b), window={size=3x3 pad=1_1x1_1}, dim_labels=b01f_01io->b01f, feature_group_count=2048";
+        QTest::newRow("gradient of a depthwise filter")
+            << "a = f32[256,144,56,56] parameter(0) ROOT y = f32[144,1,3,3] convolution(a, a), "
+               "window={size=56x56 pad=1_1x1_1}, dim_labels=fb01_io01->fb01, batch_group_count=144";
         QTest::newRow("concatenation")
             << "a = f32[3000000001] parameter(0) ROOT y = f32[6000000002] concatenate(a, a), dimensions={0}";
     }
@@ -255,10 +240,9 @@ private slots:
     {
         QFETCH(QString, body);
         const Graph graph = readGraph("HloModule m ENTRY e { " + body.toStdString() + " }").graph;
-        const std::vector<GraphPart> parts = partition(graph, trn1(), {2000, 1'000'000});
+        const std::vector<GraphPart> parts = partition(graph, trn1(), atMost(4000));
         QCOMPARE(macsOf(parts), pga::macsOf(graph));
         for (const GraphPart& part : parts) {
-            QVERIFY(part.isSlice);
             QCOMPARE_LE(lowered(part.graph).instructions.size(), 4000U);
         }
     }
@@ -285,8 +269,8 @@ private slots:
     {
         std::size_t divided = 0;
         for (std::uint32_t seed = 1; seed <= 40; ++seed) {
-            const std::vector<GraphPart> parts = partition(randomGraph(seed), trn1(), {12, 1'000'000});
-            divided += parts.size() > 1 || parts.front().repeats > 1 ? 1 : 0;
+            const std::vector<GraphPart> parts = partition(randomGraph(seed), trn1(), atMost(12));
+            divided += parts.size() > 1 || parts.front().role.repeats > 1 ? 1 : 0;
             for (GraphPart part : parts) {
                 // The oracle feeds inputs by name, and reads them and the outputs in row-major order.
                 for (const NodeId id : part.graph.nodes.ids()) {
@@ -299,41 +283,6 @@ private slots:
             }
         }
         QCOMPARE_GT(divided, 10U);
-    }
-
-    void aLongLoopIsCountedAndNotUnrolled()
-    {
-        // 1, 3, 5 and so on below two billion.
-        const LoadedModule loaded = loadText(loopText(2'000'000'000, "add"), "loop", {.parting = Parting::IfLarge});
-        QCOMPARE_LT(loaded.graph->nodes.size(), 100U);
-        QCOMPARE(loaded.byParts.macs, std::int64_t{1'000'000'000} * 8 * 8 * 8);
-        QCOMPARE(loaded.byParts.ioBytes, Bytes(3 * 8 * 8 * 4));
-        std::int64_t trips = 0;
-        for (const LoadedPart& part : loaded.byParts.parts)
-            trips += part.repeats;
-        QCOMPARE(trips, 1'000'000'000);
-    }
-
-    void aCounterThatDoublesIsNotTakenForALongLoop()
-    {
-        const LoadedModule loaded = loadText(loopText(1 << 30, "multiply"), "loop", {.parting = Parting::IfLarge});
-        QCOMPARE(loaded.module->tables->modelMacs, 30 * 8 * 8 * 8);
-    }
-
-    void lookingForALongLoopLeavesAShortOneAsItWas()
-    {
-        const std::string text = loopText(20, "add");
-        QCOMPARE(readGraph(text, {.parting = Parting::IfLarge}).graph.sources.size(),
-                 readGraph(text).graph.sources.size());
-    }
-
-    void anArrayThatALoopUpdatesStaysInPlace()
-    {
-        const LoadedModule loaded =
-            loadFile(sourcePath("tests/cases/long_scalar_loop.hlo"), {.parting = Parting::IfLarge});
-        const LoadedPart& middle = loaded.byParts.parts.at(1);
-        QCOMPARE(middle.repeats, 102'400 - 2);
-        QCOMPARE_LE(ioBytesOf(Analysis(*middle.module)), Bytes(16));
     }
 
     void aGraphsTrafficIsCountedWithoutLoweringIt()

@@ -16,7 +16,7 @@ namespace {
 
 SweepResult sweepOf(const std::filesystem::path& path)
 {
-    const Study study(loadFile(path).module, loadTarget("trn1"));
+    const Study study(test::moduleOf(loadFile(path)), loadTarget("trn1"));
     SweepResult result;
     SerialExecutor executor;
     sweep(study, result, executor);
@@ -59,15 +59,6 @@ std::string incompleteTensorOf(const Analysis& analysis)
             return module.nameOf(id);
     }
     return {};
-}
-
-/// The whole module, or each distinct part.
-std::vector<std::shared_ptr<const Module>> modulesOf(const LoadedModule& loaded)
-{
-    std::vector modules(loaded.module ? 1 : 0, loaded.module);
-    for (const LoadedPart& part : loaded.byParts.parts)
-        modules.push_back(part.module);
-    return modules;
 }
 
 } // namespace
@@ -113,12 +104,12 @@ private slots:
         model.options.maxInstructions = 500'000; // To keep the test quick.
         model.options.parting = Parting::IfLarge;
         const LoadedModule loaded = loadFile(model.path, model.options);
-        for (const std::shared_ptr<const Module>& module : modulesOf(loaded)) {
+        for (const auto& [module, role] : loaded.parts) {
             QCOMPARE(QString::fromStdString(brokenRuleOf(*module)), QString());
             QCOMPARE(QString::fromStdString(incompleteTensorOf(Analysis(*module))), QString());
         }
-        if (model.macs && !loaded.module)
-            QCOMPARE(loaded.byParts.macs, *model.macs);
+        if (loaded.totals)
+            QCOMPARE(loaded.totals->macs, macsOf(*loaded.graph));
     }
 
     void partsAreWithinATenthOfTheWhole_data()
@@ -133,8 +124,9 @@ private slots:
     {
         QFETCH(QString, file);
         const auto sweptAs = [&](Parting parting) {
-            const SweepSettings settings{.load = {.dimensions = {{"batch", 8}}, .parting = parting},
-                                         .grid = {{Bytes(5120)}, {{105}}}};
+            const SweepSettings settings{
+                .load = {.dimensions = {{"batch", 8}}, .parting = parting, .dropsUnknownNames = true},
+                .grid = {{Bytes(5120)}, {{105}}}};
             SweepResult result = settings.emptyResult();
             SerialExecutor executor;
             sweep(openSubject(readInput(sharedPath(file.toStdString())), settings), result, executor);

@@ -77,7 +77,7 @@ private slots:
         QFETCH(qint64, side);
         Model m;
         const Graph graph = m.giving(m.conv(m.input({2, side, side, 6}), 7, window));
-        QVERIFY(liveNodesOf<op::Convolution>(recognizeOperators(graph)).empty());
+        QVERIFY(liveNodesOf<op::Convolution>(simplify(graph)).empty());
         VERIFY_FAITHFUL(graph);
     }
 
@@ -110,12 +110,12 @@ private slots:
     {
         Model m;
         const Graph graph = m.giving(m.reduceWindow(m.input({6, 40}), Function::Maximum, {{2, 2}, {79, 1, 39, 39}}));
-        QCOMPARE(liveNodesOf<op::Reduce>(recognizeOperators(graph)).size(), 1U);
+        QCOMPARE(liveNodesOf<op::Reduce>(simplify(graph)).size(), 1U);
         VERIFY_FAITHFUL(graph);
         Model other;
         const Graph nearly =
             other.giving(other.reduceWindow(other.input({6, 40}), Function::Add, {{}, {78, 1, 38, 39}}));
-        QVERIFY(liveNodesOf<op::Reduce>(recognizeOperators(nearly)).empty());
+        QVERIFY(liveNodesOf<op::Reduce>(simplify(nearly)).empty());
     }
 
     void otherRewritesKeepTheValues_data()
@@ -152,7 +152,7 @@ private slots:
         Model m;
         const NodeId left = dequantized(m, {9, 20}, {});
         const Graph graph = m.giving(m.matmul(left, m.transpose(dequantized(m, {7, 20}, {0}), {1, 0})));
-        QCOMPARE(operandTypeOfDotIn(recognizeOperators(graph)), DType::BFloat16);
+        QCOMPARE(operandTypeOfDotIn(simplify(graph)), DType::BFloat16);
         VERIFY_FAITHFUL(graph);
     }
 
@@ -161,7 +161,7 @@ private slots:
         Model m;
         const NodeId left = dequantized(m, {9, 20}, {});
         const Graph graph = m.giving(m.matmul(left, dequantized(m, {20, 7}, {0})));
-        QCOMPARE(operandTypeOfDotIn(recognizeOperators(graph)), DType::Float32);
+        QCOMPARE(operandTypeOfDotIn(simplify(graph)), DType::Float32);
         VERIFY_FAITHFUL(graph);
     }
 
@@ -198,7 +198,7 @@ private slots:
             const NodeId a = m.input({rows, 2048}, dtype);
             m.matmul(a, m.input({2048, 4096}, dtype)); // Nothing needs it.
             const NodeId product = m.matmul(a, m.input({2048, 2048}, dtype), DType::BFloat16);
-            return studyOf(m.giving(product), loadTarget(target)).roofline().value();
+            return studyOf(simplify(m.giving(product)), loadTarget(target)).roofline().value();
         };
         // 2048³ multiplications are 524,288 ticks of the 128 x 128 array, which runs at 2.8 GHz on trn1 and 2.4 on
         // trn2.

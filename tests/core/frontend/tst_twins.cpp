@@ -17,7 +17,7 @@ LoadedModule loaded(const test::SharedModel& model)
 
 double baselineOf(const LoadedModule& model)
 {
-    return static_cast<double>(Study(model.module, loadTarget("trn1")).baseline().cycles.value);
+    return static_cast<double>(Study(test::moduleOf(model), loadTarget("trn1")).baseline().cycles.value);
 }
 
 } // namespace
@@ -40,10 +40,11 @@ private slots:
         QFETCH(test::TableRow, row);
         const test::SharedModel model = test::modelOf(row, "exports");
         const LoadedModule own = loaded(model);
-        const Graph& graph = *own.graph;
+        // The frameworks count what no output needs too.
+        const Graph graph = readGraph(readInput(model.path).content, model.options).graph;
         if (model.macs && test::joinedLines(own.warnings).find("all devices' work") == std::string::npos)
             QCOMPARE_LE(std::abs(macsOf(graph) - *model.macs), *model.macs / 1000);
-        for (const ModelOperator& modelOperator : own.module->tables->modelOperators) {
+        for (const ModelOperator& modelOperator : test::moduleOf(own)->tables->modelOperators) {
             const std::string& type = modelOperator.type;
             QVERIFY2(!modelOperator.approximated || type == "sort" || type == "topk" || type == "TopK"
                          || type == "all-reduce",

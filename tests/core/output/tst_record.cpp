@@ -54,7 +54,9 @@ private slots:
     void aRecordIsReadBackWhole()
     {
         VERIFY_NO_FAULT(test::counterexample(40, [](const test::RandomCase& sample) {
-            Subject subject{.sha256 = sha256Of(""), .settings = {.limits = sample.limits}};
+            Subject subject{
+                .input = Input("random", "").identity(), .loaded = {}, .settings = {.limits = sample.limits}};
+            subject.overview.premises.settings = subject.settings;
             subject.studies.add({sample.module, sample.target, sample.limits});
             const Record record = recordOf(subject, {{Bytes(8), Bytes(96)}, {{100}, {300}}});
             const Record read = parseRecord(recordText(record));
@@ -70,7 +72,7 @@ private slots:
         const Record record = readRecord(test::sourcePath("tests/release/0.1.0/mlp.record.json"));
         QVERIFY((record.result.grid == Grid{{Bytes(2560), Bytes(10240)}, {{105}, {280}}}));
         QCOMPARE(record.overview.stats.macs, std::int64_t{8192} * 512 * (256 + 512 + 512 + 128));
-        QCOMPARE(record.settings.target, "trn1");
+        QCOMPARE(record.settings().target, "trn1");
         QCOMPARE(record.sensitivity->schedules, 2U);
         QVERIFY(record.winner->knobs == record.result.cells[winnerOf(record.result)]->knobs);
         QVERIFY(!record.plans.groups.empty());
@@ -109,10 +111,10 @@ private slots:
     {
         Record record = layersRecord();
         const Target target = loadTarget("trn1");
-        QCOMPARE(appliedSha256(applyRecord(record, inputOf(12), {}).module, target), record.winner->moduleSha256);
+        QCOMPARE(appliedSha256(*applyRecord(record, inputOf(12), {}).module, target), record.winner->moduleSha256());
         VERIFY_CONTAINS(messageOf([&] { applyRecord(record, inputOf(11), {}); }), "input");
         VERIFY_CONTAINS(messageOf([&] { applyRecord(record, inputOf(12), "trn2"); }), "target");
-        record.winner->moduleSha256 = sha256Of("");
+        record.winner->partSha256[PartId(0)] = sha256Of("");
         VERIFY_CONTAINS(messageOf([&] { applyRecord(record, inputOf(12), {}); }), sha256Of(""));
     }
 
@@ -156,7 +158,7 @@ private slots:
     void aRecordWithSettingsThatCannotBeSweptIsDamaged()
     {
         Record record = layersRecord();
-        record.settings.limits.budget = {};
+        record.overview.premises.settings.limits.budget = {};
         VERIFY_CONTAINS(messageOf([&] { parseRecord(recordText(record)); }), "settings.budget: the record is damaged");
     }
 };

@@ -90,13 +90,13 @@ const Target& trn1()
 
 Module lowered(const Graph& graph, const LowerOptions& options, const std::stop_token& stop)
 {
-    return lower(graph, trn1(), options, stop);
+    return lower(simplify(graph), trn1(), options, stop);
 }
 
 // It takes the steps of lower() one by one, to get at the candidates and at the layouts of the constants.
 std::string faultOf(const Graph& graph, const Target& target, std::uint32_t seed)
 try {
-    const Graph simplified = decomposeOperators(recognizeOperators(graph));
+    const Graph simplified = decomposeOperators(simplify(graph));
     Router router(target);
     TiledPlan tiled = tilePlan(planLayers(simplified, {}), target, router, {});
     Emitter pricer(target);

@@ -9,13 +9,13 @@
 namespace pga::test {
 namespace {
 
-constexpr std::int64_t maxElements = 40'000;
-constexpr std::int64_t maxMacs = 1'500'000;
-
 class Generator {
 public:
-    explicit Generator(std::uint32_t seed)
-        : m_random(seed)
+    Generator(std::uint32_t seed, RandomSizes sizes)
+        : m_maxElements(sizes.elements)
+        , m_maxMacs(sizes.macs)
+        , m_extraSteps(sizes.extraSteps)
+        , m_random(seed)
     {
     }
 
@@ -23,13 +23,16 @@ public:
     {
         Dims dims{anySize()};
         for (std::int64_t extra = below(4); extra > 0; --extra)
-            dims.push_back(sizeWithin(maxElements / 4 / productOf(dims)));
+            dims.push_back(sizeWithin(m_maxElements / 4 / productOf(dims)));
+        // The sizes to choose from are small, so a large graph gets a batch.
+        if (m_extraSteps > 0)
+            dims.insert(dims.begin(), std::max<std::int64_t>(m_maxElements / 4 / productOf(dims), 1));
         std::vector<NodeId> made{input(shuffled(dims))};
-        for (std::int64_t steps = 2 + below(6); steps > 0; --steps) {
+        for (std::int64_t steps = 2 + m_extraSteps + below(6); steps > 0; --steps) {
             m_builder.beginOperator("step", {});
             const NodeId next = grow(below(5) == 0 ? oneOf(made) : made.back(), made);
             const Node& node = m_builder.graph()[next];
-            if (node.shape.elements() > 0 && node.shape.elements() <= maxElements)
+            if (node.shape.elements() > 0 && node.shape.elements() <= m_maxElements)
                 made.push_back(next);
         }
         m_builder.addOutput("last", made.back());
@@ -175,7 +178,7 @@ private:
         Dims dims = pick(dimsOf(x), shared);
         const std::int64_t elements = productOf(dimsOf(x));
         dims.push_back(sizeWithin(
-            std::min(maxMacs / elements, maxElements / std::max(productOf(dims), elements / productOf(dims)))));
+            std::min(m_maxMacs / elements, m_maxElements / std::max(productOf(dims), elements / productOf(dims)))));
         const Axes places = anyOrder(dims.size());
         Dims placed(dims.size());
         for (std::size_t index = 0; index < dims.size(); ++index)
@@ -215,7 +218,7 @@ private:
         const std::int64_t work = productOf(dims) * productOf(filter) / filter[1];
         filter[0] = groups
             * (groups > 2 ? 1 + below(3)
-                          : sizeWithin(std::min(maxMacs / 4 / work, maxElements * image[1] / productOf(dims))));
+                          : sizeWithin(std::min(m_maxMacs / 4 / work, m_maxElements * image[1] / productOf(dims))));
         Dims kernel(dims.size());
         for (std::size_t which = 0; which < dims.size(); ++which)
             kernel[convolution.kernelAxes[which]] = filter[which];
@@ -257,7 +260,7 @@ private:
     {
         const std::size_t axis = indexBelow(dimsOf(x).size());
         const std::int64_t size = dimsOf(x)[axis];
-        if (size * productOf(dimsOf(x)) > maxMacs)
+        if (size * productOf(dimsOf(x)) > m_maxMacs)
             return unary(x);
         std::vector<WindowDim> window(dimsOf(x).size());
         window[axis] = below(2) == 0 ? WindowDim{size, 1, size - 1, 0} : WindowDim{size, 1, 0, size - 1};
@@ -272,7 +275,7 @@ private:
         gather.sliceSizes[axis] = 1;
         const std::size_t batchAxis = indexBelow(gather.sliceSizes.size());
         gather.indexing = {otherAxes(gather.sliceSizes.size(), {batchAxis}), {axis}, {axis}, 1};
-        return {input({sizeWithin(maxElements / productOf(gather.sliceSizes))}, DType::Int32), gather};
+        return {input({sizeWithin(m_maxElements / productOf(gather.sliceSizes))}, DType::Int32), gather};
     }
 
     NodeId gather(NodeId x)
@@ -300,6 +303,9 @@ private:
                              : m_builder.dynamicUpdateSlice(x, input(sizes), starts);
     }
 
+    std::int64_t m_maxElements;
+    std::int64_t m_maxMacs;
+    std::int64_t m_extraSteps;
     std::mt19937 m_random;
     GraphBuilder m_builder;
     int m_inputs = 0;
@@ -307,9 +313,29 @@ private:
 
 } // namespace
 
-Graph randomGraph(std::uint32_t seed)
+Graph randomGraph(std::uint32_t seed, RandomSizes sizes)
 {
-    return Generator(seed).run();
+    return Generator(seed, sizes).run();
+}
+
+Graph withSlicedOutputs(Graph graph, std::uint32_t seed)
+{
+    std::mt19937 random(seed);
+    const auto below = [&](std::int64_t limit) { return static_cast<std::int64_t>(random()) % limit; };
+    for (GraphOutput& output : graph.outputs) {
+        Node node = graph[output.node];
+        if (node.shape.elements() == 0)
+            continue;
+        op::Slice slice;
+        for (std::int64_t& size : node.shape.dims) {
+            const std::int64_t start = below(2) * below(size);
+            const SliceDim& dim = slice.dims.emplace_back(
+                SliceDim{start, size - below(2) * below(size - start), 1 + below(2) * below(3)});
+            size = ceilDiv(dim.limit - dim.start, dim.stride);
+        }
+        output.node = graph.nodes.add({slice, node.shape, {output.node}, node.source});
+    }
+    return graph;
 }
 
 NamedValues randomInputs(const Graph& graph)

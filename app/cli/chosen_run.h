@@ -6,25 +6,17 @@
 
 namespace pga::cli {
 
-/// Invocation::chosenCell for a command that runs the cell itself: a cell that is named in full is not scored first.
-inline std::optional<Knobs> chosenKnobs(Invocation& invocation, const Study& study)
-{
-    if (invocation.level && invocation.threshold)
-        return Knobs{*invocation.level, *invocation.threshold};
-    const std::optional<Cell> cell = invocation.chosenCell(study);
-    return cell ? std::optional(cell->knobs) : std::nullopt;
-}
-
 constexpr const char* baselineHelp = "Take the module as it is, instead of a cell";
 
 /// Of the chosen cell, or of the baseline. Null if the winner is wanted and there is none.
-inline std::shared_ptr<const Inspection> chosenInspection(Invocation& invocation, const Study& study, bool baseline)
+inline std::shared_ptr<const Inspection> chosenInspection(Invocation& invocation, const Subject& module, bool baseline)
 {
+    const Study& study = module.study();
     if (baseline && (invocation.level || invocation.threshold))
         throw Error(ErrorKind::BadSetting, "--baseline", "the baseline has no --level or --threshold");
     if (baseline)
         return inspect(study, std::nullopt);
-    const std::optional<Knobs> knobs = chosenKnobs(invocation, study);
+    const std::optional<Knobs> knobs = invocation.chosenKnobs(module);
     return knobs ? inspect(study, knobs, {}, invocation.settings.grid.levels) : nullptr;
 }
 

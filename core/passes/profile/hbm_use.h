@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/passes/profile/task_graph.h"
+
+namespace pga {
+
+/// The module's inputs, constants and outputs, whole, however little of them it touches.
+Bytes residentHbmOf(const Module& module);
+
+/// The most bytes of other tensors that are in HBM at once. Each is there from its first access to its last, and so is
+/// the home of one that is spilled.
+Bytes peakScratchHbmOf(const Analysis& analysis, const Order& order, const TaskGraph& graph);
+
+} // namespace pga

@@ -1,0 +1,100 @@
+#include "tests/validation/estimates.h"
+
+#include "core/explore/sweep/sweep.h"
+#include "tests/core/frontend/oracles/random_graph.h"
+#include "tests/support/graph_subject.h"
+#include "tests/support/loop_text.h"
+
+#include <cmath>
+#include <random>
+
+namespace pga::validation {
+namespace {
+
+SweepResult cornersOf(const Subject& subject)
+{
+    SweepResult result(Grid{{Bytes(2560), Bytes(20480)}, {stockKnobs.threshold}});
+    SerialExecutor executor;
+    sweep(subject, result, executor);
+    return result;
+}
+
+std::optional<Estimate> compared(const std::string& name, const Subject& whole, const Subject& byParts)
+{
+    Estimate estimate{name, whole.overview.stats.instructions};
+    for (const PartOutline& part : byParts.overview.parts) {
+        estimate.distinctInstructions += part.instructions;
+        estimate.runs += part.repeats;
+    }
+    const SweepResult exact = cornersOf(whole);
+    const SweepResult estimated = cornersOf(byParts);
+    std::vector<std::pair<Score, Score>> scores{{*exact.baseline, *estimated.baseline},
+                                                {exact.stock->score, estimated.stock->score}};
+    for (const CellId id : exact.grid.cells())
+        scores.emplace_back(exact.cells[id]->score, estimated.cells[id]->score);
+    for (const auto& [right, guess] : scores) {
+        if (!right.feasible())
+            return std::nullopt;
+        const double error = ratio(guess.cycles, right.cycles) - 1;
+        estimate.error = std::abs(error) > std::abs(estimate.error) ? error : estimate.error;
+    }
+    estimate.givesSameAdvice = adviceOf(exact) == adviceOf(estimated);
+    return estimate;
+}
+
+} // namespace
+
+std::optional<Estimate> estimateOf(const std::string& name, const Subject& whole)
+{
+    constexpr std::size_t fewestInstructions = 1000;
+    if (whole.overview.stats.instructions < fewestInstructions)
+        return std::nullopt;
+    SweepSettings settings = whole.settings;
+    settings.load.parting = Parting::IfLarge;
+    settings.load.mostSweptWhole = whole.overview.stats.instructions / 3;
+    return compared(name, whole, reopenSubject(whole, settings));
+}
+
+std::optional<Estimate> estimateOfRandomGraph(std::uint32_t seed)
+{
+    std::optional<Subject> whole;
+    try {
+        whole = test::subjectOf(test::randomGraph(seed, test::RandomSizes::large()));
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::TooLarge)
+            throw;
+        return std::nullopt;
+    }
+    return estimateOf(fmt::format("graph {}", seed), *whole);
+}
+
+Estimate estimateOfRandomLoop(std::uint32_t seed)
+{
+    std::mt19937 random(seed);
+    const std::array steps{"MATRIX dot({0}, w), lhs_contracting_dims={{1}}, rhs_contracting_dims={{0}}",
+                           "MATRIX tanh({0})", "MATRIX add({0}, x)", "MATRIX multiply({0}, w)",
+                           "MATRIX transpose({0}), dimensions={{1,0}}"};
+    test::LoopText loop{.width = std::array{8, 32, 100, 128, 200, 256}.at(random() % 6), .body = ""};
+    const std::size_t length = 1 + random() % 6;
+    std::string last = "x";
+    for (std::size_t step = 0; step <= length; ++step) {
+        const std::string next = step == length ? "y" : fmt::format("v{}", step);
+        loop.body += fmt::format(" {} = {}\n", next,
+                                 fmt::format(fmt::runtime(steps.at(step == 0 ? 0 : random() % steps.size())), last));
+        last = next;
+    }
+    constexpr std::size_t mostNodes = 16'000;
+    loop.bound = static_cast<std::int64_t>((mostNodes + random() % mostNodes) / (length + 4));
+    const Subject folded =
+        openSubject({"loop", loop.text()}, {.load = {.maxNodes = mostNodes, .parting = Parting::IfLarge}});
+    return compared(fmt::format("loop {}", seed), openSubject({"loop", loop.text()}, {}), folded).value();
+}
+
+double shareWithin(const std::vector<Estimate>& estimates, double most)
+{
+    const auto count =
+        std::ranges::count_if(estimates, [&](const Estimate& one) { return std::abs(one.error) <= most; });
+    return static_cast<double>(count) / static_cast<double>(estimates.size());
+}
+
+} // namespace pga::validation
