@@ -37,7 +37,7 @@ private slots:
             if (const std::optional<Estimate> estimate = estimateOfRandomGraph(seed))
                 estimates.push_back(*estimate);
         }
-        verifyClose(estimates, 15);
+        verifyClose(estimates, 10);
     }
 
     void randomLoopsAreClose()

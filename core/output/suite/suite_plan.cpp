@@ -84,7 +84,8 @@ void dropRecordsOfItsModules(SuiteResult& result)
         // Without --target, BIR names its own, and a graph gets the default.
         const bool hasOwnTarget =
             recorded != nullptr && (!module.outcome->isLowered || recorded->target == targetForArch({}).name);
-        if (recorded != nullptr && (sweeps.contains({key, recorded->target}) || (hasOwnTarget && sweeps.contains({key, ""}))))
+        if (recorded != nullptr
+            && (sweeps.contains({key, recorded->target}) || (hasOwnTarget && sweeps.contains({key, ""}))))
             result.warnings.push_back(module.input.path.string()
                                       + " is the record of a module that is swept here too, and is left out");
         else
