@@ -15,4 +15,11 @@ inline std::string lowerCase(std::string_view text)
     return lower;
 }
 
+/// Without the spaces at its ends.
+inline std::string_view trimmed(std::string_view text)
+{
+    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+    return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
 } // namespace pga

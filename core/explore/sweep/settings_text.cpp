@@ -17,12 +17,6 @@ namespace {
     throw Error(ErrorKind::BadSetting, {}, fmt::format("'{}' is not {}", text, wanted));
 }
 
-std::string_view trimmed(std::string_view text)
-{
-    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
 std::optional<std::int64_t> wholeNumber(std::string_view text)
 {
     std::int64_t number = 0;

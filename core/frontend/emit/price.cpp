@@ -78,12 +78,11 @@ Cycles Price::baselineTime(std::int64_t steps) const
 
 Cycles Price::timeFor(const Busy& busy, std::int64_t steps) const
 {
-    const auto on = [&](Resource resource) { return busy[resource]; };
-    const std::int64_t shared = (on(Scalar) + on(Vector) + on(ScalarOrVector)) / 2;
+    const std::int64_t shared = (busy[Scalar] + busy[Vector] + busy[ScalarOrVector]) / 2;
     // What either engine can do goes to whichever is free first, and that is now and then the busier one.
-    const std::int64_t busier = std::max(on(Scalar), on(Vector)) + on(ScalarOrVector) / spareDivisor;
-    const std::array groups{on(Tensor), std::max({busier, shared, on(PsumPort)}), on(GpSimd), on(Trigger),
-                            std::max(on(FirstDmaEngine), on(AllDmaEngines))};
+    const std::int64_t busier = std::max(busy[Scalar], busy[Vector]) + busy[ScalarOrVector] / spareDivisor;
+    const std::array groups{busy[Tensor], std::max({busier, shared, busy[PsumPort]}), busy[GpSimd], busy[Trigger],
+                            std::max(busy[FirstDmaEngine], busy[AllDmaEngines])};
     const std::int64_t busiest = std::ranges::max(groups);
     const std::int64_t others = std::accumulate(groups.begin(), groups.end(), -busiest);
     // The first portion overlaps with nothing.

@@ -1,5 +1,6 @@
 #include "core/frontend/onnx/dimensions.h"
 
+#include "core/base/support/ascii.h"
 #include "core/frontend/import/size_formula.h"
 
 #include <fmt/core.h>
@@ -15,15 +16,9 @@ std::string symbolOf(std::string_view value, const Dimension& dimension, std::si
     return dimension.symbol.empty() ? fmt::format("{}.{}", value, axis) : dimension.symbol;
 }
 
-std::string_view withoutBlanks(std::string_view text)
-{
-    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
 std::optional<std::int64_t> valueOfFactor(std::string_view text, const Bindings& bindings)
 {
-    text = withoutBlanks(text);
+    text = trimmed(text);
     if (const auto bound = bindings.find(std::string(text)); bound != bindings.end())
         return bound->second;
     std::int64_t number = 0;
@@ -98,7 +93,7 @@ std::vector<std::string> namesThatBind(const std::string& name, const Declaratio
         const std::string_view formula = dims[axis].symbol;
         for (std::size_t start = 0; isFormula(formula) && start < formula.size();) {
             const std::size_t sign = std::min(formula.find_first_of("+*", start), formula.size());
-            names.emplace_back(withoutBlanks(formula.substr(start, sign - start)));
+            names.emplace_back(trimmed(formula.substr(start, sign - start)));
             start = sign + 1;
         }
     }

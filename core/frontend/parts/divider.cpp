@@ -57,8 +57,10 @@ std::vector<StepId> Divider::cutsForRepeats(const Survey& survey, bool isNested)
 
 std::optional<Way> Divider::repeatsOf(const Piece& piece, double limit, bool isNested)
 {
+    if (piece.isJoined)
+        return std::nullopt;
     const Survey survey(piece.graph, piece.totals);
-    const std::vector<StepId> cuts = piece.isJoined ? std::vector<StepId>() : cutsForRepeats(survey, isNested);
+    const std::vector<StepId> cuts = cutsForRepeats(survey, isNested);
     if (cuts.empty())
         return std::nullopt;
     std::vector<Piece> pieces = piecesAt(survey, cuts);
