@@ -108,8 +108,8 @@ private slots:
             QCOMPARE(QString::fromStdString(brokenRuleOf(*module)), QString());
             QCOMPARE(QString::fromStdString(incompleteTensorOf(Analysis(*module))), QString());
         }
-        if (loaded.totals)
-            QCOMPARE(loaded.totals->macs, macsOf(*loaded.graph));
+        if (model.macs && loaded.totals)
+            QCOMPARE(loaded.totals->macs, *model.macs);
     }
 
     void partsAreWithinATenthOfTheWhole_data()
