@@ -31,7 +31,9 @@ endif()
 
 add_subdirectory(core)
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
+if(PGA_BUILD_WINDOW OR PGA_BUILD_TESTS)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
+endif()
 if(PGA_BUILD_WINDOW)
     add_subdirectory(ui)
 endif()

@@ -3,8 +3,6 @@
 #include "core/base/support/error.h"
 #include "core/explore/sweep/settings_text.h"
 
-#include <QThread>
-
 namespace pga {
 namespace {
 
@@ -19,11 +17,6 @@ Arguments::Handler listHandler(std::vector<Value>& values, std::vector<Value> (*
 }
 
 } // namespace
-
-int Options::defaultJobs()
-{
-    return QThread::idealThreadCount();
-}
 
 void addModuleOptions(Arguments& arguments, SweepSettings& settings)
 {
@@ -81,10 +74,11 @@ void addSuiteOptions(Arguments& arguments, std::vector<std::string>& varied, std
                         records);
 }
 
-void addJobsOption(Arguments& arguments, int& jobs)
+void addJobsOption(Arguments& arguments, std::size_t& jobs)
 {
-    arguments.addOption("-j,--jobs", "N", "Threads (default: one for each core)",
-                        [&](const std::string& text) { jobs = static_cast<int>(parseWholeNumber(text, 1, 1024)); });
+    arguments.addOption("-j,--jobs", "N", "Threads (default: one for each core)", [&](const std::string& text) {
+        jobs = static_cast<std::size_t>(parseWholeNumber(text, 1, 1024));
+    });
 }
 
 } // namespace pga

@@ -2,6 +2,7 @@
 
 #include "app/command_line.h"
 #include "core/explore/sweep/settings.h"
+#include "core/explore/threads/thread_pool.h"
 
 namespace pga {
 
@@ -10,9 +11,7 @@ struct Options {
     SweepSettings settings{.load = {.parting = Parting::IfLarge}};
     std::vector<std::string> varied{}; ///< For a suite, like the next.
     std::string records{};
-    int jobs = defaultJobs();
-
-    static int defaultJobs();
+    std::size_t jobs = usualThreadCount();
 };
 
 /// --target, --dim and the other options that say what the module is and where it runs.
@@ -22,6 +21,6 @@ void addModuleOptions(Arguments& arguments, SweepSettings& settings);
 void addSweepOptions(Arguments& arguments, SweepSettings& settings);
 /// --vary and --records.
 void addSuiteOptions(Arguments& arguments, std::vector<std::string>& varied, std::string& records);
-void addJobsOption(Arguments& arguments, int& jobs);
+void addJobsOption(Arguments& arguments, std::size_t& jobs);
 
 } // namespace pga

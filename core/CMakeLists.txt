@@ -31,7 +31,10 @@ endfunction()
 
 # Each library may include those above it, and each stage those above it in its library. .ci/layers.py reads this order.
 add_subdirectory(base)
-add_subdirectory(frontend)
+add_subdirectory(machine)
+add_subdirectory(graph)
+add_subdirectory(readers)
+add_subdirectory(lower)
 add_subdirectory(passes)
 add_subdirectory(explore)
 add_subdirectory(output)

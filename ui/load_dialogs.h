@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/frontend/load/load.h"
+#include "core/explore/load/load.h"
 
 #include <QDialog>
 

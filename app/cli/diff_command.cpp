@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
-#include "core/output/record/diff_report.h"
-#include "core/output/record/record_file.h"
+#include "core/explore/record/record_file.h"
+#include "core/output/report/diff_report.h"
 
 namespace pga::cli {
 namespace {

@@ -1,16 +1,15 @@
 #include "app/cli/invocation.h"
 
 #include "app/complaints.h"
-#include "app/pool_executor.h"
-#include "app/worker_pool.h"
 #include "core/base/support/error.h"
 #include "core/base/support/printable.h"
 #include "core/explore/sweep/settings_text.h"
 #include "core/explore/sweep/summary.h"
 #include "core/explore/sweep/sweep.h"
-#include "core/frontend/bir/bir_writer.h"
+#include "core/explore/threads/pool_executor.h"
 #include "core/output/report/json_report.h"
 #include "core/output/report/text_report.h"
+#include "core/readers/bir/bir_writer.h"
 
 #include <unistd.h>
 
@@ -26,17 +25,6 @@ void printToOutput(std::string_view text)
 }
 
 } // namespace
-
-struct Invocation::Threads {
-    explicit Threads(int jobs)
-        : pool(jobs)
-        , executor(pool, jobs)
-    {
-    }
-
-    WorkerPool pool;
-    PoolExecutor executor;
-};
 
 Invocation::Invocation()
     : m_commandLine(
@@ -147,9 +135,9 @@ void Invocation::stateAdviceOf(const SweepResult& result)
 
 Executor& Invocation::executor()
 {
-    if (!m_threads)
-        m_threads = std::make_unique<Threads>(jobs);
-    return m_threads->executor;
+    if (!m_executor)
+        m_executor = std::make_unique<PoolExecutor>(jobs);
+    return *m_executor;
 }
 
 SweepResult Invocation::sweepGrid(Studies studies, const Grid& grid)

@@ -3,8 +3,8 @@
 #include "app/options.h"
 #include "core/base/support/files.h"
 #include "core/base/support/json_writer.h"
-#include "core/explore/sweep/executor.h"
 #include "core/explore/sweep/studies.h"
+#include "core/explore/threads/executor.h"
 
 namespace pga::cli {
 
@@ -61,7 +61,7 @@ public:
     void report(const std::function<void(JsonWriter&)>& writeMembers, const std::function<std::string()>& text) const;
 
     SweepSettings settings = Options().settings;
-    int jobs = Options::defaultJobs();
+    std::size_t jobs = usualThreadCount();
     std::string file;
     std::string output;
     bool json = false;
@@ -69,14 +69,12 @@ public:
     std::optional<Threshold> threshold;
 
 private:
-    struct Threads;
-
     /// Then reports give way, and go to standard error.
     bool outputIsStandard() const;
 
     CommandLine m_commandLine;
     ExitStatus m_status = ExitStatus::Done;
-    std::unique_ptr<Threads> m_threads;
+    std::unique_ptr<Executor> m_executor;
     std::optional<SweepSettings> m_statedSettings;
     std::vector<std::string> m_warnings;
     std::optional<Advice> m_advice;

@@ -1,11 +1,11 @@
 #include "app/cli/commands.h"
 #include "core/base/support/printable.h"
+#include "core/explore/record/record_file.h"
+#include "core/explore/suite/suite_plan.h"
 #include "core/explore/suite/suite_summary.h"
-#include "core/output/record/record_file.h"
+#include "core/explore/suite/suite_sweep.h"
 #include "core/output/report/json_report.h"
-#include "core/output/suite/suite_plan.h"
-#include "core/output/suite/suite_report.h"
-#include "core/output/suite/suite_sweep.h"
+#include "core/output/report/suite_report.h"
 
 #include <fmt/core.h>
 

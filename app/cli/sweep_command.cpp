@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
+#include "core/explore/record/record_file.h"
 #include "core/explore/sweep/reference.h"
 #include "core/explore/sweep/settings_text.h"
-#include "core/output/record/record_file.h"
 #include "core/output/report/json_report.h"
 #include "core/output/report/sensitivity_report.h"
 #include "core/output/report/text_report.h"

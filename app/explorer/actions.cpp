@@ -1,6 +1,6 @@
 #include "app/explorer/actions.h"
 
-#include "core/frontend/load/readers.h"
+#include "core/readers/input/readers.h"
 #include "ui/icons.h"
 #include "ui/text.h"
 

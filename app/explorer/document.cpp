@@ -1,7 +1,7 @@
 #include "app/explorer/document.h"
 
-#include "core/output/record/record_file.h"
-#include "core/output/record/reopen.h"
+#include "core/explore/record/record_file.h"
+#include "core/explore/record/reopen.h"
 #include "ui/text.h"
 
 #include <QDir>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/explore/record/record.h"
 #include "core/explore/sweep/settings_text.h"
-#include "core/output/record/record.h"
 
 #include <QString>
 

@@ -3,11 +3,11 @@
 #include "app/explorer/saving.h"
 #include "app/explorer/summary_content.h"
 #include "core/explore/inspect/flags.h"
-#include "core/frontend/bir/bir_writer.h"
-#include "core/output/record/record_file.h"
+#include "core/explore/record/record_file.h"
 #include "core/output/report/chrome_trace.h"
 #include "core/output/report/csv_report.h"
 #include "core/output/report/json_report.h"
+#include "core/readers/bir/bir_writer.h"
 #include "ui/message_bar.h"
 #include "ui/text.h"
 

@@ -1,6 +1,6 @@
 #include "app/explorer/file_dialogs.h"
 
-#include "core/frontend/load/readers.h"
+#include "core/readers/input/readers.h"
 #include "ui/text.h"
 
 #include <QDropEvent>

@@ -1,8 +1,8 @@
 #include "app/explorer/job_runner.h"
 
-#include "app/pool_executor.h"
 #include "core/base/support/error.h"
 #include "core/base/support/stop.h"
+#include "core/explore/threads/pool_executor.h"
 #include "ui/text.h"
 
 #include <algorithm>
@@ -11,11 +11,11 @@ namespace pga::explorer {
 namespace {
 
 /// Room for a job of every kind beside a sweep's tasks, so that opening a file never waits for a sweep.
-constexpr int kindCount = static_cast<int>(JobKind::Save);
+constexpr auto kindCount = static_cast<std::size_t>(JobKind::Save);
 
 } // namespace
 
-JobRunner::JobRunner(int threadsPerJob)
+JobRunner::JobRunner(std::size_t threadsPerJob)
     : m_threadsPerJob(threadsPerJob)
     , m_tasks(threadsPerJob + kindCount)
 {

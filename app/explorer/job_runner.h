@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/worker_pool.h"
-#include "core/explore/sweep/executor.h"
+#include "core/explore/threads/executor.h"
+#include "core/explore/threads/thread_pool.h"
 
 #include <QObject>
 
@@ -57,7 +57,7 @@ class JobRunner : public QObject {
 
 public:
     /// `threadsPerJob` bounds the tasks that one job's executor runs at once.
-    explicit JobRunner(int threadsPerJob);
+    explicit JobRunner(std::size_t threadsPerJob);
     /// Stops all jobs and waits for them. Nothing more is delivered.
     ~JobRunner() override;
 
@@ -117,14 +117,14 @@ private:
     void deliverMail();
     void deliver(const Mail& mail);
 
-    int m_threadsPerJob;
+    std::size_t m_threadsPerJob;
     Generation m_lastGeneration = 0;
     std::map<Generation, Running> m_running; ///< The jobs that are not stale.
     std::mutex m_mailMutex;
     std::vector<Mail> m_mail;
     // Last, since their destructors wait for tasks that use the rest.
-    WorkerPool m_tasks;
-    WorkerPool m_saves{1}; ///< Of one thread, so that the last save to a file is the one that stays.
+    ThreadPool m_tasks;
+    ThreadPool m_saves{1}; ///< Of one thread, so that the last save to a file is the one that stays.
 };
 
 } // namespace pga::explorer

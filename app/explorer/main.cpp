@@ -28,6 +28,22 @@ bool hasDisplay()
                                [](const char* name) { return !qEnvironmentVariableIsEmpty(name); });
 }
 
+/// QThreadPool does not notice when a thread fails to start, and then waits for it for ever. So ask this first.
+bool canStartThread()
+{
+    // Two are tried, since the kernel may count one for a moment after it has ended.
+    try {
+        std::mutex gate;
+        std::array<std::jthread, 2> probes;
+        const std::scoped_lock closed(gate);
+        for (std::jthread& probe : probes)
+            probe = std::jthread([&] { const std::scoped_lock opened(gate); });
+        return true;
+    } catch (const std::system_error&) {
+        return false;
+    }
+}
+
 /// Qt paints on its global pool, and would hang if a thread of that failed to start later. So it gets one to keep.
 void startPaintingThread()
 {

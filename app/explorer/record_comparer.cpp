@@ -1,6 +1,6 @@
 #include "app/explorer/record_comparer.h"
 
-#include "core/output/record/diff.h"
+#include "core/explore/record/diff.h"
 #include "ui/text.h"
 
 namespace pga::explorer {

@@ -1,7 +1,7 @@
 #include "app/explorer/suite_session.h"
 
 #include "app/explorer/document.h"
-#include "core/output/suite/suite_sweep.h"
+#include "core/explore/suite/suite_sweep.h"
 #include "ui/text.h"
 
 namespace pga::explorer {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/explorer/job_runner.h"
-#include "core/output/suite/suite_plan.h"
+#include "core/explore/suite/suite_plan.h"
 
 #include <QTimer>
 

@@ -4,7 +4,7 @@
 #include "core/base/support/files.h"
 #include "core/explore/suite/suite_summary.h"
 #include "core/output/report/json_report.h"
-#include "core/output/suite/suite_report.h"
+#include "core/output/report/suite_report.h"
 #include "ui/activity_bar.h"
 #include "ui/heatmap/heatmap_panel.h"
 #include "ui/icons.h"
@@ -40,7 +40,7 @@ QSplitter* splitterOf(Qt::Orientation orientation, QWidget* first, QWidget* seco
 
 } // namespace
 
-SuiteWindow::SuiteWindow(int jobs, QSettings& settings)
+SuiteWindow::SuiteWindow(std::size_t jobs, QSettings& settings)
     : m_settings(settings)
     , m_jobs(jobs)
     , m_session(m_jobs)

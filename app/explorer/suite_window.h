@@ -21,7 +21,7 @@ class SuiteWindow : public QMainWindow {
     Q_OBJECT
 
 public:
-    SuiteWindow(int jobs, QSettings& settings);
+    SuiteWindow(std::size_t jobs, QSettings& settings);
 
     SuiteSession& session() { return m_session; }
     JobRunner& jobs() { return m_jobs; }

@@ -1,8 +1,8 @@
 #include "app/explorer/summary_content.h"
 
+#include "core/explore/record/reopen.h"
 #include "core/explore/sweep/settings_text.h"
 #include "core/explore/sweep/summary.h"
-#include "core/output/record/reopen.h"
 #include "ui/heatmap/heatmap.h"
 #include "ui/inspector/descriptions.h"
 #include "ui/text.h"

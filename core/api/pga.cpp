@@ -1,13 +1,14 @@
 #include "core/api/pga/pga.h"
 
-#include "core/api/thread_executor.h"
 #include "core/base/support/stop.h"
+#include "core/explore/suite/suite_plan.h"
+#include "core/explore/suite/suite_sweep.h"
 #include "core/explore/sweep/settings_text.h"
 #include "core/explore/sweep/subject.h"
 #include "core/explore/sweep/sweep.h"
-#include "core/frontend/bir/bir_writer.h"
-#include "core/output/suite/suite_plan.h"
-#include "core/output/suite/suite_sweep.h"
+#include "core/explore/threads/pool_executor.h"
+#include "core/explore/threads/thread_pool.h"
+#include "core/readers/bir/bir_writer.h"
 
 #include <fmt/format.h>
 
@@ -109,9 +110,9 @@ Suite publicOf(const SuiteResult& result)
     return suite;
 }
 
-ThreadExecutor executorFor(const SweepOptions& options)
+PoolExecutor executorFor(const SweepOptions& options)
 {
-    return ThreadExecutor(options.jobs > 0 ? options.jobs : std::thread::hardware_concurrency());
+    return PoolExecutor(options.jobs > 0 ? options.jobs : usualThreadCount());
 }
 
 } // namespace
@@ -188,7 +189,7 @@ Sweep Module::sweep(const SweepOptions& options, const Control& control) const
 {
     return withPublicErrors([&] {
         SweepResult result = withGrid(m_state->settings, options).emptyResult();
-        ThreadExecutor executor = executorFor(options);
+        PoolExecutor executor = executorFor(options);
         std::size_t done = 0;
         const SweepListener listener{.cellScored = [&](CellId, const pga::Cell&) {
             if (control.progress)
@@ -233,7 +234,7 @@ Suite sweepSuite(const std::vector<std::filesystem::path>& paths, const SuiteOpt
             if (control.progress)
                 control.progress(++done, result.modules.size());
         }};
-        ThreadExecutor executor = executorFor(options.sweep);
+        PoolExecutor executor = executorFor(options.sweep);
         pga::sweepSuite(result, options.records, executor, listener, stop);
         throwIfStopped(stop);
         return publicOf(result);

@@ -1,5 +1,5 @@
 add_library(pga_passes STATIC)
-target_link_libraries(pga_passes PUBLIC pga_base)
+target_link_libraries(pga_passes PUBLIC pga_machine)
 
 pga_stage(split copy_cutting.cpp decision.cpp eligibility.cpp grouping.cpp piece.cpp piece_writer.cpp split.cpp
           splitter.cpp)

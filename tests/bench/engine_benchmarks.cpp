@@ -1,10 +1,10 @@
 // The engine's stages, each on its own.
 
 #include "core/base/support/files.h"
+#include "core/explore/load/load.h"
 #include "core/explore/sweep/sweep.h"
-#include "core/frontend/bir/bir_reader.h"
-#include "core/frontend/load/load.h"
 #include "core/passes/profile/profile.h"
+#include "core/readers/bir/bir_reader.h"
 #include "tests/bench/samples.h"
 #include "tests/support/load_file.h"
 

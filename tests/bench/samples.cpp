@@ -1,6 +1,6 @@
 #include "tests/bench/samples.h"
 
-#include "core/frontend/bir/bir_writer.h"
+#include "core/readers/bir/bir_writer.h"
 #include "tests/support/generated_module.h"
 #include "tests/support/paths.h"
 

@@ -9,7 +9,7 @@ plant() {
     case $1 in
     bir) cp $seeds/loops.json "$2" ;;
     hlo_text) cp $seeds/*.hlo "$2" ;;
-    hlo_proto) protoc --encode=pga.hlo.proto.Module core/frontend/hlo/hlo_module.proto <$seeds/hlo.textproto >"$2/seed" ;;
+    hlo_proto) protoc --encode=pga.hlo.proto.Module core/readers/hlo/hlo_module.proto <$seeds/hlo.textproto >"$2/seed" ;;
     stablehlo) cp $seeds/*.mlir "$2" && python3 tests/fuzz/plant.py jax "$2" ;;
     pt2) cp $seeds/*.pt2.json "$2" && python3 tests/fuzz/plant.py torch "$2" ;;
     onnx)

@@ -1,11 +1,11 @@
 #include "tests/fuzz/harness.h"
 
+#include "core/explore/load/load.h"
+#include "core/explore/record/diff.h"
+#include "core/explore/record/record_file.h"
 #include "core/explore/sweep/study.h"
-#include "core/frontend/bir/bir_reader.h"
-#include "core/frontend/bir/bir_writer.h"
-#include "core/frontend/load/load.h"
-#include "core/output/record/diff.h"
-#include "core/output/record/record_file.h"
+#include "core/readers/bir/bir_reader.h"
+#include "core/readers/bir/bir_writer.h"
 #include "tests/support/sketch.h"
 
 namespace pga::test {

@@ -1,4 +1,4 @@
-#include "core/output/record/record_file.h"
+#include "core/explore/record/record_file.h"
 #include "tests/support/paths.h"
 #include "tests/support/program.h"
 

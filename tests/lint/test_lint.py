@@ -21,8 +21,8 @@ class Includes(unittest.TestCase):
     def test_what_comes_before_may_be_included(self):
         for file, included in [("core/passes/fuse/x.h", '"core/passes/split/split.h"'),
                                ("core/passes/fuse/x.h", '"core/base/ir/module.h"'),
-                               ("core/output/report/x.h", '"core/frontend/load/load.h"'),
-                               ("core/api/x.h", '"core/output/record/record.h"'),
+                               ("core/output/report/x.h", '"core/explore/load/load.h"'),
+                               ("core/api/x.h", '"core/explore/record/record.h"'),
                                ("core/base/ir/x.h", "<queue>"),
                                ("app/x.h", '"ui/text.h"')]:
             self.assertEqual(self.faults(file, included), "")
@@ -32,7 +32,7 @@ class Includes(unittest.TestCase):
                 ("core/base/ir/x.h", '"core/passes/split/split.h"', "core/passes/split comes after core/base/ir"),
                 ("core/passes/split/x.h", "<core/passes/fuse/fuse.h>", "core/passes/fuse comes after"),
                 ("core/passes/split/x.h", '"../fuse/fuse.h"', "core/passes/fuse comes after"),
-                ("core/passes/split/x.h", '"core/frontend/graph/graph.h"', "does not link core/frontend"),
+                ("core/passes/split/x.h", '"core/graph/ir/graph.h"', "does not link core/graph"),
                 ("core/output/report/x.h", "<QString>", "core has no Qt"),
                 ("ui/x.h", '"app/options.h"', "app comes after ui")]:
             self.assertRegex(self.faults(file, included), f"^{file}:2: .*{fault}")

@@ -1,5 +1,5 @@
 #include "core/base/support/files.h"
-#include "core/output/record/record_file.h"
+#include "core/explore/record/record_file.h"
 #include "tests/support/errors.h"
 #include "tests/support/paths.h"
 #include "tests/support/program.h"

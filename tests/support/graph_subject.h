@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/explore/sweep/subject.h"
-#include "core/frontend/simplify/simplify.h"
+#include "core/graph/simplify/simplify.h"
 
 namespace pga::test {
 

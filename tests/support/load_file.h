@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/frontend/load/input.h"
-#include "core/frontend/load/load.h"
+#include "core/explore/load/load.h"
+#include "core/readers/input/input.h"
 
 namespace pga::test {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/ir/module.h"
-#include "core/base/target/target.h"
+#include "core/machine/target/target.h"
 #include "core/passes/split/knobs.h"
 
 #include <functional>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/frontend/load/load_options.h"
+#include "core/readers/input/load_options.h"
 
 #include <filesystem>
 

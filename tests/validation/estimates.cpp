@@ -1,7 +1,7 @@
 #include "tests/validation/estimates.h"
 
 #include "core/explore/sweep/sweep.h"
-#include "tests/core/frontend/oracles/random_graph.h"
+#include "tests/core/oracles/random_graph.h"
 #include "tests/support/graph_subject.h"
 #include "tests/support/loop_text.h"
 

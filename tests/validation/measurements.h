@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/analysis/analysis.h"
-#include "core/base/target/target.h"
+#include "core/machine/target/target.h"
 #include "core/passes/profile/score.h"
 
 namespace pga::validation {

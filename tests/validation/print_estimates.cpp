@@ -1,7 +1,8 @@
 // Prints how close the estimate by parts comes to the whole, as Markdown. It takes "graphs FIRST LAST" or "loops FIRST
 // LAST" for those seeds, "models" for the outside ones, or files. With no arguments it takes all three kinds.
 
-#include "core/api/thread_executor.h"
+#include "core/explore/threads/pool_executor.h"
+#include "core/explore/threads/thread_pool.h"
 #include "tests/support/shared_models.h"
 #include "tests/validation/estimates.h"
 
@@ -49,7 +50,7 @@ std::vector<Trial> trialsOfSharedModels()
 void printEstimates(const std::vector<Trial>& trials)
 {
     std::vector<std::optional<Estimate>> results(trials.size());
-    ThreadExecutor(std::thread::hardware_concurrency())
+    PoolExecutor(usualThreadCount())
         .forEach(trials.size(), [&](std::size_t index, const std::stop_token&) { results[index] = trials[index](); },
                  {});
     fmt::print("| Graph | Instructions | Of distinct parts | Runs of parts | Error | Same advice "

@@ -1,10 +1,11 @@
 // Prints how far heatmaps move under changes that should not matter, as Markdown. It takes the graphs that are named,
 // or else the examples and the outside models, and leaves out those of over 50,000 instructions.
 
-#include "core/api/thread_executor.h"
 #include "core/base/support/files.h"
-#include "core/frontend/load/load.h"
-#include "core/frontend/lower/lower.h"
+#include "core/explore/load/load.h"
+#include "core/explore/threads/pool_executor.h"
+#include "core/explore/threads/thread_pool.h"
+#include "core/lower/tile/lower.h"
 #include "tests/support/paths.h"
 #include "tests/support/shared_models.h"
 #include "tests/validation/stability.h"
@@ -49,7 +50,7 @@ void printStability(std::span<char*> files)
 {
     const std::vector<test::SharedModel> models = modelsFor(files);
     std::vector<std::optional<Stability>> results(models.size());
-    ThreadExecutor(std::thread::hardware_concurrency())
+    PoolExecutor(usualThreadCount())
         .forEach(models.size(),
                  [&](std::size_t index, const std::stop_token&) { results[index] = measure(models[index]); }, {});
 

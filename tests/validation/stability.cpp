@@ -1,7 +1,7 @@
 #include "tests/validation/stability.h"
 
 #include "core/explore/sweep/sweep.h"
-#include "core/frontend/lower/lower.h"
+#include "core/lower/tile/lower.h"
 #include "core/passes/profile/profile.h"
 
 #include <map>

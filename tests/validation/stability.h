@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/frontend/graph/graph.h"
+#include "core/graph/ir/graph.h"
 
 #include <vector>
 

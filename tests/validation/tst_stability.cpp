@@ -1,6 +1,6 @@
 #include "core/base/support/files.h"
+#include "core/explore/load/load.h"
 #include "core/explore/sweep/sweep.h"
-#include "core/frontend/load/load.h"
 #include "tests/support/load_file.h"
 #include "tests/support/paths.h"
 #include "tests/validation/stability.h"

@@ -1,13 +1,13 @@
 #include "tests/validation/whole_models.h"
 
-#include "core/api/thread_executor.h"
 #include "core/explore/sweep/subject.h"
 #include "core/explore/sweep/sweep.h"
+#include "core/explore/threads/pool_executor.h"
+#include "core/explore/threads/thread_pool.h"
 #include "tests/support/fields.h"
 #include "tests/support/shared_models.h"
 
 #include <cmath>
-#include <thread>
 
 namespace pga::validation {
 namespace {
@@ -18,8 +18,9 @@ auto forEachRowOf(const char* table, const Make& make)
 {
     const std::vector<test::TableRow> rows = test::sharedTable(table);
     std::vector<decltype(make(rows.front()))> results(rows.size());
-    ThreadExecutor(std::thread::hardware_concurrency())
-        .forEach(rows.size(), [&](std::size_t index, const std::stop_token&) { results[index] = make(rows[index]); });
+    PoolExecutor(usualThreadCount()).forEach(rows.size(), [&](std::size_t index, const std::stop_token&) {
+        results[index] = make(rows[index]);
+    });
     return results;
 }
 

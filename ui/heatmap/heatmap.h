@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/output/report/measures.h"
+#include "core/explore/record/measures.h"
 
 #include <QString>
 

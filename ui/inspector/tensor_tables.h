@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/explore/inspect/tensor_table.h"
-#include "core/output/record/record.h"
+#include "core/explore/record/record.h"
 #include "ui/inspector/table.h"
 
 namespace pga {

@@ -1,9 +1,9 @@
 #include "ui/suite/variants_dialog.h"
 
 #include "core/base/support/error.h"
-#include "core/base/target/target.h"
 #include "core/explore/suite/variants.h"
 #include "core/explore/sweep/settings_text.h"
+#include "core/machine/target/target.h"
 #include "ui/text.h"
 
 #include <QCheckBox>

@@ -5,8 +5,8 @@
 #include "core/explore/inspect/causes.h"
 
 #include "core/base/analysis/module_stats.h"
-#include "core/base/cost/cost_model.h"
-#include "core/base/cost/peak_rates.h"
+#include "core/machine/cost/cost_model.h"
+#include "core/machine/cost/peak_rates.h"
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/target/target.h"
+#include "core/machine/target/target.h"
 #include "core/passes/profile/events.h"
 
 #include <array>

@@ -1,8 +1,8 @@
 #include "core/explore/inspect/comparison.h"
 
-#include "core/base/cost/peak_rates.h"
 #include "core/explore/sweep/settings_text.h"
 #include "core/explore/sweep/summary.h"
+#include "core/machine/cost/peak_rates.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include "core/explore/inspect/findings.h"
 
-#include "core/base/cost/cost_model.h"
 #include "core/explore/inspect/inspection.h"
+#include "core/machine/cost/cost_model.h"
 
 #include <fmt/format.h>
 

@@ -1,9 +1,9 @@
 #include "core/explore/inspect/operator_table.h"
 
-#include "core/base/cost/peak_rates.h"
 #include "core/base/support/stop.h"
 #include "core/explore/inspect/inspection.h"
-#include "core/frontend/graph/shape.h"
+#include "core/graph/ir/shape.h"
+#include "core/machine/cost/peak_rates.h"
 
 namespace pga {
 namespace {

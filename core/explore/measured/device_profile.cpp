@@ -4,9 +4,9 @@
 
 #include "core/base/support/json_reader.h"
 #include "core/base/support/stop.h"
-#include "core/base/target/target.h"
-#include "core/frontend/load/decode.h"
-#include "core/frontend/load/input.h"
+#include "core/machine/target/target.h"
+#include "core/readers/input/decode.h"
+#include "core/readers/input/input.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/base/cost/lane.h"
 #include "core/explore/inspect/coverage.h"
+#include "core/machine/cost/lane.h"
 
 #include <array>
 #include <filesystem>

@@ -2,7 +2,7 @@
 
 #include "core/explore/suite/variants.h"
 #include "core/explore/sweep/overview.h"
-#include "core/frontend/load/input.h"
+#include "core/readers/input/input.h"
 
 #include <filesystem>
 #include <memory>

@@ -1,8 +1,8 @@
 #include "core/explore/suite/variants.h"
 
 #include "core/base/support/error.h"
-#include "core/base/target/target.h"
 #include "core/explore/sweep/settings_text.h"
+#include "core/machine/target/target.h"
 
 #include <fmt/core.h>
 

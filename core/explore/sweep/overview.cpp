@@ -1,6 +1,6 @@
 #include "core/explore/sweep/overview.h"
 
-#include "core/frontend/load/load.h"
+#include "core/explore/load/load.h"
 
 #include <algorithm>
 

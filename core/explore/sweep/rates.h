@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/base/cost/peak_rates.h"
 #include "core/explore/sweep/study.h"
+#include "core/machine/cost/peak_rates.h"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
 #include "core/explore/sweep/reference.h"
 
-#include "core/explore/sweep/thread_room.h"
-#include "core/frontend/bir/bir_reader.h"
-#include "core/frontend/bir/bir_writer.h"
+#include "core/explore/threads/thread_room.h"
 #include "core/passes/profile/profile.h"
+#include "core/readers/bir/bir_reader.h"
+#include "core/readers/bir/bir_writer.h"
 
 #include <deque>
 #include <future>

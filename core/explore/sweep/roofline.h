@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/analysis/module_stats.h"
-#include "core/base/cost/peak_rates.h"
+#include "core/machine/cost/peak_rates.h"
 
 namespace pga {
 

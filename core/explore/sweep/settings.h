@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/explore/sweep/sweep_result.h"
-#include "core/frontend/load/load_options.h"
+#include "core/readers/input/load_options.h"
 
 namespace pga {
 

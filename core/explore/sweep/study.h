@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/base/target/target.h"
 #include "core/explore/sweep/overview.h"
 #include "core/explore/sweep/sweep_result.h"
+#include "core/machine/target/target.h"
 #include "core/passes/fuse/fuse.h"
 
 #include <memory>

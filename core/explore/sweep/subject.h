@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/explore/load/load.h"
 #include "core/explore/sweep/settings.h"
 #include "core/explore/sweep/study.h"
-#include "core/frontend/load/input.h"
-#include "core/frontend/load/load.h"
+#include "core/readers/input/input.h"
 
 namespace pga {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/explore/sweep/executor.h"
 #include "core/explore/sweep/studies.h"
 #include "core/explore/sweep/sweep_result.h"
+#include "core/explore/threads/executor.h"
 
 #include <functional>
 #include <stop_token>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/explore/sweep/executor.h"
 #include "core/explore/sweep/study.h"
+#include "core/explore/threads/executor.h"
 
 namespace pga {
 

@@ -1,5 +1,6 @@
 #include "core/output/report/approximation_report.h"
 
+#include "core/explore/record/members.h"
 #include "core/explore/sweep/summary.h"
 #include "core/output/report/text_report.h"
 
@@ -17,14 +18,6 @@ void writeApproximation(JsonWriter& json, const ModuleStats& stats, const Score&
                                        score.feasible() ? std::optional(score.approximatedShare()) : std::nullopt);
     writeApproximatedOperators(json.key("operators"), stats);
     json.endObject();
-}
-
-void writeApproximatedOperators(JsonWriter& json, const ModuleStats& stats)
-{
-    json.beginArray();
-    for (const auto& [name, type] : stats.approximated)
-        json.beginObject().member("name", name).member("type", type).endObject();
-    json.endArray();
 }
 
 } // namespace pga

@@ -15,7 +15,4 @@ std::string approximationText(const ModuleStats& stats, const Score& score, std:
 void writeApproximation(JsonWriter& json, const ModuleStats& stats, const Score& score,
                         std::string_view key = "approximated");
 
-/// A list of {"name", "type"}.
-void writeApproximatedOperators(JsonWriter& json, const ModuleStats& stats);
-
 } // namespace pga

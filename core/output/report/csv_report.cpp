@@ -1,8 +1,8 @@
 #include "core/output/report/csv_report.h"
 
 #include "core/base/support/printable.h"
+#include "core/explore/record/measures.h"
 #include "core/explore/sweep/settings_text.h"
-#include "core/output/report/measures.h"
 
 #include <fmt/format.h>
 

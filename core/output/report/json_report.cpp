@@ -1,9 +1,9 @@
 #include "core/output/report/json_report.h"
 
 #include "core/base/support/printable.h"
+#include "core/explore/record/measures.h"
 #include "core/explore/sweep/settings_text.h"
 #include "core/output/report/approximation_report.h"
-#include "core/output/report/measures.h"
 #include "core/output/report/parts_report.h"
 
 namespace pga {
@@ -68,45 +68,10 @@ void writeScoreMembers(JsonWriter& json, const Score& score)
     writeMeasures(json, {.score = score}, Measure::Part::Score);
 }
 
-void writeKnobMembers(JsonWriter& json, Knobs knobs)
-{
-    json.member("level", knobs.level).member("threshold", knobs.threshold.factor());
-}
-
 void writeCellMembers(JsonWriter& json, const Cell& cell)
 {
     writeKnobMembers(json, cell.knobs);
     writeMeasures(json, cell, Measure::Part::Cell);
-}
-
-void writeSettingsMember(JsonWriter& json, const SweepSettings& settings)
-{
-    const auto& [load, target, schedule, limits, grid, objective] = settings;
-    const auto unlessEmpty = [](const std::string& text) { return text.empty() ? std::nullopt : std::optional(text); };
-    json.key("settings")
-        .beginObject()
-        .member("target", unlessEmpty(target))
-        .member("levels", grid.levels)
-        .key("thresholds")
-        .beginArray();
-    for (const Threshold threshold : grid.thresholds)
-        json.value(threshold.factor());
-    json.endArray().member("budget", limits.budget).member("skip", limits.skip);
-    json.member("objective", objectiveNames[objective]).member("schedule", schedule).key("dim").beginObject();
-    for (const auto& [name, size] : load.dimensions)
-        json.member(name, size);
-    json.endObject().member("dtype", load.floatType ? std::optional(nameOf(*load.floatType)) : std::nullopt);
-    json.member("auto_cast", nameOf(load.autoCast));
-    json.member(
-        "ops", load.operators ? std::optional(std::vector{load.operators->first, load.operators->last}) : std::nullopt);
-    json.member("function", unlessEmpty(load.function)).member("parts", load.parting == Parting::Always);
-    json.member("part", unlessEmpty(load.part)).endObject();
-}
-
-void writePremiseMembers(JsonWriter& json, const Premises& premises)
-{
-    writeSettingsMember(json, premises.settings);
-    json.member("warnings", premises.warnings);
 }
 
 void writeOverviewMembers(JsonWriter& json, const Overview& overview)

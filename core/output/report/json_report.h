@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/support/json_writer.h"
+#include "core/explore/record/members.h"
 #include "core/explore/sweep/summary.h"
 
 #include <functional>
@@ -10,14 +10,11 @@ namespace pga {
 // Other programs rely on these keys. Each function writes members into an object that the caller has opened.
 
 void writeScoreMembers(JsonWriter& json, const Score& score);
-void writeKnobMembers(JsonWriter& json, Knobs knobs);
+
 void writeCellMembers(JsonWriter& json, const Cell& cell);
 void writeAdviceMember(JsonWriter& json, std::optional<Advice> advice);
 /// "headline" and "notes".
 void writeSummaryMembers(JsonWriter& json, const Summary& summary);
-/// "settings", and with them "warnings".
-void writeSettingsMember(JsonWriter& json, const SweepSettings& settings);
-void writePremiseMembers(JsonWriter& json, const Premises& premises);
 /// "module", "target", and where there are such, "lower_bound" and "roofline".
 void writeOverviewMembers(JsonWriter& json, const Overview& overview);
 /// All of `pga sweep --json` but its premises: those, the scores, the summary, any parts, and "over_bound".

@@ -1,5 +1,6 @@
 #include "core/output/report/parts_report.h"
 
+#include "core/explore/record/members.h"
 #include "core/output/report/text_report.h"
 
 #include <fmt/core.h>
@@ -22,12 +23,6 @@ std::vector<PartId> costliestParts(const Overview& overview, const Score& score)
         order.push_back(id);
     std::ranges::stable_sort(order, std::greater(), [&](PartId id) { return shareOf(id, score); });
     return order;
-}
-
-void writeOutlineMembers(JsonWriter& json, const PartOutline& part)
-{
-    json.member("name", part.name).member("repeats", part.repeats);
-    json.member("instructions", part.instructions).member("sliced", part.isSlice);
 }
 
 void writePartsMember(JsonWriter& json, const Overview& overview, const Score& score)

@@ -6,8 +6,6 @@
 
 namespace pga {
 
-void writeOutlineMembers(JsonWriter& json, const PartOutline& part);
-
 // Both give each part's share of `score`, and nothing for one module.
 
 /// The member "parts", in the order in which they first run.

@@ -45,18 +45,4 @@ void writeSensitivity(JsonWriter& json, const Sensitivity& sensitivity, const Sw
     json.endArray().endObject();
 }
 
-void writeSensitivityMembers(JsonWriter& json, const Sensitivity& sensitivity, const Grid& grid)
-{
-    json.member("schedules", sensitivity.schedules).member("wins_over_stock", sensitivity.winsOverStock);
-    json.key("cells").beginArray();
-    for (const CellId id : grid.cells()) {
-        const Knobs knobs = grid.knobsOf(id);
-        const Spread& spread = sensitivity.cells[id];
-        writeKnobMembers(json.beginObject(), knobs);
-        json.member("min_cycles", spread.least).member("median_cycles", spread.median);
-        json.member("max_cycles", spread.most).member("wins", spread.wins).endObject();
-    }
-    json.endArray();
-}
-
 } // namespace pga

@@ -10,7 +10,4 @@ std::string sensitivityText(const Sensitivity& sensitivity, const SweepResult& r
 
 /// One object, as `pga sweep --json` prints it.
 void writeSensitivity(JsonWriter& json, const Sensitivity& sensitivity, const SweepResult& result);
-/// The members that a record shares with that.
-void writeSensitivityMembers(JsonWriter& json, const Sensitivity& sensitivity, const Grid& grid);
-
 } // namespace pga

@@ -4,7 +4,7 @@
 
 #include "core/passes/fuse/pressure.h"
 
-#include "core/base/target/variation.h"
+#include "core/machine/target/variation.h"
 
 namespace pga {
 namespace {

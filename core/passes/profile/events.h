@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/base/analysis/lattice.h"
-#include "core/base/cost/lane.h"
 #include "core/base/ir/module.h"
+#include "core/machine/cost/lane.h"
 
 namespace pga {
 

@@ -1,9 +1,9 @@
 #include "core/passes/profile/lower_bound.h"
 
 #include "core/base/analysis/module_stats.h"
-#include "core/base/cost/cost_cache.h"
-#include "core/base/cost/peak_rates.h"
 #include "core/base/support/stop.h"
+#include "core/machine/cost/cost_cache.h"
+#include "core/machine/cost/peak_rates.h"
 #include "core/passes/fuse/dead_code.h"
 
 namespace pga {

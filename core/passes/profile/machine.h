@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/cost/tensor_pace.h"
+#include "core/machine/cost/tensor_pace.h"
 #include "core/passes/profile/task_graph.h"
 
 namespace pga {

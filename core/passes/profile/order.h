@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/analysis/analysis.h"
-#include "core/base/target/variation.h"
+#include "core/machine/target/variation.h"
 #include "core/passes/profile/events.h"
 
 namespace pga {

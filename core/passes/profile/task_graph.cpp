@@ -1,9 +1,9 @@
 #include "core/passes/profile/task_graph.h"
 
 #include "core/base/analysis/precedence.h"
-#include "core/base/cost/cost_cache.h"
 #include "core/base/support/invariant.h"
 #include "core/base/support/stop.h"
+#include "core/machine/cost/cost_cache.h"
 #include "core/passes/profile/allocation.h"
 
 #include <unordered_map>

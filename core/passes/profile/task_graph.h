@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/cost/cost_model.h"
+#include "core/machine/cost/cost_model.h"
 #include "core/passes/profile/spilling.h"
 
 namespace pga {

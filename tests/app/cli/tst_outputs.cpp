@@ -1,4 +1,4 @@
-#include "core/frontend/bir/bir_writer.h"
+#include "core/readers/bir/bir_writer.h"
 #include "tests/support/errors.h"
 #include "tests/support/paths.h"
 #include "tests/support/program.h"

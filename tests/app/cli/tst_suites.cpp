@@ -1,5 +1,5 @@
 #include "core/base/support/files.h"
-#include "core/frontend/bir/bir_writer.h"
+#include "core/readers/bir/bir_writer.h"
 #include "tests/support/errors.h"
 #include "tests/support/layered_model.h"
 #include "tests/support/paths.h"

@@ -1,5 +1,5 @@
 #include "core/base/support/files.h"
-#include "core/frontend/bir/bir_writer.h"
+#include "core/readers/bir/bir_writer.h"
 #include "tests/app/explorer/user.h"
 #include "tests/support/cases.h"
 #include "tests/support/errors.h"

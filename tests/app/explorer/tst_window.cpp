@@ -1,4 +1,4 @@
-#include "core/frontend/bir/bir_writer.h"
+#include "core/readers/bir/bir_writer.h"
 #include "tests/app/explorer/user.h"
 #include "tests/support/errors.h"
 #include "tests/support/generated_module.h"

@@ -1,6 +1,7 @@
 pga_add_test(inspect)
 pga_add_test(operators)
 pga_add_test(properties)
+pga_add_test(record)
 pga_add_test(sensitivity)
 pga_add_test(suite)
 pga_add_test(sweep)

@@ -3,7 +3,7 @@
 #include "core/explore/inspect/neighbourhood.h"
 #include "core/explore/inspect/remedies.h"
 #include "core/explore/sweep/rates.h"
-#include "core/frontend/bir/bir_writer.h"
+#include "core/readers/bir/bir_writer.h"
 #include "tests/support/errors.h"
 #include "tests/support/operator_named.h"
 #include "tests/support/paths.h"

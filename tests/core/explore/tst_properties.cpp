@@ -1,11 +1,11 @@
 #include "core/base/ir/verify_module.h"
 #include "core/explore/sweep/reference.h"
 #include "core/explore/sweep/sweep.h"
-#include "core/frontend/bir/bir_reader.h"
-#include "core/frontend/bir/bir_writer.h"
 #include "core/passes/profile/profile.h"
 #include "core/passes/verify/compare_dataflow.h"
 #include "core/passes/verify/verify_trace.h"
+#include "core/readers/bir/bir_reader.h"
+#include "core/readers/bir/bir_writer.h"
 #include "tests/support/random_module.h"
 
 #include <QTest>

@@ -1,7 +1,7 @@
 #include "core/explore/sweep/rates.h"
 #include "core/explore/sweep/sweep.h"
-#include "core/frontend/graph/text.h"
-#include "tests/core/frontend/oracles/random_graph.h"
+#include "core/graph/ir/text.h"
+#include "tests/core/oracles/random_graph.h"
 #include "tests/support/graph_subject.h"
 
 #include <QTest>

@@ -1,7 +1,7 @@
 #include "core/base/support/fingerprint.h"
-#include "core/base/target/variation.h"
 #include "core/explore/sensitivity/sensitivity.h"
 #include "core/explore/sweep/sweep.h"
+#include "core/machine/target/variation.h"
 #include "core/passes/profile/profile.h"
 #include "tests/support/sketch.h"
 

@@ -1,2 +1,1 @@
-pga_add_test(record)
 pga_add_test(report)

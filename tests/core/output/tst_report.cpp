@@ -1,6 +1,6 @@
+#include "core/explore/record/measures.h"
 #include "core/output/report/csv_report.h"
 #include "core/output/report/json_report.h"
-#include "core/output/report/measures.h"
 
 #include <QTest>
 

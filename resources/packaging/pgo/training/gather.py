@@ -39,7 +39,7 @@ def write_operators(folder: Path) -> None:
     (folder / "seed.onnx").write_bytes(
         encoded("onnx.ModelProto", Path("/usr/include/onnx/onnx.proto"), SEEDS / "onnx.textproto"))
     (folder / "seed.pb").write_bytes(
-        encoded("pga.hlo.proto.Module", ROOT / "core/frontend/hlo/hlo_module.proto", SEEDS / "hlo.textproto"))
+        encoded("pga.hlo.proto.Module", ROOT / "core/readers/hlo/hlo_module.proto", SEEDS / "hlo.textproto"))
     for name in ("located.mlir", "loops.json", "operators.hlo"):
         shutil.copy(SEEDS / name, folder)
 

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "core/explore/record/measures.h"
+#include "core/explore/record/target_stamp.h"
+#include "core/explore/sensitivity/sensitivity.h"
+#include "core/explore/sweep/subject.h"
+
+namespace pga {
+
+/// Raise this with any change that can alter a score, a decision or the bytes of an applied module. It is how
+/// `pga check` tells a changed engine from a result that is not reproducible.
+constexpr std::int64_t engineModelVersion = 5;
+
+/// Raise this when an older reader would misread a new record, and keep a sample of each version in tests/release.
+constexpr std::int64_t recordFormatVersion = 3;
+
+/// What one plan makes of one tensor.
+struct Cut {
+    std::size_t pieces = 0;
+    double duplication = 1;
+    Bytes largestPiece{}; ///< Per partition.
+
+    auto operator<=>(const Cut&) const = default;
+};
+
+using CutId = Id<struct CutTag>;
+using PlanId = Id<struct PlanTag>;
+
+/// Tensors that every plan treats alike. Models repeat themselves, so there are few such groups.
+struct TensorGroup {
+    std::vector<std::string> names{};
+    IdVector<PlanId, CutId> cuts{}; ///< No valid id where the tensors stay as they were.
+
+    bool operator==(const TensorGroup&) const = default;
+};
+
+/// The decisions of every distinct plan. Tensors that no plan changes, other than in name, are left out.
+/// By parts, a tensor is named "PART: TENSOR".
+struct PlanTable {
+    std::size_t planCount = 0;
+    IdVector<CutId, Cut> cuts{};
+    std::vector<TensorGroup> groups{};
+
+    bool operator==(const PlanTable&) const = default;
+};
+
+struct RecordedWinner {
+    Knobs knobs{};
+    Advice applied = Advice::Winner; ///< Whose module `pga apply` writes. See appliedOf.
+    IdVector<PartId, std::string> partSha256{}; ///< Of those files.
+
+    /// That of the only part, or else of the parts' hashes in a row.
+    std::string moduleSha256() const;
+    bool operator==(const RecordedWinner&) const = default;
+};
+
+/// A finished sweep with all that decided it, and nothing else: no time, host, path or file name. One of an older
+/// format is upgraded as it is read, and what that format lacked is empty.
+struct Record {
+    std::int64_t modelVersion = engineModelVersion;
+    std::string inputSha256{};
+    std::string modelName{}; ///< From inside the file.
+    TargetStamp target{};
+    Overview overview{};
+    /// Nothing is absent from it. Each Cell::plan is the number of a PlanId, counted in grid order.
+    SweepResult result{};
+    PlanTable plans{};
+    std::optional<RecordedWinner> winner{};
+    std::optional<Sensitivity> sensitivity{};
+
+    const SweepSettings& settings() const { return overview.premises.settings; }
+};
+
+/// The measures of this part of a cell that a record holds.
+std::vector<const Measure*> recordedMeasures(Measure::Part part);
+
+/// The grid and the objective are those of `result`. This applies the winner to hash it, which takes as long as a cell
+/// does. Throws Stopped, or Error (BadSetting) if the sweep is unfinished.
+Record makeRecord(const Subject& subject, const SweepResult& result, const std::stop_token& stop = {});
+
+/// The hash of `module` as `pga apply` writes it for `target`.
+std::string appliedSha256(const Module& module, const Target& target, const std::stop_token& stop = {});
+
+/// The cell with these knobs, be it in the grid or the stock cell; null if there is none.
+const Cell* findCell(const SweepResult& result, Knobs knobs);
+
+} // namespace pga

@@ -1,0 +1,417 @@
+#include "core/base/support/json_reader.h"
+#include "core/base/support/json_writer.h"
+#include "core/explore/record/record_file.h"
+#include "core/readers/input/decode.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+
+namespace pga {
+namespace {
+
+/// Two such numbers can be added.
+constexpr std::int64_t largestFigure = (std::int64_t{1} << 62) - 1;
+/// Enough to reach "format" even if a tool has sorted the keys, so that it follows the cells.
+constexpr std::size_t probeBytes = std::size_t{1} << 20;
+
+/// A value that a record must have, with the path to name if it is wrong.
+class Field {
+public:
+    Field(JsonValue value, std::string path)
+        : m_value(value)
+        , m_path(std::move(path))
+    {
+    }
+
+    void require(bool holds, std::string_view wanted) const
+    {
+        if (!holds)
+            throw Error(ErrorKind::Malformed, m_path,
+                        m_value.exists() ? fmt::format("the record is damaged: this should be {}", wanted)
+                                         : "the record is damaged: this is missing");
+    }
+
+    bool exists() const { return m_value.exists(); }
+    bool isNull() const { return m_value.isNull(); }
+    bool isGiven() const { return exists() && !isNull(); }
+
+    Field operator[](std::string_view key) const
+    {
+        require(m_value.isObject(), "an object");
+        return {m_value[key], fmt::format("{}{}{}", m_path, m_path.empty() ? "" : ".", key)};
+    }
+
+    std::vector<std::string_view> keys() const
+    {
+        require(m_value.isObject(), "an object");
+        std::vector<std::string_view> keys;
+        for (const JsonValue::Member member : m_value.members())
+            keys.push_back(member.key);
+        return keys;
+    }
+
+    std::vector<Field> list(std::optional<std::size_t> size = {}) const
+    {
+        require(m_value.isArray(), "a list");
+        std::vector<Field> fields;
+        for (const JsonValue element : m_value.elements())
+            fields.emplace_back(element, fmt::format("{}[{}]", m_path, fields.size()));
+        if (size && fields.size() != size)
+            require(false, fmt::format("a list of {} entries, not {}", *size, fields.size()));
+        return fields;
+    }
+
+    std::int64_t integer(std::int64_t least = 0, std::int64_t most = largestFigure) const
+    {
+        const std::optional<std::int64_t> value = m_value.integer();
+        if (!value || value < least || value > most)
+            require(false,
+                    most == largestFigure ? fmt::format("a whole number, at least {}", least)
+                                          : fmt::format("a whole number from {} to {}", least, most));
+        return *value;
+    }
+
+    std::size_t count(std::size_t most = largestFigure) const
+    {
+        return static_cast<std::size_t>(integer(0, static_cast<std::int64_t>(most)));
+    }
+
+    /// A place in a list of `size` entries.
+    std::size_t index(std::size_t size) const
+    {
+        return static_cast<std::size_t>(integer(0, static_cast<std::int64_t>(size) - 1));
+    }
+
+    double number() const
+    {
+        require(m_value.number().has_value(), "a number");
+        return *m_value.number();
+    }
+
+    bool flag() const
+    {
+        require(m_value.flag().has_value(), "true or false");
+        return *m_value.flag();
+    }
+
+    std::string text() const
+    {
+        require(m_value.string().has_value(), "a string");
+        return std::string(*m_value.string());
+    }
+
+    std::vector<std::string> texts() const
+    {
+        std::vector<std::string> texts;
+        for (const Field& field : list())
+            texts.push_back(field.text());
+        return texts;
+    }
+
+private:
+    JsonValue m_value;
+    std::string m_path;
+};
+
+std::string readSha256(const Field& field)
+{
+    std::string hash = field.text();
+    field.require(hash.size() == 64 && hash.find_first_not_of("0123456789abcdef") == std::string::npos,
+                  "64 lower-case hexadecimal digits");
+    return hash;
+}
+
+Bytes readByteCount(const Field& field)
+{
+    return Bytes(field.integer());
+}
+
+Threshold readThreshold(const Field& field)
+{
+    const double hundredths = field.number() * 100;
+    field.require(std::abs(hundredths) < 1e15 && std::abs(hundredths - std::round(hundredths)) < 1e-6,
+                  "a number with at most two decimals");
+    return {std::llround(hundredths)};
+}
+
+Knobs readKnobs(const Field& field)
+{
+    return {readByteCount(field["level"]), readThreshold(field["threshold"])};
+}
+
+template <typename Value>
+std::vector<Value> readAxis(const Field& field, Value (*read)(const Field&))
+{
+    std::vector<Value> values;
+    for (const Field& entry : field.list())
+        values.push_back(read(entry));
+    return values;
+}
+
+LoadOptions readLoadOptions(const Field& settings)
+{
+    LoadOptions load;
+    for (const std::string_view name : settings["dim"].keys())
+        load.dimensions[std::string(name)] = settings["dim"][name].integer();
+    if (const Field type = settings["dtype"]; !type.isNull()) {
+        load.floatType = dtypeNamed(type.text());
+        type.require(load.floatType.has_value(), "the name of a type, or null");
+    }
+    if (const Field mode = settings["auto_cast"]; mode.exists()) {
+        const std::optional<AutoCast> named = autoCastNamed(mode.text());
+        mode.require(named.has_value(), "none, matmult or all");
+        load.autoCast = named.value_or(AutoCast::None);
+    }
+    if (const Field range = settings["ops"]; !range.isNull()) {
+        const std::vector<Field> ends = range.list(2);
+        load.operators = {ends[0].count(), ends[1].count()};
+    }
+    if (!settings["function"].isNull())
+        load.function = settings["function"].text();
+    if (settings["part"].isGiven())
+        load.part = settings["part"].text();
+    return load;
+}
+
+SweepSettings readSettings(const Field& root)
+{
+    const Field field = root["settings"];
+    const std::optional<Objective> objective = objectiveNames.find(field["objective"].text());
+    field["objective"].require(objective.has_value(), "cycles, memeff or spill");
+    SweepSettings settings{
+        .load = readLoadOptions(field),
+        .target = root["target"].text(),
+        .schedule = field["schedule"].count(),
+        .limits = {readByteCount(field["budget"]), field["skip"].texts()},
+        .grid = {readAxis(field["levels"], readByteCount), readAxis(field["thresholds"], readThreshold)},
+        .objective = *objective};
+    try {
+        validate(settings);
+    } catch (const Error& error) {
+        throw Error(ErrorKind::Malformed, "settings." + error.place(), "the record is damaged: " + error.cause());
+    }
+    return settings;
+}
+
+/// An older record has the measures that its stock cell has. Those that came with a later format stay 0.
+void readFigures(const Field& root, const Field& field, Measure::Part part, std::int64_t least, Cell& cell)
+{
+    std::vector<const Measure*> measures = recordedMeasures(part);
+    if (root["format_version"].integer() < recordFormatVersion)
+        std::erase_if(measures, [&](const Measure* measure) { return !root["stock"][measure->key].exists(); });
+    for (const Measure* measure : measures) {
+        if (measure->source.write)
+            measure->source.write(cell, field[measure->key].integer(least));
+    }
+    for (const Measure* measure : measures) {
+        const Field figure = field[measure->key];
+        if (measure->source.write == nullptr && std::abs(figure.number() - measure->numberIn(cell)) >= 1e-9)
+            figure.require(false, measure->textIn(cell) + ", as the other figures give");
+    }
+}
+
+Score readScore(const Field& root, const Field& field, const Record& record)
+{
+    Cell cell;
+    if (field["reason"].exists())
+        cell.score.reason = field["reason"].text();
+    readFigures(root, field, Measure::Part::Score, cell.score.feasible() ? 0 : -1, cell);
+    if (const std::size_t parts = record.overview.parts.size(); parts > 1 && cell.score.feasible()) {
+        for (const Field& cycles : field["part_cycles"].list(parts))
+            cell.score.partCycles.emplace_back(cycles.integer(0, cell.score.cycles.value));
+    }
+    return cell.score;
+}
+
+void requireKnobs(const Field& field, Knobs knobs)
+{
+    field.require(readKnobs(field) == knobs,
+                  fmt::format("the cell of level {} and threshold {}", knobs.level.value, knobs.threshold.factor()));
+}
+
+Cell readCell(const Field& root, const Field& field, const Record& record, Knobs knobs)
+{
+    requireKnobs(field, knobs);
+    Cell cell{
+        .knobs = knobs, .score = readScore(root, field, record), .plan = field["plan"].index(record.plans.planCount)};
+    readFigures(root, field, Measure::Part::Cell, 0, cell);
+    return cell;
+}
+
+SweepResult readScores(const Field& root, const Record& record)
+{
+    SweepResult result = record.settings().emptyResult();
+    result.baseline = readScore(root, root["baseline"], record);
+    result.stock = readCell(root, root["stock"], record, stockKnobs);
+    const std::vector<Field> cells = root["cells"].list(result.grid.size());
+    for (const CellId id : result.grid.cells())
+        result.cells[id] = readCell(root, cells[id.value], record, result.grid.knobsOf(id));
+    return result;
+}
+
+PlanTable readPlans(const Field& root, const Grid& grid)
+{
+    PlanTable table{.planCount = root["plans"].count(grid.size() + 1)};
+    for (const Field& cut : root["cuts"].list())
+        table.cuts.add({cut["pieces"].count(), cut["duplication"].number(), Bytes(cut["largest_piece"].integer())});
+    for (const Field& field : root["tensors"].list()) {
+        TensorGroup& group = table.groups.emplace_back();
+        group.names = field["names"].texts();
+        for (const Field& cut : field["cut_by_plan"].list(table.planCount))
+            group.cuts.add(cut.isNull() ? CutId() : CutId(cut.index(table.cuts.size())));
+    }
+    return table;
+}
+
+Sensitivity readSensitivity(const Field& field, const Grid& grid)
+{
+    Sensitivity sensitivity{.schedules = static_cast<std::size_t>(field["schedules"].integer(1, maxSchedules))};
+    sensitivity.winsOverStock = field["wins_over_stock"].count(sensitivity.schedules);
+    for (const Field& cell : field["cells"].list(grid.size())) {
+        requireKnobs(cell, grid.knobsOf(sensitivity.cells.nextId()));
+        sensitivity.cells.add({Cycles(cell["min_cycles"].integer(-1)), Cycles(cell["median_cycles"].integer(-1)),
+                               Cycles(cell["max_cycles"].integer(-1)), cell["wins"].count(sensitivity.schedules)});
+    }
+    return sensitivity;
+}
+
+/// Before format 3, a whole module lists no parts.
+std::vector<Field> partsIn(const Field& root)
+{
+    return root["parts"].exists() ? root["parts"].list() : std::vector<Field>();
+}
+
+Overview readOverview(const Field& root)
+{
+    const Field module = root["module"];
+    Overview overview{.stats = {.instructions = module["instructions"].count(),
+                                .tensors = module["tensors"].count(),
+                                .macs = module["macs"].integer(),
+                                .ioBytes = Bytes(module["io_bytes"].integer())},
+                      .premises = {readSettings(root),
+                                   root["warnings"].exists() ? root["warnings"].texts() : std::vector<std::string>()},
+                      .isLowered = module["lowered"].flag(),
+                      .parts = {},
+                      .cutBytes = module["cut_bytes"].exists() ? readByteCount(module["cut_bytes"]) : Bytes()};
+    if (module["approximated"].exists()) {
+        for (const Field& entry : module["approximated"].list())
+            overview.stats.approximated.push_back({entry["name"].text(), entry["type"].text()});
+    }
+    constexpr std::int64_t mostRepeats = std::int64_t{1} << 42;
+    for (const Field& part : partsIn(root))
+        overview.parts.add({part["name"].text(), part["repeats"].integer(1, mostRepeats), part["sliced"].flag(),
+                            part["instructions"].count()});
+    if (overview.parts.empty())
+        overview.parts.add({.instructions = overview.stats.instructions});
+    overview.premises.settings.load.parting = overview.isByParts() ? Parting::Always : Parting::Whole;
+    return overview;
+}
+
+TargetStamp readTargetStamp(const Field& root)
+{
+    const std::string sha256 = readSha256(root["target_sha256"]);
+    if (root["format_version"].integer() == 1)
+        return stampOfFormat1(sha256);
+    const Field coversProse = root["target_sha256_covers_prose"];
+    return {sha256, root["target_is_built_in"].flag(), coversProse.exists() && coversProse.flag()};
+}
+
+RecordedWinner readWinner(const Field& root, const SweepResult& result)
+{
+    const Field best = root["best"];
+    RecordedWinner winner{readKnobs(best)};
+    best.require(findCell(result, winner.knobs) != nullptr, "one of the cells");
+    if (const Field applied = best["applied"]; applied.exists()) {
+        applied.require(adviceNames.find(applied.text()).has_value(), "winner, stock or baseline");
+        winner.applied = *adviceNames.find(applied.text());
+    }
+    const std::string sha256 = readSha256(best["module_sha256"]);
+    for (const Field& part : partsIn(root))
+        winner.partSha256.add(readSha256(part["module_sha256"]));
+    if (winner.partSha256.empty())
+        winner.partSha256.add(sha256);
+    // Format 2 hashed the hash of a lone part once more.
+    if (root["format_version"].integer() > 2)
+        best["module_sha256"].require(sha256 == winner.moduleSha256(), "what the hashes of the parts give");
+    return winner;
+}
+
+Record readMembers(const Field& root)
+{
+    Record record{.modelVersion = root["model_version"].integer(),
+                  .inputSha256 = readSha256(root["input_sha256"]),
+                  .target = readTargetStamp(root),
+                  .overview = readOverview(root)};
+    if (const Field name = root["module"]["name"]; name.exists())
+        record.modelName = name.text();
+    record.plans = readPlans(root, record.settings().grid);
+    record.result = readScores(root, record);
+    if (!root["best"].isNull())
+        record.winner = readWinner(root, record.result);
+    if (const Field sensitivity = root["sensitivity"]; sensitivity.isGiven())
+        record.sensitivity = readSensitivity(sensitivity, record.result.grid);
+    return record;
+}
+
+bool namesTheFormat(std::string_view text)
+{
+    return text.substr(0, probeBytes).find(jsonString(recordFormatName)) != std::string_view::npos;
+}
+
+[[noreturn]] void refuseForeign()
+{
+    throw Error(ErrorKind::UnknownFormat, {}, "this is not a record; `pga sweep FILE --record RUN.json` writes one");
+}
+
+JsonDocument parseJson(std::string text)
+{
+    if (text.empty())
+        throw Error(ErrorKind::Unreadable, {}, "the file is empty");
+    const bool wasRecord = namesTheFormat(text);
+    try {
+        return JsonDocument(std::move(text));
+    } catch (const Error& error) {
+        if (!wasRecord)
+            refuseForeign();
+        throw Error(ErrorKind::Malformed, error.place(), "the record is damaged: " + error.cause());
+    }
+}
+
+} // namespace
+
+Record parseRecord(std::string text)
+{
+    const JsonDocument document = parseJson(decodeContent(std::move(text)));
+    if (document.root()["format"].string() != recordFormatName)
+        refuseForeign();
+    const Field root(document.root(), {});
+    if (const std::int64_t version = root["format_version"].integer(1); version > recordFormatVersion)
+        throw Error(ErrorKind::Unsupported, {},
+                    fmt::format("the record has format version {}, and this program reads up to {}; use a newer one",
+                                version, recordFormatVersion));
+    return readMembers(root);
+}
+
+Record readRecord(const std::filesystem::path& path)
+{
+    try {
+        return parseRecord(readFile(path));
+    } catch (const Error& error) {
+        throw error.inFile(path.string());
+    }
+}
+
+bool isRecordFile(const std::filesystem::path& path)
+{
+    if (std::error_code missing; !std::filesystem::is_regular_file(path, missing))
+        return false;
+    std::string start(probeBytes, '\0');
+    std::ifstream file(path, std::ios::binary);
+    start.resize(static_cast<std::size_t>(file.read(start.data(), probeBytes).gcount()));
+    return namesTheFormat(decodeStart(start, probeBytes));
+}
+
+} // namespace pga

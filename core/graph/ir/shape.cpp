@@ -1,0 +1,83 @@
+#include "core/graph/ir/shape.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+namespace pga {
+
+std::int64_t Shape::elements() const
+{
+    return productOf(dims);
+}
+
+std::string toString(const Shape& shape)
+{
+    std::string sizes;
+    for (const std::int64_t size : shape.dims)
+        sizes += (sizes.empty() ? "" : ",") + std::to_string(size);
+    return std::string(nameOf(shape.dtype)) + "[" + sizes + "]";
+}
+
+Bytes bytesOf(const Shape& shape)
+{
+    return Bytes(saturatingProduct(shape.elements(), sizeOf(shape.dtype)));
+}
+
+bool isFloat(DType type)
+{
+    const bool isWholeNumber = type <= DType::UInt8 || type == DType::Int16 || type == DType::UInt16
+        || type == DType::Int32 || type == DType::UInt32 || type >= DType::Int64;
+    return !isWholeNumber;
+}
+
+std::int64_t productOf(const Dims& sizes)
+{
+    return std::accumulate(sizes.begin(), sizes.end(), std::int64_t{1}, saturatingProduct);
+}
+
+std::int64_t saturatingProduct(std::int64_t a, std::int64_t b)
+{
+    std::int64_t product = 0;
+    return __builtin_mul_overflow(a, b, &product) ? std::numeric_limits<std::int64_t>::max() : product;
+}
+
+std::int64_t saturatingSum(std::int64_t a, std::int64_t b)
+{
+    std::int64_t sum = 0;
+    return __builtin_add_overflow(a, b, &sum) ? std::numeric_limits<std::int64_t>::max() : sum;
+}
+
+Dims pick(const Dims& dims, const Axes& axes)
+{
+    Dims picked;
+    for (const std::size_t axis : axes)
+        picked.push_back(dims[axis]);
+    return picked;
+}
+
+Axes otherAxes(std::size_t rank, const Axes& taken, const Axes& alsoTaken)
+{
+    Axes others;
+    for (std::size_t axis = 0; axis < rank; ++axis) {
+        if (std::ranges::count(taken, axis) + std::ranges::count(alsoTaken, axis) == 0)
+            others.push_back(axis);
+    }
+    return others;
+}
+
+Axes inverseOf(const Axes& permutation)
+{
+    Axes inverse(permutation.size());
+    for (std::size_t position = 0; position < permutation.size(); ++position)
+        inverse[permutation[position]] = position;
+    return inverse;
+}
+
+Axes joined(Axes first, const Axes& second)
+{
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+} // namespace pga

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "core/machine/cost/cost_model.h"
+
+#include <array>
+
+namespace pga::lowering {
+
+/// What the splitter could make of a transfer.
+enum class Transfer : std::uint8_t {
+    Certain,
+    Avoidable, ///< It comes to nothing if its tensor is kept on chip.
+    Obstructive, ///< It keeps a tensor between layers in HBM, and with it the transfers of the layer at the other end.
+};
+
+struct Estimate {
+    Cycles time;
+    std::int64_t instructions = 0;
+    Cycles baselineTime{}; ///< With every transfer counted once, as if nothing were split.
+};
+
+/// How long some instructions keep each resource busy, by the profiler's costs. Sums saturate.
+class Price {
+public:
+    void add(const Cost& cost, std::int64_t firstPartition, Transfer transfer, std::int64_t times,
+             const Target& target);
+    void add(const Price& other, std::int64_t times = 1);
+    /// Something has to wait for a transfer that could not start early.
+    void wait(Cycles latency) { m_latency = std::max(m_latency, latency); }
+    void noteTile(Bytes bytes) { m_largestTile = std::max(m_largestTile, bytes); }
+
+    /// The same with no transfer avoided.
+    Price spilled() const;
+    std::int64_t instructions() const { return m_certain[Instructions]; }
+    Bytes largestTile() const { return m_largestTile; }
+    /// An estimate for work that goes through the resources in `steps` like portions.
+    Cycles time(std::int64_t steps) const;
+    /// The same with every transfer counted once.
+    Cycles baselineTime(std::int64_t steps) const;
+
+private:
+    enum Resource : std::uint8_t {
+        Tensor,
+        Scalar,
+        Vector,
+        ScalarOrVector,
+        GpSimd,
+        PsumPort,
+        Trigger,
+        FirstDmaEngine,
+        AllDmaEngines,
+        Instructions,
+        ResourceCount
+    };
+    using Busy = std::array<std::int64_t, ResourceCount>;
+
+    Cycles timeFor(const Busy& busy, std::int64_t steps) const;
+
+    Busy m_certain{};
+    Busy m_avoidable{};
+    Busy m_surcharge{}; // Obstructive transfers count twice: here, and as certain ones.
+    Cycles m_latency;
+    Bytes m_largestTile;
+};
+
+} // namespace pga::lowering

@@ -1,0 +1,107 @@
+#include "core/lower/nest/node_facts.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pga::lowering {
+namespace {
+
+/// The most elementwise steps, in a mask or the like, that are repeated rather than stored.
+constexpr std::int64_t maxRepeatedSteps = 8;
+
+double converted(double value, DType dtype)
+{
+    if (dtype == DType::Bool)
+        return value != 0 ? 1 : 0;
+    return isFloat(dtype) ? value : std::trunc(value);
+}
+
+std::optional<double> constantOf(const Graph& graph, const Node& node, const IdVector<NodeId, NodeFacts>& facts)
+{
+    if (const auto* splat = node.as<op::Splat>())
+        return splat->value;
+    if (isView(node) || node.is<op::Convert>()) {
+        const std::optional<double> value = facts[node.operands[0]].constant;
+        return value && node.is<op::Convert>() ? converted(*value, node.shape.dtype) : value;
+    }
+    if (std::ranges::none_of(node.operands, [&](NodeId id) { return graph[id].shape.elements() == 0; }))
+        return std::nullopt;
+    if (const auto* reduce = node.as<op::Reduce>())
+        return identityOf(reduce->combiner, node.shape.dtype);
+    if (const auto* window = node.as<op::ReduceWindow>())
+        return identityOf(window->combiner, node.shape.dtype);
+    return node.is<op::Dot>() || node.is<op::Convolution>() ? std::optional(0.0) : std::nullopt;
+}
+
+/// The elementwise steps that make a node without touching memory; past the limit if there is no such way.
+std::int64_t stepsOf(const Node& node, const IdVector<NodeId, std::int64_t>& steps)
+{
+    if (!isView(node) && !node.is<op::Elementwise>() && !node.is<op::Convert>() && !node.is<op::Iota>())
+        return maxRepeatedSteps + 1;
+    std::int64_t total = isView(node) ? 0 : 1;
+    for (const NodeId operand : node.operands)
+        total += steps[operand];
+    return std::min(total, maxRepeatedSteps + 1);
+}
+
+IdVector<NodeId, std::int64_t> countUsers(const Graph& graph)
+{
+    const IdVector<NodeId, bool> live = findLive(graph);
+    IdVector<NodeId, std::int64_t> users(graph.nodes.size());
+    for (const NodeId id : graph.nodes.ids()) {
+        for (const NodeId operand : graph[id].operands)
+            users[operand] += live[id] ? 1 : 0;
+    }
+    for (const GraphOutput& output : graph.outputs)
+        ++users[output.node];
+    return users;
+}
+
+bool widens(const Graph& graph, const Node& node)
+{
+    return node.is<op::Convert>() && sizeOf(node.shape.dtype) > sizeOf(graph.operandShape(node, 0).dtype);
+}
+
+bool isSquare(const Node& node)
+{
+    return computes(node, Function::Multiply) && node.operands[0] == node.operands[1];
+}
+
+bool subtractsBroadcast(const Graph& graph, const Node& node)
+{
+    return computes(node, Function::Subtract) && graph[node.operands[1]].is<op::Broadcast>();
+}
+
+} // namespace
+
+IdVector<NodeId, NodeFacts> findFacts(const Graph& graph)
+{
+    const IdVector<NodeId, std::int64_t> users = countUsers(graph);
+    IdVector<NodeId, NodeFacts> facts(graph.nodes.size());
+    IdVector<NodeId, std::int64_t> steps(graph.nodes.size());
+    IdVector<NodeId, bool> isInputView(graph.nodes.size());
+    for (const NodeId id : graph.nodes.ids()) {
+        const Node& node = graph[id];
+        const bool isCast = isView(node) || node.is<op::Convert>();
+        NodeFacts& own = facts[id];
+        own.base = node.is<op::Reshape>() ? facts[node.operands[0]].base : id;
+        own.constant = constantOf(graph, node, facts);
+        steps[id] = own.constant ? 0 : stepsOf(node, steps);
+        isInputView[id] = isCast ? isInputView[node.operands[0]] : node.is<op::Parameter>() || node.is<op::Weights>();
+        own.isLight = (isCast && isInputView[id]) || widens(graph, node) || steps[id] <= maxRepeatedSteps;
+        own.isRepeatable = isView(node) || (isCast && isInputView[id]) || steps[id] <= maxRepeatedSteps;
+        const auto leadsOnlyHere = [&](NodeId operand) { return facts[operand].isEpilogue && users[operand] == 1; };
+        const bool isPointwise =
+            node.is<op::Elementwise>() || node.is<op::Reshape>() || (node.is<op::Convert>() && !own.isLight);
+        own.isEpilogue = node.is<op::Dot>() || node.is<op::Convolution>()
+            || (isPointwise && std::ranges::any_of(node.operands, leadsOnlyHere));
+        // A deviation that is squared, and used again once the variance is known.
+        if (isSquare(node) && subtractsBroadcast(graph, graph[node.operands[0]]))
+            facts[node.operands[0]].isRepeatable = true;
+        if (node.is<op::Scatter>() || node.is<op::DynamicUpdateSlice>())
+            facts[facts[node.operands[0]].base].updatedBy = id;
+    }
+    return facts;
+}
+
+} // namespace pga::lowering

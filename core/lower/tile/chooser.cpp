@@ -1,0 +1,113 @@
+#include "core/lower/tile/chooser.h"
+
+#include "core/base/support/fingerprint.h"
+#include "core/base/support/stop.h"
+#include "core/lower/emit/emit_layer.h"
+#include "core/lower/tile/row_choices.h"
+#include "core/lower/tile/tiler.h"
+
+#include <bit>
+
+namespace pga::lowering {
+namespace {
+
+/// A later candidate has to be quicker by one part in this many. Prices are no finer than that, and the earlier
+/// candidates are the plainer ones.
+constexpr std::int64_t clearGain = 32;
+
+/// Nested rows draw the layers that follow into them too, at a cost that cannot be seen yet. So while the result's
+/// layout is open, they are charged one part in this many more.
+constexpr std::int64_t nestingCharge = 2;
+
+/// All that a layer's price depends on, but for where in its buffers it starts.
+std::uint64_t signatureOf(const Layer& layer)
+{
+    std::uint64_t hash = 0;
+    const auto mix = [&](auto... values) { ((hash = mixInto(hash, static_cast<std::uint64_t>(values))), ...); };
+    const auto mixSteps = [&](const Affine& value) {
+        for (const Loop loop : layer.order())
+            mix(value.step[loop]);
+    };
+    mix(layer.core);
+    std::ranges::for_each(layer.graphOrder(), mix);
+    for (const Loop loop : layer.order())
+        mix(loop, layer.sizes()[loop], layer.grainOf(loop), layer.roleOf(loop), layer.fixedLoops().contains(loop));
+    for (const Term& term : layer.terms) {
+        mix(term.users);
+        if (term.users == 0)
+            continue;
+        mix(term.kind, term.dtype, term.function, term.isOperand, term.accumulates, term.indexed.size(),
+            std::bit_cast<std::uint64_t>(term.value));
+        for (const TermId operand : term.operands)
+            mix(operand.value);
+        if (term.touchesBuffer() || term.kind == TermKind::Iota || term.kind == TermKind::Scan || term.reduces())
+            mixSteps(term.position);
+        if (term.touchesBuffer())
+            mix(term.storage.dtype, term.storage.pitch, term.storage.isGiven, term.storage.isFixed,
+                term.storage.isOpen);
+        for (const WindowAxis& axis : term.window) {
+            mix(axis.halo, axis.inputDilation, axis.place.offset);
+            mixSteps(axis.place);
+        }
+    }
+    return hash;
+}
+
+} // namespace
+
+Chooser::Chooser(const Target& target, Router& router, std::stop_token stop)
+    : m_pricer(target)
+    , m_transfers(m_pricer, router)
+    , m_stop(std::move(stop))
+{
+}
+
+const Choice& Chooser::choose(const Layer& layer)
+{
+    const std::uint64_t signature = signatureOf(layer);
+    const auto found = m_choices.find(signature);
+    return found != m_choices.end() ? found->second : m_choices.emplace(signature, cheapestFor(layer)).first->second;
+}
+
+Choice Chooser::cheapestFor(const Layer& layer)
+{
+    struct Candidate {
+        std::size_t form;
+        Tiling rows;
+        Cycles leastTime;
+    };
+    const std::vector<Form> forms = formsOf(layer);
+    std::vector<Layer> formed;
+    std::vector<Cycles> remainderTimes;
+    std::vector<Candidate> candidates;
+    for (const Form& form : forms) {
+        const Layer& own = formed.emplace_back(inForm(layer, form));
+        const std::optional<Layer> remainder = remainderOf(layer, form);
+        remainderTimes.push_back(remainder ? choose(*remainder).estimate.time : Cycles());
+        for (const Tiling& rows : rowChoicesOf(own)) {
+            // A loop that a cut adds is there to be laid across the partitions.
+            const LoopSet added = LoopSet(own.order()) - LoopSet(layer.order());
+            if ((added - rows.rows.loops() - rows.summedRows.loops()).empty())
+                candidates.push_back({formed.size() - 1, rows, leastTimeOf(own, rows, m_pricer.target())});
+        }
+    }
+    std::ranges::stable_sort(candidates, {}, &Candidate::leastTime);
+
+    std::optional<Choice> best;
+    for (const Candidate& candidate : candidates) {
+        throwIfStopped(m_stop);
+        if (best && candidate.leastTime >= best->estimate.time)
+            break;
+        for (Tiling tiling : sizedTilings(formed[candidate.form], candidate.rows)) {
+            Estimate estimate = priceLayer({m_pricer, m_transfers}, formed[candidate.form], tiling);
+            estimate.time = Cycles(saturatingSum(estimate.time.value, remainderTimes[candidate.form].value));
+            if (tiling.rows.nested != Loop::None && layer.terms[Layer::store].storage.isOpen)
+                estimate.time = Cycles(saturatingSum(estimate.time.value, estimate.time.value / nestingCharge));
+            if (!best || estimate.time < best->estimate.time - best->estimate.time / clearGain)
+                best = {forms[candidate.form], tiling, estimate};
+        }
+    }
+    return best.value();
+}
+
+} // namespace pga::lowering

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/machine/cost/cost_model.h"
+
+#include <array>
+
+namespace pga {
+
+/// An unrolled program repeats a few instructions many times. This works out the cost of each kind about once.
+class CostCache {
+public:
+    CostCache(const Module& module, const Target& target, Operands operands, IdVector<CostId, Cost>& costs);
+
+    CostId of(const Instruction& instruction);
+
+private:
+    struct Entry {
+        const Instruction* example = nullptr;
+        CostId cost;
+    };
+
+    bool costTheSame(const Instruction& a, const Instruction& b) const;
+
+    const Module& m_module;
+    const Target& m_target;
+    Operands m_operands;
+    IdVector<CostId, Cost>& m_costs;
+    std::array<Entry, 1024> m_entries; // A newcomer replaces whatever has its slot.
+};
+
+} // namespace pga

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/base/analysis/lattice.h"
+#include "core/base/ir/module.h"
+#include "core/machine/cost/lane.h"
+#include "core/machine/target/target.h"
+
+namespace pga {
+
+/// What running something on one lane takes.
+struct LaneCost {
+    Lane lane = Lane::Vector;
+    bool usesSbufPort = false;
+    bool usesPsumPort = false;
+    std::uint8_t partitions = 0; ///< Of a transfer.
+    Cycles busy{};
+    Cycles latency{}; ///< From the end of `busy` until other lanes can use the result.
+    Cycles ownLatency{}; ///< The same for its own lane.
+};
+
+struct Cost {
+    LaneCost preferred; ///< On Lane::Dma it needs a trigger first.
+    std::optional<LaneCost> alternative{}; ///< For an unassigned instruction that a second engine can run.
+    Bytes hbmBytes{};
+    bool approximated = false;
+};
+
+using CostId = Id<struct CostTag>;
+
+enum class Operands : std::uint8_t {
+    AsGiven,
+    Cheapest, ///< As fusion might leave them at best: contiguous, and narrowed to 16 bits by a folded cast.
+};
+
+/// Depends on the operands' patterns, types and memories, and on their tensors' row lengths, but not on their
+/// offsets. CostCache relies on that.
+Cost costOf(const Module& module, const Instruction& instruction, const Target& target, Operands operands);
+
+/// What a transfer's cost depends on.
+struct TransferShape {
+    Bytes hbmBytes{};
+    Bytes charged{}; ///< More than it moves, if it casts or transposes.
+    Bytes run{}; ///< Contiguous at a time.
+    std::int64_t partitions = partitionCount;
+};
+
+TransferShape transferShapeOf(const Module& module, const Instruction& instruction, const Target& target);
+
+/// `engine` is the one that the transfer is assigned to.
+LaneCost triggerCost(Engine engine, const Target& target);
+
+/// The lowest partition of a transfer's widest operand on chip.
+std::uint8_t firstPartitionOf(const Module& module, const Instruction& transfer);
+
+/// The DMA engines that serve a run of partitions.
+Interval dmaEnginesOf(std::int64_t firstPartition, std::int64_t partitions, const Target& target);
+
+/// Of a transfer of `bytes`, contiguous for `run` at a time, that is spread evenly over `partitions`.
+LaneCost transferCost(Bytes bytes, Bytes run, std::int64_t partitions, const Target& target);
+
+} // namespace pga

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/base/ir/module.h"
+#include "core/machine/target/target.h"
+
+namespace pga {
+
+// What the hardware could do at best. Rooflines and bounds are made of these.
+
+/// Per cycle, with all DMA engines at work.
+inline Bytes hbmRateOf(const Target& target)
+{
+    return target.dmaEngineRate * target.dmaEngines;
+}
+
+inline Cycles timeToMove(Bytes bytes, const Target& target)
+{
+    return Cycles(bytes.value / hbmRateOf(target).value);
+}
+
+/// What one multiply-accumulate takes of the Tensor engine, in halves of one in bfloat16.
+inline std::int64_t macWeightOf(DType operands, const Target& target)
+{
+    return 2 * (operands == DType::Float32 ? target.matmulFloat32Factor : 1)
+        / (isFloat8(operands) ? target.matmulFloat8Rows : 1);
+}
+
+/// Of multiply-accumulates that are each counted by their macWeightOf.
+inline Cycles timeToMultiply(std::int64_t weightedMacs, const Target& target)
+{
+    return Cycles(scaled(weightedMacs, 1000, 2 * partitionCount * partitionCount * target.tensorClock.megahertz));
+}
+
+/// A multiply-accumulate counts as two operations.
+inline double peakTeraflopsOf(DType operands, const Target& target)
+{
+    return 4e-6 * static_cast<double>(partitionCount * partitionCount * target.tensorClock.megahertz)
+        / static_cast<double>(std::max<std::int64_t>(macWeightOf(operands, target), 1));
+}
+
+} // namespace pga

@@ -1,0 +1,175 @@
+#include "core/output/report/suite_report.h"
+
+#include "core/base/support/printable.h"
+#include "core/explore/record/measures.h"
+#include "core/explore/suite/suite_summary.h"
+#include "core/explore/sweep/combination.h"
+#include "core/explore/sweep/settings_text.h"
+#include "core/output/report/csv_report.h"
+#include "core/output/report/json_report.h"
+#include "core/output/report/text_report.h"
+
+#include <fmt/format.h>
+
+namespace pga {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+void writeSuiteCell(JsonWriter& json, const SuiteCell& cell)
+{
+    writeKnobMembers(json.beginObject(), cell.knobs);
+    json.member("geometric_mean", cell.geometricMean).member("worst", cell.worst);
+    json.member("worst_module", cell.worstModule).endObject();
+}
+
+void writeSuiteModule(JsonWriter& json, const SuiteResult& result, const SuiteModule& module, CellId shared)
+{
+    json.beginObject().member("name", result.nameOf(module));
+    const ModuleOutcome* outcome = module.outcome.get();
+    writeCell(json.key("best"), outcome ? outcome->best : std::nullopt);
+    if (outcome) {
+        json.member("target", outcome->premises.settings.target).member("by_parts", outcome->isByParts());
+        json.member("stock_cycles", outcome->stock());
+        json.member("shared_cycles", shared.valid() ? std::optional(outcome->cyclesIn(shared)) : std::nullopt);
+        json.member("over_own_best", module.overOwnBest(shared));
+        writeAdviceMember(json, adviceOf(outcome->result));
+        writeSettingsMember(json, outcome->premises.settings);
+    }
+    if (!module.failure.empty())
+        json.member("reason", module.failure);
+    json.member("warnings", module.warnings).endObject();
+}
+
+/// Levels go down and thresholds across, as grid order has them.
+std::string mapText(std::string_view title, const Grid& grid, const SuiteCells& cells, double SuiteCell::* figure)
+{
+    Rows rows{{"level \\ threshold"}};
+    for (const Threshold threshold : grid.thresholds)
+        rows[0].push_back(fmt::format("{:.2f} ", threshold.factor()));
+    const CellId best = bestOf(cells);
+    for (const CellId id : cells.ids()) {
+        if (grid.thresholdIndexOf(id) == 0)
+            rows.push_back({std::to_string(cells[id].knobs.level.value)});
+        rows.back().push_back((cells[id].feasible() ? fmt::format("{:.3f}", cells[id].*figure) : "-1")
+                              + (id == best ? "*" : " "));
+    }
+    return fmt::format("{}\n{}\n", title, tableText(rows, std::string(rows[0].size(), 'r')));
+}
+
+std::string noteOn(const ModuleOutcome& outcome)
+{
+    if (!outcome.best->score.fitsHbm())
+        return "does not fit in HBM";
+    return outcome.isByParts() ? "by parts" : "";
+}
+
+std::string moduleTable(const SuiteResult& result, CellId shared)
+{
+    Rows rows{{"module", "target", "own winner", "time_us", "against stock", "shared cell costs", ""}};
+    std::vector<std::string> failures;
+    for (const SuiteModule& module : result.modules) {
+        if (!module.counts()) {
+            failures.push_back(result.nameOf(module) + ": " + module.failure);
+            continue;
+        }
+        const ModuleOutcome& outcome = *module.outcome;
+        std::vector<std::string>& row =
+            rows.emplace_back(std::vector{result.nameOf(module), outcome.premises.settings.target});
+        if (!outcome.best) {
+            row.emplace_back("none");
+            continue;
+        }
+        const std::optional<double> cost = module.overOwnBest(shared);
+        row.insert(row.end(),
+                   {pairText(outcome.best->knobs), fmt::format("{:.1f}", outcome.best->score.timeUs()),
+                    percentOverText(cyclesRatio(outcome.best->score.cycles, outcome.stock())),
+                    cost ? percentOverText(*cost) : "", noteOn(outcome)});
+    }
+    return (rows.size() > 1 ? tableText(rows, "lllrrrl") + "\n" : "")
+        + (failures.empty() ? "" : "Failed:\n" + notesText(failures) + "\n");
+}
+
+std::string moduleCsvRow(const SuiteResult& result, const SuiteModule& module, CellId shared)
+{
+    const ModuleOutcome* outcome = module.outcome.get();
+    std::string figures = ",,,,,,,";
+    if (outcome != nullptr && outcome->best) {
+        const Cell& best = *outcome->best;
+        const std::optional<double> cost = module.overOwnBest(shared);
+        figures = fmt::format("{},{},,,{},{},{},{}", best.knobs.level.value, best.knobs.threshold.factor(),
+                              best.score.cycles.value, best.score.timeUs(), outcome->stock().value,
+                              cost ? fmt::to_string(*cost) : "");
+    }
+    return fmt::format("module,{},{},{},{},{},{},{},{}\r\n", csvText(result.nameOf(module)),
+                       csvText(outcome ? outcome->premises.settings.target : ""), figures,
+                       outcome ? fmt::to_string(outcome->isByParts()) : "",
+                       csvText(module.isDone() ? module.failure : "not swept"),
+                       outcome && outcome->best ? measureWithKey("fits_hbm").textIn(*outcome->best) : "",
+                       csvText(outcome ? flagsOf(outcome->premises.settings) : ""), csvWarnings(module.warnings));
+}
+
+} // namespace
+
+void writeSuiteMembers(JsonWriter& json, const SuiteResult& result)
+{
+    const SuiteCells cells = cellsOf(result);
+    const CellId best = bestOf(cells);
+    json.key("modules").beginArray();
+    for (const SuiteModule& module : result.modules)
+        writeSuiteModule(json, result, module, best);
+    json.endArray().key("cells").beginArray();
+    for (const SuiteCell& cell : cells)
+        writeSuiteCell(json, cell);
+    json.endArray().key("best");
+    if (best.valid()) {
+        writeSuiteCell(json, cells[best]);
+        const SuiteCell baseline = baselineOf(result);
+        json.key("baseline")
+            .beginObject()
+            .member("geometric_mean", baseline.geometricMean)
+            .member("worst", baseline.worst)
+            .endObject();
+    } else {
+        json.null().key("baseline").null();
+    }
+    writeAdviceMember(json, adviceOf(result, cells));
+    writePremiseMembers(json, {result.settings, result.allWarnings()});
+    writeSummaryMembers(json, summarize(result, cells));
+}
+
+std::string suiteText(const SuiteResult& result)
+{
+    const SuiteCells cells = cellsOf(result);
+    const Summary summary = summarize(result, cells);
+    const std::string maps = cells.empty()
+        ? ""
+        : mapText("Geometric mean of each module's cycles over its stock cell's (* is the best)", result.grid(), cells,
+                  &SuiteCell::geometricMean)
+            + mapText("Worst case", result.grid(), cells, &SuiteCell::worst);
+    return maps + moduleTable(result, bestOf(cells))
+        + printable("The suite is swept " + settingsPhrase(result.settings)) + ".\n" + printable(summary.headline)
+        + "\n" + notesText(summary.findings) + notesText(summary.caveats);
+}
+
+std::string suiteCsv(const SuiteResult& result)
+{
+    std::string csv = "role,module,target,level,threshold,geometric_mean,worst,cycles,time_us,stock_cycles,over_own_"
+                      "best,by_parts,reason,fits_hbm,settings,warnings\r\n";
+    const SuiteCells cells = cellsOf(result);
+    const CellId best = bestOf(cells);
+    const auto addCell = [&](std::string_view role, const SuiteCell& cell) {
+        csv += fmt::format("{},{},,{},{},{},{},,,,,,,{},{},{}\r\n", role, csvText(cell.worstModule),
+                           cell.knobs.level.value, cell.knobs.threshold.factor(), cell.geometricMean, cell.worst,
+                           cell.misfits == 0, csvText(flagsOf(result.settings)), csvWarnings(result.warnings));
+    };
+    if (best.valid())
+        addCell("best", cells[best]);
+    for (const SuiteCell& cell : cells)
+        addCell("cell", cell);
+    for (const SuiteModule& module : result.modules)
+        csv += moduleCsvRow(result, module, best);
+    return csv;
+}
+
+} // namespace pga

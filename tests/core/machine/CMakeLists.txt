@@ -1,0 +1,2 @@
+pga_add_test(cost)
+pga_add_test(target)

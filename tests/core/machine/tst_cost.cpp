@@ -1,0 +1,127 @@
+#include "core/machine/cost/cost_model.h"
+#include "core/machine/cost/tensor_pace.h"
+#include "tests/support/sketch.h"
+
+#include <QTest>
+
+using namespace pga;
+using test::Sketch;
+
+namespace {
+
+constexpr Sketch::Form half{.dtype = DType::BFloat16};
+
+/// Of the last instruction, on trn2.
+LaneCost costOfLast(Sketch& sketch)
+{
+    const Module& module = sketch.module();
+    const Instruction& last = module.instructions[InstructionId(module.instructions.size() - 1)];
+    return costOf(module, last, loadTarget("trn2"), Operands::AsGiven).preferred;
+}
+
+LaneCost matmul(Sketch::Form form, std::int64_t moving, bool isTranspose)
+{
+    Sketch sketch;
+    sketch.compute("Matmult", {sketch.whole(sketch.sbuf({}, moving, form)), sketch.whole(sketch.sbuf({}, 128, form))},
+                   sketch.whole(sketch.psum({}, moving)), {Attribute::flag("is_transpose", isTranspose)});
+    return costOfLast(sketch);
+}
+
+LaneCost elementwise(std::string_view opcode, Memory from, std::int64_t columns)
+{
+    Sketch sketch;
+    const TensorId input = from == Memory::Psum ? sketch.psum({}, columns) : sketch.sbuf({}, columns);
+    sketch.compute(opcode, {sketch.whole(input)}, sketch.whole(sketch.sbuf({}, columns)));
+    return costOfLast(sketch);
+}
+
+/// Of a float32 tile, into `runs` runs of a wider tensor.
+LaneCost store(std::int64_t runs, std::int64_t runElements, Sketch::Form inHbm = Sketch::usual)
+{
+    Sketch sketch;
+    const std::int64_t pitch = 2 * runs * runElements;
+    const TensorId output = sketch.output({}, pitch, inHbm);
+    sketch.move(sketch.whole(sketch.sbuf({}, runs * runElements)),
+                sketch.access(output, 0, {{pitch, partitionCount}, {2 * runElements, runs}, {1, runElements}}));
+    return costOfLast(sketch);
+}
+
+} // namespace
+
+/// The measured times are medians from the traces on trn2 of allenkchau/trainium-kernel-fusion.
+class CostTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void anInstructionTakesAboutWhatWasMeasured_data()
+    {
+        QTest::addColumn<qint64>("predicted");
+        QTest::addColumn<int>("measured");
+        const auto busy = [](const char* name, const LaneCost& cost, int measured) {
+            QTest::newRow(name) << qint64{cost.busy.value} << measured;
+        };
+        busy("float32 transpose", matmul(Sketch::usual, 128, true), 109);
+        busy("bfloat16 transpose", matmul(half, 128, true), 56);
+        busy("narrow float32 matmul", matmul(Sketch::usual, 128, false), 223);
+        busy("wide float32 matmul", matmul(Sketch::usual, 512, false), 858);
+        busy("wide bfloat16 matmul", matmul(half, 512, false), 216);
+        busy("exponential", elementwise("Activation", Memory::Sbuf, 512), 612);
+        busy("exponential from PSUM", elementwise("Activation", Memory::Psum, 512), 570);
+        busy("copy from PSUM", elementwise("TensorCopy", Memory::Psum, 128), 157);
+        busy("tensor-scalar", elementwise("TensorScalarPtr", Memory::Sbuf, 512), 396);
+        busy("reduction", elementwise("TensorReduce", Memory::Sbuf, 512), 603);
+        busy("store in runs of 256 bytes", store(4, 64), 526);
+        busy("store in runs of 512 bytes", store(4, 128), 865);
+        busy("store in runs of 2 KiB", store(2, 512), 1327);
+        busy("store that casts", store(4, 128, half), 891);
+
+        const LaneCost tiny = elementwise("TensorReduce", Memory::Sbuf, 4);
+        QTest::newRow("lone tiny reduction") << qint64{(tiny.busy + tiny.ownLatency).value} << 157;
+    }
+
+    void anInstructionTakesAboutWhatWasMeasured()
+    {
+        QFETCH(qint64, predicted);
+        QFETCH(int, measured);
+        QCOMPARE_LE(std::abs(predicted - measured) * 100, 10 * measured);
+    }
+
+    void shortRunsDoNotGetTheFullBandwidth()
+    {
+        // A run of 64 bytes takes 2.5 ns and a gap of 6, where the sustained rate would give it 2.8.
+        QCOMPARE_GT(store(64, 16).busy.value, 3 * store(1, 1024).busy.value);
+    }
+
+    void aGathersIndicesDoNotShortenItsRuns()
+    {
+        const auto busyOf = [](bool hasIndices) {
+            Sketch sketch;
+            const Operand table = sketch.whole(sketch.input({}, 1024));
+            const Operand indices = sketch.whole(sketch.sbuf({}, 1, {.dtype = DType::Int32}));
+            const Operand rows = sketch.whole(sketch.sbuf({}, 1024));
+            if (hasIndices)
+                sketch.compute("GenericIndirectLoad", {table, indices}, rows);
+            else
+                sketch.move(table, rows);
+            return costOfLast(sketch).busy;
+        };
+        QCOMPARE(busyOf(true), busyOf(false));
+    }
+
+    void theTensorEngineWarmsUpAndCoolsDown()
+    {
+        Target target = loadTarget("trn2");
+        target.tensorWindow = Cycles(1000);
+        TensorPace pace(target);
+        const auto run = [&](std::int64_t start, std::int64_t work) {
+            return pace.run(Cycles(start), Cycles(work)).value;
+        };
+        QCOMPARE(run(0, 500), 1000);
+        QCOMPARE(run(1000, 500), 750); // Half of it is done by the end of the 1500.
+        QCOMPARE(run(2750, 500), 500); // After a pause of one window.
+        QCOMPARE(run(5250, 500), 1000); // And of two.
+    }
+};
+
+QTEST_APPLESS_MAIN(CostTest)
+#include "tst_cost.moc"

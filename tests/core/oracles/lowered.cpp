@@ -1,0 +1,150 @@
+#include "tests/core/oracles/lowered.h"
+
+#include "core/base/ir/verify_module.h"
+#include "core/explore/sweep/study.h"
+#include "core/graph/simplify/simplify.h"
+#include "core/lower/emit/emit_layer.h"
+#include "core/lower/tile/emit_plan.h"
+#include "core/lower/tile/forms.h"
+#include "core/lower/tile/row_choices.h"
+#include "core/lower/tile/tiler.h"
+#include "tests/core/oracles/machine.h"
+#include "tests/core/oracles/random_graph.h"
+
+#include <cmath>
+#include <random>
+
+namespace pga::test {
+namespace {
+
+using namespace lowering;
+
+std::string differenceOf(const NamedValues& actual, const NamedValues& wanted)
+{
+    for (const auto& [name, expected] : wanted) {
+        const Values values = expected.empty() ? Values() : actual.at(name);
+        // A variance is worked out in another order than the graph's, so rounding is judged by the largest value.
+        double largest = 1;
+        for (const double value : expected)
+            largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
+        const auto [wrong, right] = std::ranges::mismatch(
+            values, expected, [&](double a, double b) { return a == b || std::abs(a - b) <= 1e-10 * largest; });
+        if (wrong != values.end() || right != expected.end())
+            return name + " differs at element " + std::to_string(wrong - values.begin());
+    }
+    return {};
+}
+
+/// Gives a layer any one of its candidates, unless that is too large for SBUF or for a quick test.
+void pickAnyCandidate(TiledLayer& tiled, const EmitContext& pricing, std::mt19937& random)
+{
+    const auto anyOf = [&](const auto& list) { return list[random() % list.size()]; };
+    const Form form = anyOf(formsOf(tiled.layer));
+    const Layer layer = inForm(tiled.layer, form);
+    const std::vector<Tiling> tilings = sizedTilings(layer, anyOf(rowChoicesOf(layer)));
+    if (tilings.empty() || remainderOf(tiled.layer, form))
+        return;
+    Tiling tiling = anyOf(tilings);
+    const Estimate estimate = priceLayer(pricing, layer, tiling);
+    if (estimate.instructions < 20'000 && estimate.time < Cycles(std::int64_t{1} << 40))
+        tiled = {layer, tiling, estimate};
+}
+
+Values laidOut(const Values& values, const Layout& layout)
+{
+    Values stored = values;
+    for (std::size_t position = 0; layout.pitch != 0 && position < values.size(); ++position) {
+        auto rest = static_cast<std::int64_t>(position);
+        std::int64_t address = 0;
+        for (std::size_t digit = layout.digits.size(); digit-- > 0; rest /= layout.digits[digit])
+            address += rest % layout.digits[digit] * layout.steps[digit];
+        stored[static_cast<std::size_t>(address)] = values[position];
+    }
+    return stored;
+}
+
+/// The module declares its constants in the order of their nodes.
+NamedValues withConstantsLaidOut(const NamedValues& given, const TiledPlan& tiled, const Module& module)
+{
+    NamedValues inputs = given;
+    TensorId tensor(0);
+    for (const NodeId id : tiled.plan.graph.nodes.ids()) {
+        const auto* weights = tiled.plan.graph[id].as<op::Weights>();
+        if (!weights || !tiled.plan.buffers[id].isUsed())
+            continue;
+        while (module.tensors[tensor].kind != TensorKind::Constant)
+            ++tensor.value;
+        inputs[module.nameOf(tensor)] = laidOut(given.at(weights->name), tiled.layouts[id]);
+        ++tensor.value;
+    }
+    return inputs;
+}
+
+} // namespace
+
+const Target& trn1()
+{
+    static const Target target = loadTarget("trn1");
+    return target;
+}
+
+Module lowered(const Graph& graph, const LowerOptions& options, const std::stop_token& stop)
+{
+    return lower(simplify(graph), trn1(), options, stop);
+}
+
+// It takes the steps of lower() one by one, to get at the candidates and at the layouts of the constants.
+std::string faultOf(const Graph& graph, const Target& target, std::uint32_t seed)
+try {
+    const Graph simplified = decomposeOperators(simplify(graph));
+    Router router(target);
+    TiledPlan tiled = tilePlan(planLayers(simplified, {}), target, router, {});
+    Emitter pricer(target);
+    Transfers transfers(pricer, router);
+    std::mt19937 random(seed);
+    for (std::vector<TiledLayer>& parts : tiled.layers) {
+        for (TiledLayer& part : seed == 0 ? std::span<TiledLayer>() : parts)
+            pickAnyCandidate(part, {pricer, transfers}, random);
+    }
+    Emitter emitter(simplified, target, Emitter::Mode::Build, maxModuleInstructions, {});
+    emitPlan(tiled, emitter, router);
+    const auto module = std::make_shared<const Module>(std::move(emitter).finish());
+
+    verifyModule(*module);
+    if (std::string rule = brokenRuleOf(*module); !rule.empty())
+        return rule;
+    const NamedValues given = randomInputs(graph);
+    const NamedValues expected = interpret(graph, given);
+    const NamedValues inputs = withConstantsLaidOut(given, tiled, *module);
+    if (std::string difference = differenceOf(execute(*module, inputs), expected); !difference.empty())
+        return difference;
+    const Module fused = Study(module, target).apply(Knobs{Bytes(2560), Threshold{280}});
+    const std::string difference = differenceOf(execute(fused, inputs), expected);
+    return difference.empty() ? "" : "after fusion, " + difference;
+} catch (const std::exception& error) {
+    return error.what();
+}
+
+std::int64_t countTensors(const Module& module, Memory memory, TensorKind kind)
+{
+    return std::ranges::count_if(module.tensors, [&](const Tensor& t) { return t.memory == memory && t.kind == kind; });
+}
+
+std::int64_t countInstructions(const Module& module, const std::function<bool(const Operation&)>& isCounted)
+{
+    return std::ranges::count_if(module.instructions, [&](const Instruction& instruction) {
+        return isCounted(module.operationOf(instruction));
+    });
+}
+
+std::int64_t countOpcode(const Module& module, std::string_view opcode)
+{
+    return countInstructions(module, [&](const Operation& operation) { return operation.opcode == opcode; });
+}
+
+std::int64_t countTransposes(const Module& module)
+{
+    return countInstructions(module, &Operation::isTranspose);
+}
+
+} // namespace pga::test
