@@ -1,74 +1,66 @@
 #include "app/options.h"
 
-#include "core/base/support/error.h"
-#include "core/explore/sweep/settings_text.h"
+#include "core/explore/settings/axes.h"
+#include "core/explore/settings/setting_table.h"
+#include "core/explore/settings/values.h"
+
+#include <algorithm>
 
 namespace pga {
 namespace {
 
-/// A repeated list option adds to the list.
-template <typename Value>
-Arguments::Handler listHandler(std::vector<Value>& values, std::vector<Value> (*parse)(std::string_view))
+void addFlagsOf(std::initializer_list<Stage> stages, Arguments& arguments, SweepSettings& settings)
 {
-    return [&values, parse, soFar = std::make_shared<std::string>()](const std::string& text) {
-        *soFar += soFar->empty() ? text : ", " + text;
-        values = parse(*soFar);
-    };
+    for (const Setting& setting : settingTable()) {
+        if (!setting.valueName.empty() && std::ranges::count(stages, setting.stage) > 0)
+            arguments.addOption("--" + setting.name, setting.valueName, setting.help,
+                                [&](const std::string& text) { setting.set(settings, text); });
+    }
 }
 
 } // namespace
 
 void addModuleOptions(Arguments& arguments, SweepSettings& settings)
 {
-    arguments.addOption("--target", "NAME|FILE",
-                        "trn1, trn2, trn3 or a target file (default: the module's arch, or trn1)", settings.target);
-    arguments.addOption("--schedule", "N",
-                        "Seed a variation of order, SBUF capacity and DMA latency (default: 0, none)",
-                        [&](const std::string& text) {
-                            settings.schedule = static_cast<std::uint64_t>(parseWholeNumber(text, 0, maxScheduleSeed));
-                        });
     arguments.addOption("--dim", "NAME=N",
-                        "Bind a symbolic dimension, or the trips of a loop that ends on data; repeatable",
-                        [&](const std::string& text) {
-                            for (const auto& [name, size] : parseBindings(text))
-                                settings.load.dimensions[name] = size;
-                        });
-    arguments.addOption("--dtype", "TYPE",
-                        "Give all of a graph's float32 values this type, inputs and outputs too: bf16 or f16",
-                        [&](const std::string& text) { settings.load.floatType = parseFloatType(text); });
-    arguments.addOption("--auto-cast", "MODE",
-                        "Run float32 operators in bf16, as the compiler does: none (default), matmult or all",
-                        [&](const std::string& text) { settings.load.autoCast = parseAutoCast(text); });
-    arguments.addOption("--ops", "FIRST:LAST", "Take only this range of a graph's operators",
-                        [&](const std::string& text) { settings.load.operators = parseOperatorRange(text); });
-    arguments.addOption("--function", "NAME", "The BIR or StableHLO function to read, where there are several",
-                        settings.load.function);
+                        "Bind a symbolic dimension, or the trips of a loop that ends on data; repeatable. N may be a "
+                        "formula of others, such as past+seq",
+                        [&](const std::string& text) { bindDimensions(settings, text); });
+    addFlagsOf({Stage::Read, Stage::Lower, Stage::Schedule}, arguments, settings);
     arguments.addFlag("--parts", "Take a graph by parts, as one that is too large is taken anyway",
                       [&] { settings.load.parting = Parting::Always; });
     arguments.addFlag("--whole", "Take a graph as one module, or refuse it if it is too large for that",
                       [&] { settings.load.parting = Parting::Whole; });
-    arguments.addOption("--part", "NAME", "Take only this one of a graph's parts, which a sweep lists",
-                        settings.load.part);
+    arguments.addOption("--set", "NAME=VALUE",
+                        "Any setting or dimension, such as hbm_bandwidth=2x; repeatable. `pga settings` lists them",
+                        [&](const std::string& text) { assign(settings, parseAssignment(text)); });
 }
 
 void addSweepOptions(Arguments& arguments, SweepSettings& settings)
 {
-    arguments.addOption("--levels", "LIST", "Bytes per partition: A,B,C or FIRST:LAST:STEP (default: 2560:20480:2560)",
-                        listHandler(settings.grid.levels, parseLevels));
-    arguments.addOption("--thresholds", "LIST", "Duplication factors, written likewise (default: 1.05:2.8:0.25)",
-                        listHandler(settings.grid.thresholds, parseThresholds));
-    arguments.addOption("--budget", "BYTES", "The largest piece, per partition (default: 50000)",
-                        [&](const std::string& text) { settings.limits.budget = parseBytes(text); });
-    arguments.addOption("--skip", "NAME", "Leave this tensor whole; repeatable",
-                        [&](const std::string& text) { settings.limits.skip.push_back(text); });
-    arguments.addOption("--objective", "WHAT", "cycles, memeff or spill: what the winner is best at (default: cycles)",
-                        [&](const std::string& text) { settings.objective = parseObjective(text); });
+    const auto flags = std::make_shared<GridFlags>();
+    const auto add = [&](const std::string& name, std::string GridFlags::* member, const std::string& help) {
+        const bool isList = member == &GridFlags::levels || member == &GridFlags::thresholds;
+        arguments.addOption(name, isList ? "LIST" : "NAME=LIST", help,
+                            [&settings, flags, member, isList](const std::string& text) {
+                                std::string& soFar = (*flags).*member;
+                                if (text.empty() || (!isList && !soFar.empty()))
+                                    refuseValue(text, isList ? "a list" : "the one setting of this axis");
+                                soFar += soFar.empty() ? text : ", " + text; // A repeated list adds to the first.
+                                settings.grid = gridOf(*flags);
+                            });
+    };
+    add("--rows", &GridFlags::rows,
+        "Any setting as an axis: batch=1,8,32 or hbm_bandwidth=0.5x,1x,2x. A name alone takes its usual values");
+    add("--columns", &GridFlags::columns, "The other axis. One alone gives a curve (default: level against threshold)");
+    add("--levels", &GridFlags::levels, "Bytes per partition: A,B,C or FIRST:LAST:STEP (default: 2560:20480:2560)");
+    add("--thresholds", &GridFlags::thresholds, "Duplication factors, written likewise (default: 1.05:2.8:0.25)");
+    addFlagsOf({Stage::Split, Stage::Plan, Stage::Rank}, arguments, settings);
 }
 
 void addSuiteOptions(Arguments& arguments, std::vector<std::string>& varied, std::string& records)
 {
-    arguments.addOption("--vary", "NAME=A,B",
-                        "Sweep each module with each target, auto-cast, dtype or size of a dimension; repeatable",
+    arguments.addOption("--vary", "NAME=A,B", "Sweep each module with each of these values of a setting; repeatable",
                         [&](const std::string& text) { varied.push_back(text); });
     arguments.addOption("--records", "DIR", "Keep a record of each module there, and resume from those that it has",
                         records);

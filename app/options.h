@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/command_line.h"
-#include "core/explore/sweep/settings.h"
+#include "core/explore/settings/settings.h"
 #include "core/explore/threads/thread_pool.h"
 
 namespace pga {
@@ -14,10 +14,11 @@ struct Options {
     std::size_t jobs = usualThreadCount();
 };
 
-/// --target, --dim and the other options that say what the module is and where it runs.
-void addModuleOptions(Arguments& arguments, SweepSettings& settings);
+// The flags of the settings come from their table.
 
-/// --levels, --thresholds, --budget, --skip and --objective.
+/// --set, --target, --dim and the other options that say what the module is and where it runs.
+void addModuleOptions(Arguments& arguments, SweepSettings& settings);
+/// The axes, the splitter's settings and the goal.
 void addSweepOptions(Arguments& arguments, SweepSettings& settings);
 /// --vary and --records.
 void addSuiteOptions(Arguments& arguments, std::vector<std::string>& varied, std::string& records);

@@ -4,6 +4,7 @@ find_package(QCustomPlotQt6 REQUIRED)
 add_library(pga_ui STATIC
     activity_bar.cpp
     grid_panel.cpp
+    heatmap/axis_bar.cpp
     heatmap/cell_painter.cpp
     heatmap/color_scale.cpp
     heatmap/heatmap.cpp
@@ -20,7 +21,6 @@ add_library(pga_ui STATIC
     scatter_view.cpp
     suite/modules_panel.cpp
     suite/suite_maps.cpp
-    suite/variants_dialog.cpp
     summary_panel.cpp
     text.cpp
     theme.cpp)

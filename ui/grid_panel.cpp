@@ -1,16 +1,19 @@
 #include "ui/grid_panel.h"
 
-#include "core/explore/sweep/settings.h"
+#include "core/base/support/error.h"
+#include "core/explore/settings/setting_table.h"
+#include "core/explore/settings/settings_text.h"
+#include "core/explore/settings/values.h"
 #include "ui/text.h"
 
 #include <QGridLayout>
 #include <QLabel>
+#include <QLineEdit>
 #include <QListWidget>
 #include <QPushButton>
 #include <QSpinBox>
 
 #include <algorithm>
-#include <cmath>
 
 namespace pga {
 namespace {
@@ -34,19 +37,26 @@ Widget* named(Widget* widget, const QString& name)
     return widget;
 }
 
-bool evenlySpaced(const std::vector<std::int64_t>& values)
+/// Without the settings that have no box of their own in the window.
+SweepSettings withOwnBoxesOnly(const SweepSettings& settings)
 {
-    const auto differs = [&](std::int64_t a, std::int64_t b) { return b - a != values[1] - values[0]; };
-    return std::ranges::adjacent_find(values, differs) == values.end();
+    SweepSettings own{.load = settings.load,
+                      .target = settings.target,
+                      .limits = settings.limits,
+                      .grid = settings.grid,
+                      .goal = settings.goal};
+    own.load.followers.clear();
+    return own;
 }
 
 } // namespace
 
-GridPanel::GridPanel(std::size_t maxCells, QWidget* parent)
+GridPanel::GridPanel(QWidget* parent)
     : QScrollArea(parent)
-    , m_maxCells(maxCells)
+
     , m_budget(named(new QSpinBox, u"budget"_s))
-    , m_count(named(new QLabel, u"cell count"_s))
+    , m_others(named(new QLineEdit, u"other settings"_s))
+    , m_complaint(named(new QLabel, u"complaint"_s))
     , m_sweep(named(new QPushButton(u"Sweep"_s), u"sweep"_s))
     , m_breakpoints(named(new QLabel, u"breakpoints"_s))
     , m_sweepBreakpoints(named(new QPushButton(u"Sweep these thresholds"_s), u"sweep breakpoints"_s))
@@ -55,23 +65,24 @@ GridPanel::GridPanel(std::size_t maxCells, QWidget* parent)
 {
     auto* table = new QGridLayout;
     table->setHorizontalSpacing(6);
-    int column = 0;
-    for (const QString& title : {u"from"_s, u"to"_s, u"step"_s}) {
-        table->addWidget(new QLabel(title), 0, ++column);
-        table->setColumnStretch(column, 1);
-    }
-    addAxis(*table, m_levels, u"level"_s, 1, largestSize);
-    addAxis(*table, m_thresholds, u"threshold"_s, 1, 1000);
     m_budget->setRange(1, largestSize);
     m_budget->setSingleStep(1000);
     m_budget->setSuffix(u" bytes"_s);
     m_budget->setToolTip(u"The largest piece, in bytes per partition"_s);
-    table->addWidget(new QLabel(u"budget"_s), 3, 0);
-    table->addWidget(m_budget, 3, 1, 1, 3);
-    table->addWidget(m_count, 4, 0, 1, 3);
-    table->addWidget(m_sweep, 4, 3);
+    m_others->setPlaceholderText(u"hbm_bandwidth=2x; total=past+seq"_s);
+    m_others->setToolTip(plainToolTip(
+        u"NAME=VALUE, with semicolons between them: a target's constants, a dimension that follows others, a knob that is no axis, or the schedule"_s));
+    m_others->setMinimumWidth(m_others->fontMetrics().horizontalAdvance(m_others->placeholderText()) + 16);
+    m_complaint->setTextFormat(Qt::PlainText);
+    m_complaint->setWordWrap(true);
+    table->addWidget(heading(u"In every cell"_s), 0, 0, 1, 2);
+    table->addWidget(new QLabel(u"Budget"_s), 1, 0);
+    table->addWidget(m_budget, 1, 1);
+    table->addWidget(new QLabel(u"Also set"_s), 2, 0);
+    table->addWidget(m_others, 2, 1);
+    table->addWidget(m_sweep, 3, 1, Qt::AlignRight);
+    table->addWidget(m_complaint, 4, 0, 1, 2);
 
-    m_count->setWordWrap(true);
     m_breakpoints->setWordWrap(true);
     m_breakpoints->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_skipped->setSelectionMode(QAbstractItemView::ExtendedSelection);
@@ -79,6 +90,7 @@ GridPanel::GridPanel(std::size_t maxCells, QWidget* parent)
     m_skipped->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_unskip->setEnabled(false);
     connect(m_sweep, &QPushButton::clicked, this, &GridPanel::requestSweep);
+    connect(m_others, &QLineEdit::returnPressed, this, &GridPanel::requestSweep);
     connect(m_sweepBreakpoints, &QPushButton::clicked, this, &GridPanel::breakpointSweepRequested);
     connect(m_unskip, &QPushButton::clicked, this, &GridPanel::unskipSelected);
     connect(m_skipped, &QListWidget::itemSelectionChanged, this,
@@ -97,114 +109,59 @@ GridPanel::GridPanel(std::size_t maxCells, QWidget* parent)
     box->setRowStretch(1, 1);
     for (const int stretched : {1, 2})
         box->setColumnStretch(stretched, 1);
-    setFocusProxy(m_levels.first);
+    setFocusProxy(m_budget);
     setWidget(content);
     setWidgetResizable(true);
     setFrameShape(QFrame::NoFrame);
     setLocale(QLocale::c());
-    setSettings(Grid::standard(), {});
+    setSettings({});
     clearBreakpoints();
 }
 
-void GridPanel::addAxis(QGridLayout& table, Axis& axis, const QString& name, double lowest, double highest)
+void GridPanel::setSettings(const SweepSettings& settings)
 {
-    const int row = table.rowCount();
-    table.addWidget(new QLabel(name), row, 0);
-    axis.first = named(new QDoubleSpinBox, name + u" from"_s);
-    axis.last = named(new QDoubleSpinBox, name + u" to"_s);
-    axis.step = named(new QDoubleSpinBox, name + u" step"_s);
-    int column = 0;
-    for (QDoubleSpinBox* box : {axis.first, axis.last, axis.step}) {
-        box->setDecimals(axis.decimals);
-        box->setRange(box == axis.step ? std::pow(10, -axis.decimals) : lowest, highest);
-        box->setSingleStep(axis.decimals == 0 ? 256 : 0.05);
-        box->setMinimumWidth(box->fontMetrics().horizontalAdvance(u"00000000"_s));
-        table.addWidget(box, row, ++column);
-        connect(box, &QDoubleSpinBox::valueChanged, this, [this, &axis] { readAxis(axis); });
+    m_settings = settings;
+    m_budget->setValue(static_cast<int>(std::min<std::int64_t>(settings.limits.budget.value, largestSize)));
+    m_budget->setEnabled(settings.grid.axisNamed("budget") == nullptr);
+    const Point elsewhere = assignmentsOf(withOwnBoxesOnly(settings));
+    QStringList others;
+    for (const Assignment& assignment : assignmentsOf(settings)) {
+        if (std::ranges::count(elsewhere, assignment) == 0)
+            others << exactQString(assignment.name + '=' + assignment.value);
     }
-}
-
-void GridPanel::setSettings(const Grid& grid, const SplitLimits& limits)
-{
-    m_grid = grid;
-    m_limits = limits;
-    std::vector<std::int64_t> levels(grid.levels.size());
-    std::ranges::transform(grid.levels, levels.begin(), &Bytes::value);
-    showAxis(m_levels, std::move(levels));
-    std::vector<std::int64_t> thresholds(grid.thresholds.size());
-    std::ranges::transform(grid.thresholds, thresholds.begin(), &Threshold::hundredths);
-    showAxis(m_thresholds, std::move(thresholds));
-    updateCount();
-
-    m_budget->setValue(static_cast<int>(std::min<std::int64_t>(limits.budget.value, largestSize)));
+    m_others->setText(others.join(u"; "_s));
+    m_complaint->clear();
     m_skipped->clear();
-    for (const std::string& name : limits.skip)
+    for (const std::string& name : settings.limits.skip)
         m_skipped->addItem(toQString(name));
-}
-
-void GridPanel::showAxis(Axis& axis, std::vector<std::int64_t> values)
-{
-    const double unit = std::pow(10, -axis.decimals);
-    const auto display = [](QDoubleSpinBox* box, double value) {
-        const QSignalBlocker notAnEdit(box);
-        box->setValue(value);
-    };
-    const double first = static_cast<double>(values.front()) * unit;
-    const double last = static_cast<double>(values.back()) * unit;
-    display(axis.first, first);
-    display(axis.last, last);
-    if (values.size() > 1)
-        display(axis.step, (last - first) / static_cast<double>(values.size() - 1));
-    axis.values = std::move(values);
-}
-
-void GridPanel::readAxis(Axis& axis)
-{
-    const auto read = [&](const QDoubleSpinBox* box) {
-        return std::llround(box->value() * std::pow(10, axis.decimals));
-    };
-    axis.values.clear();
-    for (auto value = read(axis.first); value <= read(axis.last) && axis.values.size() <= maxValuesPerKnob;
-         value += read(axis.step))
-        axis.values.push_back(value);
-    updateCount();
-}
-
-void GridPanel::updateCount()
-{
-    const std::size_t cells = m_levels.values.size() * m_thresholds.values.size();
-    QString text = u"%1 × %2 cells"_s.arg(m_levels.values.size()).arg(m_thresholds.values.size());
-    const bool isTooLong = std::max(m_levels.values.size(), m_thresholds.values.size()) > maxValuesPerKnob;
-    if (cells == 0)
-        text = u"A range ends before it starts."_s;
-    else if (isTooLong)
-        text = u"More than %1 values in a range: take larger steps."_s.arg(maxValuesPerKnob);
-    else if (cells > m_maxCells)
-        text = u"More than %1 cells: take larger steps."_s.arg(m_maxCells);
-    else if (!evenlySpaced(m_levels.values) || !evenlySpaced(m_thresholds.values))
-        text += u", in uneven steps"_s;
-    m_count->setText(text);
-    m_sweep->setEnabled(cells > 0 && cells <= m_maxCells && !isTooLong);
 }
 
 void GridPanel::requestSweep()
 {
-    Grid grid;
-    for (const std::int64_t level : m_levels.values)
-        grid.levels.emplace_back(level);
-    for (const std::int64_t hundredths : m_thresholds.values)
-        grid.thresholds.push_back({hundredths});
-    emit sweepRequested(grid, {.budget = Bytes(m_budget->value()), .skip = m_limits.skip});
+    SweepSettings settings = withOwnBoxesOnly(m_settings);
+    settings.limits.budget = Bytes(m_budget->value());
+    const std::string others = m_others->text().toStdString();
+    try {
+        for (const std::string_view text : separated(others, ';')) {
+            if (!text.empty())
+                assign(settings, parseAssignment(text));
+        }
+    } catch (const Error& error) {
+        m_complaint->setText(toQString(error.what()));
+        return;
+    }
+    emit sweepRequested(withGridNarrowed(settings));
 }
 
 void GridPanel::unskipSelected()
 {
-    SplitLimits limits{.budget = m_limits.budget};
+    SweepSettings settings = m_settings;
+    settings.limits.skip.clear();
     for (int row = 0; row < m_skipped->count(); ++row) {
         if (!m_skipped->item(row)->isSelected())
-            limits.skip.push_back(m_limits.skip[static_cast<std::size_t>(row)]);
+            settings.limits.skip.push_back(m_settings.limits.skip[static_cast<std::size_t>(row)]);
     }
-    emit sweepRequested(Grid(m_grid), limits);
+    emit sweepRequested(settings);
 }
 
 void GridPanel::setBreakpoints(Bytes level, const std::vector<Threshold>& breakpoints)

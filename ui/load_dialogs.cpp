@@ -1,5 +1,7 @@
 #include "ui/load_dialogs.h"
 
+#include "core/explore/settings/axes.h"
+#include "core/explore/settings/setting_table.h"
 #include "ui/line_label.h"
 
 #include <QCheckBox>
@@ -102,8 +104,7 @@ LoadOptionsDialog::LoadOptionsDialog(const QString& fileName, const QString& mes
     if (choices.functions.size() > 1)
         addFunctions(*form, choices.functions);
     if (choices.functions.empty()) {
-        addAutoCast(*form);
-        addFloatType(*form);
+        addChoices(*form);
         addParting(*form);
     }
     if (countedOperatorsOf(choices) > 1 || m_options.operators)
@@ -125,34 +126,35 @@ void LoadOptionsDialog::addDimensions(QFormLayout& form, const LoadChoices& choi
     std::map<std::string, std::int64_t> sizes = m_options.dimensions;
     sizes.insert(choices.exampleSizes.begin(), choices.exampleSizes.end());
     for (const std::string& name : choices.dimensions) {
+        if (const auto follower = m_options.followers.find(name); follower != m_options.followers.end()) {
+            form.addRow(plainLabel(toQString(name)), plainLabel(u"follows "_s + toQString(follower->second)));
+            continue;
+        }
         const std::int64_t value = sizes.contains(name) ? sizes[name] : 1;
         m_dimensions[name] = numberBox(toQString(name), 0, largestNumber, static_cast<std::size_t>(value));
         form.addRow(plainLabel(toQString(name)), m_dimensions[name]);
     }
 }
 
-void LoadOptionsDialog::addFloatType(QFormLayout& form)
+void LoadOptionsDialog::addChoices(QFormLayout& form)
 {
-    m_floatType = new QComboBox;
-    m_floatType->setObjectName(u"float type"_s);
-    m_floatType->addItem(u"As in the file"_s);
-    m_floatType->addItem(u"bf16 for all float32, inputs and outputs too"_s, static_cast<int>(DType::BFloat16));
-    m_floatType->addItem(u"f16 for all float32, inputs and outputs too"_s, static_cast<int>(DType::Float16));
-    if (m_options.floatType)
-        m_floatType->setCurrentIndex(std::max(0, m_floatType->findData(static_cast<int>(*m_options.floatType))));
-    form.addRow(u"&Floats"_s, m_floatType);
-}
-
-void LoadOptionsDialog::addAutoCast(QFormLayout& form)
-{
-    m_autoCast = new QComboBox;
-    m_autoCast->setObjectName(u"auto-cast"_s);
-    // In the order of the enumerators.
-    m_autoCast->addItems({u"none: keep the model's types"_s, u"matmult: dots and convolutions in bf16"_s,
-                          u"all: every float32 operator in bf16"_s});
-    m_autoCast->setCurrentIndex(static_cast<int>(m_options.autoCast));
-    m_autoCast->setToolTip(u"As the compiler's --auto-cast. Inputs and outputs keep their types."_s);
-    form.addRow(u"&Auto-cast"_s, m_autoCast);
+    for (const Setting& setting : settingTable()) {
+        if (setting.kind != SettingKind::Choice || !setting.needsGraph)
+            continue;
+        auto* box = m_choices[setting.name] = new QComboBox;
+        box->setObjectName(toQString(setting.name));
+        QStringList values = toQStrings(axisOf(setting.name, std::string_view()).values);
+        const QString current = toQString(setting.textIn({.load = m_options}));
+        if (!values.contains(current))
+            values << current;
+        box->addItems(values);
+        box->setCurrentText(current);
+        form.addRow(plainLabel(toQString(setting.name)), box);
+        QLabel* help = plainLabel(toQString(setting.help));
+        help->setWordWrap(true);
+        help->setForegroundRole(QPalette::PlaceholderText);
+        form.addRow(QString(), help);
+    }
 }
 
 void LoadOptionsDialog::addFunctions(QFormLayout& form, const std::vector<std::string>& names)
@@ -204,18 +206,16 @@ void LoadOptionsDialog::addOperators(QFormLayout& form, const LoadChoices& choic
 
 LoadOptions LoadOptionsDialog::options() const
 {
-    LoadOptions chosen{.dimensions = m_options.dimensions,
-                       .function = m_options.function,
-                       .maxInstructions = m_options.maxInstructions,
-                       .parting = m_options.parting,
-                       // Its boxes show all that there is. A name from before may be one that the file has lost since.
-                       .dropsUnknownNames = true};
+    SweepSettings settings{.load = m_options};
+    for (const auto& [name, box] : m_choices)
+        assign(settings, {name, box->currentText().toStdString()});
+    LoadOptions chosen = settings.load;
+    chosen.part.clear();
+    chosen.operators.reset();
+    // Its boxes show all that there is. A name from before may be one that the file has lost since.
+    chosen.dropsUnknownNames = true;
     for (const auto& [name, box] : m_dimensions)
         chosen.dimensions[name] = box->value();
-    if (m_floatType != nullptr && m_floatType->currentData().isValid())
-        chosen.floatType = static_cast<DType>(m_floatType->currentData().toInt());
-    if (m_autoCast)
-        chosen.autoCast = static_cast<AutoCast>(m_autoCast->currentIndex());
     if (m_parting != nullptr && m_parting->currentData().toBool())
         chosen.part = m_options.part;
     else if (m_parting != nullptr)

@@ -11,7 +11,7 @@ class QSpinBox;
 
 namespace pga {
 
-/// Asks for those of the dimensions, the float type, the function, the parts and the range of operators that apply to a
+/// Asks for those of the dimensions, the types, the function, the parts and the range of operators that apply to a
 /// file.
 class LoadOptionsDialog : public QDialog {
     Q_OBJECT
@@ -27,16 +27,14 @@ public:
 
 private:
     void addDimensions(QFormLayout& form, const LoadChoices& choices);
-    void addAutoCast(QFormLayout& form);
-    void addFloatType(QFormLayout& form);
+    void addChoices(QFormLayout& form);
     void addFunctions(QFormLayout& form, const std::vector<std::string>& names);
     void addParting(QFormLayout& form);
     void addOperators(QFormLayout& form, const LoadChoices& choices);
 
     LoadOptions m_options;
     std::map<std::string, QSpinBox*> m_dimensions;
-    QComboBox* m_autoCast = nullptr;
-    QComboBox* m_floatType = nullptr;
+    std::map<std::string, QComboBox*> m_choices; // By the names of their settings.
     QComboBox* m_function = nullptr;
     QComboBox* m_parting = nullptr;
     QCheckBox* m_takesRange = nullptr;

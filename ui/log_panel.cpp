@@ -29,7 +29,7 @@ void LogPanel::setSweep(const SweepResult& result)
     m_cellOfLine.clear();
     for (const CellId cell : result.grid.cells()) {
         if (result.cells[cell]) {
-            lines << toQString(logLine(*result.cells[cell]));
+            lines << toQString(logLine(result, cell));
             m_cellOfLine.push_back(cell);
         }
     }

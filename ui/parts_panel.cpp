@@ -1,6 +1,5 @@
 #include "ui/parts_panel.h"
 
-#include "core/output/report/parts_report.h"
 #include "ui/inspector/descriptions.h"
 #include "ui/inspector/table_view.h"
 #include "ui/line_label.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explore/sweep/overview.h"
+#include "core/explore/evaluate/overview.h"
 #include "core/passes/profile/score.h"
 
 #include <QWidget>

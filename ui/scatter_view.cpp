@@ -11,10 +11,17 @@
 namespace pga {
 namespace {
 
-void addPoint(QCPGraph& graph, const Score& score)
+QPointF placeOf(const Score& score, const Grid& grid)
+{
+    const TradeOff figures(grid);
+    return {static_cast<double>(figures.timeOf(score).value) / (figures.isOfThroughput ? 1000 : 1),
+            figures.gainOf(score)};
+}
+
+void addPoint(QCPGraph& graph, const Score& score, const Grid& grid)
 {
     if (score.feasible())
-        graph.addData(static_cast<double>(score.cycles.value), score.memeff());
+        graph.addData(placeOf(score, grid).x(), placeOf(score, grid).y());
 }
 
 /// Leaves room around the points, also where they are all one.
@@ -48,9 +55,9 @@ public:
     {
         setAttribute(Qt::WA_TransparentForMouseEvents);
         setFocusPolicy(Qt::NoFocus);
-        xAxis->setLabel(u"cycles (lower is better)"_s);
+
         xAxis->setTicker(QSharedPointer<GroupedTicker>::create());
-        yAxis->setLabel(u"memeff"_s);
+
         front->setLineStyle(QCPGraph::lsStepLeft);
         front->setPen(QPen(QColor(0x21918c), 1.5));
 
@@ -110,20 +117,23 @@ void ScatterView::setSweep(const SweepResult& result)
     if (result == m_result)
         return;
     m_result = result;
+    const bool isOfThroughput = TradeOff(result.grid).isOfThroughput;
+    m_plot->xAxis->setLabel(isOfThroughput ? u"latency in µs (lower is better)"_s : u"cycles (lower is better)"_s);
+    m_plot->yAxis->setLabel(isOfThroughput ? u"items/s a chip"_s : u"memeff"_s);
     for (int index = 0; index < m_plot->graphCount(); ++index)
         m_plot->graph(index)->data()->clear();
     for (const std::optional<Cell>& cell : result.cells) {
         if (cell)
-            addPoint(*m_plot->cells, cell->score);
+            addPoint(*m_plot->cells, cell->score, m_result.grid);
     }
     for (const CellId cell : paretoFrontOf(result))
-        addPoint(*m_plot->front, result.cells[cell]->score);
+        addPoint(*m_plot->front, result.cells[cell]->score, m_result.grid);
     if (result.baseline)
-        addPoint(*m_plot->baseline, *result.baseline);
+        addPoint(*m_plot->baseline, *result.baseline, m_result.grid);
     if (result.stock)
-        addPoint(*m_plot->stock, result.stock->score);
+        addPoint(*m_plot->stock, result.stock->score, m_result.grid);
     if (const CellId winner = winnerOf(result); winner.valid())
-        addPoint(*m_plot->winner, result.cells[winner]->score);
+        addPoint(*m_plot->winner, result.cells[winner]->score, m_result.grid);
 
     // Rescaling keeps the old size of a range that has only one value.
     m_plot->xAxis->setRange(0, 10);
@@ -139,7 +149,7 @@ void ScatterView::setSelected(CellId cell)
     m_selected = cell;
     m_plot->selected->data()->clear();
     if (cell.valid() && m_result.cells[cell])
-        addPoint(*m_plot->selected, m_result.cells[cell]->score);
+        addPoint(*m_plot->selected, m_result.cells[cell]->score, m_result.grid);
     if (isVisible())
         m_plot->replot(QCustomPlot::rpQueuedReplot);
 }
@@ -156,8 +166,8 @@ void ScatterView::setHoverText(std::function<QString(CellId)> describeCell)
 
 QPointF ScatterView::positionOf(CellId cell) const
 {
-    const Score& score = m_result.cells[cell]->score;
-    return m_plot->cells->coordsToPixels(static_cast<double>(score.cycles.value), score.memeff());
+    const QPointF place = placeOf(m_result.cells[cell]->score, m_result.grid);
+    return m_plot->cells->coordsToPixels(place.x(), place.y());
 }
 
 std::vector<CellId> ScatterView::cellsNear(QPointF position) const

@@ -8,7 +8,7 @@
 
 namespace pga {
 
-/// memeff against cycles, a point for each feasible cell, with the Pareto front and the baseline.
+/// The two figures of the trade-off, a point for each feasible cell, with the Pareto front and the baseline.
 class ScatterView : public QWidget {
     Q_OBJECT
 

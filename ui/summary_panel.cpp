@@ -1,5 +1,6 @@
 #include "ui/summary_panel.h"
 
+#include "core/explore/sweep/scenario.h"
 #include "ui/text.h"
 
 #include <QBoxLayout>
@@ -12,7 +13,12 @@
 namespace pga {
 namespace {
 
-QString scoreCells(const SummaryContent::Row& row, Cycles bound)
+QString timeText(Cycles time, bool asDuration)
+{
+    return asDuration ? toQString(durationText(time)).replace(u' ', u"&nbsp;"_s) : grouped(time.value);
+}
+
+QString scoreCells(const SummaryContent::Row& row, bool showsThroughput, bool showsBound)
 {
     const std::optional<Score>& score = row.score;
     if (!score)
@@ -20,32 +26,35 @@ QString scoreCells(const SummaryContent::Row& row, Cycles bound)
     if (!score->feasible())
         return u"<td colspan=3 align=right>infeasible</td>"_s;
     return u"<td align=right>%1</td><td align=right>&nbsp;%2</td><td align=right>%3</td>"_s.arg(
-        QString::number(score->memeff(), 'f', 3), grouped(score->cycles.value),
-        row.isBounded && bound > Cycles(0) ? excessText(score->cycles, bound) : QString());
+        showsThroughput ? toQString(figureText(score->itemsPerSecond())) : QString::number(score->memeff(), 'f', 3),
+        timeText(showsThroughput ? score->latency() : score->cycles, showsThroughput),
+        showsBound && row.bound > Cycles(0) ? excessText(score->cycles, row.bound) : QString());
 }
 
 /// Where it is narrow, the distances from the bound give way.
 QString tableOf(const SummaryContent& content, const QColor& stripe, bool isNarrow)
 {
-    const Cycles shownBound = isNarrow ? Cycles() : content.bound;
+    const bool showsBound = !isNarrow && content.bound > Cycles(0);
     if (content.rows.empty())
         return {};
     QString html = u"<table width='100%' cellspacing=0 cellpadding=1 style='margin-bottom: 7px'>"
-                   "<tr class=faint><td></td><td align=right>memeff</td>"
-                   "<td align=right>cycles</td><td align=right>%1</td></tr>"_s.arg(shownBound > Cycles(0) ? u"bound"_s
-                                                                                                          : QString());
+                   "<tr class=faint><td></td><td align=right>%1</td>"
+                   "<td align=right>%2</td><td align=right>%3</td></tr>"_s.arg(
+                       content.showsThroughput ? u"items/s"_s : u"memeff"_s,
+                       content.showsThroughput ? u"latency"_s : u"cycles"_s, showsBound ? u"bound"_s : QString());
     bool striped = true;
     for (const SummaryContent::Row& row : content.rows) {
         html += u"<tr %1><td>%2 <span class=faint>%3</span></td>%4</tr>"_s.arg(
             striped ? u"bgcolor='%1'"_s.arg(stripe.name()) : QString(), row.role.toHtmlEscaped(),
-            row.detail.toHtmlEscaped().replace(u", "_s, u",&nbsp;"_s), scoreCells(row, shownBound));
+            row.detail.toHtmlEscaped().replace(u", "_s, u",&nbsp;"_s),
+            scoreCells(row, content.showsThroughput, showsBound));
         striped = !striped;
     }
     for (const auto& [name, cycles] :
          {std::pair(u"Lower bound"_s, content.bound), std::pair(u"Roofline"_s, content.roofline)}) {
         if (cycles > Cycles(0))
             html += u"<tr class=faint><td colspan=2>%1</td><td align=right>%2</td><td></td></tr>"_s.arg(
-                name, grouped(cycles.value));
+                name, timeText(cycles, content.showsThroughput));
     }
     return html + u"</table>"_s;
 }

@@ -20,7 +20,7 @@ struct SummaryContent {
         QString role; ///< "Winner"
         QString detail; ///< "(2560, 1.30)"
         std::optional<Score> score;
-        bool isBounded = true; ///< Whether the lower bound holds for it.
+        Cycles bound{}; ///< Its own lower bound; 0 if that is unknown.
     };
     struct Link {
         QString label{};
@@ -42,9 +42,10 @@ struct SummaryContent {
     QString introduction{}; ///< For a newcomer.
     QString headline{};
     std::vector<Row> rows{};
-    Cycles bound{}; ///< The lower bound; 0 if it is unknown.
+    Cycles bound{}; ///< The lower bound of the selected cell; 0 if it is unknown.
     Cycles roofline{}; ///< 0 unless it is a graph.
     bool isLowered = false;
+    bool showsThroughput = false; ///< Latency and throughput take the place of memeff and cycles.
     std::vector<Section> sections{};
     QStringList caveats{}; ///< What the numbers are and are not.
 };

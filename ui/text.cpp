@@ -84,6 +84,28 @@ QString knobsText(Knobs knobs)
     return u"(%1, %2)"_s.arg(knobs.level.value).arg(thresholdText(knobs.threshold));
 }
 
+QString valueText(const Axis& axis, std::size_t index)
+{
+    const QString label = toQString(axis.labelAt(index));
+    return axis.name == "threshold" ? QString::number(label.toDouble(), 'f', 2) : label;
+}
+
+QString cellText(const Grid& grid, CellId cell)
+{
+    QStringList values;
+    for (const Axis* axis : grid.axes())
+        values << valueText(*axis, grid.indexOn(*axis, cell));
+    return u'(' + values.join(u", "_s) + u')';
+}
+
+QString pointText(const Grid& grid, CellId cell)
+{
+    QStringList values;
+    for (const Axis* axis : grid.axes())
+        values << toQString(axis->name) + u' ' + valueText(*axis, grid.indexOn(*axis, cell));
+    return values.join(u", "_s);
+}
+
 QString plainToolTip(const QString& text)
 {
     // Qt wraps rich tool tips early, which suits only those with long sentences.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/support/units.h"
-#include "core/passes/split/knobs.h"
+#include "core/explore/settings/grid.h"
 
 #include <QStringList>
 
@@ -38,6 +38,13 @@ QString thresholdText(Threshold threshold);
 
 /// "(2560, 1.30)"
 QString knobsText(Knobs knobs);
+
+/// An axis's value as the maps show it.
+QString valueText(const Axis& axis, std::size_t index);
+/// "(2560, 1.30)" or "(8, trn2)"
+QString cellText(const Grid& grid, CellId cell);
+/// "level 2560, threshold 1.30"
+QString pointText(const Grid& grid, CellId cell);
 
 /// A tool tip that shows `text` as it is, with its line breaks, even if it looks like markup.
 QString plainToolTip(const QString& text);

@@ -8,6 +8,7 @@ add_executable(pga
     invocation.cpp
     main.cpp
     profile_command.cpp
+    settings_command.cpp
     suite_command.cpp
     sweep_command.cpp
     tune_command.cpp)

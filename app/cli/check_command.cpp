@@ -9,17 +9,23 @@
 namespace pga::cli {
 namespace {
 
-ExitStatus runCheck(Invocation& invocation, const std::string& path)
+struct CheckFlags {
+    std::string record;
+    std::vector<std::string> targets;
+};
+
+ExitStatus runCheck(Invocation& invocation, const CheckFlags& flags)
 {
+    const std::string& path = flags.record;
     const Record record = readRecord(path);
-    const Check check =
-        checkRecord(record, readInput(invocation.file), invocation.settings.target, invocation.executor());
+    const Check check = checkRecord(record, readInput(invocation.file), flags.targets, invocation.executor());
     invocation.state(check.warnings);
     const Score winner = winningScoreOf(record.result);
     invocation.report(
         [&](JsonWriter& json) {
             json.member("verdict", agreementNames[check.agreement]).member("headline", check.headline);
-            writeApproximation(json.member("differences", check.differences), record.overview.stats, winner);
+            writeApproximation(json.member("differences", check.differences),
+                               leadingOverviewOf(record.result, record.overview).stats, winner);
             writeSettingsMember(json, record.settings());
         },
         [&] {
@@ -32,7 +38,8 @@ ExitStatus runCheck(Invocation& invocation, const std::string& path)
                                 + " more; --json lists all");
             }
             return printable(path + ": " + check.headline) + "\n" + notesText(lines)
-                + approximationText(record.overview.stats, winner, "the recorded winner's");
+                + approximationText(leadingOverviewOf(record.result, record.overview).stats, winner,
+                                    "the recorded winner's");
         });
     return statusOf(check.agreement == Agreement::Agrees);
 }
@@ -41,13 +48,15 @@ ExitStatus runCheck(Invocation& invocation, const std::string& path)
 
 void addCheckCommand(Invocation& invocation)
 {
-    const auto record = std::make_shared<std::string>();
+    const auto flags = std::make_shared<CheckFlags>();
     Arguments arguments = invocation.addCommand("check", "Run a recorded sweep again, and say what differs",
-                                                [&invocation, record] { return runCheck(invocation, *record); });
-    arguments.addPositional("RUN.json", "A record from `pga sweep --record`", *record);
+                                                [&invocation, flags] { return runCheck(invocation, *flags); });
+    arguments.addPositional("RUN.json", "A record from `pga sweep --record`", flags->record);
     arguments.addPositional("FILE", "The module that it was made from; - for standard input", invocation.file);
-    arguments.addOption("--target", "NAME|FILE", "The target (default: the built-in one that the record names)",
-                        invocation.settings.target);
+    arguments.addOption(
+        "--target", "NAME|FILE",
+        "The target (default: the built-in one that the record names); repeatable, for the files on an axis",
+        [flags](const std::string& text) { flags->targets.push_back(text); });
     addJobsOption(arguments, invocation.jobs);
 }
 

@@ -8,22 +8,32 @@ namespace pga::cli {
 
 constexpr const char* baselineHelp = "Take the module as it is, instead of a cell";
 
-/// Of the chosen cell, or of the baseline. Null if the winner is wanted and there is none.
-inline std::shared_ptr<const Inspection> chosenInspection(Invocation& invocation, const Subject& module, bool baseline)
+/// The cell that the options choose, or the baseline. Nothing if the winner is wanted and there is none.
+inline std::optional<ChosenCell> chosenCell(Invocation& invocation, bool baseline)
 {
-    const Study& study = module.study();
-    if (baseline && (invocation.level || invocation.threshold))
-        throw Error(ErrorKind::BadSetting, "--baseline", "the baseline has no --level or --threshold");
-    if (baseline)
-        return inspect(study, std::nullopt);
-    const std::optional<Knobs> knobs = invocation.chosenKnobs(module);
-    return knobs ? inspect(study, knobs, {}, invocation.settings.grid.levels) : nullptr;
+    const SweepSettings& settings = invocation.settings;
+    if (baseline && (settings.level || settings.threshold || !settings.grid.isOfKnobs()))
+        throw Error(ErrorKind::BadSetting, "--baseline", "the baseline has no --level or --threshold, and no axes");
+    const Subject module = invocation.open();
+    return baseline ? ChosenCell{module, Baseline()} : invocation.chooseCell(module);
+}
+
+inline std::shared_ptr<const Inspection> inspectionOf(const Invocation& invocation, const ChosenCell& cell)
+{
+    return inspect(cell.study(), cell.splitting, {}, levelsOf(invocation.settings.grid));
+}
+
+/// Null if there is no such cell.
+inline std::shared_ptr<const Inspection> chosenInspection(Invocation& invocation, bool baseline)
+{
+    const std::optional<ChosenCell> cell = chosenCell(invocation, baseline);
+    return cell ? inspectionOf(invocation, *cell) : nullptr;
 }
 
 /// The same for a command that needs a run. Null, with a warning, also if the cell is infeasible.
 inline std::shared_ptr<const Inspection> chosenRun(Invocation& invocation, bool baseline)
 {
-    std::shared_ptr<const Inspection> inspection = chosenInspection(invocation, invocation.open(), baseline);
+    std::shared_ptr<const Inspection> inspection = chosenInspection(invocation, baseline);
     if (!inspection || inspection->score.feasible())
         return inspection;
     warn(invocation.file + ": " + inspection->infeasibleText());

@@ -101,7 +101,6 @@ void addCodeCommand(Invocation& invocation)
     arguments.addPositional(
         "NAME", "An operator, a tensor, or one of an operator's instructions (default: the costliest operator)",
         flags->name, false);
-    invocation.addCellOptions(arguments);
     arguments.addFlag("--tensor", "Take NAME for a tensor, even if an operator has that name", flags->isTensor);
     arguments.addFlag("--baseline", baselineHelp, flags->baseline);
 }

@@ -16,5 +16,6 @@ void addApplyCommand(Invocation& invocation);
 void addLowerCommand(Invocation& invocation);
 void addCheckCommand(Invocation& invocation);
 void addDiffCommand(Invocation& invocation);
+void addSettingsCommand(Invocation& invocation);
 
 } // namespace pga::cli

@@ -3,7 +3,7 @@
 #include "core/base/support/ascii.h"
 #include "core/base/support/error.h"
 #include "core/base/support/printable.h"
-#include "core/explore/sweep/settings_text.h"
+#include "core/explore/settings/values.h"
 #include "core/output/report/approximation_report.h"
 #include "core/output/report/inspection_report.h"
 #include "core/output/report/json_report.h"
@@ -21,7 +21,7 @@ constexpr std::size_t listedChanges = 24;
 /// What a cell is compared against.
 struct Pin {
     bool isWinner = false;
-    std::optional<Knobs> knobs{}; ///< None for the baseline.
+    Splitting splitting{};
 };
 
 struct CompareFlags {
@@ -41,7 +41,7 @@ Pin parsePin(const std::string& text)
     const std::optional<Knobs> knobs = word == "stock" ? stockKnobs : parseKnobs(text);
     if (!knobs)
         throw Error(ErrorKind::BadSetting, {}, "'" + text + "' is not stock, baseline, winner or LEVEL,THRESHOLD");
-    return {.knobs = knobs};
+    return {.splitting = *knobs};
 }
 
 std::string signedText(std::int64_t number)
@@ -86,7 +86,8 @@ std::string comparisonText(const Comparison& comparison, bool listsAll)
 /// Both as they are, or both in the pinned cell. Null if a winner is wanted and there is none.
 std::shared_ptr<const Comparison> compareFiles(Invocation& invocation, const CompareFlags& flags)
 {
-    if (flags.pin && (invocation.level || invocation.threshold))
+    const SweepSettings given = invocation.settings;
+    if (flags.pin && (given.level || given.threshold))
         throw Error(ErrorKind::BadSetting, "--pin",
                     "it names the cell of both modules, so leave out --level and --threshold");
     const Subject before = invocation.open();
@@ -96,33 +97,39 @@ std::shared_ptr<const Comparison> compareFiles(Invocation& invocation, const Com
     invocation.settings.load.dropsUnknownNames = true;
     const Subject after = invocation.open(flags.otherFile);
     const Pin pin = flags.pin.value_or(Pin());
-    const auto knobsOf = [&](const Subject& side) { return pin.isWinner ? invocation.chosenKnobs(side) : pin.knobs; };
-    const ModuleSide first{before.study(), invocation.file, knobsOf(before)};
-    const ModuleSide second{after.study(), flags.otherFile, knobsOf(after)};
-    if (pin.isWinner && !(first.knobs && second.knobs))
+    const auto cellOf = [&](const Subject& side) {
+        return pin.isWinner ? invocation.chooseCell(side) : ChosenCell{side, pin.splitting};
+    };
+    const std::optional<ChosenCell> first = cellOf(before);
+    const std::optional<ChosenCell> second = cellOf(after);
+    if (!first || !second)
         return nullptr;
-    const Knobs ours{invocation.level.value_or(stockKnobs.level), invocation.threshold.value_or(stockKnobs.threshold)};
-    return compareModules(first, second, first.knobs ? std::nullopt : std::optional(ours));
+    return compareModules({first->study(), invocation.file, first->splitting},
+                          {second->study(), flags.otherFile, second->splitting},
+                          isBaseline(first->splitting) ? std::optional(given.knobs()) : std::nullopt);
 }
 
 /// Null if the winner is wanted and there is none.
 std::shared_ptr<const Comparison> compareWithPin(Invocation& invocation, const CompareFlags& flags)
 {
     const Subject subject = invocation.open();
-    const Study& study = subject.study();
-    const std::optional<Knobs> knobs = invocation.chosenKnobs(subject);
-    if (!knobs)
+    const std::optional<ChosenCell> cell = invocation.chooseCell(subject);
+    if (!cell)
         return nullptr;
-    Pin pin = flags.pin.value_or(Pin{.knobs = stockKnobs});
-    if (pin.isWinner) {
-        invocation.level.reset();
-        invocation.threshold.reset();
-        pin.knobs = invocation.chosenKnobs(subject);
-        if (!pin.knobs)
-            return nullptr;
-    }
+    const Pin pin = flags.pin.value_or(Pin{.splitting = stockKnobs});
+    Subject unnamed = subject;
+    unnamed.settings.level.reset();
+    unnamed.settings.threshold.reset();
+    const std::optional<ChosenCell> pinned =
+        pin.isWinner ? invocation.chooseCell(unnamed) : ChosenCell{subject, pin.splitting};
+    if (!pinned)
+        return nullptr;
     // No reasons are shown, so no other levels are needed.
-    const auto comparison = compareCells(inspect(study, pin.knobs, {}, {}), inspect(study, knobs, {}, {}));
+    const auto before = inspect(pinned->study(), pinned->splitting, {}, {});
+    const auto after = inspect(cell->study(), cell->splitting, {}, {});
+    if (!haveOneModuleAndTarget(before->study, after->study))
+        return compareAcrossSettings(before, after);
+    const auto comparison = compareCells(before, after);
     return measureChanges(*comparison, invocation.executor(), {}, flags.measured);
 }
 
@@ -175,7 +182,6 @@ void addCompareCommand(Invocation& invocation)
                                    [&invocation, flags] { return runCompare(invocation, *flags); });
     arguments.addPositional("OTHER", "A second module, whose pieces are set against ours in the stock cell of FILE",
                             flags->otherFile, false);
-    invocation.addCellOptions(arguments);
     arguments.addOption("--pin", "CELL",
                         "Compare against stock (default), baseline, winner or LEVEL,THRESHOLD. With OTHER: the cell of "
                         "both modules (default: baseline)",

@@ -113,7 +113,7 @@ std::string scoreText(const Inspection& inspection)
 
 ExitStatus runExplain(Invocation& invocation, const InspectFlags& flags)
 {
-    const auto inspection = chosenInspection(invocation, invocation.open(), flags.baseline);
+    const auto inspection = chosenInspection(invocation, flags.baseline);
     if (!inspection)
         return ExitStatus::Negative;
     const TensorFilter filter = flags.all || invocation.json ? TensorFilter::All : TensorFilter::Notable;
@@ -141,16 +141,17 @@ ExitStatus runExplain(Invocation& invocation, const InspectFlags& flags)
 
 ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
 {
-    const Subject subject = invocation.open(invocation.file);
-    const auto chosen = chosenInspection(invocation, subject, flags.baseline);
-    if (!chosen)
+    const std::optional<ChosenCell> cell = chosenCell(invocation, flags.baseline);
+    if (!cell)
         return ExitStatus::Negative;
+    const auto chosen = inspectionOf(invocation, *cell);
     const Inspection& inspection = *chosen;
     const Study& study = inspection.study;
-    const std::optional<Knobs>& knobs = inspection.knobs;
+    const Knobs* knobs = inspection.knobs();
     const std::vector<TensorId> tensors =
         inspection.tensorIndex.find(inspection, {.filter = flags.all ? TensorFilter::All : TensorFilter::Notable});
-    const std::vector<Remedy> remedies = flags.noRemedies ? std::vector<Remedy>() : findRemedies(subject, inspection);
+    const std::vector<Remedy> remedies =
+        flags.noRemedies ? std::vector<Remedy>() : findRemedies(cell->module, inspection, invocation.executor());
     const auto writeMembers = [&](JsonWriter& json) {
         writeRunMembers(json, inspection);
         writeOverviewMembers(json, study.overview());
@@ -184,7 +185,7 @@ ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
 
 ExitStatus runTrace(Invocation& invocation, const InspectFlags& flags)
 {
-    const auto inspection = chosenInspection(invocation, invocation.open(), flags.baseline);
+    const auto inspection = chosenInspection(invocation, flags.baseline);
     if (!inspection)
         return ExitStatus::Negative;
     if (inspection->score.feasible())
@@ -203,10 +204,7 @@ void addInspectCommands(Invocation& invocation)
     const auto flags = std::make_shared<InspectFlags>();
     const auto add = [&](const std::string& name, const std::string& help,
                          ExitStatus (*run)(Invocation&, const InspectFlags&)) {
-        Arguments arguments =
-            invocation.addSweepCommand(name, help, [&invocation, flags, run] { return run(invocation, *flags); });
-        invocation.addCellOptions(arguments);
-        return arguments;
+        return invocation.addSweepCommand(name, help, [&invocation, flags, run] { return run(invocation, *flags); });
     };
 
     add("explain", "Give one cell's decision on each tensor", runExplain)

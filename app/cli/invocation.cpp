@@ -3,13 +3,10 @@
 #include "app/complaints.h"
 #include "core/base/support/error.h"
 #include "core/base/support/printable.h"
-#include "core/explore/sweep/settings_text.h"
 #include "core/explore/sweep/summary.h"
-#include "core/explore/sweep/sweep.h"
 #include "core/explore/threads/pool_executor.h"
 #include "core/output/report/json_report.h"
 #include "core/output/report/text_report.h"
-#include "core/readers/bir/bir_writer.h"
 
 #include <unistd.h>
 
@@ -28,7 +25,7 @@ void printToOutput(std::string_view text)
 
 Invocation::Invocation()
     : m_commandLine(
-          "pga", "Sweeps the tensor splitter's settings for an AWS Trainium program, in simulation.",
+          "pga", "Simulates an AWS Trainium program over any two settings; by default, those of the tensor splitter.",
           "Exit status: 0 done, 1 a negative answer (nothing feasible, a check that differs), 2 bad input or usage.")
 {
 }
@@ -61,14 +58,6 @@ Arguments Invocation::addSweepCommand(const std::string& name, const std::string
     return arguments;
 }
 
-void Invocation::addCellOptions(Arguments& arguments)
-{
-    arguments.addOption("--level", "BYTES", "The cell's level (default: the winner's)",
-                        [this](const std::string& text) { level = parseBytes(text); });
-    arguments.addOption("--threshold", "FACTOR", "The cell's threshold (default: the winner's)",
-                        [this](const std::string& text) { threshold = parseThreshold(text); });
-}
-
 void Invocation::addOutputOption(Arguments& arguments, const std::string& help, bool required)
 {
     arguments.addOption("-o,--output", "OUT", help, output, required);
@@ -89,18 +78,10 @@ ExitStatus Invocation::run(int argc, const char* const* argv)
 
 Subject Invocation::open(const std::string& path)
 {
-    SweepSettings chosen = settings;
-    if (chosen.load.parting == Parting::IfLarge)
-        chosen.load.parting = Parting::Whole;
-    const Subject all = openSubject(readInput(path), chosen);
-    spare(all.files());
-    try {
-        Subject module = all.partOf(all.studies.size() == 1 ? PartId(0) : partNamed(all.overview, {}));
-        state(module);
-        return module;
-    } catch (const Error& error) {
-        throw error.inFile(all.input.name);
-    }
+    Subject module = openModule(readInput(path), settings);
+    spare(module.files());
+    state(module);
+    return module;
 }
 
 Subject Invocation::openAnySize()
@@ -109,6 +90,13 @@ Subject Invocation::openAnySize()
     spare(subject.files());
     state(subject);
     return subject;
+}
+
+void Invocation::refuseKnobs() const
+{
+    if (settings.level || settings.threshold)
+        throw Error(ErrorKind::BadSetting, "--set",
+                    "this command splits nothing; for a cell, use `pga sweep` or `pga apply`");
 }
 
 void Invocation::state(const Subject& subject)
@@ -140,56 +128,42 @@ Executor& Invocation::executor()
     return *m_executor;
 }
 
-SweepResult Invocation::sweepGrid(Studies studies, const Grid& grid)
+SweepListener Invocation::progressFor(const Grid& grid)
 {
-    SweepListener listener;
-    std::size_t done = 0;
-    listener.cellScored = [&](CellId, const Cell&) {
-        showProgress(++done < grid.size() ? std::to_string(done) + " of " + std::to_string(grid.size()) + " cells"
-                                          : "");
-    };
-    SweepResult result(grid, settings.objective);
-    try {
-        sweep(studies, result, executor(), listener);
-    } catch (const std::bad_alloc&) {
-        // The finished cells are still shown, but not where a program expects other text.
-        for (const std::optional<Cell>& cell : result.cells) {
-            if (cell)
-                (json || outputIsStandard() ? std::cerr : std::cout) << logLine(*cell) << '\n';
-        }
-        throw;
-    }
-    return result;
-}
-
-bool Invocation::sweepsByParts(const Subject& module) const
-{
-    const LoadOptions& load = settings.load;
-    return module.isGraph() && load.parting == Parting::IfLarge && load.part.empty()
-        && module.overview.stats.instructions > load.mostSweptWhole;
+    return {.cellScored = [done = std::size_t(), total = grid.size()](CellId, const Cell&) mutable {
+        showProgress(++done < total ? std::to_string(done) + " of " + std::to_string(total) + " cells" : "");
+    }};
 }
 
 std::optional<SweepResult> Invocation::sweepForWinner(const Subject& module)
 {
-    SweepResult result = sweepGrid(sweepsByParts(module) ? withParting(module, Parting::Always) : module,
-                                   {level ? std::vector{*level} : settings.grid.levels,
-                                    threshold ? std::vector{*threshold} : settings.grid.thresholds});
+    SweepResult result = pga::sweepForWinner(module, settings.load.parting, executor(),
+                                             progressFor(withGridNarrowed(module.settings).grid));
     if (!winnerOf(result).valid()) {
         warn(module.input.name
-             + ": no cell is feasible, so there is no winner; name a cell with --level and --threshold");
+             + (result.goal.maxLatency ? ": no cell runs within the latency" : ": no cell is feasible")
+             + ", so there is no winner; name a cell with --level and --threshold");
         return std::nullopt;
     }
-    if (!level && !threshold && !m_advice)
+    if (!module.settings.level && !module.settings.threshold && !m_advice)
         stateAdviceOf(result);
     return result;
 }
 
-std::optional<Knobs> Invocation::chosenKnobs(const Subject& module)
+std::optional<ChosenCell> Invocation::chooseCell(const Subject& module, bool asApplied)
 {
-    if (level && threshold)
-        return Knobs{*level, *threshold};
-    const std::optional<SweepResult> result = sweepForWinner(module);
-    return result ? knobsFor(Advice::Winner, *result) : std::nullopt;
+    std::optional<ChosenCell> chosen;
+    if (namesOneCell(module.settings)) {
+        chosen = namedCellOf(module);
+    } else if (const std::optional<SweepResult> swept = sweepForWinner(module)) {
+        const bool isOpen = !module.settings.level && !module.settings.threshold;
+        chosen = cellFor(asApplied && isOpen ? appliedOf(*swept) : Advice::Winner, module, *swept);
+    }
+    if (chosen && !module.settings.grid.changesOnlyKnobs()) {
+        m_statedSettings.reset();
+        state(chosen->module);
+    }
+    return chosen;
 }
 
 bool Invocation::outputIsStandard() const
@@ -215,7 +189,7 @@ void Invocation::writeOutput(const std::function<void(const TextSink&)>& produce
 
 void Invocation::writeModule(const Module& module, const Study& study) const
 {
-    writeOutput([&](const TextSink& sink) { writeBir(module, sink, study.target().arch); });
+    writeOutput([&](const TextSink& sink) { pga::writeModule(module, study, sink); });
 }
 
 void Invocation::report(const std::function<void(JsonWriter&)>& writeMembers,

@@ -1,10 +1,8 @@
 #pragma once
 
 #include "app/options.h"
-#include "core/base/support/files.h"
 #include "core/base/support/json_writer.h"
-#include "core/explore/sweep/studies.h"
-#include "core/explore/threads/executor.h"
+#include "core/explore/sweep/choose.h"
 
 namespace pga::cli {
 
@@ -19,8 +17,6 @@ public:
     /// The same with FILE, and with the sweep's options too.
     Arguments addFileCommand(const std::string& name, const std::string& help, std::function<ExitStatus()> action);
     Arguments addSweepCommand(const std::string& name, const std::string& help, std::function<ExitStatus()> action);
-    /// --level and --threshold, for chosenKnobs.
-    void addCellOptions(Arguments& arguments);
     void addOutputOption(Arguments& arguments, const std::string& help, bool required = true);
 
     ExitStatus run(int argc, const char* const* argv);
@@ -31,6 +27,8 @@ public:
     /// The same for a command that needs one module: the whole, or the part that --part names.
     Subject open(const std::string& path);
     Subject open() { return open(file); }
+    /// For a command that takes the module as it is, and so would not heed a knob that --set gives.
+    void refuseKnobs() const;
     /// Prints the warnings that are new, and keeps them and the first settings for the report.
     void state(const Subject& subject);
     void state(const std::vector<std::string>& warnings);
@@ -38,19 +36,19 @@ public:
     void stateAdviceOf(const SweepResult& result);
 
     Executor& executor();
-    /// With progress on a terminal.
-    SweepResult sweepGrid(Studies studies, const Grid& grid);
-    /// The sweep that settles what --level and --threshold leave open. It is the one of `pga sweep`, and so by parts
-    /// for a module that is too large to be swept whole. The report gives its advice. Without a winner, this says so
-    /// and gives nothing.
+    /// Shows a sweep's progress on a terminal.
+    static SweepListener progressFor(const Grid& grid);
+    /// The report gives its advice. Without a winner, this says so and gives nothing.
     std::optional<SweepResult> sweepForWinner(const Subject& module);
-    bool sweepsByParts(const Subject& module) const;
-    /// Those of the cell that --level and --threshold name, or else of that winner.
-    std::optional<Knobs> chosenKnobs(const Subject& module);
+    /// The cell that the options name, or else that winner. With `asApplied`, it is what the advice prefers to the
+    /// winner.
+    std::optional<ChosenCell> chooseCell(const Subject& module, bool asApplied = false);
 
     /// Prints a finished report where reports go.
     void print(const std::string& report) const;
 
+    /// Then reports give way, and go to standard error.
+    bool outputIsStandard() const;
     /// Throws Error if `output` is one of these.
     void spare(const std::vector<std::filesystem::path>& inputs) const;
     /// Writes JSON to `output`, or for "-" to standard output.
@@ -65,13 +63,8 @@ public:
     std::string file;
     std::string output;
     bool json = false;
-    std::optional<Bytes> level;
-    std::optional<Threshold> threshold;
 
 private:
-    /// Then reports give way, and go to standard error.
-    bool outputIsStandard() const;
-
     CommandLine m_commandLine;
     ExitStatus m_status = ExitStatus::Done;
     std::unique_ptr<Executor> m_executor;

@@ -21,5 +21,6 @@ int main(int argc, char** argv)
     addLowerCommand(invocation);
     addCheckCommand(invocation);
     addDiffCommand(invocation);
+    addSettingsCommand(invocation);
     return static_cast<int>(invocation.run(argc, argv));
 }

@@ -11,6 +11,7 @@ namespace {
 
 ExitStatus runProfile(Invocation& invocation)
 {
+    invocation.refuseKnobs();
     const Subject subject = invocation.openAnySize();
     const Overview& overview = subject.overview;
     const Score score = baselineOf(subject, invocation.executor());

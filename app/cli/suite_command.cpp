@@ -45,7 +45,8 @@ SuiteListener progressOf(const SuiteResult& result, std::size_t& done)
 ExitStatus runSuite(Invocation& invocation, const SuiteFlags& flags)
 {
     invocation.file = flags.paths.front();
-    SuiteResult result = planSuite({{flags.paths.begin(), flags.paths.end()}, invocation.settings, flags.varied});
+    SuiteResult result =
+        planSuite({{flags.paths.begin(), flags.paths.end()}, withGridNarrowed(invocation.settings), flags.varied});
     invocation.spare(result.files());
     if (isRecordFile(invocation.output))
         throw Error(ErrorKind::BadSetting, {}, "this would overwrite a record; choose another name", invocation.output);
@@ -63,7 +64,10 @@ ExitStatus runSuite(Invocation& invocation, const SuiteFlags& flags)
         invocation.writeOutput([&](const TextSink& sink) { sink(suiteCsv(result)); });
     const bool hasAny =
         std::ranges::any_of(result.modules, [](const SuiteModule& module) { return module.outcome != nullptr; });
-    return hasAny ? statusOf(bestOf(cellsOf(result)).valid()) : ExitStatus::BadInput;
+    const SuiteCells cells = cellsOf(result);
+    const bool isAnswered =
+        result.canHaveBest() ? bestOf(cells).valid() : std::ranges::any_of(cells, &SuiteCell::feasible);
+    return hasAny ? statusOf(isAnswered) : ExitStatus::BadInput;
 }
 
 } // namespace

@@ -1,10 +1,12 @@
 #include "app/cli/commands.h"
 #include "core/explore/record/record_file.h"
+#include "core/explore/settings/values.h"
 #include "core/explore/sweep/reference.h"
-#include "core/explore/sweep/settings_text.h"
 #include "core/output/report/json_report.h"
 #include "core/output/report/sensitivity_report.h"
 #include "core/output/report/text_report.h"
+
+#include <iostream>
 
 namespace pga::cli {
 namespace {
@@ -27,19 +29,37 @@ bool save(const Invocation& invocation, const Record& record)
     }
 }
 
+void sweepAsFarAsMemoryLasts(Invocation& invocation, const Subject& subject, SweepResult& result)
+{
+    try {
+        sweep(subject, result, invocation.executor(), Invocation::progressFor(result.grid));
+    } catch (const std::bad_alloc&) {
+        // The finished cells are still shown, but not where a program expects other text.
+        for (const CellId id : result.grid.cells()) {
+            if (result.cells[id])
+                (invocation.json || invocation.outputIsStandard() ? std::cerr : std::cout)
+                    << logLine(result, id) << '\n';
+        }
+        throw;
+    }
+}
+
 ExitStatus runSweep(Invocation& invocation, const SweepFlags& flags)
 {
+    invocation.settings = withGridNarrowed(invocation.settings);
     const Subject subject = invocation.openAnySize();
-    SweepResult result = invocation.settings.emptyResult();
+    SweepResult result(subject.settings.grid, subject.settings.goal);
     if (flags.reference)
         referenceSweep(subject, result);
     else
-        result = invocation.sweepGrid(subject, result.grid);
+        sweepAsFarAsMemoryLasts(invocation, subject, result);
+    invocation.state(cellWarningsOf(result, subject.overview));
+
     std::optional<Sensitivity> sensitivity;
     if (flags.schedules > 0)
         sensitivity = testSensitivity(subject, result, flags.schedules, invocation.executor());
 
-    ExitStatus status = statusOf(winnerOf(result).valid());
+    ExitStatus status = statusOf(hasAnswer(result));
     if (flags.records) {
         Record record = makeRecord(subject, result);
         record.sensitivity = sensitivity;
@@ -60,8 +80,9 @@ ExitStatus runSweep(Invocation& invocation, const SweepFlags& flags)
 void addSweepCommand(Invocation& invocation)
 {
     const auto flags = std::make_shared<SweepFlags>();
-    Arguments arguments = invocation.addSweepCommand("sweep", "Score every cell of the grid, and pick the winner",
-                                                     [&invocation, flags] { return runSweep(invocation, *flags); });
+    Arguments arguments =
+        invocation.addSweepCommand("sweep", "Score every cell of a map of two settings, and pick the winner",
+                                   [&invocation, flags] { return runSweep(invocation, *flags); });
     arguments.addOption("--record", "RUN.json", "Also write a record, for check, apply and diff; - for standard output",
                         [&invocation, flags](const std::string& path) {
                             flags->records = true;

@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
 #include "core/base/support/printable.h"
-#include "core/explore/sweep/settings_text.h"
+#include "core/explore/settings/values.h"
 #include "core/explore/sweep/summary.h"
 #include "core/explore/tune/tune.h"
 #include "core/output/report/approximation_report.h"
@@ -46,13 +46,13 @@ std::string settingsText(const TuneResult& result, const Study& study)
 
 ExitStatus runTune(Invocation& invocation, const TuneSettings& settings)
 {
+    if (!invocation.settings.grid.isOfKnobs())
+        throw Error(ErrorKind::BadSetting, {},
+                    "tuning starts from a map of level against threshold; give other settings with --set");
     const Subject subject = invocation.open();
     const Study& study = subject.study();
-    SweepResult swept = invocation.sweepForWinner(subject).value_or(invocation.settings.emptyResult());
-    // A winner that was found by parts is scored again whole, since the search starts from its score.
-    if (const std::optional<Knobs> winner = winnerOf(swept).valid() ? knobsFor(Advice::Winner, swept) : std::nullopt;
-        winner && invocation.sweepsByParts(subject))
-        swept = invocation.sweepGrid(study, {{winner->level}, {winner->threshold}});
+    const SweepResult swept =
+        startForTuning(subject, invocation.sweepForWinner(subject).value_or(SweepResult()), invocation.executor());
     const std::optional<TuneResult> result = tune(study, swept, settings, invocation.executor(), [&](std::size_t done) {
         showProgress(fmt::format("{} of at most {} evaluations", done, settings.limit()));
     });

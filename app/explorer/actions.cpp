@@ -116,7 +116,8 @@ void Actions::fillSweepMenu(QMenu& menu)
     stop = add(menu, u"&Stop"_s, Qt::Key_Escape, u"Stop, and keep what is finished"_s);
     resume = add(menu, u"&Resume"_s, u"Ctrl+R"_s, u"Score the cells that are left"_s);
     menu.addSeparator();
-    editGrid = add(menu, u"Edit &Grid and Budget"_s, u"Ctrl+G"_s);
+    editGrid = add(menu, u"Edit the &Axes"_s, u"Ctrl+G"_s,
+                   u"Choose the settings of the rows and the columns, and their values"_s);
     refine = add(menu, u"Re&fine Around the Cell"_s, QKeySequence::ZoomIn,
                  u"Sweep around the selected cell more finely; or drag over some cells"_s);
     previousGrid = add(menu, u"&Previous Grid"_s, QKeySequence::Back, u"Go back to the grid before this one"_s);
@@ -130,8 +131,6 @@ void Actions::fillSweepMenu(QMenu& menu)
     dismissTuned = add(menu, u"&Dismiss the Tuned Result"_s);
     menu.addSeparator();
     testSchedules = add(menu, u"Test S&chedules…"_s, u"Ctrl+K"_s, u"See whether the winner owes its place to luck"_s);
-    compareVariants = add(menu, u"Compare &Variants…"_s, u"Ctrl+Shift+V"_s,
-                          u"Sweep this model with several targets, casts or sizes, side by side"_s);
 }
 
 void Actions::fillCellMenu(QMenu& menu)
@@ -152,6 +151,8 @@ void Actions::fillCellMenu(QMenu& menu)
                     u"Copy the selected cell's flags, which are internal and untested here"_s);
     menu.addAction(saveModule);
     menu.addAction(refine);
+    sweepKnobsInCell = add(menu, u"Sweep the &Knobs in This Cell"_s, {},
+                           u"Keep this cell's settings, and map level against threshold"_s);
 }
 
 void Actions::fillViewMenu(QMenu& menu)

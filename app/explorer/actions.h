@@ -52,12 +52,12 @@ public:
     QAction* copyTunedFlags = nullptr;
     QAction* dismissTuned = nullptr;
     QAction* testSchedules = nullptr;
-    QAction* compareVariants = nullptr;
 
     QMenu* cellMenu = nullptr; ///< Also the heatmaps' context menu.
     QAction* selectWinner = nullptr;
     QAction* selectStock = nullptr;
     QAction* inspectBaseline = nullptr;
+    QAction* sweepKnobsInCell = nullptr;
     QAction* copyFlags = nullptr;
     QAction* pin = nullptr;
     QAction* pinBaseline = nullptr;

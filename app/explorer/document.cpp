@@ -23,15 +23,13 @@ Input readSource(const Source& source, const std::stop_token& stop)
 
 Document documentOf(const std::optional<FileStamp>& stamp, Subject opened)
 {
-    const auto subject = std::make_shared<const Subject>(std::move(opened));
-    Document document{.stamp = stamp, .files = subject->files(), .subject = subject};
-    if (!subject->overview.isByParts()) {
-        document.study = {subject, &subject->study()};
-        return document;
+    Document::Opened content{std::make_shared<const Subject>(std::move(opened))};
+    const Subject& subject = *content.subject;
+    for (const PartId id : subject.overview.parts.ids()) {
+        if (subject.overview.isByParts())
+            content.parts.add(std::make_shared<const Document>(documentOf(stamp, subject.partOf(id))));
     }
-    for (const PartId id : subject->overview.parts.ids())
-        document.parts.add(std::make_shared<const Document>(documentOf(stamp, subject->partOf(id))));
-    return document;
+    return {stamp, subject.files(), std::move(content)};
 }
 
 Document recordAt(const QString& path, const FileStamp& stamp, const std::stop_token& stop)
@@ -42,9 +40,9 @@ Document recordAt(const QString& path, const FileStamp& stamp, const std::stop_t
     } catch (const Error& error) {
         throw error.inFile(path.toStdString());
     }
-    Document document{.stamp = stamp, .files = {toPath(path)}, .record = record};
+    Document document{.stamp = stamp, .files = {toPath(path)}, .content = Document::Recorded{record}};
     if (const auto file = findInputOf(*record, toPath(path).parent_path(), stop)) {
-        document.recordedFile = fromPath(*file);
+        document.content = Document::Recorded{record, fromPath(*file)};
         std::ranges::copy(readInput(*file, stop).files, std::back_inserter(document.files));
     }
     return document;
@@ -56,11 +54,10 @@ Document read(const Request& request, const std::stop_token& stop)
     if (stamp && isRecordFile(toPath(request.source.path)))
         return recordAt(request.source.path, *stamp, stop);
     if (const std::shared_ptr<const Record>& record = request.record) {
-        const std::string& target = request.settings.target;
-        return documentOf(
-            stamp,
-            reopen(*record, readSource(request.source, stop), target == record->settings().target ? "" : target, stop)
-                .subject);
+        std::vector<std::string> targets;
+        if (request.settings.target != record->settings().target)
+            targets.push_back(request.settings.target);
+        return documentOf(stamp, reopen(*record, readSource(request.source, stop), targets, stop).subject);
     }
     return documentOf(stamp, openSubject(readSource(request.source, stop), request.settings, stop));
 }
@@ -71,7 +68,7 @@ void validateForWindow(const SweepSettings& settings)
 {
     validate(settings);
     if (settings.grid.size() > maxGridCells) {
-        throw Error(ErrorKind::BadSetting, "levels and thresholds",
+        throw Error(ErrorKind::BadSetting, settings.grid.isOfKnobs() ? "levels and thresholds" : "rows and columns",
                     fmt::format("they make {} cells, and the window shows at most {}; `pga` takes larger grids",
                                 settings.grid.size(), maxGridCells));
     }
@@ -97,6 +94,38 @@ std::optional<FileStamp> FileStamp::of(const Source& source)
     return FileStamp{std::filesystem::last_write_time(path, error), std::filesystem::file_size(path, error)};
 }
 
+std::shared_ptr<const Subject> Document::subject() const
+{
+    return std::holds_alternative<Opened>(content) ? std::get<Opened>(content).subject : nullptr;
+}
+
+std::shared_ptr<const Study> Document::study() const
+{
+    const std::shared_ptr<const Subject> owner = subject();
+    return owner && !owner->overview.isByParts() ? std::shared_ptr<const Study>(owner, &owner->study()) : nullptr;
+}
+
+Document::Parts Document::parts() const
+{
+    return std::holds_alternative<Opened>(content) ? std::get<Opened>(content).parts : Parts();
+}
+
+std::shared_ptr<const Record> Document::record() const
+{
+    return std::holds_alternative<Recorded>(content) ? std::get<Recorded>(content).record : nullptr;
+}
+
+QString Document::recordedFile() const
+{
+    return std::holds_alternative<Recorded>(content) ? std::get<Recorded>(content).file : QString();
+}
+
+const Overview& Document::overview() const
+{
+    return std::holds_alternative<Opened>(content) ? std::get<Opened>(content).subject->overview
+                                                   : std::get<Recorded>(content).record->overview;
+}
+
 std::vector<Example> bundledExamples()
 {
     return {{u"&Convolution Stack"_s, {u":/examples/conv_stack.hlo"_s}},
@@ -110,15 +139,20 @@ std::variant<DocumentPointer, Refusal> openDocument(const Request& request, cons
     try {
         if (!loadedBefore)
             return std::make_shared<const Document>(read(request, stop));
-        if (!loadedBefore->subject)
+        if (!loadedBefore->subject())
             return loadedBefore;
         return std::make_shared<const Document>(
-            documentOf(loadedBefore->stamp, reopenSubject(*loadedBefore->subject, request.settings, stop)));
+            documentOf(loadedBefore->stamp, loadedBefore->subject()->evaluator->open(request.settings, stop)));
     } catch (const LoadError& error) {
         return Refusal{request, error};
     } catch (const Error& error) {
         return Refusal{request, LoadError(error)};
     }
+}
+
+DocumentPointer documentAt(const Document& document, const Point& point, const std::stop_token& stop)
+{
+    return std::make_shared<const Document>(documentOf(document.stamp, subjectAt(*document.subject(), point, stop)));
 }
 
 std::filesystem::path toPath(const QString& path)

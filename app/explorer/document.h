@@ -1,7 +1,8 @@
 #pragma once
 
+#include "core/explore/evaluate/evaluator.h"
 #include "core/explore/record/record.h"
-#include "core/explore/sweep/settings_text.h"
+#include "core/explore/settings/settings_text.h"
 
 #include <QString>
 
@@ -57,15 +58,30 @@ struct FileStamp {
 /// A module, or the parts of a graph, analysed for one target and one set of limits, or else the record of a sweep.
 /// It is shared with workers, and never changes.
 struct Document {
+    using Parts = IdVector<PartId, std::shared_ptr<const Document>>;
+
+    struct Opened {
+        std::shared_ptr<const Subject> subject;
+        Parts parts{}; ///< If it is by parts, each as if it had been opened alone.
+    };
+    struct Recorded {
+        std::shared_ptr<const Record> record;
+        QString file{}; ///< One beside the record that it was made from; empty if there is none.
+    };
+
     std::optional<FileStamp> stamp{}; ///< From before it was read.
     std::vector<std::filesystem::path> files{}; ///< Those that it was read from.
-    std::shared_ptr<const Subject> subject{}; ///< Null for a record.
-    std::shared_ptr<const Study> study{}; ///< The subject's; null also if it is by parts.
-    IdVector<PartId, std::shared_ptr<const Document>> parts{}; ///< Each as if it had been opened alone.
-    std::shared_ptr<const Record> record{}; ///< Null for a module.
-    QString recordedFile{}; ///< A file beside the record that is the one it was made from; empty if there is none.
+    std::variant<Opened, Recorded> content;
 
-    const Overview& overview() const { return subject ? subject->overview : record->overview; }
+    // Each of these gives nothing for the other kind of content.
+    std::shared_ptr<const Subject> subject() const;
+    /// Nor if it is by parts.
+    std::shared_ptr<const Study> study() const;
+    Parts parts() const;
+    std::shared_ptr<const Record> record() const;
+    QString recordedFile() const;
+
+    const Overview& overview() const;
 };
 
 using DocumentPointer = std::shared_ptr<const Document>;
@@ -79,6 +95,9 @@ struct Refusal {
 /// Runs on a worker. The module of `loadedBefore`, if there is one, is used rather than read again. Throws Stopped.
 std::variant<DocumentPointer, Refusal> openDocument(const Request& request, const DocumentPointer& loadedBefore,
                                                     const std::stop_token& stop);
+
+/// That of one cell of an opened document. It runs on a worker too, and throws Error or Stopped.
+DocumentPointer documentAt(const Document& document, const Point& point, const std::stop_token& stop);
 
 std::filesystem::path toPath(const QString& path);
 QString fromPath(const std::filesystem::path& path);

@@ -4,10 +4,10 @@
 #include "app/explorer/summary_content.h"
 #include "core/explore/inspect/flags.h"
 #include "core/explore/record/record_file.h"
+#include "core/explore/sweep/choose.h"
 #include "core/output/report/chrome_trace.h"
 #include "core/output/report/csv_report.h"
 #include "core/output/report/json_report.h"
-#include "core/readers/bir/bir_writer.h"
 #include "ui/message_bar.h"
 #include "ui/text.h"
 
@@ -21,12 +21,15 @@ namespace {
 constexpr QStringView birRemark = u"Written BIR is not known to load in the real compiler.";
 
 /// By parts, what is saved is the selected part.
-QString cellEnding(const Session& session, Knobs knobs)
+QString cellEnding(const Session& session)
 {
-    const QString part =
-        toQString(session.inspected()->subject->settings.load.part).replace(QRegularExpression(u"[^\\w.]+"_s), u"_"_s);
-    return (part.isEmpty() ? part : u'-' + part.right(60))
-        + u"-%1-%2"_s.arg(knobs.level.value).arg(thresholdText(knobs.threshold));
+    const auto plain = [](QString text) { return text.replace(QRegularExpression(u"[^\\w.]+"_s), u"_"_s).right(60); };
+    const QString part = plain(toQString(session.inspected()->subject()->settings.load.part));
+    QString ending = part.isEmpty() ? part : u'-' + part;
+    const Grid& grid = session.result().grid;
+    for (const Axis* axis : grid.axes())
+        ending += u'-' + plain(valueText(*axis, grid.indexOn(*axis, session.selected())));
+    return ending;
 }
 
 } // namespace
@@ -65,18 +68,18 @@ void ExportController::updateActions()
          {actions.exportPng, actions.exportSvg, actions.exportPdf, actions.exportCsv, actions.exportJson})
         action->setEnabled(m_session.scoredCount() > 0);
     actions.saveRecord->setEnabled(hasModule && m_session.isComplete());
-    actions.saveModule->setEnabled(hasModule && cell);
+    actions.saveModule->setEnabled(m_session.inspected() && cell);
     const std::optional<TuneResult>& tuned = m_session.findings().tuned;
     actions.saveTunedModule->setEnabled(tuned.has_value());
     actions.copyTunedFlags->setEnabled(tuned && tuned->tensorLevels.empty());
-    actions.exportTrace->setEnabled(hasModule && cell && cell->score.feasible());
+    actions.exportTrace->setEnabled(m_session.inspected() && cell && cell->score.feasible());
     actions.copyFlags->setEnabled(cell.has_value());
 }
 
 void ExportController::saveRecord()
 {
     save(m_bench, u"Record"_s, u".record.json"_s,
-         [subject = m_session.document()->subject, result = m_session.result(),
+         [subject = m_session.document()->subject(), result = m_session.result(),
           sensitivity = m_session.findings().sensitivity](const TextSink& sink) {
              Record record = makeRecord(*subject, result);
              record.sensitivity = sensitivity;
@@ -87,16 +90,16 @@ void ExportController::saveRecord()
 void ExportController::saveModule()
 {
     const Knobs knobs = m_session.selectedCell()->knobs;
-    const auto produce = [study = m_session.inspected()->study, knobs](const TextSink& sink) {
-        writeBir(study->apply(knobs), sink, study->target().arch);
+    const auto produce = [study = m_session.inspected()->study(), knobs](const TextSink& sink) {
+        writeModule(study->apply(knobs), *study, sink);
     };
-    save(m_bench, u"BIR Module"_s, cellEnding(m_session, knobs) + u".bir.json"_s, produce, birRemark.toString());
+    save(m_bench, u"BIR Module"_s, cellEnding(m_session) + u".bir.json"_s, produce, birRemark.toString());
 }
 
 void ExportController::saveTunedModule()
 {
     const auto produce = [study = m_session.study(), plan = m_session.findings().tuned->plan](const TextSink& sink) {
-        writeBir(*study->apply(plan).module, sink, study->target().arch);
+        writeModule(*study->apply(plan).module, *study, sink);
     };
     save(m_bench, u"BIR Module"_s, u"-tuned.bir.json"_s, produce, birRemark.toString());
 }
@@ -129,7 +132,7 @@ void ExportController::exportJson()
     const Document& document = *m_session.document();
     const std::string report = jsonReport([&](JsonWriter& json) {
         writeSweepMembers(json, document.overview(), m_session.result());
-        writePremiseMembers(json, document.overview().premises.of(m_session.result()));
+        writePremiseMembers(json, premisesWithCellsOf(document.overview(), m_session.result()));
     });
     save(m_bench, u"JSON Report"_s, u"-grid.json"_s, writerOf(report));
 }
@@ -137,8 +140,8 @@ void ExportController::exportJson()
 void ExportController::exportTrace()
 {
     const Knobs knobs = m_session.selectedCell()->knobs;
-    save(m_bench, u"Chrome Trace"_s, cellEnding(m_session, knobs) + u".trace.json"_s,
-         [study = m_session.inspected()->study, knobs](const TextSink& sink) {
+    save(m_bench, u"Chrome Trace"_s, cellEnding(m_session) + u".trace.json"_s,
+         [study = m_session.inspected()->study(), knobs](const TextSink& sink) {
              writeChromeTrace(*inspect(*study, knobs), sink);
          });
 }
@@ -147,7 +150,7 @@ void ExportController::copyFlags(bool ofTuned)
 {
     const std::optional<TuneResult>& tuned = m_session.findings().tuned;
     const CompilerFlags flags = compilerFlagsOf(ofTuned ? tuned->knobs : m_session.selectedCell()->knobs,
-                                                ofTuned ? tuned->limits : m_session.request().settings.limits,
+                                                ofTuned ? tuned->limits : m_session.selectedSettings().limits,
                                                 m_session.document()->overview().isLowered);
     QGuiApplication::clipboard()->setText(exactQString(flags.text));
     m_bench.panels.messages->showMessage(MessageBar::Tone::Notice,

@@ -43,7 +43,7 @@ FileController::FileController(Workbench& bench)
     });
     connect(actions.reload, &QAction::triggered, this, [&session] { session.open(session.request()); });
     connect(actions.loadOptions, &QAction::triggered, this, [this, &session, reopen] {
-        askForChoices(session.request(), session.document()->subject->loaded.choices, {}, reopen);
+        askForChoices(session.request(), session.document()->subject()->model->choices, {}, reopen);
     });
     for (const Example& example : bundledExamples())
         actions.examples->addAction(example.title, this, [this, example] { open(example.source); });
@@ -78,8 +78,8 @@ void FileController::compareWith(const Request& request)
         if (const auto* refusal = std::get_if<Refusal>(&outcome))
             return *refusal;
         const auto& other = std::get<DocumentPointer>(outcome);
-        const Score score =
-            other->subject ? baselineOf(*other->subject, job.executor, job.stop) : *other->record->result.baseline;
+        const Score score = other->subject() ? baselineOf(*other->subject(), job.executor, job.stop)
+                                             : *other->record()->result.baseline;
         return Reference{.document = other, .cell = {.score = score}, .otherFile = sameTarget.source.name()};
     };
     m_bench.jobs.start(JobKind::OpenOther, u"Opening %1…"_s.arg(request.source.name()), work,
@@ -147,8 +147,8 @@ void FileController::showRequest()
     const Actions& actions = m_bench.actions;
     actions.compareWith->setEnabled(document != nullptr);
     actions.reload->setEnabled(canReload);
-    actions.loadOptions->setEnabled(canReload && document->subject
-                                    && LoadOptionsDialog::offersAnything(document->subject->loaded.choices));
+    actions.loadOptions->setEnabled(canReload && document->subject()
+                                    && LoadOptionsDialog::offersAnything(document->subject()->model->choices));
     if (document)
         m_bench.window.setWindowTitle(plainWindowTitle(source.name()) + u" — PGA Explorer"_s);
 }

@@ -35,11 +35,6 @@ QStringList approximatedOperatorsOf(const Inspection& inspection)
     return lines;
 }
 
-bool haveOneModuleAndTarget(const Study& a, const Study& b)
-{
-    return a.sharedModule() == b.sharedModule() && a.target() == b.target();
-}
-
 } // namespace
 
 InspectorController::InspectorController(Workbench& bench)
@@ -109,7 +104,7 @@ void InspectorController::skip(const QString& name, bool skipped)
 {
     m_session.change([&](SweepSettings& settings) {
         // The name is as the window shows it.
-        const Module& module = m_session.inspected()->study->module();
+        const Module& module = m_session.inspected()->study()->module();
         std::string exact = name.toStdString();
         for (const TensorId id : module.tensors.ids())
             exact = toQString(module.nameOf(id)) == name ? module.nameOf(id) : exact;
@@ -125,23 +120,29 @@ InspectorController::Focus InspectorController::wantedFocus() const
     if (document && m_bench.actions.inspectBaseline->isChecked())
         return {document};
     if (document && m_session.hasSettledSelection())
-        return {document, m_session.result().grid.knobsOf(m_session.selected())};
+        return {document, m_session.selectedSettings().knobs()};
     return {};
 }
 
 /// What is pinned, or else the first of the winner, the stock cell and the baseline that is not the focus itself.
+/// Where cells have modules of their own, the winner is passed over: only the stock cell's is open.
 InspectorController::Focus InspectorController::wantedReference() const
 {
-    if (const std::optional<Reference>& reference = m_session.reference()) {
-        const Document& other = *reference->document;
-        const PartId same =
-            other.parts.empty() ? PartId() : findPart(other.overview(), m_focus.document->subject->settings.load.part);
-        return {same.valid() ? other.parts[same] : reference->document, reference->knobs};
-    }
-    const CellId winner = winnerOf(m_session.result());
-    if (winner.valid() && m_session.result().grid.knobsOf(winner) != m_focus.knobs)
-        return {m_focus.document, m_session.result().grid.knobsOf(winner)};
-    if (m_focus.knobs != stockKnobs)
+    const auto samePartOf = [&](const DocumentPointer& other) {
+        const PartId same = other->parts().empty()
+            ? PartId()
+            : findPart(other->overview(), m_focus.document->subject()->settings.load.part);
+        return same.valid() ? other->parts()[same] : other;
+    };
+    if (const std::optional<Reference>& reference = m_session.reference())
+        return {samePartOf(reference->document), reference->splitting};
+    const SweepResult& result = m_session.result();
+    if (!result.grid.changesOnlyKnobs() && m_session.selected() != result.stockId && !isBaseline(m_focus.splitting))
+        return {samePartOf(m_session.document()), stockKnobs};
+    const CellId winner = result.grid.changesOnlyKnobs() ? winnerOf(result) : CellId();
+    if (winner.valid() && Splitting(result.cells[winner]->knobs) != m_focus.splitting)
+        return {m_focus.document, result.cells[winner]->knobs};
+    if (m_focus.splitting != Splitting(stockKnobs))
         return {m_focus.document, stockKnobs};
     return {m_focus.document};
 }
@@ -150,7 +151,10 @@ QString InspectorController::absenceText() const
 {
     if (m_session.document() && !m_session.subject())
         return u"A record holds no instructions. Open its module to inspect a cell."_s;
-    if (m_focus.document)
+    const std::optional<Cell> cell = m_session.selectedCell();
+    if (cell && !cell->overview)
+        return u"This cell has no module: %1."_s.arg(toQString(cell->score.reason));
+    if (m_focus.document || m_bench.jobs.isBusy(JobKind::OpenCell))
         return u"Inspecting…"_s;
     return m_session.isSweeping() ? u"Select a cell, or wait for the winner."_s : u"Select a cell."_s;
 }
@@ -177,8 +181,9 @@ void InspectorController::showAbsence()
     for (InspectorPanel* panel : m_bench.panels.inspectors())
         panel->showMessage(absenceText());
     const DocumentPointer& document = m_session.document();
-    if (const std::optional<Cell> cell = m_session.selectedCell(); cell && document->record)
-        m_bench.panels.tensors->showRecorded(document->record, *cell);
+    if (const std::optional<Cell> cell = m_session.selectedCell();
+        cell && document->record() && !m_session.result().grid.changesModule())
+        m_bench.panels.tensors->showRecorded(document->record(), *cell);
 }
 
 void InspectorController::startInspecting()
@@ -188,8 +193,8 @@ void InspectorController::startInspecting()
         m_bench.jobs.abandon(JobKind::Inspect);
         return;
     }
-    const auto work = [focus = m_focus, levels = m_session.result().grid.levels](const Job& job) {
-        return inspect(*focus.document->study, focus.knobs, job.stop, levels);
+    const auto work = [focus = m_focus, levels = levelsOf(m_session.result().grid)](const Job& job) {
+        return inspect(*focus.document->study(), focus.splitting, job.stop, levels);
     };
     m_bench.jobs.start(JobKind::Inspect, {}, work, [this](std::shared_ptr<const Inspection> inspection) {
         setInspection(std::move(inspection));
@@ -219,20 +224,31 @@ void InspectorController::diagnose()
     const Inspection& run = *m_inspection;
     if (!run.score.feasible())
         return;
-    const QString part = toQString(m_focus.document->subject->settings.load.part);
-    m_diagnosis = std::make_shared<const Diagnosis>(
-        Diagnosis{.label = toQString(run.label()) + (part.isEmpty() ? part : u" of part "_s + part),
-                  .cycles = run.score.cycles,
-                  .rates = toQString(Rates(run.study, run.score).text()),
-                  .findings = run.findings,
-                  .approximated = approximatedOperatorsOf(run)});
+    const Grid& grid = m_session.result().grid;
+    QString label = toQString(run.label());
+    if (!grid.changesOnlyKnobs() && m_session.selected().valid())
+        label = (isBaseline(run.splitting) ? u"the baseline of cell "_s : u"cell "_s)
+            + cellText(grid, m_session.selected());
+    const QString part = toQString(m_focus.document->subject()->settings.load.part);
+    m_diagnosis =
+        std::make_shared<const Diagnosis>(Diagnosis{.label = label + (part.isEmpty() ? part : u" of part "_s + part),
+                                                    .cycles = run.score.cycles,
+                                                    .rates = toQString(Rates(run.study, run.score).text()),
+                                                    .findings = run.findings,
+                                                    .approximated = approximatedOperatorsOf(run)});
     // A remedy is simulated on this module alone, and would be applied to all the parts.
-    if (m_focus.document != m_session.document())
+    if (m_focus.document != m_session.cellDocument())
         return;
-    const auto work = [subject = m_focus.document->subject, inspection = m_inspection](const Job& job) {
-        return findRemedies(*subject, *inspection, job.stop);
+    const auto work = [subject = m_focus.document->subject(), inspection = m_inspection](const Job& job) {
+        return findRemedies(*subject, *inspection, job.executor, job.stop);
     };
     m_bench.jobs.start(JobKind::Remedies, {}, work, [this](std::vector<Remedy> remedies) {
+        // A setting that is an axis cannot be changed for all cells.
+        std::erase_if(remedies, [&](const Remedy& remedy) {
+            return std::ranges::any_of(remedy.point, [&](const Assignment& change) {
+                return m_session.result().grid.axisNamed(change.name) != nullptr;
+            });
+        });
         Diagnosis complete = *m_diagnosis;
         complete.remedies = std::move(remedies);
         m_diagnosis = std::make_shared<const Diagnosis>(std::move(complete));
@@ -248,7 +264,7 @@ void InspectorController::publishDiagnosis()
 
 void InspectorController::followComparison()
 {
-    const bool isInspected = m_inspection && m_inspection->knobs == m_focus.knobs;
+    const bool isInspected = m_inspection && m_inspection->splitting == m_focus.splitting;
     Pair wanted = isInspected ? Pair{wantedReference(), m_focus} : Pair();
     if (wanted == m_pair)
         return;
@@ -265,13 +281,13 @@ void InspectorController::followComparison()
 
     if (!m_pair.before.document)
         return;
-    if (m_pair.before.document->record)
+    if (m_pair.before.document->record())
         m_bench.panels.changes->showMessage(u"The summary names the tensors that the record treats differently."_s);
-    else if (!m_pair.before.document->study)
+    else if (!m_pair.before.document->study())
         m_bench.panels.changes->showMessage(u"The other side is taken by parts, and has none of this name."_s);
     else if (m_session.reference() && !m_session.reference()->otherFile.isEmpty())
         compareModulesOf(m_pair);
-    else if (haveOneModuleAndTarget(*m_pair.before.document->study, *m_pair.after.document->study))
+    else if (haveOneModuleAndTarget(*m_pair.before.document->study(), *m_pair.after.document->study()))
         compareCellsOf(m_pair);
     else
         compareSettingsOf(m_pair);
@@ -280,7 +296,7 @@ void InspectorController::followComparison()
 void InspectorController::compareSettingsOf(const Pair& pair)
 {
     const auto work = [before = pair.before, after = m_inspection](const Job& job) {
-        return compareAcrossSettings(inspect(*before.document->study, before.knobs, job.stop), after, job.stop);
+        return compareAcrossSettings(inspect(*before.document->study(), before.splitting, job.stop), after, job.stop);
     };
     m_bench.jobs.start(JobKind::Compare, {}, work,
                        [this](std::shared_ptr<const Comparison> comparison) { setComparison(std::move(comparison)); });
@@ -289,7 +305,7 @@ void InspectorController::compareSettingsOf(const Pair& pair)
 void InspectorController::compareCellsOf(const Pair& pair)
 {
     const auto work = [this, before = pair.before, after = m_inspection](const Job& job) {
-        auto comparison = compareCells(inspect(*before.document->study, before.knobs, job.stop), after);
+        auto comparison = compareCells(inspect(*before.document->study(), before.splitting, job.stop), after);
         if (!comparison->awaitsMeasuring)
             return comparison;
         job.post([this, comparison] { setComparison(comparison); });
@@ -305,8 +321,9 @@ void InspectorController::compareModulesOf(const Pair& pair)
 
     const auto work = [pair, name = m_session.request().source.name().toStdString(),
                        otherName = m_session.reference()->otherFile.toStdString()](const Job& job) {
-        return compareModules({*pair.after.document->study, name}, {*pair.before.document->study, otherName},
-                              pair.after.knobs.value_or(stockKnobs), job.stop);
+        return compareModules({*pair.after.document->study(), name}, {*pair.before.document->study(), otherName},
+                              isBaseline(pair.after.splitting) ? stockKnobs : std::get<Knobs>(pair.after.splitting),
+                              job.stop);
     };
     m_bench.jobs.start(JobKind::Compare, {}, work,
                        [this](std::shared_ptr<const Comparison> comparison) { setComparison(std::move(comparison)); });

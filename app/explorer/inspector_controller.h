@@ -17,10 +17,10 @@ public:
     explicit InspectorController(Workbench& bench);
 
 private:
-    /// A cell of a document, or with no knobs its baseline.
+    /// A cell of a document, or its baseline.
     struct Focus {
         DocumentPointer document{};
-        std::optional<Knobs> knobs{};
+        Splitting splitting{};
 
         bool operator==(const Focus&) const = default;
     };

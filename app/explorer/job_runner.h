@@ -19,6 +19,7 @@ enum class JobKind : std::uint8_t {
     Sweep,
     Tune,
     Schedules,
+    OpenCell,
     OpenOther,
     OpenProfile,
     Inspect,

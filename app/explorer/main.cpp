@@ -97,7 +97,8 @@ int run(int argc, char** argv)
     Options options;
     std::vector<std::string> files;
     std::string screenshot;
-    CommandLine commandLine("pga-explorer", "Shows a sweep of the tensor splitter's settings as it runs.");
+    CommandLine commandLine("pga-explorer",
+                            "Shows a map of any two settings as it fills; by default, those of the tensor splitter.");
     Arguments arguments = commandLine.arguments();
     arguments.addPositional(
         "FILE", readableFormats() + "; or a record. A folder, or several, make a suite (default: an example)", files,
@@ -110,6 +111,7 @@ int run(int argc, char** argv)
     if (const std::optional<ExitStatus> status = commandLine.parse(argc, argv))
         return static_cast<int>(*status);
 
+    options.settings = withGridNarrowed(options.settings);
     validateForWindow(options.settings);
     if (files.empty() && (!options.varied.empty() || !options.records.empty()))
         return failWith("--vary and --records are for a suite, so name its files");

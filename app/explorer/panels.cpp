@@ -1,6 +1,5 @@
 #include "app/explorer/panels.h"
 
-#include "app/explorer/document.h"
 #include "ui/activity_bar.h"
 #include "ui/grid_panel.h"
 #include "ui/heatmap/heatmap_panel.h"
@@ -89,8 +88,10 @@ Panels::Panels(QMainWindow& window)
     , memory(added(m_tensorDock, new MemoryPanel, u"Memory"_s, u"SBUF address against time"_s))
     , tensorCode(added(m_tensorDock, new CodePanel(CodePanel::Subject::Tensor), u"Code"_s,
                        u"The instructions that touch the selected tensor"_s))
-    , scatter(added(m_settingDock, new ScatterView, u"Trade-off"_s, u"memeff against cycles"_s))
-    , grid(added(m_settingDock, new GridPanel(maxGridCells), u"Grid"_s, u"The ranges, the budget and the skip list"_s))
+    , scatter(added(m_settingDock, new ScatterView, u"Trade-off"_s,
+                    u"memeff against cycles, or throughput against latency"_s))
+    , grid(added(m_settingDock, new GridPanel, u"Settings"_s,
+                 u"What all cells share: the budget, the skip list and more"_s))
     , log(added(m_settingDock, new LogPanel, u"Log"_s, u"The original's line for each cell"_s))
     , activity(new ActivityBar)
 {

@@ -11,10 +11,14 @@ PartsPresenter::PartsPresenter(Workbench& bench)
     Session& session = bench.session;
     connect(bench.panels.parts, &PartsPanel::partChosen, &session, &Session::selectPart);
     connect(bench.panels.parts, &PartsPanel::openAloneRequested, this, [&session] {
-        const SweepSettings alone = session.inspected()->subject->settings;
+        const SweepSettings alone = session.inspected()->subject()->settings;
         session.change([&](SweepSettings& settings) {
-            settings.load = alone.load;
-            settings.limits = alone.limits;
+            const Grid grid = settings.grid.changesOnlyKnobs() ? settings.grid : Grid::standard();
+            const Goal goal = settings.goal;
+            settings = alone;
+            settings.grid = grid;
+            settings.goal = goal;
+            settings = withoutKnobsOfAxes(settings);
         });
     });
     connect(bench.actions.inspectBaseline, &QAction::toggled, this, &PartsPresenter::refresh);
@@ -25,16 +29,17 @@ void PartsPresenter::refresh() const
 {
     const Session& session = m_bench.session;
     PartsPanel& panel = *m_bench.panels.parts;
-    const bool isByParts = session.document() && session.document()->overview().isByParts();
+    const bool isByParts = session.document() && session.selectedOverview().isByParts();
     panel.setVisible(isByParts);
     if (!isByParts)
         return;
-    const Overview& overview = session.document()->overview();
+    const Overview& overview = session.selectedOverview();
     const std::optional<Cell> cell = session.selectedCell();
-    if (m_bench.actions.inspectBaseline->isChecked() && session.result().baseline)
-        panel.setParts(overview, *session.result().baseline, u"the baseline"_s);
+    if (m_bench.actions.inspectBaseline->isChecked() && session.cellBaseline())
+        panel.setParts(overview, *session.cellBaseline(), u"the baseline"_s);
     else
-        panel.setParts(overview, cell ? cell->score : Score(), cell ? u"cell "_s + knobsText(cell->knobs) : QString());
+        panel.setParts(overview, cell ? cell->score : Score(),
+                       cell ? u"cell "_s + cellText(session.result().grid, session.selected()) : QString());
     panel.setSelected(session.part());
 }
 

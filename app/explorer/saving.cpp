@@ -13,7 +13,7 @@ namespace {
 std::vector<std::filesystem::path> inputsOf(const Session& session)
 {
     std::vector<std::filesystem::path> inputs = session.document()->files;
-    if (const std::optional<Reference>& other = session.reference(); other && !other->document->record)
+    if (const std::optional<Reference>& other = session.reference(); other && !other->document->record())
         inputs.insert(inputs.end(), other->document->files.begin(), other->document->files.end());
     return inputs;
 }

@@ -1,6 +1,7 @@
 #include "app/explorer/search_controller.h"
 
 #include "app/explorer/file_dialogs.h"
+#include "core/explore/settings/axes.h"
 #include "ui/heatmap/heatmap_panel.h"
 #include "ui/summary_panel.h"
 #include "ui/text.h"
@@ -10,11 +11,10 @@
 namespace pga::explorer {
 namespace {
 
-template <typename Value>
-void include(std::vector<Value>& ascending, Value value)
+void include(Axis& axis, const std::string& value)
 {
-    if (const auto place = std::ranges::equal_range(ascending, value); place.empty())
-        ascending.insert(place.begin(), value);
+    axis.values.push_back(value);
+    axis = axisOf(axis.name, axis.values);
 }
 
 } // namespace
@@ -43,8 +43,8 @@ void SearchController::updateActions()
 {
     const Actions& actions = m_bench.actions;
     for (QAction* action : {actions.tune, actions.tunePerTensor})
-        action->setEnabled(canSearch() && m_session.study());
-    actions.testSchedules->setEnabled(canSearch());
+        action->setEnabled(canSearch() && m_session.study() && m_session.result().grid.isOfKnobs());
+    actions.testSchedules->setEnabled(canSearch() && m_session.result().grid.axisNamed("schedule") == nullptr);
     const std::optional<TuneResult>& tuned = m_session.findings().tuned;
     actions.showTuned->setEnabled(tuned && tuned->tensorLevels.empty());
     actions.dismissTuned->setEnabled(tuned.has_value());
@@ -66,10 +66,12 @@ void SearchController::startTuning(const TuneSettings& settings)
 /// Its skips stay its own: in the grid they would change the stock cell, which is the compiler's setting.
 void SearchController::showTuned()
 {
-    const Knobs knobs = m_session.findings().tuned->knobs;
+    const Point knobs = pointOf(m_session.findings().tuned->knobs);
     m_session.change([&](SweepSettings& settings) {
-        include(settings.grid.levels, knobs.level);
-        include(settings.grid.thresholds, knobs.threshold);
+        if (!settings.grid.isOfKnobs())
+            settings.grid = Grid::standard();
+        include(settings.grid.rows, knobs[0].value);
+        include(settings.grid.columns, knobs[1].value);
     });
     m_session.select(knobs);
 }
@@ -78,7 +80,8 @@ void SearchController::showTuned()
 void SearchController::tuneAgainIfBeaten()
 {
     const std::optional<TuneResult>& tuned = m_session.findings().tuned;
-    if (!tuned || !canSearch() || !beats(winningScoreOf(m_session.result()), tuned->score, tuned->objective))
+    if (!tuned || !canSearch() || !m_session.result().grid.isOfKnobs()
+        || !beats(winningScoreOf(m_session.result()), tuned->score, tuned->objective))
         return;
     m_session.addFindings([](Findings& findings) { findings.tuned.reset(); });
     startTuning(m_tuneSettings);

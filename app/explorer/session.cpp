@@ -1,7 +1,6 @@
 #include "app/explorer/session.h"
 
 #include "core/explore/sweep/sweep.h"
-#include "core/output/report/parts_report.h"
 #include "ui/text.h"
 
 #include <algorithm>
@@ -12,14 +11,13 @@ namespace {
 /// Redrawing for each of many quick cells would take the sweep's own time.
 constexpr int changeIntervalMs = 40;
 
-void takeOverScores(SweepResult& result, const SweepResult& before)
+/// Whether one subject serves for both. It does not hold the goal, nor which knobs are swept.
+bool haveOneSubject(SweepSettings a, SweepSettings b)
 {
-    result.baseline = before.baseline;
-    result.stock = before.stock;
-    for (const CellId cell : result.grid.cells()) {
-        if (const CellId same = cellWith(before.grid, result.grid.knobsOf(cell)); same.valid())
-            result.cells[cell] = before.cells[same];
-    }
+    a.goal = b.goal;
+    if (a.grid.changesOnlyKnobs() && b.grid.changesOnlyKnobs())
+        a.grid = b.grid;
+    return a == b;
 }
 
 } // namespace
@@ -27,11 +25,12 @@ void takeOverScores(SweepResult& result, const SweepResult& before)
 Session::Session(JobRunner& jobs, const SweepSettings& defaults)
     : m_jobs(jobs)
     , m_request{{}, defaults}
-    , m_result(defaults.emptyResult())
+    , m_result(defaults.grid, defaults.goal)
 {
     m_changeTimer.setSingleShot(true);
     m_changeTimer.setInterval(changeIntervalMs);
     connect(&m_changeTimer, &QTimer::timeout, this, [this] { emit changed(ScoresChange); });
+    onChange(ScoresChange | SelectionChange, this, &Session::openSelectedCell);
     connect(&m_jobs, &JobRunner::activityChanged, this, [this] {
         if (std::exchange(m_wasSweeping, isSweeping()) && !isSweeping()) {
             m_running.clear();
@@ -62,10 +61,10 @@ void Session::change(const std::function<void(SweepSettings&)>& edit)
     }
     if (!isOpening && !m_document) {
         adopt(after, nullptr);
-    } else if ((isOpening && m_isReading) || (m_document->subject && !m_document->subject->servesFor(after.settings))) {
+    } else if ((isOpening && m_isReading)
+               || (m_document->subject() && !m_document->subject()->evaluator->servesFor(after.settings))) {
         analyse(after, nullptr);
-    } else if (isOpening || after.settings.load != before.settings.load
-               || after.settings.target != before.settings.target || after.settings.limits != before.settings.limits) {
+    } else if (isOpening || !haveOneSubject(before.settings, after.settings)) {
         analyse(after, m_document);
     } else {
         adopt(after, m_document);
@@ -91,22 +90,24 @@ void Session::analyse(const Request& request, const DocumentPointer& loadedBefor
         });
 }
 
-void Session::startResult(const DocumentPointer& document, const SweepResult* scored)
+void Session::startResult(const DocumentPointer& document)
 {
     SweepSettings& settings = m_request.settings;
-    SweepResult result = settings.emptyResult();
-    const bool keepsTuned = document == m_document && result.objective == m_result.objective;
+    const bool keepsTuned = document == m_document && settings.goal == m_result.goal;
     m_findings = {.tuned = keepsTuned ? std::move(m_findings.tuned) : std::nullopt};
-    if (document && document->record) {
-        result = document->record->result;
-        m_findings.sensitivity = document->record->sensitivity;
-        settings.grid = result.grid;
-        settings.objective = result.objective;
-        settings.limits = document->record->settings().limits;
-    } else if (scored || document == m_document) {
-        takeOverScores(result, scored ? *scored : m_result);
+    if (!document) {
+        m_result = SweepResult(settings.grid, settings.goal);
+    } else if (const std::shared_ptr<const Record> record = document->record()) {
+        m_result = record->result;
+        m_findings.sensitivity = record->sensitivity;
+        settings.grid = m_result.grid;
+        settings.goal = m_result.goal;
+        settings.limits = record->settings().limits;
+    } else {
+        // An axis may have given its dimension a size, which stays when the axis goes.
+        settings.load = document->subject()->settings.load;
+        m_result = knownResultOf(*document->subject(), settings.grid, settings.goal);
     }
-    m_result = std::move(result);
 }
 
 void Session::goBackToAllParts()
@@ -121,36 +122,37 @@ void Session::goBackToAllParts()
         });
         if (skipsAsBefore)
             settings.limits.skip = before.limits.skip;
-        if (settings.load == before.load && settings.target == before.target && settings.limits == before.limits) {
+        if (haveOneSubject(settings, before)) {
             m_jobs.abandon(JobKind::Open);
             const AllParts all = *std::exchange(m_allParts, {});
-            adopt({m_request.source, settings}, all.document, &all.result);
+            adopt({m_request.source, settings}, all.document);
             return;
         }
     }
     change([&](SweepSettings& wanted) { wanted = settings; });
 }
 
-void Session::adopt(const Request& request, DocumentPointer document, const SweepResult* scored)
+void Session::adopt(const Request& request, DocumentPointer document)
 {
-    const bool isPartOfSameGraph = subject() && document && document->subject && !request.settings.load.part.empty()
-        && document->subject->loaded.graph == subject()->loaded.graph;
+    const bool isPartOfSameGraph = subject() && document && document->subject() && !request.settings.load.part.empty()
+        && document->subject()->model == subject()->model;
     if (!isPartOfSameGraph)
         m_allParts.reset();
-    else if (!m_document->parts.empty())
-        m_allParts = {m_request, m_document, m_result};
-    for (const JobKind kind : {JobKind::Tune, JobKind::Schedules})
+    else if (!m_document->parts().empty())
+        m_allParts = {m_request, m_document};
+    for (const JobKind kind : {JobKind::Tune, JobKind::Schedules, JobKind::OpenCell})
         m_jobs.abandon(kind);
     std::optional<Reference> dropped;
     if (request.source != m_request.source) {
         m_jobs.abandon(JobKind::OpenOther);
-        m_chosen.reset();
+        m_chosen.clear();
         m_chosenPart.clear();
         dropped = std::exchange(m_reference, {});
     }
     m_request = {request.source, request.settings};
-    startResult(document, scored);
+    startResult(document);
     m_document.swap(document);
+    m_jobs.discard(std::exchange(m_cell, {}).document);
     m_running.clear();
     m_wasSweeping = false;
     resume();
@@ -210,12 +212,12 @@ bool Session::isComplete() const
 
 CellId Session::chosenCell() const
 {
-    return m_chosen ? cellWith(m_result.grid, *m_chosen) : CellId();
+    return m_result.grid.cellWith(m_chosen);
 }
 
 CellId Session::selected() const
 {
-    return followsWinner() ? winnerOf(m_result) : chosenCell();
+    return followsWinner() ? leadingCellOf(m_result) : chosenCell();
 }
 
 std::optional<Cell> Session::selectedCell() const
@@ -224,34 +226,80 @@ std::optional<Cell> Session::selectedCell() const
     return cell.valid() ? m_result.cells[cell] : std::nullopt;
 }
 
-void Session::select(std::optional<Knobs> knobs)
+void Session::select(const Point& point)
 {
-    if (std::exchange(m_chosen, knobs) != knobs)
+    if (std::exchange(m_chosen, point) != point)
         emit changed(SelectionChange);
+}
+
+void Session::openSelectedCell()
+{
+    const std::optional<Cell> cell = selectedCell();
+    const bool canOpen = !cellsShareDocument() && hasSettledSelection() && cell && cell->overview;
+    const Point point = canOpen ? m_result.grid.pointOf(selected()) : Point();
+    if (point == m_cell.point)
+        return;
+    m_jobs.discard(std::exchange(m_cell, {point}).document);
+    if (!canOpen) {
+        m_jobs.abandon(JobKind::OpenCell);
+        return;
+    }
+    const auto work = [this, document = m_document, point](const Job& job) {
+        const DocumentPointer opened = documentAt(*document, point, job.stop);
+        job.post([this, opened] {
+            m_cell.document = opened;
+            emit changed(SelectionChange);
+        });
+        return baselineOf(*opened->subject(), job.executor, job.stop);
+    };
+    m_jobs.start(JobKind::OpenCell, {}, work, [this](const Score& baseline) {
+        m_cell.baseline = baseline;
+        emit changed(SelectionChange);
+    });
+}
+
+DocumentPointer Session::cellDocument() const
+{
+    return cellsShareDocument() ? m_document : m_cell.document;
+}
+
+std::optional<Score> Session::cellBaseline() const
+{
+    return cellsShareDocument() ? m_result.baseline : m_cell.baseline;
 }
 
 PartId Session::part() const
 {
-    if (!m_document || m_document->parts.empty())
+    const DocumentPointer document = cellDocument();
+    if (!document || document->parts().empty())
         return {};
-    const Overview& overview = m_document->overview();
+    const Overview& overview = document->overview();
     if (const PartId chosen = findPart(overview, m_chosenPart); chosen.valid())
         return chosen;
     const std::optional<Cell> cell = selectedCell();
-    return costliestParts(overview, cell ? cell->score : m_result.baseline.value_or(Score())).front();
+    return costliestParts(overview, cell ? cell->score : cellBaseline().value_or(Score())).front();
 }
 
 void Session::selectPart(PartId part)
 {
-    m_chosenPart = m_document->overview().parts[part].name;
+    m_chosenPart = selectedOverview().parts[part].name;
     emit changed(SelectionChange);
+}
+
+const Overview& Session::selectedOverview() const
+{
+    const CellId id = selected();
+    const bool hasOwn =
+        m_result.grid.changesModule() && id.valid() && m_result.cells[id] && m_result.cells[id]->overview;
+    return hasOwn ? *m_result.cells[id]->overview : m_document->overview();
 }
 
 DocumentPointer Session::inspected() const
 {
+    const DocumentPointer document = cellDocument();
     if (const PartId id = part(); id.valid())
-        return m_document->parts[id];
-    return study() ? m_document : nullptr;
+        return document->parts()[id];
+    return document && document->study() ? document : nullptr;
 }
 
 void Session::setReference(std::optional<Reference> reference)
@@ -267,7 +315,9 @@ QString Session::referenceName() const
     QString name = m_reference->otherFile;
     const bool isPin = name.isEmpty();
     if (isPin)
-        name = m_reference->knobs ? knobsText(*m_reference->knobs) : u"baseline"_s;
+        name = m_reference->label;
+    if (isPin && m_result.grid.changesModule() && m_result.grid.cellWith(m_reference->point).valid())
+        return name;
     if (const std::string& target = m_reference->document->overview().targetName();
         target != m_document->overview().targetName())
         return u"%1 on %2"_s.arg(name, toQString(target));

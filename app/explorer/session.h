@@ -15,15 +15,17 @@ namespace pga::explorer {
 /// What the sweep is set against: one of its cells, its baseline, or another file.
 struct Reference {
     /// The pin keeps its own, so that it still means the same after a reload or a change of settings.
-    DocumentPointer document;
-    std::optional<Knobs> knobs{}; ///< Absent for a baseline.
+    DocumentPointer document{};
+    Splitting splitting{};
     Cell cell{};
     QString otherFile{}; ///< Its name, if this is no pin.
+    Point point{}; ///< Of a pinned cell, on the grid that it was pinned in.
+    QString label{}; ///< Its values there: "(2560, 1.30)".
 
     /// The sweep that each cell is set against, like for like; null if they are all set against `cell`.
     const SweepResult* sweep() const
     {
-        return !otherFile.isEmpty() && document->record ? &document->record->result : nullptr;
+        return !otherFile.isEmpty() && document->record() ? &document->record()->result : nullptr;
     }
 };
 
@@ -37,7 +39,7 @@ struct Diagnosis {
     QStringList approximated{};
 };
 
-/// What has been worked out beyond the sweep. It goes when the document, the grid or the objective changes, except that
+/// What has been worked out beyond the sweep. It goes when the document, the grid or the goal changes, except that
 /// a tuned result holds for any grid.
 struct Findings {
     std::optional<TuneResult> tuned{};
@@ -78,9 +80,9 @@ public:
     /// Null until something has opened.
     const DocumentPointer& document() const { return m_document; }
     /// Null for a record.
-    std::shared_ptr<const Subject> subject() const { return m_document ? m_document->subject : nullptr; }
+    std::shared_ptr<const Subject> subject() const { return m_document ? m_document->subject() : nullptr; }
     /// Null also for a graph that is taken by parts.
-    std::shared_ptr<const Study> study() const { return m_document ? m_document->study : nullptr; }
+    std::shared_ptr<const Study> study() const { return m_document ? m_document->study() : nullptr; }
     /// The request that the document and the result come from.
     const Request& request() const { return m_request; }
     const SweepResult& result() const { return m_result; }
@@ -89,21 +91,34 @@ public:
     std::size_t scoredCount() const;
     bool isComplete() const;
 
-    /// The winner, until the user chooses a cell.
+    /// The leading cell, until the user chooses one.
     CellId selected() const;
     /// Absent until it is scored.
     std::optional<Cell> selectedCell() const;
     bool followsWinner() const { return !chosenCell().valid(); }
     /// Whether there is a selection that the next cell to arrive will not move.
-    bool hasSettledSelection() const { return selected().valid() && !(followsWinner() && isSweeping()); }
-    /// With no knobs, the selection follows the winner again.
-    void select(std::optional<Knobs> knobs);
+    bool hasSettledSelection() const
+    {
+        return selected().valid() && !(followsWinner() && isSweeping() && m_result.canHaveWinner());
+    }
+    /// The settings of the selected cell, which there must be.
+    SweepSettings selectedSettings() const { return settingsAt(m_request.settings, m_result.grid.pointOf(selected())); }
+    /// With no point, the selection follows the leading cell again.
+    void select(const Point& point);
+
+    /// The document with the selected cell's own settings. Where those are more than its knobs, it is opened in the
+    /// background, and is null until then.
+    DocumentPointer cellDocument() const;
+    /// That of the selected cell, or while it has none the document's.
+    const Overview& selectedOverview() const;
+    /// The baseline of the cell's document, once it is scored.
+    std::optional<Score> cellBaseline() const;
 
     /// The costliest part of the selected cell, until the user chooses one. Not valid unless there are parts to
     /// inspect.
     PartId part() const;
     void selectPart(PartId part);
-    /// The document, or its selected part. Null unless that has a study.
+    /// The cell's document, or its selected part. Null unless that has a study.
     DocumentPointer inspected() const;
 
     const std::optional<Reference>& reference() const { return m_reference; }
@@ -137,14 +152,21 @@ private:
     struct AllParts {
         Request request;
         DocumentPointer document;
-        SweepResult result;
+    };
+
+    struct OpenedCell {
+        Point point{};
+        DocumentPointer document{};
+        std::optional<Score> baseline{};
     };
 
     void analyse(const Request& request, const DocumentPointer& loadedBefore);
-    void adopt(const Request& request, DocumentPointer document, const SweepResult* scored = nullptr);
-    void startResult(const DocumentPointer& document, const SweepResult* scored);
+    void adopt(const Request& request, DocumentPointer document);
+    void startResult(const DocumentPointer& document);
     void changeSoon();
     CellId chosenCell() const;
+    bool cellsShareDocument() const { return !subject() || m_result.grid.changesOnlyKnobs(); }
+    void openSelectedCell();
 
     JobRunner& m_jobs;
     Request m_request;
@@ -154,7 +176,8 @@ private:
     DocumentPointer m_document;
     SweepResult m_result;
     std::set<CellId> m_running;
-    std::optional<Knobs> m_chosen;
+    Point m_chosen;
+    OpenedCell m_cell;
     std::string m_chosenPart; ///< By name, which outlasts a change of settings.
     std::optional<AllParts> m_allParts; ///< While one of them is open alone.
     std::optional<Reference> m_reference;

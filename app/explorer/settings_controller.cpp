@@ -2,8 +2,11 @@
 
 #include "app/explorer/file_dialogs.h"
 #include "core/explore/inspect/breakpoints.h"
+#include "core/explore/settings/axes.h"
 #include "ui/grid_panel.h"
+#include "ui/heatmap/axis_bar.h"
 #include "ui/heatmap/heatmap_panel.h"
+#include "ui/message_bar.h"
 #include "ui/text.h"
 
 #include <QComboBox>
@@ -16,12 +19,14 @@ SettingsController::SettingsController(Workbench& bench)
 {
     const Actions& actions = bench.actions;
     const Panels& panels = bench.panels;
-    actions.objective->addItems({u"fewest cycles"_s, u"highest memeff"_s, u"least spill"_s});
+    actions.objective->addItems(
+        {u"fewest cycles"_s, u"highest memeff"_s, u"least spill"_s, u"lowest latency"_s, u"most throughput"_s});
     connect(actions.objective, &QComboBox::activated, this, [this](int index) {
-        m_session.change([&](SweepSettings& settings) { settings.objective = static_cast<Objective>(index); });
+        m_session.change([&](SweepSettings& settings) { settings.goal.objective = static_cast<Objective>(index); });
     });
     connect(actions.target, &QComboBox::activated, this, &SettingsController::chooseTarget);
-    connect(actions.editGrid, &QAction::triggered, this, [&panels] { panels.reveal(*panels.grid); });
+    connect(actions.editGrid, &QAction::triggered, this, [&panels] { panels.heatmaps->axisBar().startEditing(); });
+    connect(actions.sweepKnobsInCell, &QAction::triggered, this, &SettingsController::sweepKnobsInCell);
     connect(actions.refine, &QAction::triggered, this,
             [this] { sweepRefined(refinedAround(m_session.result().grid, m_session.selected())); });
     connect(actions.previousGrid, &QAction::triggered, this, &SettingsController::goBack);
@@ -29,12 +34,21 @@ SettingsController::SettingsController(Workbench& bench)
     connect(panels.heatmaps, &HeatmapPanel::regionChosen, this,
             [this](CellId from, CellId to) { sweepRefined(refinedGrid(m_session.result().grid, from, to)); });
     connect(panels.grid, &GridPanel::breakpointSweepRequested, this, &SettingsController::sweepBreakpoints);
-    connect(panels.grid, &GridPanel::sweepRequested, this, [this](const Grid& grid, const SplitLimits& limits) {
-        m_session.change([&](SweepSettings& settings) {
-            settings.grid = grid;
-            settings.limits = limits;
-        });
+    connect(panels.grid, &GridPanel::sweepRequested, this, [this](const SweepSettings& wanted) {
+        m_session.change([&](SweepSettings& settings) { settings = wanted; });
     });
+    const AxisBar* axes = &panels.heatmaps->axisBar();
+    connect(axes, &AxisBar::gridRequested, this, [this](const Grid& grid) {
+        m_bench.panels.messages->dismiss();
+        sweepGrid(grid);
+    });
+    connect(axes, &AxisBar::goalRequested, this, [this](Goal goal) {
+        m_bench.panels.messages->dismiss();
+        m_session.change([&](SweepSettings& settings) { settings.goal = goal; });
+    });
+    connect(axes, &AxisBar::refused, this,
+            [&panels](const QString& reason) { panels.messages->showMessage(MessageBar::Tone::Notice, reason); });
+
     m_session.onChange(Session::RequestChange, this, &SettingsController::showRequest);
     m_session.onChange(Session::ScoresChange | Session::SelectionChange, this, &SettingsController::followSelection);
     // After a failure or a stop, the choosers go back to what is shown.
@@ -59,7 +73,7 @@ void SettingsController::showRequest()
     actions.previousGrid->setEnabled(canSweep && !m_earlierGrids.empty());
     actions.standardGrid->setEnabled(canSweep && m_grid != Grid::standard());
     m_bench.panels.grid->setEnabled(canSweep);
-    m_bench.panels.grid->setSettings(settings.grid, settings.limits);
+    m_bench.panels.grid->setSettings(settings);
     showChoosers();
 }
 
@@ -67,7 +81,7 @@ void SettingsController::showChoosers()
 {
     const DocumentPointer& document = m_session.document();
     const SweepSettings& settings = m_session.request().settings;
-    const bool isRecord = document && document->record;
+    const bool isRecord = document && document->record();
     const QString chosen = toQString(isRecord ? document->overview().targetName() : settings.target);
 
     QComboBox& targets = *m_bench.actions.target;
@@ -82,7 +96,11 @@ void SettingsController::showChoosers()
     targets.addItem(u"From a file…"_s);
     targets.setCurrentIndex(chosen.isEmpty() ? 0 : targets.findData(chosen));
     targets.setEnabled(!isRecord);
-    m_bench.actions.objective->setCurrentIndex(static_cast<int>(settings.objective));
+    AxisBar& axes = m_bench.panels.heatmaps->axisBar();
+    const std::shared_ptr<const Subject> subject = m_session.subject();
+    axes.setSweep(subject ? axisOfferOf(*subject) : AxisOffer(), settings.grid, settings.goal);
+    axes.setEnabled(subject != nullptr);
+    m_bench.actions.objective->setCurrentIndex(static_cast<int>(settings.goal.objective));
     m_bench.actions.objective->setEnabled(!isRecord);
 }
 
@@ -101,7 +119,17 @@ void SettingsController::chooseTarget(int index)
 
 void SettingsController::sweepGrid(const Grid& grid)
 {
-    m_session.change([&](SweepSettings& settings) { settings.grid = grid; });
+    m_session.change([&](SweepSettings& settings) {
+        settings.grid = grid;
+        settings = withoutKnobsOfAxes(settings);
+    });
+}
+
+void SettingsController::sweepKnobsInCell()
+{
+    SweepSettings wanted = m_session.selectedSettings();
+    wanted.grid = Grid::standard();
+    m_session.change([&](SweepSettings& settings) { settings = withoutKnobsOfAxes(wanted); });
 }
 
 void SettingsController::sweepRefined(const Grid& grid)
@@ -120,12 +148,14 @@ void SettingsController::goBack()
 
 void SettingsController::followSelection()
 {
-    const std::shared_ptr<const Study> study = m_session.study();
+    const std::shared_ptr<const Study> study = m_session.result().grid.changesOnlyKnobs() ? m_session.study() : nullptr;
     const CellId selected = m_session.selected();
     m_bench.actions.refine->setEnabled(m_session.subject() != nullptr && selected.valid());
+    m_bench.actions.sweepKnobsInCell->setEnabled(m_session.subject() != nullptr && selected.valid()
+                                                 && !m_session.result().grid.changesOnlyKnobs());
     std::optional<Bytes> level;
     if (study && m_session.hasSettledSelection())
-        level = m_session.result().grid.knobsOf(selected).level;
+        level = m_session.selectedSettings().knobs().level;
     if (level == m_breakpointLevel && study == m_breakpointStudy.lock())
         return;
     m_breakpointLevel = level;
@@ -150,9 +180,9 @@ void SettingsController::followSelection()
 void SettingsController::sweepBreakpoints()
 {
     // Below the first breakpoint lies one more plan, which allows no duplication.
-    Grid grid{{*m_breakpointLevel}, {Threshold{100}}};
-    grid.thresholds.insert(grid.thresholds.end(), m_breakpoints.begin(), m_breakpoints.end());
-    sweepGrid(grid);
+    std::vector<Threshold> thresholds{Threshold{100}};
+    thresholds.insert(thresholds.end(), m_breakpoints.begin(), m_breakpoints.end());
+    sweepGrid(Grid::ofKnobs({*m_breakpointLevel}, thresholds));
 }
 
 } // namespace pga::explorer

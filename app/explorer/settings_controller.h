@@ -4,7 +4,7 @@
 
 namespace pga::explorer {
 
-/// Changes what is swept: the target, the objective, the grid, the budget and the skip list.
+/// Changes what is swept: the target, the goal, the axes, the budget and the skip list.
 class SettingsController : public QObject {
 public:
     explicit SettingsController(Workbench& bench);
@@ -18,6 +18,7 @@ private:
     void goBack();
     void followSelection();
     void sweepBreakpoints();
+    void sweepKnobsInCell();
 
     Workbench& m_bench;
     Session& m_session;

@@ -2,7 +2,6 @@
 
 #include "app/explorer/file_dialogs.h"
 #include "ui/message_bar.h"
-#include "ui/suite/variants_dialog.h"
 
 namespace pga::explorer {
 
@@ -27,11 +26,6 @@ SuiteController::SuiteController(Workbench& bench, const Options& options)
     });
     connect(bench.actions.quit, &QAction::triggered, &m_window, &QWidget::close);
     m_window.addAction(bench.actions.quit);
-    connect(bench.actions.compareVariants, &QAction::triggered, this, &SuiteController::askForVariants);
-    connect(&bench.session, &Session::changed, this, [this] {
-        m_bench.actions.compareVariants->setEnabled(m_bench.session.subject() != nullptr
-                                                    && m_bench.session.document()->stamp);
-    });
 }
 
 void SuiteController::open(const std::vector<Source>& sources, const SweepSettings& settings)
@@ -40,24 +34,6 @@ void SuiteController::open(const std::vector<Source>& sources, const SweepSettin
     for (const Source& source : sources)
         request.paths.push_back(toPath(source.path));
     m_window.session().open(request, std::exchange(m_records, {}));
-}
-
-void SuiteController::askForVariants()
-{
-    const Subject& subject = *m_bench.session.subject();
-    std::vector<std::string> varied;
-    varied.reserve(subject.settings.load.dimensions.size());
-    for (const auto& [name, size] : subject.settings.load.dimensions)
-        varied.push_back(name + '=' + std::to_string(size));
-    // Skips name tensors, and a variant may have others.
-    SuiteRequest request{{subject.input.path}, m_bench.session.request().settings};
-    request.settings.limits.skip.clear();
-    request.settings.load.dimensions.clear();
-    auto* dialog = new VariantsDialog(varied, &m_bench.window);
-    connect(dialog, &QDialog::accepted, this, [this, dialog, request] {
-        m_window.session().open({request.paths, request.settings, dialog->varied()}, {});
-    });
-    showDialog(dialog);
 }
 
 void SuiteController::showWindow()

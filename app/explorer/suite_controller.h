@@ -16,7 +16,6 @@ public:
     SuiteWindow& window() { return m_window; }
 
 private:
-    void askForVariants();
     void showWindow();
 
     Workbench& m_bench;

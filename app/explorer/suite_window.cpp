@@ -6,12 +6,12 @@
 #include "core/output/report/json_report.h"
 #include "core/output/report/suite_report.h"
 #include "ui/activity_bar.h"
+#include "ui/heatmap/axis_bar.h"
 #include "ui/heatmap/heatmap_panel.h"
 #include "ui/icons.h"
 #include "ui/message_bar.h"
 #include "ui/suite/modules_panel.h"
 #include "ui/suite/suite_maps.h"
-#include "ui/suite/variants_dialog.h"
 #include "ui/summary_panel.h"
 #include "ui/text.h"
 
@@ -54,22 +54,32 @@ SuiteWindow::SuiteWindow(std::size_t jobs, QSettings& settings)
     setAcceptDrops(true);
     layOut();
     addTools();
-    m_heatmaps->setHoverText(
-        [this](CellId id) { return m_cells.empty() ? u"No module is swept yet"_s : describe(m_cells[id]); });
+    m_heatmaps->setHoverText([this](CellId id) {
+        return m_cells.empty() ? u"No module is swept yet"_s : describe(m_session.result().grid(), m_cells, id);
+    });
     connect(m_heatmaps, &HeatmapPanel::cellChosen, this, [this](CellId id) {
-        m_chosen = m_session.result().grid().knobsOf(id);
+        m_chosen = m_session.result().grid().pointOf(id);
         refresh();
     });
+    const AxisBar* axes = &m_heatmaps->axisBar();
+    connect(axes, &AxisBar::gridRequested, this,
+            [this](const Grid& grid) { change([&](SweepSettings& next) { next.grid = grid; }); });
+    connect(axes, &AxisBar::goalRequested, this,
+            [this](Goal goal) { change([&](SweepSettings& next) { next.goal = goal; }); });
+    connect(axes, &AxisBar::refused, this,
+            [this](const QString& reason) { m_messages->showMessage(MessageBar::Tone::Notice, reason); });
     connect(m_modules, &ModulesPanel::openRequested, this, &SuiteWindow::openModule);
     connect(&m_session, &SuiteSession::changed, this, &SuiteWindow::refresh);
     connect(&m_session, &SuiteSession::opened, this, [this] {
-        m_chosen.reset();
+        m_chosen.clear();
+        showAxes();
         m_messages->dismiss();
         setWindowTitle(plainWindowTitle(title()) + u" — PGA Explorer Suite"_s);
     });
     connect(&m_jobs, &JobRunner::activityChanged, this, &SuiteWindow::showActivity);
     connect(&m_jobs, &JobRunner::failed, this, [this](const QString& message) {
         m_closesWhenSaved = false;
+        showAxes();
         m_messages->showMessage(MessageBar::Tone::Failure, message);
     });
 }
@@ -102,8 +112,6 @@ void SuiteWindow::addTools()
         action->setToolTip(u"%1 (%2)"_s.arg(hint, key.toString(QKeySequence::NativeText)));
         return action;
     };
-    add(u"Variants…"_s, u"options"_s, u"Ctrl+L"_s, u"Vary the target, the casts or a dimension"_s,
-        [this] { askForVariants(); });
     add(u"Keep Records…"_s, u"open"_s, QKeySequence::Save,
         u"Keep a record of each module in a folder, and resume from those there"_s, [this] {
             askForFolder({*this, m_settings}, u"Keep Records In"_s,
@@ -144,11 +152,12 @@ void SuiteWindow::refresh()
 {
     const auto result = std::make_shared<const SuiteResult>(m_session.result());
     m_cells = cellsOf(*result);
-    const CellId selected = m_chosen ? cellWith(result->grid(), *m_chosen) : bestOf(m_cells);
+    CellId selected = result->grid().cellWith(m_chosen);
+    if (!selected.valid())
+        selected = result->canHaveBest() ? bestOf(m_cells) : referenceCellOf(result->grid(), result->stockId());
     m_heatmaps->setHeatmap(Side::Left,
-                           suiteHeatmapOf(result->grid(), m_cells, meanLabel.toString(), &SuiteCell::geometricMean));
-    m_heatmaps->setHeatmap(Side::Right,
-                           suiteHeatmapOf(result->grid(), m_cells, worstLabel.toString(), &SuiteCell::worst));
+                           suiteHeatmapOf(*result, m_cells, meanLabel.toString(), &SuiteCell::geometricMean));
+    m_heatmaps->setHeatmap(Side::Right, suiteHeatmapOf(*result, m_cells, worstLabel.toString(), &SuiteCell::worst));
     m_heatmaps->setSelected(selected);
     m_modules->setSuite(result, selected, m_session.running());
 
@@ -198,15 +207,23 @@ void SuiteWindow::openModule(SuiteModuleId id)
          module.variant.valid() ? result.variants[module.variant].settings : m_session.request().settings});
 }
 
-void SuiteWindow::askForVariants()
+/// A folder of records holds one grid, so they are no longer kept.
+void SuiteWindow::change(const std::function<void(SweepSettings&)>& edit)
 {
-    auto* dialog = new VariantsDialog(m_session.request().varied, this);
-    connect(dialog, &QDialog::accepted, this, [this, dialog] {
-        SuiteRequest request = m_session.request();
-        request.varied = dialog->varied();
-        m_session.open(request, m_session.records());
-    });
-    showDialog(dialog);
+    SuiteRequest request = m_session.request();
+    edit(request.settings);
+    request.settings = withoutKnobsOfAxes(request.settings);
+    m_session.open(request,
+                   request.settings.grid == m_session.result().grid() ? m_session.records() : std::filesystem::path());
+}
+
+void SuiteWindow::showAxes()
+{
+    const SuiteResult& result = m_session.result();
+    AxisBar& axes = m_heatmaps->axisBar();
+    axes.setSweep(axisOfferOf(result.settings), result.grid(), result.settings.goal);
+    axes.setEnabled(
+        std::ranges::any_of(result.modules, [](const SuiteModule& module) { return module.variant.valid(); }));
 }
 
 void SuiteWindow::saveAs(const QString& kind, const QString& name, const std::string& content)

@@ -42,14 +42,15 @@ private:
     void showActivity();
     QString title() const;
     void openModule(SuiteModuleId id);
-    void askForVariants();
+    void change(const std::function<void(SweepSettings&)>& edit);
+    void showAxes();
     void saveAs(const QString& kind, const QString& name, const std::string& content);
 
     QSettings& m_settings;
     JobRunner m_jobs;
     SuiteSession m_session;
     SuiteCells m_cells;
-    std::optional<Knobs> m_chosen; ///< Until there is one, the selection follows the best cell.
+    Point m_chosen; ///< Until there is one, the selection follows the best cell.
     bool m_closesWhenSaved = false;
     bool m_showsRunning = false;
 

@@ -1,7 +1,9 @@
 #include "app/explorer/summary_content.h"
 
 #include "core/explore/record/reopen.h"
-#include "core/explore/sweep/settings_text.h"
+#include "core/explore/settings/setting_table.h"
+#include "core/explore/settings/settings_text.h"
+#include "core/explore/sweep/questions.h"
 #include "core/explore/sweep/summary.h"
 #include "ui/heatmap/heatmap.h"
 #include "ui/inspector/descriptions.h"
@@ -22,9 +24,9 @@ SummaryContent::Link linkTo(QAction* action, const QString& label)
 
 QString recordedModelOf(const Document& document)
 {
-    if (!document.recordedFile.isEmpty())
-        return Source{document.recordedFile}.name();
-    const Record& record = *document.record;
+    if (!document.recordedFile().isEmpty())
+        return Source{document.recordedFile()}.name();
+    const Record& record = *document.record();
     return u"%1 with SHA-256 %2…"_s.arg(record.modelName.empty() ? u"a module"_s : toQString(record.modelName),
                                         toQString(record.inputSha256).left(12));
 }
@@ -32,12 +34,13 @@ QString recordedModelOf(const Document& document)
 QString subjectOf(const Session& session)
 {
     const Document& document = *session.document();
-    QStringList facts{document.record ? u"a record of "_s + recordedModelOf(document)
-                                      : toQString(document.subject->loaded.reader->name)};
-    facts << u"%1 instructions"_s.arg(grouped(static_cast<std::int64_t>(document.overview().stats.instructions)));
+    QStringList facts{document.record() ? u"a record of "_s + recordedModelOf(document)
+                                        : toQString(document.subject()->model->reader->name)};
+    facts << u"%1 instructions"_s.arg(
+        grouped(static_cast<std::int64_t>(session.selectedOverview().stats.instructions)));
     if (const std::size_t skipped = session.request().settings.limits.skip.size(); skipped > 0)
         facts << u"%1 skipped in every cell"_s.arg(skipped == 1 ? u"1 tensor"_s : u"%1 tensors"_s.arg(skipped));
-    const QString parts = toQString(partsNote(document.overview()));
+    const QString parts = toQString(partsNote(session.selectedOverview()));
     return titleOf(session) + u'\n' + facts.join(u", "_s) + (parts.isEmpty() ? parts : u'\n' + parts);
 }
 
@@ -50,23 +53,38 @@ std::vector<Row> rowsOf(const Session& session)
 {
     const SweepResult& result = session.result();
     const CellId winner = winnerOf(result);
-    const auto rowFor = [&](const QString& role, CellId cell) {
-        return Row{role, knobsText(result.grid.knobsOf(cell)), scoreOf(result.cells[cell])};
+    const Cycles bound = session.document()->overview().boundCycles();
+    const auto rowFor = [&](const QString& role, CellId id) {
+        const std::optional<Cell>& cell = result.cells[id];
+        return Row{role, cellText(result.grid, id), scoreOf(cell),
+                   cell && cell->overview ? cell->overview->boundCycles() : Cycles()};
     };
     std::vector<Row> rows;
     if (const std::optional<TuneResult>& tuned = session.findings().tuned)
-        rows.push_back({u"Tuned"_s, knobsText(tuned->knobs), tuned->score});
+        rows.push_back({u"Tuned"_s, knobsText(tuned->knobs), tuned->score, bound});
+    const bool isFinal = session.scoredCount() == result.cells.size() && !result.grid.isScenario();
     if (winner.valid())
-        rows.push_back(rowFor(session.scoredCount() == result.cells.size() ? u"Winner"_s : u"Best"_s, winner));
-    rows.push_back({u"Stock"_s, knobsText(stockKnobs), scoreOf(result.stock)});
-    rows.push_back({u"Baseline"_s, u"no splitting"_s, result.baseline});
-    if (const CellId selected = session.selected(); selected.valid() && selected != winner)
+        rows.push_back(rowFor(isFinal ? u"Winner"_s : u"Best"_s, winner));
+    const QString stock = result.grid.changesOnlyKnobs() ? knobsText(stockKnobs) : u"as opened"_s;
+    rows.push_back({u"Stock"_s, result.stockId.valid() ? cellText(result.grid, result.stockId) : stock,
+                    scoreOf(result.stock), bound});
+
+    // The baseline is the selected cell's. Where that has a module of its own, they stand together.
+    const bool isOwn = session.subject() && !result.grid.changesOnlyKnobs();
+    const Row baseline{u"Baseline"_s, isOwn ? u"of the selected"_s : u"no splitting"_s, session.cellBaseline(),
+                       session.selectedOverview().boundCycles()};
+    if (!isOwn)
+        rows.push_back(baseline);
+    if (const CellId selected = session.selected();
+        selected.valid() && selected != winner && (!isOwn || selected != result.stockId))
         rows.push_back(rowFor(u"Selected"_s, selected));
+    if (isOwn)
+        rows.push_back(baseline);
     if (const std::optional<Reference>& reference = session.reference(); reference && !reference->sweep()) {
         // The bound is this document's, and says nothing of another's scores.
         const bool isPin = reference->otherFile.isEmpty();
         rows.push_back({isPin ? u"Pinned"_s : u"Other"_s, isPin ? session.referenceName() : u"as it is"_s,
-                        reference->cell.score, reference->document == session.document()});
+                        reference->cell.score, reference->document == session.document() ? bound : Cycles()});
     }
     return rows;
 }
@@ -135,28 +153,51 @@ Items partItems(Session& session)
 Items recordItems(Session& session)
 {
     const Document& document = *session.document();
-    if (!document.record)
+    if (!document.record())
         return {};
     Item item{u"It holds scores and decisions. To inspect a cell or to sweep again, open its module."_s};
-    if (!document.recordedFile.isEmpty()) {
+    if (!document.recordedFile().isEmpty()) {
         // A user's target has to be chosen, as `pga check` needs it given.
-        const std::string target = document.record->target.isBuiltin ? "" : session.request().settings.target;
-        const Request request{{document.recordedFile}, settingsToReopen(*document.record, target), document.record};
+        const std::string& chosen = session.request().settings.target;
+        const auto target =
+            document.record()->target.isBuiltin || chosen.empty() ? std::vector<std::string>() : std::vector{chosen};
+        const Request request{
+            {document.recordedFile()}, settingsToReopen(*document.record(), target), document.record()};
         item.links.push_back({u"Open "_s + request.source.name(), [&session, request] { session.open(request); }});
     }
     return {item};
 }
 
-QStringList sweepNotes(const Session& session, const Summary& summary)
+Items flatMapItems(Session& session)
+{
+    const std::optional<Question> next = questionAfterFlatMap(session.document()->overview(), session.result());
+    if (!next)
+        return {};
+    const auto show = [&session, grid = *next->grid] {
+        session.change([&](SweepSettings& settings) { settings.grid = grid; });
+    };
+    return {{.text = u"The knobs hardly matter here, but the hardware does."_s,
+             .links = {{u"Show a map that is not flat: "_s + toQString(next->name), show}}}};
+}
+
+QStringList warningsOf(const Session& session)
 {
     const Document& document = *session.document();
+    return toQStrings(document.subject() ? document.subject()->warnings() : document.overview().premises.warnings)
+        + toQStrings(cellWarningsOf(session.result(), document.overview()));
+}
+
+QStringList sweepNotes(const Session& session, const Summary& summary)
+{
+    const Overview& overview = leadingOverviewOf(session.result(), session.document()->overview());
     QStringList notes = toQStrings(summary.findings);
-    if (document.overview().boundCycles() > Cycles(0))
-        notes << u"No setting can beat the lower bound, which is set by %1."_s.arg(
-            toQString(document.overview().lowerBound->limitInWords()));
-    const Roofline roofline = document.overview().roofline.value_or(Roofline());
-    if (const std::string note =
-            rooflineNote(roofline, document.overview().boundCycles(), winningScoreOf(session.result()));
+    if (session.result().grid.isScenario())
+        return notes;
+    if (overview.boundCycles() > Cycles(0))
+        notes << u"No setting of the knobs can beat the lower bound, which is set by %1."_s.arg(
+            toQString(overview.lowerBound->limitInWords()));
+    if (const std::string note = rooflineNote(overview.roofline.value_or(Roofline()), overview.boundCycles(),
+                                              winningScoreOf(session.result()));
         !note.empty())
         notes << toQString(note);
     return notes;
@@ -167,7 +208,12 @@ QStringList sweepNotes(const Session& session, const Summary& summary)
 QString titleOf(const Session& session)
 {
     // The maps show the grid, and the summary counts the skips.
-    SweepSettings settings = session.document()->overview().premises.of(session.result()).settings;
+    SweepSettings settings = premisesOf(session.document()->overview(), session.result()).settings;
+    for (const Axis* axis : settings.grid.axes()) {
+        settings.load.dimensions.erase(settingNamed(axis->name).dimension);
+        if (axis->name == "target")
+            settings.target = "several targets";
+    }
     settings.grid = Grid::standard();
     settings.limits.skip.clear();
     return session.request().source.name() + u' ' + toQString(settingsPhrase(settings));
@@ -186,11 +232,12 @@ SummaryContent summaryOf(Workbench& bench)
                            .headline =
                                session.scoredCount() > 0 ? toQString(summary.headline) : u"No cell is scored yet."_s,
                            .rows = rowsOf(session),
-                           .bound = document->overview().boundCycles(),
-                           .roofline = document->overview().roofline.value_or(Roofline()).cycles(),
+                           .bound = session.selectedOverview().boundCycles(),
+                           .roofline = session.selectedOverview().roofline.value_or(Roofline()).cycles(),
                            .isLowered = document->overview().isLowered,
+                           .showsThroughput = session.result().grid.isScenario(),
                            .caveats = toQStrings(summary.caveats)};
-    if (session.request().source.isExample()) {
+    if (session.request().source.isExample() && session.result().grid.isOfKnobs()) {
         content.introduction =
             u"This is a bundled example; drop a model of your own here. Each cell of the maps is one "
             "setting of the compiler's tensor splitter, simulated. Click one to look into it."_s;
@@ -199,6 +246,7 @@ SummaryContent summaryOf(Workbench& bench)
     const Diagnosis none;
     const Diagnosis& diagnosis = findings.diagnosis ? *findings.diagnosis : none;
     content.sections = {
+        {u"This map is flat"_s, flatMapItems(session)},
         {u"This record"_s, recordItems(session)},
         {u"This part"_s, partItems(session)},
         {u"Selected cell"_s, itemsOf(selectionNotes(session))},
@@ -207,9 +255,7 @@ SummaryContent summaryOf(Workbench& bench)
         {u"Schedules"_s,
          itemsOf(findings.sensitivity ? toQStrings(sensitivityNotes(*findings.sensitivity, session.result()))
                                       : QStringList())},
-        {u"Warnings from loading"_s,
-         itemsOf(
-             toQStrings(document->subject ? document->subject->warnings() : document->overview().premises.warnings))},
+        {u"Warnings from loading"_s, itemsOf(warningsOf(session))},
         {u"What costs most in "_s + diagnosis.label, diagnosisItems(session, diagnosis)},
         {u"About this sweep"_s, itemsOf(sweepNotes(session, summary))},
         {u"Approximated operators"_s, itemsOf(diagnosis.approximated)},

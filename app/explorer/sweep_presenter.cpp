@@ -1,6 +1,7 @@
 #include "app/explorer/sweep_presenter.h"
 
 #include "app/explorer/summary_content.h"
+#include "core/explore/sweep/scenario.h"
 #include "ui/heatmap/heatmap_panel.h"
 #include "ui/log_panel.h"
 #include "ui/scatter_view.h"
@@ -18,7 +19,7 @@ SweepPresenter::SweepPresenter(Workbench& bench)
     const Actions& actions = bench.actions;
     const auto choose = [this](CellId cell) {
         m_bench.actions.inspectBaseline->setChecked(false);
-        m_session.select(m_session.result().grid.knobsOf(cell));
+        m_session.select(m_session.result().grid.pointOf(cell));
     };
     const auto describeCell = [this](CellId cell) { return hoverText(cell); };
     panels.heatmaps->setHoverText(describeCell);
@@ -31,28 +32,43 @@ SweepPresenter::SweepPresenter(Workbench& bench)
 
     connect(actions.selectWinner, &QAction::triggered, this, [this] {
         m_bench.actions.inspectBaseline->setChecked(false);
-        m_session.select(std::nullopt);
+        m_session.select({});
     });
-    connect(actions.selectStock, &QAction::triggered, this,
-            [=, this] { choose(cellWith(m_session.result().grid, stockKnobs)); });
+    connect(actions.selectStock, &QAction::triggered, this, [=, this] { choose(m_session.result().stockId); });
     connect(actions.pin, &QAction::triggered, this, [this] {
+        const Grid& grid = m_session.result().grid;
+        const CellId id = m_session.selected();
         if (const std::optional<Cell> cell = m_session.selectedCell())
-            pin(cell->knobs, *cell);
+            pin({.splitting = cell->knobs, .cell = *cell, .point = grid.pointOf(id), .label = cellText(grid, id)});
     });
     connect(actions.pinBaseline, &QAction::triggered, this,
-            [this] { pin(std::nullopt, {.score = *m_session.result().baseline}); });
+            [this] { pin({.cell = {.score = *m_session.cellBaseline()}, .label = u"baseline"_s}); });
     connect(actions.unpin, &QAction::triggered, this, [this] { m_session.setReference(std::nullopt); });
     connect(actions.showRatios, &QAction::toggled, this, &SweepPresenter::refresh);
 }
 
-void SweepPresenter::pin(std::optional<Knobs> knobs, const Cell& cell)
+void SweepPresenter::pin(Reference reference)
 {
     m_bench.jobs.abandon(JobKind::OpenOther);
-    m_session.setReference(Reference{m_session.document(), knobs, cell});
+    reference.document = m_session.cellDocument();
+    m_session.setReference(std::move(reference));
+}
+
+/// Scenarios are read by throughput and latency, and choices by memeff and cycles.
+void SweepPresenter::followKindOfMap()
+{
+    const bool isScenario = m_session.result().grid.isScenario();
+    if (std::exchange(m_showsScenarios, isScenario) == isScenario)
+        return;
+    HeatmapPanel& maps = *m_bench.panels.heatmaps;
+    const QSignalBlocker refreshesNext(maps);
+    maps.setMeasure(Side::Left, measureWithKey(isScenario ? "items_per_second" : "memeff"));
+    maps.setMeasure(Side::Right, measureWithKey(isScenario ? "time_us" : "cycles"));
 }
 
 void SweepPresenter::refresh()
 {
+    followKindOfMap();
     const Panels& panels = m_bench.panels;
     const SweepResult& result = m_session.result();
     const CellId selected = m_session.selected();
@@ -67,9 +83,9 @@ void SweepPresenter::refresh()
 
     const Actions& actions = m_bench.actions;
     actions.selectWinner->setEnabled(winnerOf(result).valid());
-    actions.selectStock->setEnabled(cellWith(result.grid, stockKnobs).valid());
-    actions.pin->setEnabled(m_session.selectedCell().has_value());
-    actions.pinBaseline->setEnabled(result.baseline.has_value());
+    actions.selectStock->setEnabled(result.stockId.valid());
+    actions.pin->setEnabled(m_session.selectedCell() && m_session.cellDocument());
+    actions.pinBaseline->setEnabled(m_session.cellBaseline().has_value());
     actions.unpin->setEnabled(m_session.reference().has_value());
     actions.showRatios->setEnabled(m_session.reference().has_value());
 }
@@ -92,7 +108,12 @@ Heatmap SweepPresenter::heatmapFor(const Measure& measure) const
     for (const CellId cell : result.grid.cells()) {
         if (m_session.isRunning(cell))
             map.cells[cell].state = CellState::Running;
-        map.cells[cell].isPinned = reference && reference->knobs == result.grid.knobsOf(cell);
+    }
+    if (const CellId pinned = reference ? result.grid.cellWith(reference->point) : CellId(); pinned.valid())
+        map.cells[pinned].isPinned = true;
+    if (const DocumentPointer& document = m_session.document()) {
+        map.axisNotes = {toQString(ownValueText(result.grid.rows, result.grid, document->overview())),
+                         toQString(ownValueText(result.grid.columns, result.grid, document->overview()))};
     }
     return map;
 }
@@ -100,15 +121,14 @@ Heatmap SweepPresenter::heatmapFor(const Measure& measure) const
 QString SweepPresenter::hoverText(CellId id) const
 {
     const SweepResult& result = m_session.result();
-    const Knobs knobs = result.grid.knobsOf(id);
-    QStringList lines{u"level %1, threshold %2"_s.arg(knobs.level.value).arg(thresholdText(knobs.threshold))};
+    QStringList lines{pointText(result.grid, id)};
     const std::optional<Cell>& cell = result.cells[id];
     if (!cell)
         return lines.front() + (m_session.isRunning(id) ? u"\nRunning"_s : u"\nNot scored yet"_s);
     lines << describe(*cell);
     if (!cell->score.feasible())
         return lines.join(u'\n');
-    if (const Cycles bound = m_session.document()->overview().boundCycles(); bound > Cycles(0))
+    if (const Cycles bound = cell->overview->boundCycles(); bound > Cycles(0))
         lines << u"over the lower bound: "_s + excessText(cell->score.cycles, bound);
     if (const std::optional<Sensitivity>& sensitivity = m_session.findings().sensitivity) {
         const Spread& spread = sensitivity->cells[id];

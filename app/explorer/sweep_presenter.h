@@ -14,10 +14,12 @@ private:
     void refresh();
     Heatmap heatmapFor(const Measure& measure) const;
     QString hoverText(CellId id) const;
-    void pin(std::optional<Knobs> knobs, const Cell& cell);
+    void pin(Reference reference);
+    void followKindOfMap();
 
     Workbench& m_bench;
     Session& m_session;
+    bool m_showsScenarios = false;
 };
 
 } // namespace pga::explorer

@@ -31,8 +31,10 @@ struct Workbench {
         SweepSettings next = defaults;
         next.load = {.maxInstructions = defaults.load.maxInstructions, .parting = defaults.load.parting};
         next.limits.skip.clear();
+        if (!next.grid.isOfKnobs())
+            next.grid = Grid::standard();
         next.target = session.request().settings.target;
-        next.objective = session.request().settings.objective;
+        next.goal.objective = session.request().settings.goal.objective;
         return next;
     }
 

@@ -1,14 +1,15 @@
 #include "core/api/pga/pga.h"
 
 #include "core/base/support/stop.h"
+#include "core/explore/settings/axes.h"
+#include "core/explore/settings/setting_table.h"
+#include "core/explore/settings/values.h"
 #include "core/explore/suite/suite_plan.h"
 #include "core/explore/suite/suite_sweep.h"
-#include "core/explore/sweep/settings_text.h"
-#include "core/explore/sweep/subject.h"
-#include "core/explore/sweep/sweep.h"
+#include "core/explore/sweep/choose.h"
+#include "core/explore/sweep/summary.h"
 #include "core/explore/threads/pool_executor.h"
 #include "core/explore/threads/thread_pool.h"
-#include "core/readers/bir/bir_writer.h"
 
 #include <fmt/format.h>
 
@@ -53,18 +54,36 @@ SweepSettings settingsOf(const Options& options, AutoCast autoCast)
         settings.load.operators = parseOperatorRange(options.ops);
     if (options.budget)
         settings.limits.budget = Bytes(*options.budget);
+    for (const auto& [name, value] : options.set)
+        assign(settings, {name, value});
     return settings;
 }
 
 SweepSettings withGrid(SweepSettings settings, const SweepOptions& options)
 {
-    if (!options.levels.empty())
-        settings.grid.levels = parseLevels(fmt::format("{}", fmt::join(options.levels, ", ")));
-    if (!options.thresholds.empty())
-        settings.grid.thresholds = parseThresholds(thresholdsText(options.thresholds));
+    settings.grid = gridOf({options.rows, options.columns, fmt::to_string(fmt::join(options.levels, ", ")),
+                            thresholdsText(options.thresholds)});
     if (!options.objective.empty())
-        settings.objective = parseObjective(options.objective);
+        assign(settings, {"objective", options.objective});
+    if (!options.maxLatency.empty())
+        assign(settings, {"max-latency", options.maxLatency});
+    return withGridNarrowed(settings);
+}
+
+std::map<std::string, std::string> publicOf(const Point& point)
+{
+    std::map<std::string, std::string> settings;
+    for (const auto& [name, value] : point)
+        settings[name] = value;
     return settings;
+}
+
+std::vector<Axis> publicOf(const Grid& grid)
+{
+    std::vector<Axis> axes;
+    for (const pga::Axis* axis : grid.axes())
+        axes.push_back({axis->name, axis->values});
+    return axes;
 }
 
 std::string publicOf(std::optional<Advice> advice)
@@ -80,32 +99,35 @@ Score publicOf(const pga::Score& score)
             .hbmBytes = score.hbmBytes.value,
             .spillBytes = score.spillBytes.value,
             .reason = score.reason,
-            .fitsHbm = score.fitsHbm()};
+            .fitsHbm = score.fitsHbm(),
+            .itemsPerSecond = score.itemsPerSecond()};
 }
 
-Cell publicOf(const pga::Cell& cell)
+Cell publicOf(const pga::Cell& cell, const Point& point)
 {
-    return {cell.knobs.level.value, cell.knobs.threshold.factor(), publicOf(cell.score)};
+    return {cell.knobs.level.value, cell.knobs.threshold.factor(), publicOf(cell.score), publicOf(point)};
 }
 
-SuiteCell publicOf(const pga::SuiteCell& cell)
+SuiteCell publicOf(const pga::SuiteCell& cell, const Point& point)
 {
-    return {cell.knobs.level.value, cell.knobs.threshold.factor(), cell.geometricMean, cell.worst};
+    return {cell.knobs.level.value, cell.knobs.threshold.factor(), cell.geometricMean, cell.worst, cell.throughput,
+            publicOf(point)};
 }
 
 Suite publicOf(const SuiteResult& result)
 {
     const SuiteCells cells = cellsOf(result);
-    Suite suite{.advice = publicOf(adviceOf(result, cells)), .warnings = result.allWarnings()};
+    Suite suite{
+        .advice = publicOf(adviceOf(result, cells)), .warnings = result.allWarnings(), .axes = publicOf(result.grid())};
     const CellId best = bestOf(cells);
-    for (const pga::SuiteCell& cell : cells)
-        suite.cells.push_back(publicOf(cell));
+    for (const CellId id : cells.ids())
+        suite.cells.push_back(publicOf(cells[id], result.grid().pointOf(id)));
     if (best.valid())
         suite.best = suite.cells[best.value];
     for (const pga::SuiteModule& module : result.modules) {
         suite.modules.push_back({result.nameOf(module), {}, module.overOwnBest(best), module.failure});
         if (module.outcome != nullptr && module.outcome->best)
-            suite.modules.back().best = publicOf(*module.outcome->best);
+            suite.modules.back().best = publicOf(*module.outcome->best, result.grid().pointOf(module.outcome->bestId));
     }
     return suite;
 }
@@ -157,6 +179,19 @@ std::vector<std::string> Module::warnings() const
     return m_state->warnings();
 }
 
+Module Module::with(const std::map<std::string, std::string>& settings) const
+{
+    return withPublicErrors([&] {
+        SweepSettings changed = m_state->settings;
+        for (const auto& [name, value] : settings)
+            assign(changed, {name, value});
+        if (!m_state->evaluator->servesFor(changed))
+            throw pga::Error(ErrorKind::BadSetting, {},
+                             "another function or range of operators needs the file opened again", m_state->input.name);
+        return Module(State{m_state->evaluator->open(changed)});
+    });
+}
+
 std::vector<Part> Module::parts() const
 {
     std::vector<Part> parts;
@@ -188,22 +223,23 @@ Score Module::profile() const
 Sweep Module::sweep(const SweepOptions& options, const Control& control) const
 {
     return withPublicErrors([&] {
-        SweepResult result = withGrid(m_state->settings, options).emptyResult();
+        const std::stop_token stop = CancellationAccess::tokenOf(control);
+        const Subject subject = m_state->evaluator->open(withGrid(m_state->settings, options), stop);
         PoolExecutor executor = executorFor(options);
         std::size_t done = 0;
         const SweepListener listener{.cellScored = [&](CellId, const pga::Cell&) {
             if (control.progress)
-                control.progress(++done, result.grid.size());
+                control.progress(++done, subject.settings.grid.size());
         }};
-        const std::stop_token stop = CancellationAccess::tokenOf(control);
-        pga::sweep(*m_state, result, executor, listener, stop);
-        throwIfStopped(stop);
+        const SweepResult result = sweepOf(subject, executor, listener, stop);
 
         Sweep answer{.baseline = publicOf(*result.baseline),
-                     .stock = publicOf(*result.stock),
-                     .advice = publicOf(adviceOf(result))};
-        for (const std::optional<pga::Cell>& cell : result.cells)
-            answer.cells.push_back(publicOf(*cell));
+                     .stock = publicOf(*result.stock, {}),
+                     .advice = publicOf(adviceOf(result)),
+                     .axes = publicOf(result.grid),
+                     .headline = summarize(result, subject.overview).headline};
+        for (const CellId id : result.grid.cells())
+            answer.cells.push_back(publicOf(*result.cells[id], result.grid.pointOf(id)));
         if (const CellId winner = winnerOf(result); winner.valid())
             answer.best = answer.cells[winner.value];
         return answer;
@@ -217,7 +253,7 @@ void Module::apply(std::int64_t level, double threshold, const std::filesystem::
         const Study study = withParting(*m_state, Parting::Whole).study();
         const pga::Module applied =
             study.apply(Knobs{parseBytes(std::to_string(level)), parseThreshold(thresholdsText({threshold}))});
-        writeFile(output, [&](const TextSink& sink) { writeBir(applied, sink, study.target().arch); });
+        writeFile(output, [&](const TextSink& sink) { writeModule(applied, study, sink); });
     });
 }
 

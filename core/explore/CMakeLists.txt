@@ -2,9 +2,11 @@ add_library(pga_explore STATIC)
 target_link_libraries(pga_explore PUBLIC pga_readers pga_lower pga_passes)
 
 pga_stage(threads executor.cpp pool_executor.cpp thread_pool.cpp thread_room.cpp)
-pga_stage(load load.cpp lower_graph.cpp)
-pga_stage(sweep combination.cpp grid.cpp knob_findings.cpp overview.cpp reference.cpp settings.cpp settings_text.cpp
-          studies.cpp study.cpp subject.cpp summary.cpp sweep.cpp sweep_result.cpp)
+pga_stage(load dimensions.cpp load.cpp lower_graph.cpp)
+pga_stage(settings axes.cpp grid.cpp setting_table.cpp settings.cpp settings_text.cpp values.cpp)
+pga_stage(evaluate combination.cpp evaluate.cpp evaluator.cpp overview.cpp study.cpp subject.cpp)
+pga_stage(sweep axis_findings.cpp choose.cpp questions.cpp reference.cpp scenario.cpp summary.cpp sweep.cpp
+          sweep_result.cpp trends.cpp)
 pga_stage(inspect causes.cpp comparison.cpp event_queries.cpp findings.cpp flags.cpp inspection.cpp listing.cpp
           memory_map.cpp neighbourhood.cpp operator_table.cpp operator_tree.cpp remedies.cpp search_words.cpp
           tensor_table.cpp timeline.cpp)

@@ -1,7 +1,7 @@
 add_library(pga_machine STATIC)
 target_link_libraries(pga_machine PUBLIC pga_base)
 
-pga_stage(target target.cpp)
+pga_stage(target constants.cpp target.cpp)
 pga_stage(cost cost_cache.cpp cost_model.cpp)
 
 # The built-in targets are compiled in, so that the engine needs no files at run time.

@@ -7,6 +7,7 @@
 #include "core/readers/bir/bir_reader.h"
 #include "tests/bench/samples.h"
 #include "tests/support/load_file.h"
+#include "tests/support/subjects.h"
 
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
@@ -47,10 +48,10 @@ void analyse(benchmark::State& state, const std::string& sample)
 void oneCell(benchmark::State& state, const std::string& sample)
 {
     const Study study = studyOf(sample);
-    const Knobs knobs = Grid::standard().knobsOf(CellId(0));
+    const Knobs knobs = test::knobsAt(Grid::standard(), CellId(0));
     study.splitter().plan(knobs);
     while (state.KeepRunning())
-        benchmark::DoNotOptimize(study.evaluate(knobs));
+        benchmark::DoNotOptimize(profile(*study.apply(study.splitter().plan(knobs)).analysis, study.target()));
 }
 
 void stockSplit(benchmark::State& state, const std::string& sample)

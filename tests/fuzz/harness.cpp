@@ -1,9 +1,9 @@
 #include "tests/fuzz/harness.h"
 
-#include "core/explore/load/load.h"
+#include "core/explore/evaluate/evaluator.h"
+#include "core/explore/evaluate/study.h"
 #include "core/explore/record/diff.h"
 #include "core/explore/record/record_file.h"
-#include "core/explore/sweep/study.h"
 #include "core/readers/bir/bir_reader.h"
 #include "core/readers/bir/bir_writer.h"
 #include "tests/support/sketch.h"
@@ -25,14 +25,14 @@ void exerciseTarget(const std::string& content)
 
 void exerciseModule(const std::string& content)
 {
-    static const Target target = loadTarget("trn1");
     // A low limit keeps each run short.
-    const LoadedModule loaded = loadInput({"input", content}, target,
-                                          {.dimensions = {{"N", 2}, {"b", 3}, {"s", 4}, {"arg0.0", 2}},
-                                           .maxInstructions = 400,
-                                           .parting = Parting::IfLarge,
-                                           .dropsUnknownNames = true});
-    const Study study(loaded.parts.back().module, target);
+    const Subject subject = openSubject({"input", content},
+                                        {.load = {.dimensions = {{"N", 2}, {"b", 3}, {"s", 4}, {"arg0.0", 2}},
+                                                  .maxInstructions = 400,
+                                                  .parting = Parting::IfLarge,
+                                                  .dropsUnknownNames = true},
+                                         .target = "trn1"});
+    const Study& study = subject.studies[PartId(subject.studies.size() - 1)];
     study.evaluate(stockKnobs);
     const std::string written = birText(study.apply(stockKnobs));
     try {

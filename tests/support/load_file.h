@@ -1,15 +1,23 @@
 #pragma once
 
+#include "core/explore/load/dimensions.h"
 #include "core/explore/load/load.h"
 #include "core/readers/input/input.h"
 
 namespace pga::test {
 
+/// What an input gives, before any analysis.
+struct LoadedModule : Model, LoadedParts { };
+
 /// The modules alone, without a study. A graph is lowered for trn1.
 inline LoadedModule load(Input input, const LoadOptions& options = {})
 {
     static const Target trn1 = loadTarget("trn1");
-    return loadInput(std::move(input), trn1, options);
+    const Input plain = decoded(std::move(input));
+    Model model = readModel(plain, options);
+    LoadOptions applied = options;
+    settleDimensions(model, applied, model.warnings);
+    return {model, lowerModel(model, plain.name, trn1, applied)};
 }
 
 inline LoadedModule loadText(std::string content, const std::string& name, const LoadOptions& options = {})

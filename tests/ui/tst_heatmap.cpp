@@ -1,3 +1,4 @@
+#include "tests/support/subjects.h"
 #include "ui/heatmap/color_scale.h"
 #include "ui/heatmap/heatmap_view.h"
 #include "ui/text.h"
@@ -21,7 +22,7 @@ SweepResult partialSweep()
 {
     SweepResult result;
     const auto set = [&](CellId id, const Score& score) {
-        result.cells[id] = {.knobs = result.grid.knobsOf(id), .score = score, .plan = id.value};
+        result.cells[id] = {.knobs = test::knobsAt(result.grid, id), .score = score, .plan = id.value};
     };
     set(good, {.cycles = Cycles(100), .ioBytes = Bytes(8), .hbmBytes = Bytes(10)});
     set(bad, {.cycles = Cycles(300), .ioBytes = Bytes(8), .hbmBytes = Bytes(40)});

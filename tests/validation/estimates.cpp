@@ -2,8 +2,8 @@
 
 #include "core/explore/sweep/sweep.h"
 #include "tests/core/oracles/random_graph.h"
-#include "tests/support/graph_subject.h"
 #include "tests/support/loop_text.h"
+#include "tests/support/subjects.h"
 
 #include <cmath>
 #include <random>
@@ -13,7 +13,7 @@ namespace {
 
 SweepResult cornersOf(const Subject& subject)
 {
-    SweepResult result(Grid{{Bytes(2560), Bytes(20480)}, {stockKnobs.threshold}});
+    SweepResult result(Grid::ofKnobs({Bytes(2560), Bytes(20480)}, {stockKnobs.threshold}));
     SerialExecutor executor;
     sweep(subject, result, executor);
     return result;
@@ -52,7 +52,7 @@ std::optional<Estimate> estimateOf(const std::string& name, const Subject& whole
     SweepSettings settings = whole.settings;
     settings.load.parting = Parting::IfLarge;
     settings.load.mostSweptWhole = whole.overview.stats.instructions / 3;
-    return compared(name, whole, reopenSubject(whole, settings));
+    return compared(name, whole, whole.evaluator->open(settings));
 }
 
 std::optional<Estimate> estimateOfRandomGraph(std::uint32_t seed)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explore/sweep/subject.h"
+#include "core/explore/evaluate/subject.h"
 
 namespace pga::validation {
 

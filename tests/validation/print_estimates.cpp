@@ -1,6 +1,7 @@
 // Prints how close the estimate by parts comes to the whole, as Markdown. It takes "graphs FIRST LAST" or "loops FIRST
 // LAST" for those seeds, "models" for the outside ones, or files. With no arguments it takes all three kinds.
 
+#include "core/explore/evaluate/evaluator.h"
 #include "core/explore/threads/pool_executor.h"
 #include "core/explore/threads/thread_pool.h"
 #include "tests/support/shared_models.h"

@@ -3,6 +3,7 @@
 #include "core/explore/sweep/sweep.h"
 #include "core/lower/tile/lower.h"
 #include "core/passes/profile/profile.h"
+#include "tests/support/subjects.h"
 
 #include <map>
 
@@ -13,7 +14,7 @@ SweepResult sweptOn(const Study& study)
 {
     SweepResult result;
     SerialExecutor executor;
-    sweep(study, result, executor);
+    sweep(test::subjectOf(study), result, executor);
     return result;
 }
 

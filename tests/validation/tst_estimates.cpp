@@ -1,3 +1,4 @@
+#include "core/explore/evaluate/evaluator.h"
 #include "tests/support/cases.h"
 #include "tests/support/errors.h"
 #include "tests/support/loop_text.h"

@@ -1,7 +1,6 @@
 #include "core/base/support/files.h"
 #include "core/explore/load/load.h"
 #include "core/explore/sweep/sweep.h"
-#include "tests/support/load_file.h"
 #include "tests/support/paths.h"
 #include "tests/validation/stability.h"
 
@@ -44,8 +43,7 @@ private slots:
     {
         SweepResult result;
         SerialExecutor executor;
-        sweep(Study(test::moduleOf(test::loadFile(test::sourcePath("tests/cases/flatten.hlo"))), loadTarget("trn1")),
-              result, executor);
+        sweep(openSubject(readInput(test::sourcePath("tests/cases/flatten.hlo")), {}), result, executor);
         for (const std::optional<Cell>& cell : result.cells)
             QCOMPARE_LE(ratio(cell.value().score.cycles, result.baseline.value().cycles), 1.1);
     }

@@ -1,11 +1,12 @@
 #include "tests/validation/whole_models.h"
 
-#include "core/explore/sweep/subject.h"
+#include "core/explore/evaluate/subject.h"
 #include "core/explore/sweep/sweep.h"
 #include "core/explore/threads/pool_executor.h"
 #include "core/explore/threads/thread_pool.h"
 #include "tests/support/fields.h"
 #include "tests/support/shared_models.h"
+#include "tests/support/subjects.h"
 
 #include <cmath>
 
@@ -33,7 +34,7 @@ Score winnerOf(const test::SharedModel& model, const std::string& target)
 {
     SweepResult result;
     SerialExecutor executor;
-    sweep(studyOf(model, target), result, executor);
+    sweep(test::subjectOf(studyOf(model, target)), result, executor);
     return result.cells[pga::winnerOf(result)].value().score;
 }
 

@@ -85,6 +85,13 @@ void paintMarks(QPainter& painter, const QRectF& rect, const HeatCell& cell, con
     const double size = std::clamp(std::min(rect.width(), rect.height()) / 6.5, 3.5, 7.5);
     const QRectF frame = inset(rect, 2.5);
     const QRectF corners = inset(frame, size + 0.5);
+    // Both fade the cell, since it cannot be the best.
+    if (cell.isLate || cell.isMisfit)
+        painter.fillRect(rect, withAlpha(ink == Qt::white ? QColor(70, 70, 70) : QColor(225, 225, 225), 165));
+    if (cell.isMisfit) {
+        const QPolygonF corner({QPointF(0, 0), QPointF(0, -2.4 * size), QPointF(-2.4 * size, 0)});
+        fillPolygon(painter, corner.translated(rect.bottomRight()), QColor(0xe8401c));
+    }
     if (cell.isWinner) {
         outline(painter, frame, ink, 2, Qt::SolidLine);
         paintStar(painter, corners.topLeft() + QPointF(1, 1), size, ink);
@@ -126,13 +133,13 @@ void paintBorders(QPainter& painter, const Heatmap& map, const CellLayout& layou
         (plan && plan == map.cells[neighbour].plan ? within : between).append(line);
     };
     for (const CellId cell : map.grid.cells()) {
-        const std::size_t level = map.grid.levelIndexOf(cell);
-        const std::size_t threshold = map.grid.thresholdIndexOf(cell);
+        const std::size_t row = map.grid.rowOf(cell);
+        const std::size_t column = map.grid.columnOf(cell);
         const QRectF rect = layout.rectOf(cell);
-        if (threshold > 0)
-            add(cell, map.grid.cellAt(level, threshold - 1), {rect.topLeft(), rect.bottomLeft()});
-        if (level > 0)
-            add(cell, map.grid.cellAt(level - 1, threshold), {rect.bottomLeft(), rect.bottomRight()});
+        if (column > 0)
+            add(cell, map.grid.cellAt(row, column - 1), {rect.topLeft(), rect.bottomLeft()});
+        if (row > 0)
+            add(cell, map.grid.cellAt(row - 1, column), {rect.bottomLeft(), rect.bottomRight()});
     }
     const QSizeF size = layout.rectOf(CellId(0)).size();
     painter.setPen(QPen(QColor(128, 128, 128, 60), 1));
@@ -144,25 +151,25 @@ void paintBorders(QPainter& painter, const Heatmap& map, const CellLayout& layou
 /// One dashed line goes round all the near-ties, just inside them. Where every cell is one, there is none.
 void paintNearTies(QPainter& painter, const Heatmap& map, const CellLayout& layout, const ColorScale& scale)
 {
-    const auto isTied = [&](std::size_t level, std::size_t threshold) {
-        if (level >= map.grid.levels.size() || threshold >= map.grid.thresholds.size())
+    const auto isTied = [&](std::size_t row, std::size_t column) {
+        if (row >= map.grid.rowCount() || column >= map.grid.columnCount())
             return true; // Beyond the grid, on either side.
-        const HeatCell& cell = map.cells[map.grid.cellAt(level, threshold)];
+        const HeatCell& cell = map.cells[map.grid.cellAt(row, column)];
         return cell.isNearTie || cell.isWinner;
     };
     for (const CellId id : map.grid.cells()) {
         if (!map.cells[id].isNearTie)
             continue;
-        const std::size_t level = map.grid.levelIndexOf(id);
-        const std::size_t threshold = map.grid.thresholdIndexOf(id);
+        const std::size_t row = map.grid.rowOf(id);
+        const std::size_t column = map.grid.columnOf(id);
         const QRectF rect = layout.rectOf(id);
         const QRectF in = inset(rect, 2.5);
         painter.setPen(QPen(withAlpha(inkOn(scale.colorOf(map.cells[id].value)), 190), 1, Qt::DashLine));
         for (const auto& [isInside, line] :
-             {std::pair(isTied(level + 1, threshold), QLineF(rect.left(), in.top(), rect.right(), in.top())),
-              std::pair(isTied(level - 1, threshold), QLineF(rect.left(), in.bottom(), rect.right(), in.bottom())),
-              std::pair(isTied(level, threshold - 1), QLineF(in.left(), rect.top(), in.left(), rect.bottom())),
-              std::pair(isTied(level, threshold + 1), QLineF(in.right(), rect.top(), in.right(), rect.bottom()))}) {
+             {std::pair(isTied(row + 1, column), QLineF(rect.left(), in.top(), rect.right(), in.top())),
+              std::pair(isTied(row - 1, column), QLineF(rect.left(), in.bottom(), rect.right(), in.bottom())),
+              std::pair(isTied(row, column - 1), QLineF(in.left(), rect.top(), in.left(), rect.bottom())),
+              std::pair(isTied(row, column + 1), QLineF(in.right(), rect.top(), in.right(), rect.bottom()))}) {
             if (!isInside)
                 painter.drawLine(line);
         }
@@ -182,12 +189,15 @@ std::vector<LegendEntry> legendEntries(const Heatmap& map, const QFont& font, in
 {
     constexpr CellState scored = CellState::Scored;
     std::vector<LegendEntry> entries{
-        {.label = u"winner"_s, .cell = {.state = scored, .isWinner = true}},
+        {.label = map.grid.isScenario() ? u"best"_s : u"winner"_s, .cell = {.state = scored, .isWinner = true}},
         {.label = u"within %1%"_s.arg(noisePercent), .cell = {.state = scored, .isNearTie = true}},
         {.label = u"stock"_s, .cell = {.state = scored, .isStock = true}},
         {.label = u"pinned"_s, .cell = {.state = scored, .isPinned = true}},
         {.label = u"selected"_s, .cell = {.state = scored}, .isSelected = true},
         {.label = u"joined: same plan"_s, .cell = {.state = scored}, .isPlateau = true},
+        {.label = u"does not fit in HBM"_s, .cell = {.state = scored, .isMisfit = true}},
+        {.label = u"over the latency"_s, .cell = {.state = scored, .isLate = true}},
+        {.label = u"by parts"_s, .cell = {.state = scored, .isEstimate = true}},
         {.label = u"infeasible"_s, .cell = {.state = CellState::Infeasible}},
         {.label = u"running"_s, .cell = {.state = CellState::Running}},
         {.label = u"pending"_s},
@@ -199,7 +209,8 @@ std::vector<LegendEntry> legendEntries(const Heatmap& map, const QFont& font, in
         return !entry.isSelected && std::ranges::none_of(map.cells, [&](const HeatCell& cell) {
             return (mark.state == scored || cell.state == mark.state) && (cell.isWinner || !mark.isWinner)
                 && (cell.isNearTie || !mark.isNearTie) && (cell.isStock || !mark.isStock)
-                && (cell.isPinned || !mark.isPinned);
+                && (cell.isPinned || !mark.isPinned) && (cell.isMisfit || !mark.isMisfit)
+                && (cell.isLate || !mark.isLate) && (cell.isEstimate || !mark.isEstimate);
         });
     });
     constexpr double margin = 8;
@@ -224,12 +235,12 @@ QRectF CellLayout::rectOf(CellId cell) const
     const auto edge = [](double length, std::size_t index, std::size_t count) {
         return std::round(length * static_cast<double>(index) / static_cast<double>(count));
     };
-    const std::size_t column = grid.thresholdIndexOf(cell);
-    const std::size_t row = grid.levels.size() - 1 - grid.levelIndexOf(cell);
+    const std::size_t column = grid.columnOf(cell);
+    const std::size_t row = grid.rowCount() - 1 - grid.rowOf(cell);
     const auto corner = [&](std::size_t step) {
         return area.topLeft()
-            + QPointF(edge(area.width(), column + step, grid.thresholds.size()),
-                      edge(area.height(), row + step, grid.levels.size()));
+            + QPointF(edge(area.width(), column + step, grid.columnCount()),
+                      edge(area.height(), row + step, grid.rowCount()));
     };
     return {corner(0), corner(1)};
 }
@@ -240,8 +251,8 @@ CellId CellLayout::nearestTo(QPointF point) const
         const auto total = static_cast<double>(count);
         return static_cast<std::size_t>(std::clamp(distance / std::max(length, 1.0) * total, 0.0, total - 1));
     };
-    return grid.cellAt(indexAt(area.bottom() - point.y(), area.height(), grid.levels.size()),
-                       indexAt(point.x() - area.left(), area.width(), grid.thresholds.size()));
+    return grid.cellAt(indexAt(area.bottom() - point.y(), area.height(), grid.rowCount()),
+                       indexAt(point.x() - area.left(), area.width(), grid.columnCount()));
 }
 
 void paintCells(QPainter& painter, const Heatmap& map, const QRectF& area, const QPalette& palette)
@@ -297,6 +308,10 @@ void paintLegend(QPainter& painter, const Heatmap& map, int width, const QPalett
         paintMarks(painter, rect, entry.cell, paintBackground(painter, rect, entry.cell.state, 0x9fd7b4, palette));
         if (entry.cell.isNearTie)
             outline(painter, inset(rect, 2.5), Qt::black, 1, Qt::DashLine);
+        if (entry.cell.isEstimate) {
+            painter.setPen(Qt::black);
+            painter.drawText(rect, Qt::AlignCenter, u"≈"_s);
+        }
         if (entry.isSelected)
             paintSelection(painter, inset(rect, 3));
         if (entry.isPlateau) {

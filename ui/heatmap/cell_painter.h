@@ -9,7 +9,7 @@ class QPainter;
 
 namespace pga {
 
-/// Where a grid's cells lie in an area: thresholds from left to right, levels from the bottom up.
+/// Where a grid's cells lie in an area: columns from left to right, rows from the bottom up.
 struct CellLayout {
     const Grid& grid;
     QRectF area;

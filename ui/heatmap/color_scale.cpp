@@ -38,6 +38,7 @@ ColorScale::ColorScale(const Heatmap& map)
     : m_range(map.range().value_or(map.isRatio ? ValueRange{1, 1} : ValueRange{}))
     , m_higherIsBetter(map.higherIsBetter)
     , m_isRatio(map.isRatio)
+    , m_isLogarithmic(!map.isRatio && map.isWide())
 {
     if (m_isRatio)
         m_range = {std::min(m_range.lowest, 1.0), std::max(m_range.highest, 1.0)};
@@ -52,6 +53,8 @@ QColor ColorScale::colorOf(double value) const
     double share = 0.5;
     if (m_isRatio)
         share += logRatio(value) / 2 / std::max({narrowestSpan, -logRatio(m_range.lowest), logRatio(m_range.highest)});
+    else if (m_isLogarithmic)
+        share = std::log(std::max(value, m_range.lowest) / m_range.lowest) / std::log(m_range.highest / m_range.lowest);
     else if (m_range.lowest < m_range.highest)
         share = (value - m_range.lowest) / (m_range.highest - m_range.lowest);
     const double goodness = m_higherIsBetter ? share : 1 - share;

@@ -15,12 +15,14 @@ public:
 
     /// What the colour bar spans. It is empty if all cells are alike.
     ValueRange range() const { return m_range; }
+    bool isLogarithmic() const { return m_isLogarithmic; }
     QColor colorOf(double value) const;
 
 private:
     ValueRange m_range;
     bool m_higherIsBetter;
     bool m_isRatio;
+    bool m_isLogarithmic;
 };
 
 /// Black or white, whichever is easier to read on `background`.

@@ -21,13 +21,22 @@ int decimalsFor(double highest)
     return decimals;
 }
 
+/// The map's own, or for a value that is much smaller than the others, enough to leave it two digits.
+int decimalsOf(double value, int decimals)
+{
+    constexpr int most = 6;
+    while (value != std::round(value) && value * std::pow(10, decimals) < 10 && decimals < most)
+        ++decimals;
+    return decimals;
+}
+
 /// Chooses one unit for the whole map, so that its cells can be compared digit by digit.
 void scaleToFit(Heatmap& map, const Measure& measure)
 {
     using Units = std::array<std::string_view, 5>;
     constexpr Units byteUnits{"bytes", "KiB", "MiB", "GiB", "TiB"};
     constexpr Units countUnits{"", "thousands", "millions", "billions", "trillions"};
-    const bool isCount = measure.unit == Measure::Unit::Count;
+    const bool isCount = measure.unit == Measure::Unit::Count || measure.unit == Measure::Unit::Rate;
     const double step = isCount ? 1000 : 1024;
     const double highest = map.range().value_or(ValueRange{}).highest;
 
@@ -43,6 +52,20 @@ void scaleToFit(Heatmap& map, const Measure& measure)
         + (measure.unit == Measure::Unit::PartitionSize ? u" per partition"_s : QString());
 }
 
+/// From microseconds to the unit that suits the longest.
+void scaleDurations(Heatmap& map)
+{
+    map.unit = u"µs"_s;
+    for (const QString& larger : {u"ms"_s, u"s"_s}) {
+        if (map.range().value_or(ValueRange{}).highest < 2000)
+            break;
+        for (HeatCell& cell : map.cells)
+            cell.value /= 1000;
+        map.unit = larger;
+    }
+    map.decimals = decimalsFor(map.range().value_or(ValueRange{}).highest);
+}
+
 void chooseUnit(Heatmap& map, const Measure& measure)
 {
     switch (measure.unit) {
@@ -53,8 +76,15 @@ void chooseUnit(Heatmap& map, const Measure& measure)
         map.decimals = 2;
         break;
     case Measure::Unit::Microseconds:
+        scaleDurations(map);
+        break;
+    case Measure::Unit::Rate:
         map.decimals = decimalsFor(map.range().value_or(ValueRange{}).highest);
-        map.unit = u"µs"_s;
+        map.unit = u"items/s a chip"_s;
+        if (map.range().value_or(ValueRange{}).highest >= 1e6) {
+            scaleToFit(map, measure);
+            map.unit += u" of items/s a chip"_s;
+        }
         break;
     case Measure::Unit::Count:
     case Measure::Unit::Size:
@@ -68,7 +98,8 @@ void chooseUnit(Heatmap& map, const Measure& measure)
 
 QString exactText(const Measure& measure, const Cell& cell)
 {
-    constexpr auto suffixes = enumNames<Measure::Unit>("", "", "%", " µs", " bytes", " bytes per partition");
+    constexpr auto suffixes =
+        enumNames<Measure::Unit>("", "", "%", " µs", " items/s", " bytes", " bytes per partition");
     const Measure::Value value = measure.valueIn(cell);
     const auto* whole = std::get_if<std::int64_t>(&value);
     return (whole ? grouped(*whole) : QString::number(std::get<double>(value), 'g', 6))
@@ -77,17 +108,23 @@ QString exactText(const Measure& measure, const Cell& cell)
 
 Heatmap rawHeatmapOf(const SweepResult& result, const Measure& measure, const Sensitivity* sensitivity = nullptr)
 {
-    Heatmap map{.grid = result.grid,
+    Heatmap map{.grid = shownGridOf(result.grid),
                 .label = toQString(measure.label),
                 .higherIsBetter = measure.better == Measure::Better::Higher};
     map.cells.resize(result.grid.size());
+    const bool hasWholeCell = std::ranges::any_of(result.cells, [](const std::optional<Cell>& cell) {
+        return cell && cell->overview && !cell->overview->isByParts();
+    });
     for (const CellId id : result.grid.cells()) {
         HeatCell& shown = map.cells[id];
-        shown.isStock = result.grid.knobsOf(id) == stockKnobs;
+        shown.isStock = id == result.stockId;
         if (const std::optional<Cell>& cell = result.cells[id]) {
             shown.state = cell->score.feasible() ? CellState::Scored : CellState::Infeasible;
             shown.value = measure.numberIn(*cell, sensitivity ? sensitivity->cells[id] : Spread());
-            shown.plan = cell->plan;
+            shown.plan = result.grid.changesModule() ? std::nullopt : std::optional(cell->plan);
+            shown.isMisfit = cell->score.feasible() && !cell->score.fitsHbm();
+            shown.isLate = cell->score.feasible() && !result.goal.admits(cell->score);
+            shown.isEstimate = hasWholeCell && cell->overview && cell->overview->isByParts();
         }
     }
     if (const CellId winner = winnerOf(result); winner.valid())
@@ -136,6 +173,17 @@ std::optional<ValueRange> Heatmap::range() const
     return found;
 }
 
+bool Heatmap::isWide() const
+{
+    const ValueRange values = range().value_or(ValueRange{});
+    return grid.isScenario() && values.lowest > 0 && values.highest > 10 * values.lowest;
+}
+
+Grid shownGridOf(const Grid& grid)
+{
+    return grid.isCurve() && grid.size() > 0 ? Grid{{.values = {""}}, grid.rows} : grid;
+}
+
 QString Heatmap::title() const
 {
     if (unit.isEmpty())
@@ -147,7 +195,8 @@ QString Heatmap::textOf(CellId cell) const
 {
     switch (cells[cell].state) {
     case CellState::Scored:
-        return QString::number(cells[cell].value, 'f', decimals);
+        return (cells[cell].isEstimate ? u"≈"_s : QString())
+            + QString::number(cells[cell].value, 'f', decimalsOf(cells[cell].value, decimals));
     case CellState::Infeasible:
         return u"−1"_s;
     case CellState::Incomparable:
@@ -188,8 +237,9 @@ Heatmap ratioHeatmapOf(const SweepResult& result, const Measure& measure, const 
 Heatmap differenceHeatmapOf(const SweepResult& result, const Measure& measure, const SweepResult& before,
                             const QString& beforeName)
 {
+    const Grid named = withoutPaths(result.grid);
     return dividedHeatmapOf(result, measure, beforeName, [&](CellId id) -> const Cell* {
-        const CellId same = cellWith(before.grid, result.grid.knobsOf(id));
+        const CellId same = before.grid.cellWith(named.pointOf(id));
         return same.valid() && before.cells[same] ? &*before.cells[same] : nullptr;
     });
 }

@@ -4,6 +4,7 @@
 
 #include <QString>
 
+#include <array>
 #include <optional>
 
 namespace pga {
@@ -24,6 +25,9 @@ struct HeatCell {
     bool isNearTie = false;
     bool isStock = false;
     bool isPinned = false;
+    bool isMisfit = false; ///< It does not fit in HBM.
+    bool isLate = false; ///< It takes longer than the goal allows.
+    bool isEstimate = false; ///< By parts, among cells that are not.
 };
 
 struct ValueRange {
@@ -33,7 +37,7 @@ struct ValueRange {
 
 /// All that one heatmap shows.
 struct Heatmap {
-    Grid grid{};
+    Grid grid{}; ///< As it is laid out: see shownGridOf.
     IdVector<CellId, HeatCell> cells{};
     QString label{}; ///< "cycles"
     QString unit{}; ///< "thousands", "÷ (2560, 1.30)", or empty.
@@ -41,6 +45,12 @@ struct Heatmap {
     bool isRatio = false; ///< Then 1 is neutral.
     int decimals = 0;
     QString note{}; ///< Replaces the usual hint.
+    std::array<QString, 2> axisNotes{}; ///< For the titles of the rows and the columns, in place of their units.
+
+    /// Whether it has one axis, which runs across under a curve.
+    bool isCurve() const { return grid.rows.name.empty() && !cells.empty(); }
+    /// Whether its values span more than a factor of ten. Its colours then go by their logarithms.
+    bool isWide() const;
 
     /// Of the scored cells; absent if there are none.
     std::optional<ValueRange> range() const;
@@ -52,12 +62,15 @@ struct Heatmap {
     QString hint() const;
 };
 
+/// A single axis becomes the columns of one row. The cells keep their ids.
+Grid shownGridOf(const Grid& grid);
+
 Heatmap heatmapOf(const SweepResult& result, const Measure& measure);
 
 /// Each cell's measure over that of the pin.
 Heatmap ratioHeatmapOf(const SweepResult& result, const Measure& measure, const Cell& pin, const QString& pinName);
 
-/// Each cell's measure over that of the cell with the same knobs in `before`, which is called `beforeName`.
+/// Each cell's measure over that of the cell with the same settings in `before`, which is called `beforeName`.
 Heatmap differenceHeatmapOf(const SweepResult& result, const Measure& measure, const SweepResult& before,
                             const QString& beforeName);
 

@@ -1,5 +1,6 @@
 #include "ui/heatmap/heatmap_panel.h"
 
+#include "ui/heatmap/axis_bar.h"
 #include "ui/heatmap/cell_painter.h"
 #include "ui/heatmap/heatmap_view.h"
 #include "ui/line_label.h"
@@ -82,6 +83,8 @@ void HeatmapPanel::layOut(const std::array<QWidget*, 2>& titles)
     auto* box = new QVBoxLayout(this);
     box->setContentsMargins(2, 6, 2, 0);
     box->setSpacing(0);
+    m_axisBar = new AxisBar;
+    box->addWidget(m_axisBar);
     box->addLayout(maps, 1);
     m_legend = new Legend(view(m_keyed));
     box->addWidget(m_legend);

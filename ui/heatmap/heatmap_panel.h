@@ -11,13 +11,15 @@ class QComboBox;
 
 namespace pga {
 
+class AxisBar;
 class HeatmapView;
 class LineLabel;
 
 enum class Side : std::uint8_t { Left, Right };
 enum class ImageFormat : std::uint8_t { Png, Svg, Pdf };
 
-/// Two heatmaps side by side, with one selection, a choice of measure over each, and the key to their marks.
+/// Two heatmaps side by side under their axes' boxes, with one selection, a choice of measure over each, and the key to
+/// their marks.
 class HeatmapPanel : public QWidget {
     Q_OBJECT
 
@@ -26,6 +28,7 @@ public:
     /// With these titles, and no measures to choose.
     HeatmapPanel(const QString& left, const QString& right);
 
+    AxisBar& axisBar() const { return *m_axisBar; }
     const Measure& measure(Side side) const;
     void setMeasure(Side side, const Measure& measure);
     HeatmapView& view(Side side) const { return *column(side).view; }
@@ -60,6 +63,7 @@ private:
 
     std::array<Column, 2> m_columns;
     Side m_keyed = Side::Right; ///< The map whose marks the key explains.
+    AxisBar* m_axisBar = nullptr;
     Legend* m_legend = nullptr;
 };
 

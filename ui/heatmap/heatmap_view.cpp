@@ -1,5 +1,6 @@
 #include "ui/heatmap/heatmap_view.h"
 
+#include "core/explore/settings/setting_table.h"
 #include "ui/heatmap/cell_painter.h"
 #include "ui/heatmap/color_scale.h"
 #include "ui/plot_style.h"
@@ -26,6 +27,51 @@ void labelAxis(QCPAxis& axis, const QStringList& labels, int length, int room)
     axis.setRange(-0.5, static_cast<double>(std::max<qsizetype>(labels.size(), 1)) - 0.5);
 }
 
+QStringList labelsOf(const Axis& axis)
+{
+    QStringList labels;
+    for (std::size_t index = 0; index < axis.values.size(); ++index)
+        labels << valueText(axis, index);
+    return labels;
+}
+
+/// With the note or the unit, if that fits in `room` pixels.
+QString titleOf(const Axis& axis, const QString& note, const QFontMetrics& metrics, int room)
+{
+    const QString name = metrics.elidedText(toQString(axis.name), Qt::ElideRight, room);
+    const QString detail = note.isEmpty() && !axis.name.empty() && !axis.values.back().ends_with('x')
+        ? toQString(settingNamed(axis.name).unit)
+        : note;
+    const QString full = u"%1 (%2)"_s.arg(name, detail);
+    return detail.isEmpty() || metrics.horizontalAdvance(full) > room ? name : full;
+}
+
+/// Under a curve, the room below zero is the cells'.
+class CurveTicker final : public QCPAxisTicker {
+protected:
+    QVector<double> createTickVector(double step, const QCPRange& range) override
+    {
+        QVector<double> ticks = QCPAxisTicker::createTickVector(step, range);
+        ticks.removeIf([](double tick) { return tick < 0; });
+        return ticks;
+    }
+};
+
+/// At 1, 2 and 5 times each power of ten.
+class WideTicker final : public QCPAxisTicker {
+protected:
+    QVector<double> createTickVector(double /*step*/, const QCPRange& range) override
+    {
+        const bool isVeryWide = range.upper > 1000 * range.lower;
+        QVector<double> ticks;
+        for (int power = qFloor(std::log10(range.lower)); power <= qCeil(std::log10(range.upper)); ++power) {
+            for (const int digit : isVeryWide ? QList{1} : QList{1, 2, 5})
+                ticks << digit * std::pow(10, power);
+        }
+        return ticks;
+    }
+};
+
 } // namespace
 
 class HeatmapView::Plot final : public QCustomPlot {
@@ -33,11 +79,12 @@ public:
     explicit Plot(QWidget* parent)
         : QCustomPlot(parent)
         , m_colorBar(new QCPColorScale(this))
+        , m_curve(addGraph())
     {
         // The view around the plot takes all input.
         setAttribute(Qt::WA_TransparentForMouseEvents);
         setFocusPolicy(Qt::NoFocus);
-        xAxis->setLabel(u"threshold (duplication factor)"_s);
+
         for (QCPAxis* axis : {xAxis, yAxis}) {
             axis->grid()->setVisible(false);
             axis->setTickLength(0, 0);
@@ -65,7 +112,13 @@ public:
         connect(this, &QCustomPlot::beforeReplot, this, [this] { prepare(); });
     }
 
-    CellLayout cellLayout() const { return {map.grid, axisRect()->rect()}; }
+    CellLayout cellLayout() const
+    {
+        QRectF area = axisRect()->rect();
+        if (map.isCurve())
+            area.setTop(std::round(yAxis->coordToPixel(0)) + 4);
+        return {map.grid, area};
+    }
     void redraw() { replot(rpQueuedReplot); }
 
     QPicture picture(QSize size)
@@ -105,18 +158,39 @@ private:
         xAxis->setBasePen(Qt::NoPen);
         yAxis->setBasePen(Qt::NoPen);
 
-        QStringList thresholds;
-        for (const Threshold threshold : map.grid.thresholds)
-            thresholds << thresholdText(threshold);
-        QStringList levels;
-        for (const Bytes level : map.grid.levels)
-            levels << QString::number(level.value);
         const QFontMetrics metrics(xAxis->tickLabelFont());
         const int line = metrics.height();
-        yAxis->setLabel(room.height() > 16 * line ? u"level (bytes per partition)"_s : u"level"_s);
-        labelAxis(*xAxis, thresholds, room.width() - 7 * line, metrics.horizontalAdvance(u"0.00 "_s));
-        labelAxis(*yAxis, levels, room.height() - 4 * line, line);
+        const QSize area(room.width() - 7 * line, room.height() - 4 * line);
+        const QStringList columns = labelsOf(map.grid.columns);
+        int widest = 0;
+        for (const QString& label : columns)
+            widest = std::max(widest, metrics.horizontalAdvance(label + u' '));
+        xAxis->setLabel(titleOf(map.grid.columns, map.axisNotes[map.isCurve() ? 0 : 1], fontMetrics(), area.width()));
+        labelAxis(*xAxis, columns, area.width(), widest);
+        m_curve->data()->clear();
+        yAxis->grid()->setVisible(map.isCurve());
+        if (map.isCurve()) {
+            prepareCurve(area.height(), 3 * line);
+        } else {
+            yAxis->setLabel(titleOf(map.grid.rows, map.axisNotes[0], fontMetrics(), area.height() + 2 * line));
+            labelAxis(*yAxis, labelsOf(map.grid.rows), area.height(), line);
+        }
         prepareColorBar();
+    }
+
+    /// The cells take the lowest `strip` pixels of `height`.
+    void prepareCurve(int height, int strip)
+    {
+        for (const CellId id : map.grid.cells())
+            m_curve->addData(id.value, map.cells[id].state == CellState::Scored ? map.cells[id].value : qQNaN());
+        const QColor color = palette().color(QPalette::Link);
+        m_curve->setPen(QPen(color, 2));
+        m_curve->setScatterStyle({QCPScatterStyle::ssDisc, color, 7});
+        const double highest = map.range().value_or(ValueRange{}).highest;
+        const double top = highest > 0 ? 1.06 * highest : 1;
+        yAxis->setLabel(map.label);
+        yAxis->setTicker(QSharedPointer<CurveTicker>::create());
+        yAxis->setRange(-top * strip / std::max(height - strip, 1), top);
     }
 
     void prepareColorBar()
@@ -127,13 +201,16 @@ private:
         QCPColorGradient gradient;
         for (int index = 0; index <= samples; ++index) {
             const double share = static_cast<double>(index) / samples;
-            const QColor color = scale.colorOf(std::lerp(lowest, highest, share));
+            const QColor color = scale.colorOf(scale.isLogarithmic() ? lowest * std::pow(highest / lowest, share)
+                                                                     : std::lerp(lowest, highest, share));
             gradient.setColorStopAt(share, map.range() ? color : palette().color(QPalette::AlternateBase));
         }
         m_colorBar->setGradient(gradient);
+        m_colorBar->setDataScaleType(scale.isLogarithmic() ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
 
         if (lowest < highest) {
-            m_colorBar->axis()->setTicker(QSharedPointer<QCPAxisTicker>::create());
+            m_colorBar->axis()->setTicker(
+                QSharedPointer<QCPAxisTicker>(scale.isLogarithmic() ? new WideTicker : new QCPAxisTicker));
             m_colorBar->setDataRange({lowest, highest});
             return;
         }
@@ -156,6 +233,7 @@ private:
     }
 
     QCPColorScale* m_colorBar;
+    QCPGraph* m_curve;
     Drawing* m_cursor = nullptr;
 };
 
@@ -276,39 +354,38 @@ void HeatmapView::keyPressEvent(QKeyEvent* event)
     if (grid.size() == 0)
         return;
     const CellId from = selected().valid() ? selected() : CellId(0);
-    std::size_t level = grid.levelIndexOf(from);
-    std::size_t threshold = grid.thresholdIndexOf(from);
+    std::size_t row = grid.rowOf(from);
+    std::size_t column = grid.columnOf(from);
     switch (event->key()) {
     case Qt::Key_Left:
-        threshold -= std::min<std::size_t>(threshold, 1);
+        column -= std::min<std::size_t>(column, 1);
         break;
     case Qt::Key_Right:
-        ++threshold;
+        ++column;
         break;
     case Qt::Key_Down:
-        level -= std::min<std::size_t>(level, 1);
+        row -= std::min<std::size_t>(row, 1);
         break;
     case Qt::Key_Up:
-        ++level;
+        ++row;
         break;
     case Qt::Key_Home:
-        threshold = 0;
+        column = 0;
         break;
     case Qt::Key_End:
-        threshold = grid.thresholds.size();
+        column = grid.columnCount();
         break;
     case Qt::Key_PageDown:
-        level = 0;
+        row = 0;
         break;
     case Qt::Key_PageUp:
-        level = grid.levels.size();
+        row = grid.rowCount();
         break;
     default:
         QWidget::keyPressEvent(event);
         return;
     }
-    emit cellChosen(
-        grid.cellAt(std::min(level, grid.levels.size() - 1), std::min(threshold, grid.thresholds.size() - 1)));
+    emit cellChosen(grid.cellAt(std::min(row, grid.rowCount() - 1), std::min(column, grid.columnCount() - 1)));
 }
 
 void HeatmapView::contextMenuEvent(QContextMenuEvent* event)

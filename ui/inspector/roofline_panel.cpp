@@ -152,7 +152,7 @@ private:
     void fitAxes(const Target& target)
     {
         const double peak = peakTeraflopsOf(DType::BFloat16, target);
-        QCPRange intensities(1, peak * 1000 / static_cast<double>(hbmRateOf(target).value));
+        QCPRange intensities(1, peak * 1000 / hbmRateOf(target));
         QCPRange rates(0.1, peak);
         for (const Point& point : m_points) {
             intensities.expand(std::isinf(point.intensity) ? 1 : point.intensity);
@@ -221,14 +221,14 @@ private:
 
     void paintCeilings(QPainter& painter, const Target& target) const
     {
-        const double bandwidth = static_cast<double>(hbmRateOf(target).value) / 1000; // TB/s
+        const double bandwidth = hbmRateOf(target) / 1000; // TB/s
         const double vectorPeak = static_cast<double>(partitionCount * target.vectorClock.megahertz) / 1e6;
         const double peak = peakTeraflopsOf(DType::BFloat16, target);
         const QPen roof(greyOf(palette(), 0.7F), 1.5);
         painter.setPen(roof);
         const double leftmost = xAxis->range().lower;
         painter.drawLine(pixelOf(leftmost, leftmost * bandwidth), pixelOf(peak / bandwidth, peak));
-        const QString slope = u"HBM, %1 GB/s"_s.arg(hbmRateOf(target).value);
+        const QString slope = u"HBM, %1 GB/s"_s.arg(hbmRateOf(target));
         painter.drawText(pixelOf(5, 5 * bandwidth) - QPointF(painter.fontMetrics().horizontalAdvance(slope) + 2, 4),
                          slope);
         for (const auto& [name, rate] : {std::pair(u"bfloat16 matmuls"_s, peak),

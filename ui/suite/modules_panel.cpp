@@ -1,7 +1,7 @@
 #include "ui/suite/modules_panel.h"
 
+#include "core/explore/evaluate/combination.h"
 #include "core/explore/suite/suite_summary.h"
-#include "core/explore/sweep/combination.h"
 #include "ui/inspector/table_view.h"
 #include "ui/text.h"
 
@@ -24,12 +24,16 @@ struct ModuleRows {
     std::optional<double> numberOf(SuiteModuleId id, ModuleColumn column) const
     {
         const SuiteModule& module = suite->modules[id];
+        // Among scenarios there may be no winner, and then the time is that of the selected cell.
+        if (module.counts() && !suite->canHaveBest() && column == ModuleColumn::Time && shared.valid()
+            && module.outcome->cyclesIn(shared) >= Cycles(0))
+            return module.outcome->result.cells[shared]->score.timeUs();
         if (!module.counts() || !module.outcome->best)
             return std::nullopt;
         const Cell& best = *module.outcome->best;
         switch (column) {
         case ModuleColumn::Winner:
-            return cellWith(suite->grid(), best.knobs).value;
+            return module.outcome->bestId.value;
         case ModuleColumn::Time:
             return best.score.timeUs();
         case ModuleColumn::Gain:
@@ -73,7 +77,7 @@ struct ModuleRows {
         if (!number)
             return {};
         if (column == ModuleColumn::Winner)
-            return knobsText(module.outcome->best->knobs);
+            return cellText(suite->grid(), module.outcome->bestId);
         return column == ModuleColumn::Time ? QLocale(QLocale::English).toString(*number, 'f', 1)
                                             : toQString(percentOverText(*number));
     }
@@ -94,7 +98,7 @@ std::vector<Table::Column> moduleColumns(const QString& cell)
     return {{.title = u"Module"_s, .help = u"Double-click a row to open it"_s, .width = 30, .hasNames = true},
             {u"Target"_s, u"The NeuronCore that is simulated"_s, 7},
             {u"Own winner"_s, u"The best cell for this module alone"_s, 13},
-            {u"Time (µs)"_s, u"Of its own winner, with the launch"_s, 14, true},
+            {u"Time (µs)"_s, u"Of its own winner, or without one of the selected cell; with the launch"_s, 14, true},
             {u"Against stock"_s, u"Its own winner's cycles against the stock cell's"_s, 13, true},
             {cell + u" costs"_s, u"The selected cell's cycles against its own winner's"_s, 18, true},
             {u"Note"_s, {}, 16}};
@@ -170,7 +174,7 @@ void ModulesPanel::refill()
 
     const auto idAt = [order = m_order](int row) { return order[static_cast<std::size_t>(row)]; };
     m_table->setTable(
-        {.columns = moduleColumns(m_shared.valid() ? knobsText(m_suite->grid().knobsOf(m_shared)) : u"The cell"_s),
+        {.columns = moduleColumns(m_shared.valid() ? cellText(m_suite->grid(), m_shared) : u"The cell"_s),
          .rows = static_cast<int>(m_order.size()),
          .entryAt = [=](int row, int column) { return rows.entryOf(idAt(row), static_cast<ModuleColumn>(column)); },
          .toolTipAt =

@@ -6,9 +6,10 @@
 namespace pga {
 
 /// Of the geometric mean or the worst case. With no `cells` yet, all are pending.
-Heatmap suiteHeatmapOf(const Grid& grid, const SuiteCells& cells, const QString& label, double SuiteCell::* figure);
+Heatmap suiteHeatmapOf(const SuiteResult& suite, const SuiteCells& cells, const QString& label,
+                       double SuiteCell::* figure);
 
 /// A cell's exact values, a line each, as plain text.
-QString describe(const SuiteCell& cell);
+QString describe(const Grid& grid, const SuiteCells& cells, CellId id);
 
 } // namespace pga

@@ -68,14 +68,24 @@ struct Options {
     std::optional<std::int64_t> budget{}; ///< Bytes per partition.
     std::vector<std::string> skip{};
     std::uint32_t schedule = 0;
+    /// Any setting by its name, as with `--set`: {"hbm_bandwidth", "2x"}, {"total", "past+seq"}.
+    std::map<std::string, std::string> set{};
 };
 
 /// Each member means what the `pga` option of its name does.
 struct SweepOptions {
     std::vector<std::int64_t> levels{}; ///< Bytes per partition.
     std::vector<double> thresholds{}; ///< With at most two decimals.
-    std::string objective{}; ///< "cycles", "memeff" or "spill".
+    std::string objective{}; ///< "cycles", "memeff", "spill", "latency" or "throughput".
     unsigned jobs = 0; ///< Threads; 0 is one for each core. The result does not depend on it.
+    std::string rows{}; ///< "batch=1,2,4". A module that is opened for this needs some size for that dimension.
+    std::string columns{}; ///< "hbm_bandwidth=0.5x,1x,2x"
+    std::string maxLatency{}; ///< "5ms"
+};
+
+struct Axis {
+    std::string name{};
+    std::vector<std::string> values{};
 };
 
 struct Score {
@@ -86,20 +96,24 @@ struct Score {
     std::int64_t spillBytes = 0;
     std::string reason{}; ///< Why it is infeasible; empty if it is feasible.
     bool fitsHbm = true; ///< Whether what must be in HBM at once is within a core's share.
+    double itemsPerSecond = -1; ///< Of a whole chip, with a copy on each core; -1 if infeasible.
 };
 
 struct Cell {
     std::int64_t level = 0;
     double threshold = 0;
     Score score{};
+    std::map<std::string, std::string> settings{}; ///< The values of its axes. The stock cell has none.
 };
 
 struct Sweep {
     Score baseline{}; ///< The module as it is.
     Cell stock{}; ///< The cell nearest to the compiler's own settings.
-    std::vector<Cell> cells{}; ///< Level is the outer loop, threshold the inner; both ascend.
-    std::optional<Cell> best{}; ///< Absent if no cell is feasible.
-    std::string advice{}; ///< "winner", "stock" or "baseline"; empty if nothing is feasible.
+    std::vector<Cell> cells{}; ///< Rows are the outer loop, columns the inner. Numbers ascend.
+    std::optional<Cell> best{}; ///< Absent if no cell is feasible, and among scenarios unless there is a goal.
+    std::string advice{}; ///< "winner", "stock" or "baseline"; empty if there is nothing to advise.
+    std::vector<Axis> axes{}; ///< The rows, and then any columns.
+    std::string headline{}; ///< What the map shows, in words.
 };
 
 /// One of the distinct parts of a graph that is taken by parts.
@@ -122,6 +136,10 @@ public:
 
     /// What loading approximated or ignored.
     std::vector<std::string> warnings() const;
+
+    /// The same program with these settings changed, such as those of a cell. It reads no file again, and shares all
+    /// that does not change.
+    Module with(const std::map<std::string, std::string>& settings) const;
 
     /// Empty unless it is taken by parts.
     std::vector<Part> parts() const;
@@ -165,6 +183,8 @@ struct SuiteCell {
     double threshold = 0;
     double geometricMean = -1;
     double worst = -1;
+    double throughput = -1; ///< The geometric mean of the throughputs, likewise.
+    std::map<std::string, std::string> settings{};
 };
 
 struct Suite {
@@ -173,6 +193,7 @@ struct Suite {
     std::optional<SuiteCell> best{};
     std::string advice{}; ///< As in Sweep.
     std::vector<std::string> warnings{}; ///< What was left out, and after its name what each module assumed.
+    std::vector<Axis> axes{};
 };
 
 /// Sweeps modules, records and folders of either on one grid. Throws Error.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explore/sweep/study.h"
+#include "core/explore/evaluate/study.h"
 
 namespace pga {
 

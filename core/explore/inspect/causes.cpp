@@ -31,7 +31,7 @@ double fillOf(std::int64_t partitions)
 Ideals idealsOfTransfer(const Module& module, const Instruction& transfer, double neededShare, const Target& target)
 {
     const TransferShape shape = transferShapeOf(module, transfer, target);
-    const double filled = ratio(shape.charged, hbmRateOf(target));
+    const double filled = static_cast<double>(shape.charged.value) / hbmRateOf(target);
     return {.beyondSteady = Cause::ShortRuns,
             .steady =
                 static_cast<double>(transferCost(shape.charged, shape.charged, shape.partitions, target).busy.value),

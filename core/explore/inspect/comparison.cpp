@@ -1,6 +1,7 @@
 #include "core/explore/inspect/comparison.h"
 
-#include "core/explore/sweep/settings_text.h"
+#include "core/explore/evaluate/evaluate.h"
+#include "core/explore/settings/settings_text.h"
 #include "core/explore/sweep/summary.h"
 #include "core/machine/cost/peak_rates.h"
 
@@ -155,6 +156,11 @@ std::string labelAgainst(const Inspection& side, const Inspection& other)
     std::string label = side.label();
     if (side.study.target().name != other.study.target().name)
         label += " on " + side.study.target().name;
+    const auto constantsOf = [](const Inspection& run) {
+        return flagsOf({.constants = run.study.premises().settings.constants});
+    };
+    if (const std::string constants = constantsOf(side); !constants.empty() && constants != constantsOf(other))
+        label += " with " + constants;
     if (const std::string loading = loadingOf(side); loading != loadingOf(other))
         label += loading.empty() ? " with no loading options" : " with " + loading;
     return label;
@@ -235,11 +241,8 @@ std::shared_ptr<const Comparison> compareAcrossSettings(std::shared_ptr<const In
     Comparison comparison{.beforeLabel = labelAgainst(*before, *after), .afterLabel = labelAgainst(*after, *before)};
     if (comparison.beforeLabel == comparison.afterLabel)
         comparison.beforeLabel += " as it was pinned";
-    if (before->knobs == after->knobs)
-        comparison.withEarlierKnobs = after->score;
-    else
-        comparison.withEarlierKnobs =
-            before->knobs ? after->study.evaluate(*before->knobs, stop).score : after->study.baseline(stop);
+    comparison.withEarlierKnobs =
+        before->splitting == after->splitting ? after->score : after->study.score(before->splitting, stop);
 
     // The lowering numbers its tiles, so under other settings their names mean nothing.
     std::map<std::string_view, TensorChange> families;
@@ -265,14 +268,16 @@ std::shared_ptr<const Comparison> measureChanges(const Comparison& comparison, E
     Comparison measured = comparison;
     const Inspection& after = *comparison.after;
     const std::size_t count = comparison.awaitsMeasuring ? std::min(limit, comparison.changedDecisions()) : 0;
-    const auto undo = [&](std::size_t index, const std::stop_token& halt) {
-        TensorChange& change = measured.changes[index];
-        Plan plan = after.plan;
-        plan.groupings[change.after.tensor] = comparison.before->plan.groupings[change.after.tensor];
-        if (const Score undone = after.study.score(plan, halt); undone.feasible())
-            change.cost = after.score.cycles - undone.cycles;
-    };
-    executor.forEach(count, undo, stop);
+    std::vector<Plan> undone(count, after.plan);
+    for (std::size_t index = 0; index < count; ++index) {
+        const TensorId tensor = measured.changes[index].after.tensor;
+        undone[index].groupings[tensor] = comparison.before->plan.groupings[tensor];
+    }
+    const std::vector<Score> scores = scoresOf(after.study, undone, executor, stop);
+    for (std::size_t index = 0; index < count; ++index) {
+        if (scores[index].feasible())
+            measured.changes[index].cost = after.score.cycles - scores[index].cycles;
+    }
     measured.awaitsMeasuring = false;
     rank(measured);
     return std::make_shared<Comparison>(std::move(measured));
@@ -281,11 +286,11 @@ std::shared_ptr<const Comparison> measureChanges(const Comparison& comparison, E
 std::shared_ptr<const Comparison> compareModules(const ModuleSide& before, const ModuleSide& after,
                                                  std::optional<Knobs> ours, const std::stop_token& stop)
 {
-    Comparison comparison{.before = inspect(before.study, before.knobs, stop),
-                          .after = inspect(after.study, after.knobs, stop),
-                          .ours = ours ? inspect(before.study, ours, stop) : nullptr};
+    Comparison comparison{.before = inspect(before.study, before.splitting, stop),
+                          .after = inspect(after.study, after.splitting, stop),
+                          .ours = ours ? inspect(before.study, *ours, stop) : nullptr};
     const auto labelOfSide = [](const ModuleSide& side) {
-        return fmt::format("{} ({})", side.name, side.knobs ? labelOf(*side.knobs) : "baseline");
+        return fmt::format("{} ({})", side.name, isBaseline(side.splitting) ? "baseline" : labelOf(side.splitting));
     };
     comparison.beforeLabel = labelOfSide(before);
     comparison.afterLabel = labelOfSide(after);

@@ -60,6 +60,12 @@ struct Comparison {
     const TensorChange* culprit() const;
 };
 
+/// Whether compareCells takes their cells.
+inline bool haveOneModuleAndTarget(const Study& a, const Study& b)
+{
+    return a.sharedModule() == b.sharedModule() && a.target() == b.target();
+}
+
 /// Two cells of one module: the pinned one and the selected one. Their studies may differ in their limits.
 /// It simulates nothing.
 std::shared_ptr<const Comparison> compareCells(std::shared_ptr<const Inspection> before,
@@ -82,7 +88,7 @@ std::shared_ptr<const Comparison> measureChanges(const Comparison& comparison, E
 struct ModuleSide {
     const Study& study;
     std::string name;
-    std::optional<Knobs> knobs{}; ///< None for the module as it is.
+    Splitting splitting{};
 };
 
 /// Two modules. Tensors are matched by name, and NAME_VN_k counts as a piece of NAME. Those pieces are set against the

@@ -135,7 +135,7 @@ bool isDueToTiling(const Inspection& inspection, const Finding& finding)
 {
     if (finding.cause == Cause::ExtraTraffic) {
         const TensorId tensor = inspection.subjectOf(inspection.timeline.events[finding.evidence]);
-        return !isSkippable(inspection.tensors[tensor].decision.verdict) && inspection.knobs;
+        return !isSkippable(inspection.tensors[tensor].decision.verdict) && !isBaseline(inspection.splitting);
     }
     return isLoss(finding.cause) && finding.cause != Cause::Guessed && finding.cause != Cause::Spills;
 }

@@ -18,7 +18,7 @@ TensorId originOf(const Module& module, TensorId tensor)
 
 void findAcceptingLevels(Inspection& inspection, std::vector<Bytes> levels, const std::stop_token& stop)
 {
-    const Knobs knobs = *inspection.knobs;
+    const Knobs knobs = *inspection.knobs();
     std::vector<TensorId> refused;
     for (const TensorRow& row : inspection.tensors) {
         if (dependsOnKnobs(row.decision.verdict))
@@ -42,9 +42,9 @@ void addDecisions(Inspection& inspection, const std::vector<Bytes>& levels, cons
     inspection.tensors.resize(inspection.study.module().tensors.size());
     for (const TensorId id : inspection.tensors.ids())
         inspection.tensors[id].decision.tensor = id;
-    if (!inspection.knobs)
+    if (isBaseline(inspection.splitting))
         return;
-    for (const Decision& decision : inspection.study.splitter().decisions(*inspection.knobs, stop))
+    for (const Decision& decision : inspection.study.splitter().decisions(*inspection.knobs(), stop))
         inspection.tensors[decision.tensor].decision = decision;
     findAcceptingLevels(inspection, levels, stop);
 }
@@ -124,20 +124,20 @@ Trace run(Inspection& inspection, const std::stop_token& stop)
 {
     const Study& study = inspection.study;
     Trace trace;
-    if (!inspection.knobs) {
+    if (isBaseline(inspection.splitting)) {
         inspection.plan.groupings.resize(study.module().tensors.size());
         inspection.module = study.sharedModule();
         inspection.score = profile(study.analysis(), study.target(), stop, &trace);
         return trace;
     }
-    inspection.plan = study.splitter().plan(*inspection.knobs, stop);
+    inspection.plan = study.splitter().plan(*inspection.knobs(), stop);
     FusedModule fused = study.apply(inspection.plan, stop);
     inspection.score = profile(*fused.analysis, study.target(), stop, &trace);
     inspection.module = std::move(fused.module);
     return trace;
 }
 
-std::string_view whyNotConsidered(const Tensor& tensor, bool isBaseline)
+std::string_view whyNotConsidered(const Tensor& tensor, bool splitsNothing)
 {
     if (tensor.kind != TensorKind::Internal) {
         return enumNames<TensorKind>("", "an input, so never split", "an output, so never split",
@@ -145,24 +145,24 @@ std::string_view whyNotConsidered(const Tensor& tensor, bool isBaseline)
     }
     if (tensor.memory == Memory::Psum)
         return "in PSUM, so never split";
-    return isBaseline ? "the baseline splits nothing" : "in neither HBM nor SBUF, so never split";
+    return splitsNothing ? "the baseline splits nothing" : "in neither HBM nor SBUF, so never split";
 }
 
 } // namespace
 
 std::string Inspection::label() const
 {
-    return knobs ? pga::labelOf(*knobs) : "the baseline";
+    return pga::labelOf(splitting);
 }
 
 std::string Inspection::reasonFor(TensorId tensor) const
 {
     const TensorRow& row = tensors[tensor];
     if (row.decision.verdict == Verdict::NotConsidered)
-        return std::string(whyNotConsidered(study.module().tensors[tensor], !knobs));
-    std::string reason = reasonOf(row.decision, study.module(), knobs->threshold, study.limits().budget);
+        return std::string(whyNotConsidered(study.module().tensors[tensor], isBaseline(splitting)));
+    std::string reason = reasonOf(row.decision, study.module(), knobs()->threshold, study.limits().budget);
     if (row.acceptingLevel) {
-        reason += fmt::format("; accepted {} level {}", row.acceptingLevel > knobs->level ? "from" : "at",
+        reason += fmt::format("; accepted {} level {}", row.acceptingLevel > knobs()->level ? "from" : "at",
                               row.acceptingLevel->value);
     } else if (row.decision.verdict == Verdict::TooMuchDuplication) {
         reason += fmt::format("; accepted from threshold {:.2f}",
@@ -248,10 +248,10 @@ std::string operatorLabelOf(const Module& module, ModelOperatorId id)
     return source.name.find(source.type) == std::string::npos ? source.name + " (" + source.type + ")" : source.name;
 }
 
-std::shared_ptr<const Inspection> inspect(const Study& study, std::optional<Knobs> knobs, const std::stop_token& stop,
+std::shared_ptr<const Inspection> inspect(const Study& study, const Splitting& splitting, const std::stop_token& stop,
                                           const std::vector<Bytes>& levels)
 {
-    Inspection inspection{.study = study, .knobs = knobs};
+    Inspection inspection{.study = study, .splitting = splitting};
     Trace trace = run(inspection, stop);
     inspection.timeline = Timeline(std::move(trace.events), *inspection.module);
     throwIfStopped(stop);

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "core/base/support/lists.h"
+#include "core/explore/evaluate/study.h"
 #include "core/explore/inspect/findings.h"
 #include "core/explore/inspect/memory_map.h"
 #include "core/explore/inspect/operator_tree.h"
 #include "core/explore/inspect/tensor_table.h"
 #include "core/explore/inspect/timeline.h"
-#include "core/explore/sweep/study.h"
+#include "core/explore/settings/axes.h"
 
 namespace pga {
 
@@ -14,7 +15,7 @@ namespace pga {
 /// If the cell is infeasible, `score.reason` says why, and only the tensors are filled in.
 struct Inspection {
     Study study;
-    std::optional<Knobs> knobs{}; ///< None for the baseline.
+    Splitting splitting{};
     Plan plan{};
     Score score{};
 
@@ -32,6 +33,8 @@ struct Inspection {
     std::array<OperatorTree, operatorGroupingCount> trees{};
     std::vector<Finding> findings{};
 
+    /// Null for the baseline.
+    const Knobs* knobs() const { return std::get_if<Knobs>(&splitting); }
     /// "cell (5120, 1.3)" or "the baseline".
     std::string label() const;
     /// In plain words: "duplication 1.61 is over 1.55; accepted from level 7680".
@@ -65,10 +68,10 @@ struct Inspection {
 /// "conv2/kernel (convolution)", without the type if the name has it. Empty for no operator.
 std::string operatorLabelOf(const Module& module, ModelOperatorId id);
 
-/// Runs one cell, or with no knobs the baseline, and indexes the result. It takes about twice as long as scoring it.
+/// Runs one cell, or the baseline, and indexes the result. It takes about twice as long as scoring it.
 /// `levels` are those of the sweep, ascending: reasons name the one that would accept a refused tensor.
-std::shared_ptr<const Inspection> inspect(const Study& study, std::optional<Knobs> knobs,
+std::shared_ptr<const Inspection> inspect(const Study& study, const Splitting& splitting,
                                           const std::stop_token& stop = {},
-                                          const std::vector<Bytes>& levels = Grid::standard().levels);
+                                          const std::vector<Bytes>& levels = levelsOf(Grid::standard()));
 
 } // namespace pga

@@ -1,6 +1,7 @@
 #include "core/explore/inspect/remedies.h"
 
 #include "core/explore/inspect/flags.h"
+#include "core/explore/settings/setting_table.h"
 
 #include <fmt/core.h>
 
@@ -37,35 +38,33 @@ std::vector<Remedy> untriedCasts(const Subject& subject)
     // After a cast the graph may have other parts.
     if (!subject.isGraph() || !load.part.empty() || load.floatType.value_or(DType::Float32) != DType::Float32)
         return casts;
-    if (load.autoCast == AutoCast::None && hasFloat32(*subject.loaded.graph, true)) {
-        casts.push_back({.load = load, .flags = "--auto-cast matmult", .action = "Cast the matmuls to bfloat16"});
-        casts.back().load.autoCast = AutoCast::Matmult;
-    }
-    if (hasFloat32(*subject.loaded.graph, false)) {
-        casts.push_back({.load = load, .flags = "--dtype bf16", .action = "Make the whole model bfloat16"});
-        casts.back().load.floatType = DType::BFloat16;
-    }
+    if (load.autoCast == AutoCast::None && hasFloat32(*subject.model->graph, true))
+        casts.push_back({.point = {{"auto-cast", "matmult"}}, .action = "Cast the matmuls to bfloat16"});
+    if (hasFloat32(*subject.model->graph, false))
+        casts.push_back({.point = {{"dtype", "bf16"}}, .action = "Make the whole model bfloat16"});
     return casts;
 }
 
-void addCasts(std::vector<Remedy>& remedies, const Subject& subject, const Inspection& inspection,
+void addCasts(std::vector<Remedy>& remedies, const Subject& subject, const Inspection& inspection, Executor& executor,
               const std::stop_token& stop)
 {
+    std::vector<Remedy> casts = untriedCasts(subject);
+    std::vector<Query> queries;
+    for (const Remedy& cast : casts) {
+        Query& query = queries.emplace_back(Query{queryAt(subject, cast.point).settings, inspection.splitting});
+        query.settings.limits.skip.clear();
+        query.settings.load.parting = Parting::Whole;
+    }
+    const std::vector<Cell> cells = cellsOf(*subject.evaluator, queries, executor, stop);
+
     Cycles toBeat = inspection.score.cycles;
-    for (Remedy& cast : untriedCasts(subject)) {
-        SweepSettings settings = subject.settings;
-        cast.applyTo(settings);
-        settings.load.parting = Parting::Whole;
-        Score score;
-        try {
-            const Study study = reopenSubject(subject, settings, stop).study();
-            score = inspection.knobs ? study.evaluate(*inspection.knobs, stop).score : study.baseline(stop);
-        } catch (const Error&) {
-            continue; // A cast that passes a limit is no help, and the user did not ask for it.
-        }
+    for (std::size_t index = 0; index < casts.size(); ++index) {
+        Remedy& cast = casts[index];
+        const Score& score = cells[index].score;
         if (!isClearlyFaster(score, toBeat))
             continue;
         toBeat = cast.after = score.cycles;
+        cast.flags = settingNamed(cast.point.front().name).flagFor(cast.point.front().value);
         cast.finding =
             findingFor(inspection, {Cause::Float32Matmuls, Cause::Traffic, Cause::ExtraTraffic, Cause::Spills});
         remedies.push_back(std::move(cast));
@@ -73,8 +72,7 @@ void addCasts(std::vector<Remedy>& remedies, const Subject& subject, const Inspe
 }
 
 /// Each skip is kept if it helps on top of those before it.
-void addSkips(std::vector<Remedy>& remedies, const Subject& subject, const Inspection& inspection,
-              const std::stop_token& stop)
+void addSkips(std::vector<Remedy>& remedies, const Inspection& inspection, const std::stop_token& stop)
 {
     std::vector<TensorId> spilled =
         inspection.tensorIndex.find(inspection, {.filter = TensorFilter::Spilled, .column = TensorColumn::Spill});
@@ -83,7 +81,7 @@ void addSkips(std::vector<Remedy>& remedies, const Subject& subject, const Inspe
     });
     spilled.resize(std::min(spilled.size(), mostSkipsTried));
 
-    Remedy remedy{.load = subject.settings.load, .skip = inspection.study.limits().skip};
+    Remedy remedy{.skip = inspection.study.limits().skip};
     Plan plan = inspection.plan;
     Score best = inspection.score;
     std::string names;
@@ -118,17 +116,19 @@ std::string Remedy::gainText() const
 
 void Remedy::applyTo(SweepSettings& settings) const
 {
-    settings.load = load;
+    for (const Assignment& assignment : point)
+        assign(settings, assignment);
     settings.limits.skip = skip;
 }
 
-std::vector<Remedy> findRemedies(const Subject& subject, const Inspection& inspection, const std::stop_token& stop)
+std::vector<Remedy> findRemedies(const Subject& subject, const Inspection& inspection, Executor& executor,
+                                 const std::stop_token& stop)
 {
     std::vector<Remedy> remedies;
     if (inspection.findings.empty())
         return remedies;
-    addCasts(remedies, subject, inspection, stop);
-    addSkips(remedies, subject, inspection, stop);
+    addCasts(remedies, subject, inspection, executor, stop);
+    addSkips(remedies, inspection, stop);
     for (Remedy& remedy : remedies)
         remedy.before = inspection.score.cycles;
     return remedies;

@@ -1,13 +1,13 @@
 #pragma once
 
+#include "core/explore/evaluate/evaluate.h"
 #include "core/explore/inspect/inspection.h"
-#include "core/explore/sweep/subject.h"
 
 namespace pga {
 
 /// A change of settings that was simulated in one cell, and made it faster.
 struct Remedy {
-    LoadOptions load{};
+    Point point{};
     std::vector<std::string> skip{};
     std::string flags{}; ///< "--auto-cast matmult", for a shell.
     std::string action{}; ///< "Cast the matmuls to bfloat16"
@@ -22,7 +22,7 @@ struct Remedy {
 
 /// Tries the casts that the graph does not have yet, and leaving the tensors whole whose pieces spill most. That takes
 /// up to two lowerings and five simulations. `inspection` is one of `subject`. Throws Stopped.
-std::vector<Remedy> findRemedies(const Subject& subject, const Inspection& inspection,
+std::vector<Remedy> findRemedies(const Subject& subject, const Inspection& inspection, Executor& executor,
                                  const std::stop_token& stop = {});
 
 } // namespace pga

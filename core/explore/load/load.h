@@ -6,23 +6,28 @@
 
 namespace pga {
 
-struct LoadedModule : LoadedParts {
+/// What reading an input gives. Only the dimensions, the function and the range of operators bear on it.
+struct Model {
     const Reader* reader = nullptr;
-    LoadOptions options{}; ///< Those that were given, less any that do not apply.
     std::vector<std::string> warnings{};
     LoadChoices choices{};
+    std::set<std::string> otherDimensions{}; ///< Names that meant something, beside those of `choices`.
     std::shared_ptr<const Graph> graph{}; ///< Simplified, and before any cast. Null for BIR.
+    std::shared_ptr<const Module> tiles{}; ///< Null for a graph.
     std::string modelName{}; ///< What the file calls the graph, or the BIR function.
+
+    bool hasDimensions() const { return !choices.dimensions.empty() || !otherDimensions.empty(); }
 };
 
-/// Tells the format from the content, reads it, simplifies a graph, lowers it for `target`, and verifies the result.
-/// Throws LoadError, with the input's name as its file, or Stopped.
-LoadedModule loadInput(Input input, const Target& target, const LoadOptions& options = {},
-                       const std::stop_token& stop = {});
+// These three throw LoadError, with the input's name as its file, or Stopped.
 
-/// The same graph for another target, with other casts or in other parts. Throws as loadInput does.
-LoadedModule lowerAgain(LoadedModule before, const std::string& name, const Target& target, const LoadOptions& options,
-                        const std::stop_token& stop = {});
+/// Unpacks the content, which can then be read any number of times.
+Input decoded(Input input, const std::stop_token& stop = {});
+/// Tells the format from decoded content, reads it, and simplifies a graph.
+Model readModel(const Input& input, const LoadOptions& options = {}, const std::stop_token& stop = {});
+/// Casts a graph, lowers it for `target`, and verifies the result. Tiles are their own only part.
+LoadedParts lowerModel(const Model& model, const std::string& name, const Target& target, const LoadOptions& options,
+                       const std::stop_token& stop = {});
 
 /// A graph as its reader gives it, with the options applied but no pass. Throws Error, without a file's name, or
 /// Stopped.
@@ -31,8 +36,5 @@ ImportedGraph readGraph(std::string content, const LoadOptions& options = {}, co
 /// The dimensions that an input offers, and any others of `options` that it has. A faulty input gives those that it
 /// showed before the fault. Throws Stopped.
 std::vector<std::string> dimensionsOf(Input input, LoadOptions options, const std::stop_token& stop = {});
-
-/// The refusal of a `--dim` that names nothing. It lists the dimensions that there are.
-Error noSuchDimension(const std::string& name, const std::vector<std::string>& dimensions);
 
 } // namespace pga

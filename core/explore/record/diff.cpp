@@ -1,7 +1,7 @@
 #include "core/explore/record/diff.h"
 
-#include "core/explore/sweep/combination.h"
-#include "core/explore/sweep/settings_text.h"
+#include "core/explore/evaluate/combination.h"
+#include "core/explore/settings/settings_text.h"
 #include "core/explore/sweep/summary.h"
 
 #include <fmt/format.h>
@@ -13,7 +13,11 @@
 namespace pga {
 namespace {
 
-using CellPair = std::pair<const Cell*, const Cell*>;
+struct CellPair {
+    const Cell* before;
+    const Cell* after;
+    std::string label; ///< The later one's.
+};
 
 /// `loss` is negative for an improvement.
 bool isBeyond(double loss, double earlier, Tolerance tolerance)
@@ -29,8 +33,12 @@ std::optional<Cut> cutOf(const PlanTable& plans, const TensorGroup* group, const
     return id.valid() ? std::optional(plans.cuts[id]) : std::nullopt;
 }
 
-std::vector<CutChange> changesIn(const PlanTable& before, const PlanTable& after, const std::vector<CellPair>& cells)
+std::vector<CutChange> changesIn(const Record& earlier, const Record& later, const std::vector<CellPair>& cells)
 {
+    if (earlier.result.grid.changesModule() || later.result.grid.changesModule())
+        return {};
+    const PlanTable& before = earlier.plans;
+    const PlanTable& after = later.plans;
     std::map<std::string_view, std::pair<const TensorGroup*, const TensorGroup*>> groupsByName;
     for (const TensorGroup& group : before.groups) {
         for (const std::string& name : group.names)
@@ -44,7 +52,7 @@ std::vector<CutChange> changesIn(const PlanTable& before, const PlanTable& after
     std::vector<CutChange> changes;
     for (const auto& [name, groups] : groupsByName) {
         std::optional<CutChange> change;
-        for (const auto& [beforeCell, afterCell] : cells) {
+        for (const auto& [beforeCell, afterCell, label] : cells) {
             const std::optional<Cut> beforeCut = cutOf(before, groups.first, *beforeCell);
             const std::optional<Cut> afterCut = cutOf(after, groups.second, *afterCell);
             if (beforeCut == afterCut)
@@ -52,7 +60,7 @@ std::vector<CutChange> changesIn(const PlanTable& before, const PlanTable& after
             if (change)
                 ++change->cellCount;
             else
-                change = {std::string(name), beforeCut, afterCut, afterCell->knobs};
+                change = {std::string(name), beforeCut, afterCut, afterCell->knobs, label};
         }
         if (change)
             changes.push_back(*std::move(change));
@@ -65,10 +73,13 @@ std::vector<SettingText> setupOf(const Record& record, bool withTargetHash)
 {
     const std::string targetHash =
         withTargetHash ? fmt::format(" (SHA-256 {})", record.target.sha256.substr(0, 12)) : "";
+    std::string axisHashes;
+    for (const TargetStamp& stamp : record.axisTargets)
+        axisHashes += (axisHashes.empty() ? ", and on the axis " : ", ") + stamp.sha256.substr(0, 12);
     std::vector<SettingText> setup = textsOf(record.settings());
     setup.insert(setup.begin(),
                  {{"input", "SHA-256 " + record.inputSha256.substr(0, 12)},
-                  {"target", record.settings().target + targetHash},
+                  {"target", record.settings().target + targetHash + axisHashes},
                   {"engine", fmt::format("model version {}", record.modelVersion)}});
     return setup;
 }
@@ -89,15 +100,15 @@ std::vector<std::string> setupChanges(const Record& before, const Record& after)
     return changes;
 }
 
-std::vector<ScoreChange> movedParts(const Record& before, const Score& earlier, const Record& after, const Score& later)
+std::vector<ScoreChange> movedParts(const Cell& before, const Cell& after)
 {
     std::map<std::string_view, Cycles> cyclesBefore;
-    for (const PartId id : before.overview.parts.ids())
-        cyclesBefore[before.overview.parts[id].name] = earlier.cyclesOfPart(id.value);
+    for (const PartId id : before.overview->parts.ids())
+        cyclesBefore[before.overview->parts[id].name] = before.score.cyclesOfPart(id.value);
     std::vector<ScoreChange> moved;
-    for (const PartId id : after.overview.parts.ids()) {
-        const std::string& name = after.overview.parts[id].name;
-        const Cycles cycles = later.cyclesOfPart(id.value);
+    for (const PartId id : after.overview->parts.ids()) {
+        const std::string& name = after.overview->parts[id].name;
+        const Cycles cycles = after.score.cyclesOfPart(id.value);
         if (const auto was = cyclesBefore.find(name);
             !name.empty() && was != cyclesBefore.end() && was->second != cycles)
             moved.push_back({name, {.cycles = was->second}, {.cycles = cycles}});
@@ -107,7 +118,7 @@ std::vector<ScoreChange> movedParts(const Record& before, const Score& earlier, 
 
 const Cell* winningCell(const Record& record)
 {
-    return record.winner ? findCell(record.result, record.winner->knobs) : nullptr;
+    return record.winner ? &*record.result.cells[record.winner->cell] : nullptr;
 }
 
 } // namespace
@@ -168,36 +179,33 @@ RecordDiff diffRecords(const Record& before, const Record& after)
         for (const std::string& warning : record->overview.premises.warnings)
             diff.warnings.push_back(side + warning);
     }
-    std::ranges::set_intersection(earlier.grid.levels, later.grid.levels, std::back_inserter(diff.grid.levels));
-    std::ranges::set_intersection(earlier.grid.thresholds, later.grid.thresholds,
-                                  std::back_inserter(diff.grid.thresholds));
-
+    diff.grid = commonGrid(later.grid, earlier.grid);
     std::vector<CellPair> pairs;
     for (const CellId id : diff.grid.cells()) {
-        const Knobs knobs = diff.grid.knobsOf(id);
-        const CellPair& pair = pairs.emplace_back(findCell(earlier, knobs), findCell(later, knobs));
-        diff.cells.add({labelOf(knobs), pair.first->score, pair.second->score});
+        const auto cellIn = [&](const SweepResult& result) {
+            return &*result.cells[result.grid.cellWith(diff.grid.pointOf(id))];
+        };
+        pairs.push_back({cellIn(earlier), cellIn(later), diff.grid.labelOf(id)});
+        diff.cells.add({"cell " + pairs.back().label, pairs.back().before->score, pairs.back().after->score});
+        diff.knobs.add(pairs.back().after->knobs);
     }
-    if (std::ranges::none_of(pairs, [](const CellPair& pair) { return pair.first->knobs == stockKnobs; }))
-        pairs.emplace_back(&*earlier.stock, &*later.stock);
-    diff.tensors = changesIn(before.plans, after.plans, pairs);
+    if (!diff.grid.cellWith(pointOf(stockKnobs)).valid())
+        pairs.push_back({&*earlier.stock, &*later.stock, pairText(stockKnobs)});
+    diff.tensors = changesIn(before, after, pairs);
+
     diff.baseline = {"baseline", *earlier.baseline, *later.baseline};
     diff.stock = {"stock", earlier.stock->score, later.stock->score};
 
-    const CellPair winners(winningCell(before), winningCell(after));
+    const CellPair winners{winningCell(before), winningCell(after),
+                           after.winner ? later.labelOf(after.winner->cell) : ""};
     const auto scoreOf = [](const Cell* cell) { return cell ? cell->score : Score{.reason = "no cell is feasible"}; };
-    diff.winner = {"winner", scoreOf(winners.first), scoreOf(winners.second)};
-    if (winners.first && winners.second)
-        diff.winnerTensors = changesIn(before.plans, after.plans, {winners});
-    if (diff.winner.cyclesRatio())
-        diff.parts = movedParts(before, diff.winner.before, after, diff.winner.after);
+    diff.winner = {"winner", scoreOf(winners.before), scoreOf(winners.after)};
+    diff.hasWinners = earlier.canHaveWinner() || later.canHaveWinner();
+    if (diff.winner.cyclesRatio()) {
+        diff.winnerTensors = changesIn(before, after, {winners});
+        diff.parts = movedParts(*winners.before, *winners.after);
+    }
     return diff;
-}
-
-std::vector<CutChange> changedTensors(const Record& before, const Cell& beforeCell, const Record& after,
-                                      const Cell& afterCell)
-{
-    return changesIn(before.plans, after.plans, {{&beforeCell, &afterCell}});
 }
 
 std::vector<std::string> partChanges(const Overview& before, const Overview& after)

@@ -30,6 +30,7 @@ struct CutChange {
     std::optional<Cut> before{};
     std::optional<Cut> after{};
     Knobs firstCell{}; ///< Where `before` and `after` are from; between two cells, the later record's.
+    std::string firstLabel{}; ///< That cell's.
     std::size_t cellCount = 1; ///< In how many of the compared cells it differs.
 };
 
@@ -38,11 +39,13 @@ struct RecordDiff {
     ModuleStats statsBefore{};
     ModuleStats statsAfter{};
     std::vector<std::string> warnings{}; ///< Of both records.
-    Grid grid{}; ///< The levels and thresholds that both records have. It may be empty.
+    Grid grid{}; ///< The values of the axes that both records have. It may be empty.
     IdVector<CellId, ScoreChange> cells{};
+    IdVector<CellId, Knobs> knobs{}; ///< Of those cells, in the later record.
     ScoreChange baseline{};
     ScoreChange stock{};
     ScoreChange winner{}; ///< Each record's own. A record without a winner counts as infeasible.
+    bool hasWinners = true; ///< Two maps of scenarios may have none by their nature.
     std::vector<ScoreChange> parts{}; ///< The cycles in each winner, of the parts that both have and that moved.
     std::vector<CutChange> tensors{}; ///< Cell against like cell, by name.
     std::vector<CutChange> winnerTensors{}; ///< Winner against winner, by name.
@@ -56,10 +59,6 @@ struct RecordDiff {
 
 /// The records may come from different modules, targets, grids and engines.
 RecordDiff diffRecords(const Record& before, const Record& after);
-
-/// The tensors, by name, that a cell of one record treats differently from a cell of another or of the same.
-std::vector<CutChange> changedTensors(const Record& before, const Cell& beforeCell, const Record& after,
-                                      const Cell& afterCell);
 
 /// A line for each part that is new, gone, or of another count or size.
 std::vector<std::string> partChanges(const Overview& before, const Overview& after);

@@ -27,6 +27,10 @@ constexpr Measure::Source fitInHbm{Measure::Part::Score, [](const Cell& cell, co
                                                                                : std::nullopt;
                                    }};
 
+constexpr Measure::Source chipItems{
+    Measure::Part::Score, [](const Cell& cell, const Spread&) -> Measure::Value { return cell.score.chipItems; },
+    [](Cell& cell, std::int64_t value) { cell.score.chipItems = value; }};
+
 constexpr Measure::Source spreadInPercent{
     Measure::Part::Spread, [](const Cell&, const Spread& spread) -> Measure::Value { return 100 * spread.width(); }};
 
@@ -48,7 +52,7 @@ std::span<const Measure> measureTable()
     static constexpr auto table = std::to_array<Measure>({
         {"memeff", "memeff", Unit::Ratio, Higher, all, fromScore<&Score::memeff>, "I/O bytes ÷ HBM bytes"},
         {"cycles", "cycles", Unit::Count, Lower, all, inScore<&Score::cycles>},
-        {"time_us", "time with the launch", Unit::Microseconds, Lower, json | csv | toolTip, fromScore<&Score::timeUs>},
+        {"time_us", "latency", Unit::Microseconds, Lower, json | csv | heatmap | toolTip, fromScore<&Score::timeUs>},
         {"launch_cycles", "launch cycles", Unit::Count, Lower, record, inScore<&Score::launchOverhead>},
         {"io_bytes", "I/O", Unit::Size, Lower, record, inScore<&Score::ioBytes>},
         {"hbm_bytes", "HBM traffic", Unit::Size, Lower, all, inScore<&Score::hbmBytes>},
@@ -57,6 +61,9 @@ std::span<const Measure> measureTable()
         {"peak_hbm", "peak HBM", Unit::Size, Lower, all, inScore<&Score::peakHbm>},
         {"hbm_capacity", "HBM of a core", Unit::Size, Higher, record, inScore<&Score::hbmCapacity>},
         {"fits_hbm", "fits in HBM", Unit::Count, Higher, json | csv, fitInHbm},
+        {"chip_items", "items of a chip", Unit::Count, Higher, record, chipItems},
+        {"items_per_second", "throughput", Unit::Rate, Higher, json | csv | heatmap | toolTip,
+         fromScore<&Score::itemsPerSecond>},
         {"approximated_cycles", "approximated cycles", Unit::Count, Lower, json | record,
          inScore<&Score::approximatedCycles>},
         {"split_tensors", "tensors split", Unit::Count, Lower, record | toolTip, inCell<&Cell::splitTensors>},

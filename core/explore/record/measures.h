@@ -15,6 +15,7 @@ struct Measure {
         Ratio,
         Percent,
         Microseconds,
+        Rate,
         Size,
         PartitionSize
     }; ///< Sizes are in bytes.

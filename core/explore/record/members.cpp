@@ -1,6 +1,61 @@
 #include "core/explore/record/members.h"
 
+#include "core/explore/settings/setting_table.h"
+#include "core/explore/settings/settings_text.h"
+#include "core/explore/settings/values.h"
+
+#include <algorithm>
+
 namespace pga {
+namespace {
+
+/// The others are under "set", by their names.
+constexpr auto settingsWithOwnKeys = std::to_array<std::string_view>(
+    {"target", "budget", "skip", "objective", "schedule", "dtype", "auto-cast", "ops", "function", "parts", "part"});
+
+void writeValues(JsonWriter& json, const std::string& name, const std::vector<std::string>& values)
+{
+    json.beginArray();
+    for (const std::string& value : values)
+        writeSettingValue(json, {name, value});
+    json.endArray();
+}
+
+void writeAssignments(JsonWriter& json, const Point& assignments)
+{
+    json.beginObject();
+    for (const Assignment& assignment : assignments)
+        writeSettingValue(json.key(assignment.name), assignment);
+    json.endObject();
+}
+
+} // namespace
+
+void writeSettingValue(JsonWriter& json, const Assignment& assignment)
+{
+    const auto& [name, value] = assignment;
+    if (value.find_first_not_of("0123456789.") != std::string::npos || !settingNamed(name).isNumeric)
+        json.value(value);
+    else if (const Amount amount = parseAmount(value); name == "threshold" || amount.millionths % Amount::one != 0)
+        json.value(amount.value());
+    else
+        json.value(amount.millionths / Amount::one);
+}
+
+void writePointMember(JsonWriter& json, const Point& point)
+{
+    writeAssignments(json.key("settings"), point);
+}
+
+void writeAxesMember(JsonWriter& json, const Grid& grid)
+{
+    json.key("axes").beginArray();
+    for (const Axis* axis : grid.axes()) {
+        writeValues(json.beginObject().member("name", axis->name).key("values"), axis->name, axis->values);
+        json.endObject();
+    }
+    json.endArray();
+}
 
 void writeKnobMembers(JsonWriter& json, Knobs knobs)
 {
@@ -9,18 +64,16 @@ void writeKnobMembers(JsonWriter& json, Knobs knobs)
 
 void writeSettingsMember(JsonWriter& json, const SweepSettings& settings)
 {
-    const auto& [load, target, schedule, limits, grid, objective] = settings;
+    const LoadOptions& load = settings.load;
     const auto unlessEmpty = [](const std::string& text) { return text.empty() ? std::nullopt : std::optional(text); };
-    json.key("settings")
-        .beginObject()
-        .member("target", unlessEmpty(target))
-        .member("levels", grid.levels)
-        .key("thresholds")
-        .beginArray();
-    for (const Threshold threshold : grid.thresholds)
-        json.value(threshold.factor());
-    json.endArray().member("budget", limits.budget).member("skip", limits.skip);
-    json.member("objective", objectiveNames[objective]).member("schedule", schedule).key("dim").beginObject();
+    json.key("settings").beginObject().member("target", unlessEmpty(settings.target));
+    for (const auto& [knob, value] : pointOf(settings.knobs())) {
+        const Axis* axis = settings.grid.axisNamed(knob);
+        writeValues(json.key(knob + 's'), knob, axis ? axis->values : std::vector{value});
+    }
+    json.member("budget", settings.limits.budget).member("skip", settings.limits.skip);
+    json.member("objective", objectiveNames[settings.goal.objective]).member("schedule", settings.schedule);
+    json.key("dim").beginObject();
     for (const auto& [name, size] : load.dimensions)
         json.member(name, size);
     json.endObject().member("dtype", load.floatType ? std::optional(nameOf(*load.floatType)) : std::nullopt);
@@ -28,7 +81,18 @@ void writeSettingsMember(JsonWriter& json, const SweepSettings& settings)
     json.member(
         "ops", load.operators ? std::optional(std::vector{load.operators->first, load.operators->last}) : std::nullopt);
     json.member("function", unlessEmpty(load.function)).member("parts", load.parting == Parting::Always);
-    json.member("part", unlessEmpty(load.part)).endObject();
+    json.member("part", unlessEmpty(load.part));
+
+    Point others = assignmentsOf(settings);
+    std::erase_if(others, [&](const Assignment& other) {
+        return std::ranges::count(settingsWithOwnKeys, other.name) > 0
+            || load.dimensions.contains(settingNamed(other.name).dimension);
+    });
+    if (!others.empty())
+        writeAssignments(json.key("set"), others);
+    if (!settings.grid.isOfKnobs())
+        writeAxesMember(json, settings.grid);
+    json.endObject();
 }
 
 void writePremiseMembers(JsonWriter& json, const Premises& premises)
@@ -51,14 +115,15 @@ void writeOutlineMembers(JsonWriter& json, const PartOutline& part)
     json.member("instructions", part.instructions).member("sliced", part.isSlice);
 }
 
-void writeSensitivityMembers(JsonWriter& json, const Sensitivity& sensitivity, const Grid& grid)
+void writeSensitivityMembers(JsonWriter& json, const Sensitivity& sensitivity, const SweepResult& result)
 {
     json.member("schedules", sensitivity.schedules).member("wins_over_stock", sensitivity.winsOverStock);
     json.key("cells").beginArray();
-    for (const CellId id : grid.cells()) {
-        const Knobs knobs = grid.knobsOf(id);
+    for (const CellId id : result.grid.cells()) {
         const Spread& spread = sensitivity.cells[id];
-        writeKnobMembers(json.beginObject(), knobs);
+        writeKnobMembers(json.beginObject(), result.cells[id]->knobs);
+        if (!result.grid.isOfKnobs())
+            writePointMember(json, result.grid.pointOf(id));
         json.member("min_cycles", spread.least).member("median_cycles", spread.median);
         json.member("max_cycles", spread.most).member("wins", spread.wins).endObject();
     }

@@ -3,6 +3,7 @@
 #include "core/base/support/printable.h"
 #include "core/base/support/sha256.h"
 #include "core/base/support/stop.h"
+#include "core/explore/evaluate/evaluate.h"
 #include "core/readers/bir/bir_writer.h"
 
 #include <algorithm>
@@ -13,21 +14,30 @@ namespace {
 
 using CutsByPlan = IdVector<PlanId, CutId>;
 
-/// Replaces each cell's key, which means nothing to another engine, by a number. Gives a cell's knobs for each.
-IdVector<PlanId, Knobs> numberPlans(SweepResult& result)
+/// Replaces each cell's key, which means nothing to another engine, by a number. Gives a cell's point for each.
+IdVector<PlanId, Point> numberPlans(SweepResult& result)
 {
-    IdVector<PlanId, Knobs> plans;
+    IdVector<PlanId, Point> plans;
     std::map<PlanKey, PlanId> ids;
-    const auto number = [&](Cell& cell) {
+    const auto number = [&](Cell& cell, const Point& point) {
         PlanId& id = ids[cell.plan];
-        if (!id.valid())
-            id = plans.add(cell.knobs);
+        if (!id.valid() || result.grid.changesModule())
+            id = plans.add(point);
         cell.plan = id.value;
     };
-    for (std::optional<Cell>& cell : result.cells)
-        number(*cell);
-    number(*result.stock);
+    for (const CellId id : result.grid.cells())
+        number(*result.cells[id], result.grid.pointOf(id));
+    number(*result.stock, pointOf(stockKnobs));
     return plans;
+}
+
+/// A record has no bounds, which another engine may work out otherwise.
+Overview recordedOverviewOf(Overview overview)
+{
+    overview.lowerBound.reset();
+    overview.roofline.reset();
+    overview.ownTarget.reset();
+    return overview;
 }
 
 void addGroups(std::vector<TensorGroup>& groups, const IdVector<TensorId, CutsByPlan>& rows, const Module& module,
@@ -47,16 +57,20 @@ void addGroups(std::vector<TensorGroup>& groups, const IdVector<TensorId, CutsBy
     }
 }
 
-void tabulate(PlanTable& table, const IdVector<PlanId, Knobs>& plans, const Study& study, const std::string& prefix,
+void tabulate(PlanTable& table, const IdVector<PlanId, Point>& plans, const Subject& subject, PartId part,
               const std::stop_token& stop)
 {
+    const Study& study = subject.studies[part];
+    const std::string& name = subject.overview.parts[part].name;
     std::map<Cut, CutId> cutIds;
     for (const CutId id : table.cuts.ids())
         cutIds[table.cuts[id]] = id;
     IdVector<TensorId, CutsByPlan> rows(study.module().tensors.size());
     for (const PlanId planId : plans.ids()) {
         throwIfStopped(stop);
-        const Plan plan = study.splitter().plan(plans[planId], stop);
+        const SweepSettings settings = settingsAt(subject.settings, plans[planId]);
+        const Study own = study.withLimits({settings.limits.budget, study.limits().skip}, stop);
+        const Plan plan = own.splitter().plan(settings.knobs(), stop);
         for (const TensorId tensor : rows.ids()) {
             const Grouping* grouping = plan.groupings[tensor];
             if (!grouping || grouping->onlyRenames)
@@ -70,15 +84,17 @@ void tabulate(PlanTable& table, const IdVector<PlanId, Knobs>& plans, const Stud
             rows[tensor][planId] = cutId;
         }
     }
-    addGroups(table.groups, rows, study.module(), prefix);
+    addGroups(table.groups, rows, study.module(), name.empty() ? name : name + ": ");
 }
 
 RecordedWinner hashedWinner(const Subject& subject, const SweepResult& result, const std::stop_token& stop)
 {
-    RecordedWinner winner{*knobsFor(Advice::Winner, result), appliedOf(result)};
-    for (const Study& study : subject.studies)
+    RecordedWinner winner{winnerOf(result), appliedOf(result)};
+    const Subject own =
+        result.grid.changesOnlyKnobs() ? subject : subjectAt(subject, pointFor(winner.applied, result), stop);
+    for (const Study& study : own.studies)
         winner.partSha256.add(
-            appliedSha256(*study.moduleOf(knobsFor(winner.applied, result), stop), study.target(), stop));
+            appliedSha256(*study.moduleOf(splittingFor(winner.applied, result), stop), study.target(), stop));
     return winner;
 }
 
@@ -101,19 +117,18 @@ Record makeRecord(const Subject& subject, const SweepResult& result, const std::
 {
     requireFinished(result);
     Record record{.inputSha256 = subject.input.sha256,
-                  .modelName = printable(subject.loaded.modelName),
+                  .modelName = printable(subject.model->modelName),
                   .target = stampOf(subject.target()),
-                  .overview = subject.overview,
+                  .axisTargets = axisTargetsOf(result.grid),
+                  .overview = recordedOverviewOf(subject.overview),
                   .result = result};
-    record.overview.premises = subject.overview.premises.of(result);
-    record.overview.lowerBound.reset();
-    record.overview.roofline.reset();
-
-    const IdVector<PlanId, Knobs> plans = numberPlans(record.result);
+    const IdVector<PlanId, Point> plans = numberPlans(record.result);
+    record.result.grid = withoutPaths(result.grid);
+    record.overview.premises = premisesOf(subject.overview, record.result);
     record.plans.planCount = plans.size();
     for (const PartId id : subject.studies.ids()) {
-        const std::string& part = subject.overview.parts[id].name;
-        tabulate(record.plans, plans, subject.studies[id], part.empty() ? part : part + ": ", stop);
+        if (!result.grid.changesModule())
+            tabulate(record.plans, plans, subject, id, stop);
     }
     if (winnerOf(result).valid())
         record.winner = hashedWinner(subject, result, stop);
@@ -131,11 +146,14 @@ std::string appliedSha256(const Module& module, const Target& target, const std:
     });
 }
 
-const Cell* findCell(const SweepResult& result, Knobs knobs)
+std::vector<TargetStamp> axisTargetsOf(const Grid& grid)
 {
-    const CellId id = cellWith(result.grid, knobs);
-    const std::optional<Cell>& cell = id.valid() ? result.cells[id] : result.stock;
-    return cell && cell->knobs == knobs ? &*cell : nullptr;
+    std::vector<TargetStamp> stamps;
+    if (const Axis* axis = grid.axisNamed("target")) {
+        for (const std::string& name : axis->values)
+            stamps.push_back(stampOf(loadTarget(name)));
+    }
+    return stamps;
 }
 
 } // namespace pga

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/explore/evaluate/subject.h"
 #include "core/explore/record/measures.h"
 #include "core/explore/record/target_stamp.h"
 #include "core/explore/sensitivity/sensitivity.h"
-#include "core/explore/sweep/subject.h"
 
 namespace pga {
 
@@ -12,7 +12,7 @@ namespace pga {
 constexpr std::int64_t engineModelVersion = 5;
 
 /// Raise this when an older reader would misread a new record, and keep a sample of each version in tests/release.
-constexpr std::int64_t recordFormatVersion = 3;
+constexpr std::int64_t recordFormatVersion = 4;
 
 /// What one plan makes of one tensor.
 struct Cut {
@@ -35,7 +35,8 @@ struct TensorGroup {
 };
 
 /// The decisions of every distinct plan. Tensors that no plan changes, other than in name, are left out.
-/// By parts, a tensor is named "PART: TENSOR".
+/// By parts, a tensor is named "PART: TENSOR". Where the cells have different modules it has no tensors, and each cell
+/// has a plan of its own.
 struct PlanTable {
     std::size_t planCount = 0;
     IdVector<CutId, Cut> cuts{};
@@ -45,7 +46,7 @@ struct PlanTable {
 };
 
 struct RecordedWinner {
-    Knobs knobs{};
+    CellId cell{};
     Advice applied = Advice::Winner; ///< Whose module `pga apply` writes. See appliedOf.
     IdVector<PartId, std::string> partSha256{}; ///< Of those files.
 
@@ -54,13 +55,15 @@ struct RecordedWinner {
     bool operator==(const RecordedWinner&) const = default;
 };
 
-/// A finished sweep with all that decided it, and nothing else: no time, host, path or file name. One of an older
+/// A finished sweep with all that decided it, and nothing else: no time, host or path, and of file names only those of
+/// targets on an axis. One of an older
 /// format is upgraded as it is read, and what that format lacked is empty.
 struct Record {
     std::int64_t modelVersion = engineModelVersion;
     std::string inputSha256{};
     std::string modelName{}; ///< From inside the file.
     TargetStamp target{};
+    std::vector<TargetStamp> axisTargets{}; ///< Where the target is an axis, of each of its values.
     Overview overview{};
     /// Nothing is absent from it. Each Cell::plan is the number of a PlanId, counted in grid order.
     SweepResult result{};
@@ -69,19 +72,25 @@ struct Record {
     std::optional<Sensitivity> sensitivity{};
 
     const SweepSettings& settings() const { return overview.premises.settings; }
+    /// Whether the winner's hashes are of a module that is the cell's own, and not the overview's.
+    bool hashesOwnModule() const { return winner && winner->applied == Advice::Winner && result.grid.changesModule(); }
+    const Overview& appliedOverview() const
+    {
+        return hashesOwnModule() ? *result.cells[winner->cell]->overview : overview;
+    }
 };
 
 /// The measures of this part of a cell that a record holds.
 std::vector<const Measure*> recordedMeasures(Measure::Part part);
 
-/// The grid and the objective are those of `result`. This applies the winner to hash it, which takes as long as a cell
+/// The grid and the goal are those of `result`. This applies the winner to hash it, which takes as long as a cell
 /// does. Throws Stopped, or Error (BadSetting) if the sweep is unfinished.
 Record makeRecord(const Subject& subject, const SweepResult& result, const std::stop_token& stop = {});
 
 /// The hash of `module` as `pga apply` writes it for `target`.
 std::string appliedSha256(const Module& module, const Target& target, const std::stop_token& stop = {});
 
-/// The cell with these knobs, be it in the grid or the stock cell; null if there is none.
-const Cell* findCell(const SweepResult& result, Knobs knobs);
+/// Empty unless the target is an axis. Throws Error.
+std::vector<TargetStamp> axisTargetsOf(const Grid& grid);
 
 } // namespace pga

@@ -1,6 +1,9 @@
 #include "core/base/support/json_reader.h"
 #include "core/base/support/json_writer.h"
+#include "core/explore/record/field.h"
 #include "core/explore/record/record_file.h"
+#include "core/explore/settings/axes.h"
+#include "core/explore/settings/setting_table.h"
 #include "core/readers/input/decode.h"
 
 #include <fmt/core.h>
@@ -12,109 +15,8 @@
 namespace pga {
 namespace {
 
-/// Two such numbers can be added.
-constexpr std::int64_t largestFigure = (std::int64_t{1} << 62) - 1;
 /// Enough to reach "format" even if a tool has sorted the keys, so that it follows the cells.
 constexpr std::size_t probeBytes = std::size_t{1} << 20;
-
-/// A value that a record must have, with the path to name if it is wrong.
-class Field {
-public:
-    Field(JsonValue value, std::string path)
-        : m_value(value)
-        , m_path(std::move(path))
-    {
-    }
-
-    void require(bool holds, std::string_view wanted) const
-    {
-        if (!holds)
-            throw Error(ErrorKind::Malformed, m_path,
-                        m_value.exists() ? fmt::format("the record is damaged: this should be {}", wanted)
-                                         : "the record is damaged: this is missing");
-    }
-
-    bool exists() const { return m_value.exists(); }
-    bool isNull() const { return m_value.isNull(); }
-    bool isGiven() const { return exists() && !isNull(); }
-
-    Field operator[](std::string_view key) const
-    {
-        require(m_value.isObject(), "an object");
-        return {m_value[key], fmt::format("{}{}{}", m_path, m_path.empty() ? "" : ".", key)};
-    }
-
-    std::vector<std::string_view> keys() const
-    {
-        require(m_value.isObject(), "an object");
-        std::vector<std::string_view> keys;
-        for (const JsonValue::Member member : m_value.members())
-            keys.push_back(member.key);
-        return keys;
-    }
-
-    std::vector<Field> list(std::optional<std::size_t> size = {}) const
-    {
-        require(m_value.isArray(), "a list");
-        std::vector<Field> fields;
-        for (const JsonValue element : m_value.elements())
-            fields.emplace_back(element, fmt::format("{}[{}]", m_path, fields.size()));
-        if (size && fields.size() != size)
-            require(false, fmt::format("a list of {} entries, not {}", *size, fields.size()));
-        return fields;
-    }
-
-    std::int64_t integer(std::int64_t least = 0, std::int64_t most = largestFigure) const
-    {
-        const std::optional<std::int64_t> value = m_value.integer();
-        if (!value || value < least || value > most)
-            require(false,
-                    most == largestFigure ? fmt::format("a whole number, at least {}", least)
-                                          : fmt::format("a whole number from {} to {}", least, most));
-        return *value;
-    }
-
-    std::size_t count(std::size_t most = largestFigure) const
-    {
-        return static_cast<std::size_t>(integer(0, static_cast<std::int64_t>(most)));
-    }
-
-    /// A place in a list of `size` entries.
-    std::size_t index(std::size_t size) const
-    {
-        return static_cast<std::size_t>(integer(0, static_cast<std::int64_t>(size) - 1));
-    }
-
-    double number() const
-    {
-        require(m_value.number().has_value(), "a number");
-        return *m_value.number();
-    }
-
-    bool flag() const
-    {
-        require(m_value.flag().has_value(), "true or false");
-        return *m_value.flag();
-    }
-
-    std::string text() const
-    {
-        require(m_value.string().has_value(), "a string");
-        return std::string(*m_value.string());
-    }
-
-    std::vector<std::string> texts() const
-    {
-        std::vector<std::string> texts;
-        for (const Field& field : list())
-            texts.push_back(field.text());
-        return texts;
-    }
-
-private:
-    JsonValue m_value;
-    std::string m_path;
-};
 
 std::string readSha256(const Field& field)
 {
@@ -176,19 +78,48 @@ LoadOptions readLoadOptions(const Field& settings)
     return load;
 }
 
+Point readPoint(const Field& field)
+{
+    Point point;
+    for (const std::string_view name : field.keys())
+        point.push_back({std::string(name), field[name].spelling()});
+    return point;
+}
+
+Grid readAxes(const Field& field)
+{
+    const std::vector<Field> axes = field.list();
+    field.require(axes.size() == 1 || axes.size() == 2, "a list of one or two axes");
+    Grid grid;
+    for (std::size_t index = 0; index < axes.size(); ++index) {
+        const Setting setting = settingNamed(axes[index]["name"].text());
+        Axis& axis = index == 0 ? grid.rows : grid.columns;
+        axis = {setting.name, {}, setting.kind, setting.stage};
+        for (const Field& value : axes[index]["values"].list())
+            axis.values.push_back(value.spelling());
+    }
+    return grid;
+}
+
 SweepSettings readSettings(const Field& root)
 {
     const Field field = root["settings"];
     const std::optional<Objective> objective = objectiveNames.find(field["objective"].text());
-    field["objective"].require(objective.has_value(), "cycles, memeff or spill");
+    field["objective"].require(objective.has_value(), "the name of an objective");
     SweepSettings settings{
         .load = readLoadOptions(field),
         .target = root["target"].text(),
         .schedule = field["schedule"].count(),
         .limits = {readByteCount(field["budget"]), field["skip"].texts()},
-        .grid = {readAxis(field["levels"], readByteCount), readAxis(field["thresholds"], readThreshold)},
-        .objective = *objective};
+        .grid = Grid::ofKnobs(readAxis(field["levels"], readByteCount), readAxis(field["thresholds"], readThreshold)),
+        .goal = *objective};
+    if (field["axes"].exists())
+        settings.grid = readAxes(field["axes"]);
+    const Point others = field["set"].exists() ? readPoint(field["set"]) : Point();
     try {
+        for (const Assignment& other : others)
+            assign(settings, other);
+        settings.load.insistsOnDimensions = false;
         validate(settings);
     } catch (const Error& error) {
         throw Error(ErrorKind::Malformed, "settings." + error.place(), "the record is damaged: " + error.cause());
@@ -213,13 +144,13 @@ void readFigures(const Field& root, const Field& field, Measure::Part part, std:
     }
 }
 
-Score readScore(const Field& root, const Field& field, const Record& record)
+Score readScore(const Field& root, const Field& field, const Overview& overview)
 {
     Cell cell;
     if (field["reason"].exists())
         cell.score.reason = field["reason"].text();
     readFigures(root, field, Measure::Part::Score, cell.score.feasible() ? 0 : -1, cell);
-    if (const std::size_t parts = record.overview.parts.size(); parts > 1 && cell.score.feasible()) {
+    if (const std::size_t parts = overview.parts.size(); parts > 1 && cell.score.feasible()) {
         for (const Field& cycles : field["part_cycles"].list(parts))
             cell.score.partCycles.emplace_back(cycles.integer(0, cell.score.cycles.value));
     }
@@ -232,66 +163,21 @@ void requireKnobs(const Field& field, Knobs knobs)
                   fmt::format("the cell of level {} and threshold {}", knobs.level.value, knobs.threshold.factor()));
 }
 
-Cell readCell(const Field& root, const Field& field, const Record& record, Knobs knobs)
-{
-    requireKnobs(field, knobs);
-    Cell cell{
-        .knobs = knobs, .score = readScore(root, field, record), .plan = field["plan"].index(record.plans.planCount)};
-    readFigures(root, field, Measure::Part::Cell, 0, cell);
-    return cell;
-}
-
-SweepResult readScores(const Field& root, const Record& record)
-{
-    SweepResult result = record.settings().emptyResult();
-    result.baseline = readScore(root, root["baseline"], record);
-    result.stock = readCell(root, root["stock"], record, stockKnobs);
-    const std::vector<Field> cells = root["cells"].list(result.grid.size());
-    for (const CellId id : result.grid.cells())
-        result.cells[id] = readCell(root, cells[id.value], record, result.grid.knobsOf(id));
-    return result;
-}
-
-PlanTable readPlans(const Field& root, const Grid& grid)
-{
-    PlanTable table{.planCount = root["plans"].count(grid.size() + 1)};
-    for (const Field& cut : root["cuts"].list())
-        table.cuts.add({cut["pieces"].count(), cut["duplication"].number(), Bytes(cut["largest_piece"].integer())});
-    for (const Field& field : root["tensors"].list()) {
-        TensorGroup& group = table.groups.emplace_back();
-        group.names = field["names"].texts();
-        for (const Field& cut : field["cut_by_plan"].list(table.planCount))
-            group.cuts.add(cut.isNull() ? CutId() : CutId(cut.index(table.cuts.size())));
-    }
-    return table;
-}
-
-Sensitivity readSensitivity(const Field& field, const Grid& grid)
-{
-    Sensitivity sensitivity{.schedules = static_cast<std::size_t>(field["schedules"].integer(1, maxSchedules))};
-    sensitivity.winsOverStock = field["wins_over_stock"].count(sensitivity.schedules);
-    for (const Field& cell : field["cells"].list(grid.size())) {
-        requireKnobs(cell, grid.knobsOf(sensitivity.cells.nextId()));
-        sensitivity.cells.add({Cycles(cell["min_cycles"].integer(-1)), Cycles(cell["median_cycles"].integer(-1)),
-                               Cycles(cell["max_cycles"].integer(-1)), cell["wins"].count(sensitivity.schedules)});
-    }
-    return sensitivity;
-}
-
 /// Before format 3, a whole module lists no parts.
 std::vector<Field> partsIn(const Field& root)
 {
     return root["parts"].exists() ? root["parts"].list() : std::vector<Field>();
 }
 
-Overview readOverview(const Field& root)
+/// `root` is the record, or a cell that has a module of its own.
+Overview readOverview(const Field& root, SweepSettings settings)
 {
     const Field module = root["module"];
     Overview overview{.stats = {.instructions = module["instructions"].count(),
                                 .tensors = module["tensors"].count(),
                                 .macs = module["macs"].integer(),
                                 .ioBytes = Bytes(module["io_bytes"].integer())},
-                      .premises = {readSettings(root),
+                      .premises = {std::move(settings),
                                    root["warnings"].exists() ? root["warnings"].texts() : std::vector<std::string>()},
                       .isLowered = module["lowered"].flag(),
                       .parts = {},
@@ -310,6 +196,80 @@ Overview readOverview(const Field& root)
     return overview;
 }
 
+Cell readCell(const Field& root, const Field& field, const Record& record, Knobs knobs,
+              std::shared_ptr<const Overview> overview)
+{
+    requireKnobs(field, knobs);
+    Cell cell{.knobs = knobs,
+              .score = readScore(root, field, overview ? *overview : record.overview),
+              .plan = field["plan"].index(record.plans.planCount)};
+    field["module"].require(overview || !cell.score.feasible(), "an object");
+    cell.overview = std::move(overview);
+    readFigures(root, field, Measure::Part::Cell, 0, cell);
+    return cell;
+}
+
+/// The cell that a field with "settings", or on a grid of the knobs with those, stands for.
+CellId readCellId(const Field& field, const Grid& grid)
+{
+    const CellId id = grid.cellWith(grid.isOfKnobs() ? pointOf(readKnobs(field)) : readPoint(field["settings"]));
+    field.require(id.valid(), "one of the cells");
+    return id;
+}
+
+SweepResult readScores(const Field& root, const Record& record)
+{
+    SweepResult result(record.settings().grid, record.settings().goal);
+    const Grid& grid = result.grid;
+    const auto common = std::make_shared<const Overview>(record.overview);
+    result.baseline = readScore(root, root["baseline"], record.overview);
+    result.stock = readCell(root, root["stock"], record, stockKnobs, common);
+    if (root["stock"]["settings"].exists())
+        result.stockId = readCellId(root["stock"], grid);
+
+    const std::vector<Field> cells = root["cells"].list(grid.size());
+    for (const CellId id : grid.cells()) {
+        const Field& field = cells[id.value];
+        SweepSettings settings = settingsAt(record.settings(), grid.pointOf(id));
+        const Knobs knobs = settings.knobs();
+        if (!grid.isOfKnobs())
+            field.require(readCellId(field, grid) == id, "the " + result.labelOf(id, "cell"));
+        std::shared_ptr<const Overview> overview = grid.changesModule() ? nullptr : common;
+        if (grid.changesModule() && field["module"].exists()) {
+            settings.target = field["target"].text();
+            overview = std::make_shared<const Overview>(readOverview(field, std::move(settings)));
+        }
+        result.cells[id] = readCell(root, field, record, knobs, std::move(overview));
+    }
+    return result;
+}
+
+PlanTable readPlans(const Field& root, const Grid& grid)
+{
+    PlanTable table{.planCount = root["plans"].count(grid.size() + 1)};
+    for (const Field& cut : root["cuts"].list())
+        table.cuts.add({cut["pieces"].count(), cut["duplication"].number(), Bytes(cut["largest_piece"].integer())});
+    for (const Field& field : root["tensors"].list()) {
+        TensorGroup& group = table.groups.emplace_back();
+        group.names = field["names"].texts();
+        for (const Field& cut : field["cut_by_plan"].list(table.planCount))
+            group.cuts.add(cut.isNull() ? CutId() : CutId(cut.index(table.cuts.size())));
+    }
+    return table;
+}
+
+Sensitivity readSensitivity(const Field& field, const SweepResult& result)
+{
+    Sensitivity sensitivity{.schedules = static_cast<std::size_t>(field["schedules"].integer(1, maxSchedules))};
+    sensitivity.winsOverStock = field["wins_over_stock"].count(sensitivity.schedules);
+    for (const Field& cell : field["cells"].list(result.grid.size())) {
+        requireKnobs(cell, result.cells[sensitivity.cells.nextId()]->knobs);
+        sensitivity.cells.add({Cycles(cell["min_cycles"].integer(-1)), Cycles(cell["median_cycles"].integer(-1)),
+                               Cycles(cell["max_cycles"].integer(-1)), cell["wins"].count(sensitivity.schedules)});
+    }
+    return sensitivity;
+}
+
 TargetStamp readTargetStamp(const Field& root)
 {
     const std::string sha256 = readSha256(root["target_sha256"]);
@@ -322,14 +282,15 @@ TargetStamp readTargetStamp(const Field& root)
 RecordedWinner readWinner(const Field& root, const SweepResult& result)
 {
     const Field best = root["best"];
-    RecordedWinner winner{readKnobs(best)};
-    best.require(findCell(result, winner.knobs) != nullptr, "one of the cells");
+    RecordedWinner winner{readCellId(best, result.grid)};
+    best.require(result.cells[winner.cell]->score.feasible(), "a feasible cell");
     if (const Field applied = best["applied"]; applied.exists()) {
         applied.require(adviceNames.find(applied.text()).has_value(), "winner, stock or baseline");
         winner.applied = *adviceNames.find(applied.text());
     }
     const std::string sha256 = readSha256(best["module_sha256"]);
-    for (const Field& part : partsIn(root))
+    const bool isOwn = winner.applied == Advice::Winner && result.grid.changesModule();
+    for (const Field& part : partsIn(isOwn ? root["cells"].list()[winner.cell.value] : root))
         winner.partSha256.add(readSha256(part["module_sha256"]));
     if (winner.partSha256.empty())
         winner.partSha256.add(sha256);
@@ -344,7 +305,11 @@ Record readMembers(const Field& root)
     Record record{.modelVersion = root["model_version"].integer(),
                   .inputSha256 = readSha256(root["input_sha256"]),
                   .target = readTargetStamp(root),
-                  .overview = readOverview(root)};
+                  .overview = readOverview(root, readSettings(root))};
+    if (const Axis* targets = record.settings().grid.axisNamed("target")) {
+        for (const Field& stamp : root["axis_targets"].list(targets->values.size()))
+            record.axisTargets.push_back({readSha256(stamp["sha256"]), stamp["is_built_in"].flag()});
+    }
     if (const Field name = root["module"]["name"]; name.exists())
         record.modelName = name.text();
     record.plans = readPlans(root, record.settings().grid);
@@ -352,7 +317,7 @@ Record readMembers(const Field& root)
     if (!root["best"].isNull())
         record.winner = readWinner(root, record.result);
     if (const Field sensitivity = root["sensitivity"]; sensitivity.isGiven())
-        record.sensitivity = readSensitivity(sensitivity, record.result.grid);
+        record.sensitivity = readSensitivity(sensitivity, record.result);
     return record;
 }
 

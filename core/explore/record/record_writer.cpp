@@ -23,22 +23,42 @@ void writeFigures(JsonWriter& json, const Cell& cell, Measure::Part part)
         json.member("part_cycles", cell.score.partCycles);
 }
 
-void writeRecordedCell(JsonWriter& json, const Cell& cell)
+void writeCellFigures(JsonWriter& json, const Cell& cell)
 {
-    writeKnobMembers(json.beginObject(), cell.knobs);
+    writeKnobMembers(json, cell.knobs);
     writeFigures(json, cell, Measure::Part::Score);
     writeFigures(json.member("plan", cell.plan), cell, Measure::Part::Cell);
-    json.endObject();
 }
 
-void writeRecordedParts(JsonWriter& json, const Record& record)
+/// "module" and "parts". The winner's hashes go with the module that they are of.
+void writeModuleMembers(JsonWriter& json, const Record& record, const Overview& overview, bool withHashes)
 {
-    writeList(json, "parts", record.overview.parts.ids(), [&](PartId id) {
-        writeOutlineMembers(json.beginObject(), record.overview.parts[id]);
-        if (record.winner)
+    json.key("module").beginObject().member("instructions", overview.stats.instructions);
+    json.member("tensors", overview.stats.tensors).member("macs", overview.stats.macs);
+    json.member("io_bytes", overview.stats.ioBytes).member("lowered", overview.isLowered);
+    writeApproximatedOperators(json.member("name", record.modelName).key("approximated"), overview.stats);
+    json.member("cut_bytes", overview.cutBytes).endObject();
+    writeList(json, "parts", overview.parts.ids(), [&](PartId id) {
+        writeOutlineMembers(json.beginObject(), overview.parts[id]);
+        if (withHashes)
             json.member("module_sha256", record.winner->partSha256[id]);
         json.endObject();
     });
+}
+
+void writeRecordedCell(JsonWriter& json, const Record& record, CellId id)
+{
+    const Grid& grid = record.result.grid;
+    const Cell& cell = *record.result.cells[id];
+    json.beginObject();
+    if (!grid.isOfKnobs())
+        writePointMember(json, grid.pointOf(id));
+    writeCellFigures(json, cell);
+    if (grid.changesModule() && cell.overview) {
+        writeModuleMembers(json, record, *cell.overview, record.hashesOwnModule() && id == record.winner->cell);
+        json.member("target", cell.overview->targetName()).member("warnings", cell.overview->premises.warnings);
+    }
+    json.endObject();
 }
 
 void writePlans(JsonWriter& json, const PlanTable& plans)
@@ -67,26 +87,31 @@ std::string recordText(const Record& record)
     json.member("target_is_built_in", record.target.isBuiltin);
     if (record.target.coversProse)
         json.member("target_sha256_covers_prose", true);
+    if (!record.axisTargets.empty()) {
+        writeList(json, "axis_targets", record.axisTargets, [&](const TargetStamp& stamp) {
+            json.beginObject().member("sha256", stamp.sha256).member("is_built_in", stamp.isBuiltin).endObject();
+        });
+    }
     writePremiseMembers(json, record.overview.premises);
-    json.key("module").beginObject().member("instructions", record.overview.stats.instructions);
-    json.member("tensors", record.overview.stats.tensors).member("macs", record.overview.stats.macs);
-    json.member("io_bytes", record.overview.stats.ioBytes).member("lowered", record.overview.isLowered);
-    writeApproximatedOperators(json.member("name", record.modelName).key("approximated"), record.overview.stats);
-    json.member("cut_bytes", record.overview.cutBytes).endObject();
-    writeRecordedParts(json, record);
+    writeModuleMembers(json, record, record.overview, record.winner && !record.hashesOwnModule());
+
+    const SweepResult& result = record.result;
     if (record.winner) {
-        writeKnobMembers(json.key("best").beginObject(), record.winner->knobs);
+        writeKnobMembers(json.key("best").beginObject(), result.cells[record.winner->cell]->knobs);
+        if (!result.grid.isOfKnobs())
+            writePointMember(json, result.grid.pointOf(record.winner->cell));
         json.member("applied", adviceNames[record.winner->applied]);
         json.member("module_sha256", record.winner->moduleSha256()).endObject();
     } else {
         json.key("best").null();
     }
     writeFigures(json.key("baseline").beginObject(), {.score = *record.result.baseline}, Measure::Part::Score);
-    writeRecordedCell(json.endObject().key("stock"), *record.result.stock);
-    writeList(json, "cells", record.result.cells,
-              [&](const std::optional<Cell>& cell) { writeRecordedCell(json, *cell); });
+    writeCellFigures(json.endObject().key("stock").beginObject(), *result.stock);
+    if (!result.grid.isOfKnobs() && result.stockId.valid())
+        writePointMember(json, result.grid.pointOf(result.stockId));
+    writeList(json.endObject(), "cells", result.grid.cells(), [&](CellId id) { writeRecordedCell(json, record, id); });
     if (record.sensitivity) {
-        writeSensitivityMembers(json.key("sensitivity").beginObject(), *record.sensitivity, record.result.grid);
+        writeSensitivityMembers(json.key("sensitivity").beginObject(), *record.sensitivity, result);
         json.endObject();
     }
     writePlans(json, record.plans);

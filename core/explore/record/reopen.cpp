@@ -1,5 +1,7 @@
 #include "core/explore/record/reopen.h"
 
+#include "core/explore/evaluate/evaluator.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +9,24 @@
 namespace pga {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+void requireAxisTargets(const Record& record, const Grid& grid, const std::vector<std::string>& given)
+{
+    for (std::size_t index = 0; index < record.axisTargets.size(); ++index) {
+        const TargetStamp& stamp = record.axisTargets[index];
+        const std::string& value = grid.axisNamed("target")->values[index];
+        if (std::ranges::count(given, value) == 0 && !namesBuiltinTarget(value))
+            throw Error(ErrorKind::BadSetting, {},
+                        fmt::format("the target '{}' on an axis is not built in; give its file with --target", value));
+        if (matchOf(stamp, loadTarget(value)) != TargetMatch::Same)
+            throw RecordMismatch(RecordMismatch::Of::Target,
+                                 fmt::format("the target {} does not have the recorded values", value));
+    }
+}
+
+} // namespace
 
 bool isInputOf(const Record& record, const InputIdentity& input)
 {
@@ -40,13 +60,23 @@ std::optional<fs::path> findInputOf(const Record& record, const fs::path& folder
     return std::nullopt;
 }
 
-SweepSettings settingsToReopen(const Record& record, const std::string& target)
+SweepSettings settingsToReopen(const Record& record, const std::vector<std::string>& targets)
 {
     SweepSettings settings = record.settings();
     // A record may name what its module lacks, if its engine only warned of that, or made other tensors.
     settings.load.dropsUnknownNames = record.modelVersion != engineModelVersion;
-    if (!target.empty())
-        settings.target = target;
+    Axis& axis = settings.grid.rows.name == "target" ? settings.grid.rows : settings.grid.columns;
+    for (const std::string& target : targets) {
+        bool isOnAxis = false;
+        for (std::size_t index = 0; index < record.axisTargets.size(); ++index) {
+            if (fs::path(target).filename() == axis.labelAt(index)) {
+                axis.values[index] = target;
+                isOnAxis = true;
+            }
+        }
+        if (!isOnAxis || stampOf(loadTarget(target)).sha256 == record.target.sha256)
+            settings.target = target;
+    }
     return settings;
 }
 
@@ -58,7 +88,7 @@ RecordMismatch targetMismatchOf(const Record& record, const Target& target)
                 target.name, record.settings().target)};
 }
 
-Reopened reopen(const Record& record, Input input, const std::string& target, const std::stop_token& stop)
+Reopened reopen(const Record& record, Input input, const std::vector<std::string>& targets, const std::stop_token& stop)
 {
     if (!isInputOf(record, input)) {
         throw RecordMismatch(RecordMismatch::Of::Input,
@@ -67,10 +97,13 @@ Reopened reopen(const Record& record, Input input, const std::string& target, co
     }
     // A record's target name is never taken for a path.
     const std::string& recorded = record.settings().target;
-    if (target.empty() && std::ranges::count(builtinTargetNames(), recorded) == 0)
+    const SweepSettings settings = settingsToReopen(record, targets);
+    if (settings.target == recorded && std::ranges::count(targets, recorded) == 0
+        && std::ranges::count(builtinTargetNames(), recorded) == 0)
         throw Error(ErrorKind::BadSetting, {},
                     fmt::format("the recorded target '{}' is not built in; give its file with --target", recorded));
-    Subject subject = openSubject(std::move(input), settingsToReopen(record, target), stop);
+    requireAxisTargets(record, settings.grid, targets);
+    Subject subject = openSubject(std::move(input), settings, stop);
     const TargetMatch match =
         subject.target().name == recorded ? matchOf(record.target, subject.target()) : TargetMatch::Different;
     if (match == TargetMatch::Different)

@@ -10,8 +10,10 @@ bool isInputOf(const Record& record, const InputIdentity& input);
 std::optional<std::filesystem::path> findInputOf(const Record& record, const std::filesystem::path& folder,
                                                  const std::stop_token& stop = {});
 
-/// Those under which the input is opened again. `target` is a name or a file; if it is empty, the record's name stands.
-SweepSettings settingsToReopen(const Record& record, const std::string& target);
+/// Those under which the input is opened again. `targets` are names or files. Each stands for the value on an axis of
+/// targets that it matches, or else for the record's own target. Without one, the record's names stand.
+/// Throws Error if one cannot be loaded.
+SweepSettings settingsToReopen(const Record& record, const std::vector<std::string>& targets);
 
 /// The input or the target is not the recorded one.
 class RecordMismatch : public Error {
@@ -34,8 +36,9 @@ struct Reopened {
     TargetMatch match; ///< Never Different.
 };
 
-/// The one way from a record back to its subject, for `check`, `apply` and the window. `target` is as above.
+/// The one way from a record back to its subject, for `check`, `apply` and the window. `targets` are as above.
 /// Throws RecordMismatch, another Error if the input or the target does not open, or Stopped.
-Reopened reopen(const Record& record, Input input, const std::string& target, const std::stop_token& stop = {});
+Reopened reopen(const Record& record, Input input, const std::vector<std::string>& targets,
+                const std::stop_token& stop = {});
 
 } // namespace pga

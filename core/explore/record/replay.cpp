@@ -39,8 +39,8 @@ Check causeOfDifference(const Record& record, const Target& target, TargetMatch 
             engineText(record) + "; the target's file has changed too, though perhaps only in its prose"};
 }
 
-/// Takes over what is no result, or none that the record has: the wording of why a cell is infeasible, and the use of
-/// HBM.
+/// Takes over what is no result, or none that the record has: the wording of why a cell is infeasible, the use of
+/// HBM, and the items.
 void adoptFrom(const SweepResult& recorded, SweepResult& now)
 {
     const auto adopt = [](Score& score, const Score& earlier) {
@@ -48,6 +48,8 @@ void adoptFrom(const SweepResult& recorded, SweepResult& now)
             score.reason = earlier.reason;
         if (earlier.hbmCapacity == Bytes())
             score.peakHbm = score.hbmCapacity = Bytes();
+        if (earlier.chipItems == 0)
+            score.chipItems = 0;
     };
     adopt(*now.baseline, *recorded.baseline);
     adopt(now.stock->score, recorded.stock->score);
@@ -122,7 +124,9 @@ std::vector<std::string> differencesBetween(const Record& recorded, const Record
     for (const std::string& change : partChanges(recorded.overview, now.overview))
         differences.add(change);
 
-    const auto knobsText = [](const Record& record) { return record.winner ? pairText(record.winner->knobs) : "none"; };
+    const auto knobsText = [](const Record& record) {
+        return record.winner ? record.result.labelOf(record.winner->cell) : "none";
+    };
     differences.compare("cell", knobsText(recorded), knobsText(now));
     if (recorded.winner && now.winner) {
         differences.compare("applied", adviceNames[recorded.winner->applied], adviceNames[now.winner->applied]);
@@ -138,10 +142,10 @@ std::vector<std::string> differencesBetween(const Record& recorded, const Record
         differences.compare(*recorded.result.cells[id], *now.result.cells[id]);
         if (now.sensitivity)
             differences.compare(recorded.sensitivity->cells[id], now.sensitivity->cells[id]);
-        differences.endPart(labelOf(now.result.grid.knobsOf(id)));
+        differences.endPart(now.result.labelOf(id, "cell"));
     }
     for (const CutChange& change : diffRecords(recorded, now).tensors) {
-        differences.compare("in " + labelOf(change.firstCell) + ",", cutText(change.before), cutText(change.after));
+        differences.compare("in cell " + change.firstLabel + ",", cutText(change.before), cutText(change.after));
         differences.endPart("tensor " + change.name);
     }
     return differences.take();
@@ -149,17 +153,16 @@ std::vector<std::string> differencesBetween(const Record& recorded, const Record
 
 } // namespace
 
-Check checkRecord(const Record& record, Input input, const std::string& target, Executor& executor)
+Check checkRecord(const Record& record, Input input, const std::vector<std::string>& targets, Executor& executor)
 {
     std::optional<Reopened> reopened;
     try {
-        reopened = reopen(record, std::move(input), target);
+        reopened = reopen(record, std::move(input), targets);
     } catch (const RecordMismatch& mismatch) {
         return verdictOn(mismatch);
     }
     const Subject& subject = reopened->subject;
-    SweepResult result = record.settings().emptyResult();
-    sweep(subject, result, executor);
+    const SweepResult result = sweepOf(subject, executor);
     Record now = makeRecord(subject, result);
     adoptFrom(record.result, now.result);
     if (record.sensitivity)
@@ -180,27 +183,31 @@ Check checkRecord(const Record& record, Input input, const std::string& target, 
     return check;
 }
 
-AppliedRecord applyRecord(const Record& record, Input input, const std::string& target, const std::string& part)
+AppliedRecord applyRecord(const Record& record, Input input, const std::vector<std::string>& targets,
+                          const std::string& part)
 {
-    const std::string& recordedSha256 = record.winner->partSha256[partNamed(record.overview, part)];
-    const auto [all, match] = reopen(record, std::move(input), target);
+    const std::string& recordedSha256 = record.winner->partSha256[partNamed(record.appliedOverview(), part)];
+    const auto [opened, match] = reopen(record, std::move(input), targets);
+    const Advice applied = record.winner->applied;
+    const Grid& grid = opened.settings.grid;
+    const Cell& winner = *record.result.cells[record.winner->cell];
+    const bool hasOwnSettings = applied == Advice::Winner && !grid.changesOnlyKnobs();
+    const Subject all = hasOwnSettings ? subjectAt(opened, grid.pointOf(record.winner->cell)) : opened;
     Subject subject = all.partOf(partNamed(all.overview, part));
     const Study& study = subject.study();
-    const Advice applied = record.winner->applied;
-    const std::optional<Knobs> knobs =
-        applied == Advice::Winner ? record.winner->knobs : knobsFor(applied, record.result);
-    std::shared_ptr<const Module> module = study.moduleOf(knobs);
+    const Splitting splitting = applied == Advice::Winner ? winner.knobs : splittingFor(applied, record.result);
+    std::shared_ptr<const Module> module = study.moduleOf(splitting);
     if (const std::string sha256 = appliedSha256(*module, study.target()); sha256 != recordedSha256)
         throw Error(ErrorKind::Invalid, {},
                     fmt::format("the resulting module's hash is not the recorded one: its SHA-256 is {}, not {}; {}",
                                 sha256, recordedSha256, causeOfDifference(record, study.target(), match).headline));
 
     // Other values may give the same module, but not the recorded cycles.
-    const Score score = knobs ? study.evaluate(*knobs).score : study.baseline();
+    const Score score = study.score(splitting);
     const bool isInDoubt = match == TargetMatch::Unknown && record.modelVersion == engineModelVersion;
     if (isInDoubt && score.timeUs() != scoreFor(applied, record.result).timeUs())
         throw targetMismatchOf(record, study.target());
-    return {std::move(subject), std::move(module), knobs, score};
+    return {std::move(subject), std::move(module), splitting, score};
 }
 
 } // namespace pga

@@ -15,22 +15,23 @@ struct Check {
     std::vector<std::string> differences{}; ///< Each names a cell, a tensor or another part of the record.
 };
 
-// `target` is a name or a file. If it is empty, it is the built-in one that the record names.
+// `targets` are names or files, as for settingsToReopen.
 
 /// Sweeps again with the record's settings, unless the input or the target is already not the recorded one.
 /// Throws Error if either does not open.
-Check checkRecord(const Record& record, Input input, const std::string& target, Executor& executor);
+Check checkRecord(const Record& record, Input input, const std::vector<std::string>& targets, Executor& executor);
 
 struct AppliedRecord {
     Subject subject;
     std::shared_ptr<const Module> module;
-    std::optional<Knobs> knobs; ///< None for the baseline.
+    Splitting splitting;
     Score score;
 };
 
 /// Applies what the record, which must have a winner, advises, without a sweep. Throws Error (Invalid), saying which,
 /// if the input, the target or the resulting module is not the recorded one. A record by parts gives the module of one
 /// `part`, and for any other that is empty.
-AppliedRecord applyRecord(const Record& record, Input input, const std::string& target, const std::string& part = {});
+AppliedRecord applyRecord(const Record& record, Input input, const std::vector<std::string>& targets,
+                          const std::string& part = {});
 
 } // namespace pga

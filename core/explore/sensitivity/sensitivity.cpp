@@ -1,57 +1,46 @@
 #include "core/explore/sensitivity/sensitivity.h"
 
 #include "core/base/support/error.h"
+#include "core/explore/evaluate/evaluate.h"
 #include "core/explore/sweep/summary.h"
-#include "core/passes/profile/profile.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 
 namespace pga {
 namespace {
 
-/// One distinct plan's scores, the first under schedule 1.
+/// One cell's scores, the first under schedule 1. Cells that have the same module and plan share one.
 struct Trial {
-    const Cell* cell = nullptr;
-    std::vector<Score> scores{};
+    Point point;
+    std::vector<Score> scores;
 };
 
-using Trials = std::map<PlanKey, Trial>;
+struct Trials {
+    std::vector<Trial> distinct{};
+    IdVector<CellId, std::size_t> ofCell{};
+    std::size_t ofStock = 0;
+};
 
 Trials trialsOf(const SweepResult& result, std::size_t schedules)
 {
     Trials trials;
-    const auto add = [&](const Cell& cell) {
+    std::map<PlanKey, std::size_t> places;
+    const auto add = [&](const Cell& cell, Point point) {
+        const std::size_t next = trials.distinct.size();
+        const std::size_t place =
+            result.grid.changesModule() ? next : places.try_emplace(cell.plan, next).first->second;
         // An infeasible plan keeps these scores, since no schedule makes it fit.
-        if (!trials.contains(cell.plan))
-            trials[cell.plan] = {&cell, std::vector(schedules, cell.score)};
+        if (place == next)
+            trials.distinct.push_back({std::move(point), std::vector(schedules, cell.score)});
+        return place;
     };
-    for (const std::optional<Cell>& cell : result.cells)
-        add(*cell);
-    add(*result.stock);
+    for (const CellId id : result.grid.cells())
+        trials.ofCell.add(add(*result.cells[id], result.grid.pointOf(id)));
+    trials.ofStock = add(*result.stock, pointOf(stockKnobs));
     return trials;
-}
-
-void run(Trial& trial, Studies studies, const std::function<void()>& advance, const std::stop_token& stop)
-{
-    std::vector cells(trial.scores.size(), IdVector<PartId, Cell>(studies.size()));
-    for (const PartId part : studies.ids()) {
-        const Study& study = studies[part];
-        const Plan plan = study.splitter().plan(trial.cell->knobs, stop);
-        const SplitModule pieces = split(study.analysis(), plan, stop);
-        Target target = study.target();
-        target.scheduleSeed = 0;
-        for (IdVector<PartId, Cell>& ofSchedule : cells) {
-            ++target.scheduleSeed;
-            ofSchedule[part].score = profile(*fuse(pieces, target, stop).analysis, target, stop);
-            advance();
-        }
-    }
-    std::ranges::transform(cells, trial.scores.begin(),
-                           [&](const auto& parts) { return studies.combine(parts).score; });
 }
 
 Spread spreadOf(std::vector<Score> scores)
@@ -63,19 +52,19 @@ Spread spreadOf(std::vector<Score> scores)
 Sensitivity tally(const Trials& trials, const SweepResult& result, std::size_t schedules)
 {
     Sensitivity sensitivity{.schedules = schedules};
-    for (const std::optional<Cell>& cell : result.cells)
-        sensitivity.cells.add(spreadOf(trials.at(cell->plan).scores));
+    for (const std::size_t trial : trials.ofCell)
+        sensitivity.cells.add(spreadOf(trials.distinct[trial].scores));
     const CellId winner = winnerOf(result);
     if (!winner.valid())
         return sensitivity;
 
     SweepResult varied = result;
     for (std::size_t schedule = 0; schedule < schedules; ++schedule) {
-        for (std::optional<Cell>& cell : varied.cells)
-            cell->score = trials.at(cell->plan).scores[schedule];
+        for (const CellId id : result.grid.cells())
+            varied.cells[id]->score = trials.distinct[trials.ofCell[id]].scores[schedule];
         if (const CellId best = winnerOf(varied); best.valid())
             ++sensitivity.cells[best].wins;
-        if (beats(varied.cells[winner]->score, trials.at(result.stock->plan).scores[schedule], result.objective))
+        if (beats(varied.cells[winner]->score, trials.distinct[trials.ofStock].scores[schedule], result.goal))
             ++sensitivity.winsOverStock;
     }
     return sensitivity;
@@ -89,31 +78,33 @@ void requireFinished(const SweepResult& result)
         throw Error(ErrorKind::BadSetting, {}, "the sweep is not finished");
 }
 
-Sensitivity testSensitivity(Studies studies, const SweepResult& result, std::size_t schedules, Executor& executor,
-                            const SensitivityProgress& progress, const std::stop_token& stop)
+Sensitivity testSensitivity(const Subject& subject, const SweepResult& result, std::size_t schedules,
+                            Executor& executor, const SensitivityProgress& progress, const std::stop_token& stop)
 {
     requireFinished(result);
     if (schedules < 1 || schedules > maxSchedules)
         throw Error(ErrorKind::BadSetting, "schedules", fmt::format("there must be from 1 to {}", maxSchedules));
 
-    Trials trials = trialsOf(result, schedules);
-    std::vector<Trial*> feasible;
-    for (auto& [plan, trial] : trials) {
-        if (trial.cell->score.feasible())
-            feasible.push_back(&trial);
-    }
+    if (result.grid.axisNamed("schedule") != nullptr)
+        throw Error(ErrorKind::BadSetting, "schedules", "the schedule is an axis already");
 
-    std::mutex mutex;
+    Trials trials = trialsOf(result, schedules);
+    std::vector<Query> queries;
+    std::vector<Score*> answers;
+    for (Trial& trial : trials.distinct) {
+        for (std::size_t index = 0; index < schedules && trial.scores.front().feasible(); ++index) {
+            queries.push_back(queryAt(subject, trial.point));
+            queries.back().settings.schedule = index + 1;
+            answers.push_back(&trial.scores[index]);
+        }
+    }
     std::size_t done = 0;
-    const auto advance = [&] {
-        const std::scoped_lock lock(mutex);
+    const auto scored = [&](std::size_t query, const Cell& cell) {
+        *answers[query] = cell.score;
         if (progress)
-            progress(++done, feasible.size() * schedules * studies.size());
+            progress(++done, queries.size());
     };
-    const auto runTrial = [&](std::size_t index, const std::stop_token& halt) {
-        run(*feasible[index], studies, advance, halt);
-    };
-    executor.forEach(feasible.size(), runTrial, stop);
+    evaluate(*subject.evaluator, queries, executor, {.scored = scored}, stop);
     return tally(trials, result, schedules);
 }
 
@@ -123,19 +114,20 @@ std::vector<std::string> sensitivityNotes(const Sensitivity& sensitivity, const 
     if (const CellId winner = winnerOf(result); winner.valid()) {
         const Spread& spread = sensitivity.cells[winner];
         notes.push_back(fmt::format("The winner {} wins under {} of {} schedules, with {} to {} cycles.",
-                                    pairText(result.grid.knobsOf(winner)), spread.wins, sensitivity.schedules,
-                                    spread.least.value, spread.most.value));
+                                    result.labelOf(winner), spread.wins, sensitivity.schedules, spread.least.value,
+                                    spread.most.value));
         const auto rival = std::ranges::max_element(sensitivity.cells, {}, &Spread::wins);
         if (rival->wins > spread.wins) {
             const CellId id(static_cast<std::size_t>(rival - sensitivity.cells.begin()));
             notes.push_back(
                 fmt::format("Cell {} wins more often, under {}: the winner may owe its place to one schedule.",
-                            pairText(result.grid.knobsOf(id)), rival->wins));
+                            result.labelOf(id), rival->wins));
         }
-        notes.push_back(result.stock && result.stock->plan == result.cells[winner]->plan
-                            ? "The stock cell has the winner's plan, so no schedule separates them."
-                            : fmt::format("The winner beats the stock cell under {} of {}.", sensitivity.winsOverStock,
-                                          sensitivity.schedules));
+        notes.push_back(
+            (result.grid.changesModule() ? winner == result.stockId : result.stock->plan == result.cells[winner]->plan)
+                ? "The stock cell has the winner's plan, so no schedule separates them."
+                : fmt::format("The winner beats the stock cell under {} of {}.", sensitivity.winsOverStock,
+                              sensitivity.schedules));
     }
     notes.emplace_back(sensitivityCaveat);
     return notes;

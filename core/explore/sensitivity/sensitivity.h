@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/explore/sweep/studies.h"
+#include "core/explore/evaluate/subject.h"
+#include "core/explore/sweep/sweep_result.h"
 #include "core/explore/threads/executor.h"
 
 #include <functional>
@@ -36,13 +37,14 @@ struct Sensitivity {
     bool operator==(const Sensitivity&) const = default;
 };
 
-/// Simulations done, and in all. Called on the executor's threads, one call at a time.
+/// Cells scored, and in all. Called on the executor's threads, one call at a time.
 using SensitivityProgress = std::function<void(std::size_t, std::size_t)>;
 
-/// Profiles the cells of a finished sweep under schedules 1 to `schedules`. Each distinct plan is split once.
+/// Profiles the cells of a finished sweep under schedules 1 to `schedules`.
 /// Throws Stopped, or Error (BadSetting) if the sweep is unfinished.
-Sensitivity testSensitivity(Studies studies, const SweepResult& result, std::size_t schedules, Executor& executor,
-                            const SensitivityProgress& progress = {}, const std::stop_token& stop = {});
+Sensitivity testSensitivity(const Subject& subject, const SweepResult& result, std::size_t schedules,
+                            Executor& executor, const SensitivityProgress& progress = {},
+                            const std::stop_token& stop = {});
 
 /// Throws Error (BadSetting) unless every cell, the stock cell and the baseline have been scored.
 void requireFinished(const SweepResult& result);

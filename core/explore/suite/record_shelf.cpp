@@ -3,9 +3,9 @@
 #include "core/base/support/sha256.h"
 #include "core/base/support/stop.h"
 #include "core/explore/record/record_file.h"
+#include "core/explore/settings/settings_text.h"
 #include "core/explore/suite/suite_files.h"
 #include "core/explore/suite/suite_plan.h"
-#include "core/explore/sweep/settings_text.h"
 
 #include <algorithm>
 #include <fstream>
@@ -19,6 +19,14 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view receiptsName = ".pga-receipts";
+
+std::string targetsKeyOf(const TargetStamp& own, const std::vector<TargetStamp>& onAxis)
+{
+    std::string key = own.sha256;
+    for (const TargetStamp& stamp : onAxis)
+        key += stamp.sha256;
+    return key;
+}
 
 void makeFolder(const std::filesystem::path& folder)
 {
@@ -70,8 +78,9 @@ RecordShelf::RecordShelf(fs::path folder, const SuiteResult& suite, const std::s
             const Record record = readRecord(path);
             kinds.emplace_back(path, RecordKind{record.result.grid, record.modelVersion});
             m_entries.emplace(sweepKeyOf(record.inputSha256, record.settings()),
-                              Entry{path, record.target.sha256, record.settings().load.parting,
-                                    record.overview.isLowered, record.overview.stats.instructions});
+                              Entry{path, targetsKeyOf(record.target, record.axisTargets),
+                                    record.settings().load.parting, record.overview.isLowered,
+                                    record.overview.stats.instructions});
             if (!inputs.contains(record.inputSha256))
                 m_ofOtherInputs.insert(path);
         } catch (const Error& error) {
@@ -82,7 +91,7 @@ RecordShelf::RecordShelf(fs::path folder, const SuiteResult& suite, const std::s
                 m_damaged.insert(path);
         }
     }
-    refuseOtherKinds(kinds, {suite.grid()});
+    refuseOtherKinds(kinds, {withoutPaths(suite.grid())});
 
     std::ifstream receipts(m_folder / receiptsName);
     for (std::string receipt; receipts >> receipt;)
@@ -99,8 +108,9 @@ std::vector<fs::path> RecordShelf::find(const std::string& inputSha256, const Sw
         if ((entry.parting == Parting::Always) != (goesByParts && entry.isLowered)
             || (settings.target.empty() && !entry.isLowered))
             return false;
-        return entry.targetSha256
-            == stampOf(settings.target.empty() ? targetForArch({}) : loadTarget(settings.target)).sha256;
+        return entry.targetsKey
+            == targetsKeyOf(stampOf(settings.target.empty() ? targetForArch({}) : loadTarget(settings.target)),
+                            axisTargetsOf(settings.grid));
     });
 }
 
@@ -108,7 +118,8 @@ std::vector<fs::path> RecordShelf::find(const Subject& subject) const
 {
     const SweepSettings& settings = subject.overview.premises.settings;
     return find(sweepKeyOf(subject.input.sha256, settings), [&](const Entry& entry) {
-        return entry.parting == settings.load.parting && entry.targetSha256 == stampOf(subject.target()).sha256;
+        return entry.parting == settings.load.parting
+            && entry.targetsKey == targetsKeyOf(stampOf(subject.target()), axisTargetsOf(settings.grid));
     });
 }
 

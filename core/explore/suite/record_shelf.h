@@ -36,7 +36,7 @@ public:
 private:
     struct Entry {
         std::filesystem::path path;
-        std::string targetSha256;
+        std::string targetsKey;
         Parting parting;
         bool isLowered;
         std::size_t instructions;

@@ -2,10 +2,12 @@
 
 #include "core/base/support/sha256.h"
 #include "core/base/support/stop.h"
+#include "core/explore/evaluate/evaluator.h"
+#include "core/explore/evaluate/subject.h"
+#include "core/explore/load/dimensions.h"
 #include "core/explore/record/record_file.h"
+#include "core/explore/settings/settings_text.h"
 #include "core/explore/suite/suite_files.h"
-#include "core/explore/sweep/settings_text.h"
-#include "core/explore/sweep/subject.h"
 
 #include <fmt/format.h>
 
@@ -94,11 +96,25 @@ void dropRecordsOfItsModules(SuiteResult& result)
     result.modules = std::move(kept);
 }
 
+/// A map of scenarios has a best cell only by its goal, so where the records agree on one, it holds for their suite.
+Goal goalOfRecords(const SuiteResult& result)
+{
+    std::optional<Goal> common;
+    for (const SuiteModule& module : result.modules) {
+        if (!module.outcome)
+            continue;
+        if (common && common != module.outcome->result.goal)
+            return {};
+        common = module.outcome->result.goal;
+    }
+    return result.grid().isScenario() ? common.value_or(Goal()) : Goal();
+}
+
 /// Opens modules until each dimension and each tensor to skip has been found in one, which is mostly the first.
 void refuseNamesThatNoneHas(const SuiteResult& result, const std::stop_token& stop)
 {
-    const SweepSettings& settings = result.variants[VariantId(0)].settings;
-    std::map<std::string, std::int64_t> dimensions = settings.load.dimensions;
+    const SweepSettings settings = withAxesBound(result.variants[VariantId(0)].settings);
+    Sizes dimensions = sizesOf(settings.load);
     std::set<std::string> skips(settings.limits.skip.begin(), settings.limits.skip.end());
     std::set<std::string> offered;
     bool anyOpened = false;
@@ -124,20 +140,13 @@ void refuseNamesThatNoneHas(const SuiteResult& result, const std::stop_token& st
     }
     if (!dimensions.empty() && result.doneCount() < result.modules.size()) {
         const Error error = noSuchDimension(dimensions.begin()->first, {offered.begin(), offered.end()});
-        const bool isVaried = !result.settings.load.dimensions.contains(dimensions.begin()->first);
-        throw isVaried
-            ? Error(error.kind(), "--vary", "it takes target, auto-cast, dtype or a dimension, and " + error.cause())
-            : error;
+        const bool isVaried = !sizesOf(withAxesBound(result.settings).load).contains(dimensions.begin()->first);
+        throw isVaried ? Error(error.kind(), "--vary", error.cause() + "; `pga settings` lists what else can vary")
+                       : error;
     }
     if (!skips.empty() && anyOpened)
         throw Error(ErrorKind::BadSetting, "--skip",
                     fmt::format("no tensor is named '{}', in any module; `pga explain` lists them", *skips.begin()));
-}
-
-std::string gridText(const Grid& grid)
-{
-    const std::vector<SettingText> texts = textsOf({.grid = grid});
-    return fmt::format("{} {} {} {}", texts[0].option, texts[0].value, texts[1].option, texts[1].value);
 }
 
 } // namespace
@@ -173,11 +182,14 @@ SuiteResult planSuite(const SuiteRequest& request, const std::stop_token& stop)
         result.settings = {};
     }
 
-    RecordKind wanted = sweeps ? RecordKind{request.settings.grid} : commonestKindOf(kinds);
+    RecordKind wanted = sweeps ? RecordKind{withoutPaths(request.settings.grid)} : commonestKindOf(kinds);
     if (request.settings.grid != Grid::standard())
-        wanted.grid = request.settings.grid;
+        wanted.grid = withoutPaths(request.settings.grid);
     refuseOtherKinds(kinds, wanted);
-    result.settings.grid = wanted.grid;
+    if (!sweeps) {
+        result.settings.grid = wanted.grid;
+        result.settings.goal = goalOfRecords(result);
+    }
     if (sweeps && !kinds.empty())
         dropRecordsOfItsModules(result);
     refuseNamesThatNoneHas(result, stop);
@@ -187,6 +199,7 @@ SuiteResult planSuite(const SuiteRequest& request, const std::stop_token& stop)
 std::string sweepKeyOf(const std::string& inputSha256, SweepSettings settings)
 {
     settings.load.parting = Parting::Whole;
+    settings.grid = withoutPaths(settings.grid);
     std::string text = inputSha256;
     for (const SettingText& setting : textsOf(settings))
         text += '\n' + setting.value;

@@ -1,40 +1,79 @@
 #include "core/explore/suite/suite_result.h"
 
-#include "core/explore/sweep/combination.h"
+#include "core/explore/evaluate/combination.h"
+#include "core/explore/sweep/summary.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
 #include <tuple>
 
 namespace pga {
 
 namespace {
 
+/// The geometric mean over the modules that count. It does not depend on their order.
+template <typename RatioOf>
+double meanOf(const SuiteResult& result, const RatioOf& ratioOf)
+{
+    std::multiset<double> logarithms;
+    for (const SuiteModule& module : result.modules) {
+        if (module.counts())
+            logarithms.insert(std::log(ratioOf(module.outcome->result)));
+    }
+    return std::exp(std::accumulate(logarithms.begin(), logarithms.end(), 0.0)
+                    / static_cast<double>(logarithms.size()));
+}
+
 template <typename ScoreOf>
 SuiteCell combined(const SuiteResult& result, Knobs knobs, const ScoreOf& scoreOf)
 {
+    const Goal& goal = result.settings.goal;
     Combination all;
-    std::size_t misfits = 0;
+    SuiteCell cell{knobs};
+    bool isAdmitted = result.canHaveBest();
     for (const SuiteModule& module : result.modules) {
         if (!module.counts())
             continue;
         const Score& score = scoreOf(module.outcome->result);
-        all.add(result.nameOf(module), {.score = {.reason = score.reason, .cycles = score.cycles}}, 1,
-                module.outcome->stock());
-        misfits += score.fitsHbm() ? 0 : 1;
+        const Score& stock = module.outcome->result.stock->score;
+        all.add(result.nameOf(module), {.score = {.reason = score.reason, .cycles = score.cycles}}, 1, stock.cycles);
+        cell.misfits += score.fitsHbm() ? 0 : 1;
+        isAdmitted = isAdmitted && goal.admits(score);
     }
-    return {knobs, all.feasible() ? all.geometricMean() : -1, all.feasible() ? all.worstRatio() : -1, all.worstName(),
-            misfits};
+    cell.worstModule = all.worstName();
+    if (!all.feasible())
+        return cell;
+    cell.geometricMean = all.geometricMean();
+    cell.worst = all.worstRatio();
+    cell.latency = meanOf(result, [&](const SweepResult& own) {
+        return cyclesRatio(scoreOf(own).latency(), own.stock->score.latency());
+    });
+    // A record of an older format has no items, and all its cells do the same number.
+    cell.throughput = meanOf(result,
+                             [&](const SweepResult& own) {
+                                 return static_cast<double>(std::max<std::int64_t>(scoreOf(own).chipItems, 1))
+                                     / static_cast<double>(std::max<std::int64_t>(own.stock->score.chipItems, 1));
+                             })
+        / cell.latency;
+    if (isAdmitted && goal.ranksBy() == Objective::Throughput)
+        cell.cost = 1 / cell.throughput;
+    else if (isAdmitted)
+        cell.cost = goal.ranksBy() == Objective::Latency ? cell.latency : cell.geometricMean;
+    return cell;
 }
 
 } // namespace
 
 ModuleOutcome::ModuleOutcome(const Overview& overview, SweepResult swept)
-    : premises(overview.premises.of(swept))
+    : premises(premisesWithCellsOf(overview, swept))
     , isLowered(overview.isLowered)
     , result(std::move(swept))
+    , bestId(winnerOf(result))
 {
-    if (const CellId winner = winnerOf(result); winner.valid())
-        best = result.cells[winner];
+    if (bestId.valid())
+        best = result.cells[bestId];
 }
 
 void SuiteModule::setOutcome(std::shared_ptr<const ModuleOutcome> swept, Origin from)
@@ -68,6 +107,8 @@ std::vector<std::filesystem::path> SuiteResult::files() const
     }
     for (const Variant& variant : variants)
         paths.emplace_back(variant.settings.target);
+    if (const Axis* targets = grid().axisNamed("target"))
+        paths.insert(paths.end(), targets->values.begin(), targets->values.end());
     return paths;
 }
 
@@ -87,6 +128,12 @@ bool SuiteResult::isLowered() const
                                [](const SuiteModule& module) { return module.counts() && module.outcome->isLowered; });
 }
 
+CellId SuiteResult::stockId() const
+{
+    const auto first = std::ranges::find_if(modules, &SuiteModule::counts);
+    return first == modules.end() ? grid().cellWith(pointOf(stockKnobs)) : first->outcome->result.stockId;
+}
+
 std::size_t SuiteResult::doneCount() const
 {
     return static_cast<std::size_t>(std::ranges::count_if(modules, &SuiteModule::isDone));
@@ -98,7 +145,7 @@ SuiteCells cellsOf(const SuiteResult& result)
     if (std::ranges::none_of(result.modules, &SuiteModule::counts))
         return cells;
     for (const CellId id : result.grid().cells())
-        cells.add(combined(result, result.grid().knobsOf(id),
+        cells.add(combined(result, settingsAt(result.settings, result.grid().pointOf(id)).knobs(),
                            [&](const SweepResult& own) -> const Score& { return own.cells[id]->score; }));
     return cells;
 }
@@ -116,6 +163,8 @@ SuiteCell baselineOf(const SuiteResult& result)
 std::optional<Advice> adviceOf(const SuiteResult& result, const SuiteCells& cells)
 {
     const CellId best = bestOf(cells);
+    if (best.valid() && result.grid().isScenario())
+        return Advice::Winner;
     return best.valid() ? adviceAmong(cells[best].standing(), stockOf(result).standing(), baselineOf(result).standing())
                         : std::nullopt;
 }
@@ -124,11 +173,11 @@ CellId bestOf(const SuiteCells& cells)
 {
     const auto rank = [&](CellId id) {
         const SuiteCell& cell = cells[id];
-        return std::tuple(cell.misfits, cell.geometricMean, cell.worst, cell.knobs.threshold, cell.knobs.level);
+        return std::tuple(cell.misfits, cell.cost, cell.worst, cell.knobs.threshold, cell.knobs.level);
     };
     CellId best;
     for (const CellId id : cells.ids()) {
-        if (cells[id].feasible() && (!best.valid() || rank(id) < rank(best)))
+        if (cells[id].cost && (!best.valid() || rank(id) < rank(best)))
             best = id;
     }
     return best;

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "core/explore/evaluate/overview.h"
 #include "core/explore/suite/variants.h"
-#include "core/explore/sweep/overview.h"
+#include "core/explore/sweep/sweep_result.h"
 #include "core/readers/input/input.h"
 
 #include <filesystem>
@@ -18,6 +19,7 @@ struct ModuleOutcome {
     Premises premises;
     bool isLowered;
     SweepResult result;
+    CellId bestId;
     std::optional<Cell> best;
 
     bool isByParts() const { return premises.settings.load.parting == Parting::Always; }
@@ -66,6 +68,9 @@ struct SuiteResult {
     std::vector<std::filesystem::path> files() const;
     /// Whether the tiling of any module is this tool's own.
     bool isLowered() const;
+    bool canHaveBest() const { return !grid().isScenario() || settings.goal.isStated(); }
+    /// That of the first module that counts.
+    CellId stockId() const;
     std::size_t doneCount() const;
     bool isFinished() const { return doneCount() == modules.size(); }
 };
@@ -78,9 +83,15 @@ struct SuiteCell {
     std::string worstModule{}; ///< Or the first for which it is infeasible.
 
     std::size_t misfits = 0; ///< The modules that do not fit in HBM.
+    // These two are geometric means as well.
+    double latency = -1;
+    double throughput = -1;
+    /// What the suite's goal wants least of. Nothing if the cell cannot be the best: a module is infeasible or over the
+    /// latency, or it is a scenario and there is no goal.
+    std::optional<double> cost{};
 
     bool feasible() const { return worst >= 0; }
-    Standing standing() const { return {feasible() ? misfits : Standing::infeasible, geometricMean}; }
+    Standing standing() const { return {cost ? misfits : Standing::infeasible, cost.value_or(0)}; }
 };
 
 using SuiteCells = IdVector<CellId, SuiteCell>;
@@ -95,7 +106,7 @@ SuiteCell baselineOf(const SuiteResult& result);
 /// By the rule of a single sweep. Nothing if no cell is feasible.
 std::optional<Advice> adviceOf(const SuiteResult& result, const SuiteCells& cells);
 
-/// The feasible cell in which most modules fit HBM, and that has the lowest mean. Ties go to the lower worst case,
+/// The feasible cell in which most modules fit HBM, and that has the lowest cost. Ties go to the lower worst case,
 /// threshold and then level.
 CellId bestOf(const SuiteCells& cells);
 

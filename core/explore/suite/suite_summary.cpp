@@ -1,8 +1,10 @@
 #include "core/explore/suite/suite_summary.h"
 
-#include "core/explore/sweep/knob_findings.h"
+#include "core/explore/sweep/axis_findings.h"
+#include "core/explore/sweep/scenario.h"
+#include "core/explore/sweep/trends.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -16,31 +18,60 @@ std::string modulesText(std::ptrdiff_t count)
     return fmt::format("{} module{}", count, count == 1 ? "" : "s");
 }
 
+std::vector<std::string> suiteTrends(const SuiteResult& result, const SuiteCells& cells)
+{
+    Paces paces;
+    for (const SuiteCell& cell : cells)
+        paces.add(cell.feasible() ? std::optional(Pace{cell.latency, cell.throughput}) : std::nullopt);
+    return trendsOf(result.grid(), paces, referenceCellOf(result.grid(), result.stockId()));
+}
+
+std::string scenarioHeadline(const SuiteResult& result, const SuiteCells& cells)
+{
+    const std::string modules = modulesText(std::ranges::count_if(result.modules, &SuiteModule::counts));
+    if (const CellId id = bestOf(cells); id.valid()) {
+        return fmt::format("The best shared cell is {}: {} the throughput of the stock cell, at {} its latency, in the "
+                           "geometric mean of {}.",
+                           result.grid().labelOf(id), timesText(cells[id].throughput), timesText(cells[id].latency),
+                           modules);
+    }
+    const std::vector<std::string> trends = suiteTrends(result, cells);
+    return trends.empty() ? "No cell is feasible for every module."
+                          : fmt::format("{} That is in the geometric mean of {}.", fmt::join(trends, " "), modules);
+}
+
 std::string suiteHeadline(const SuiteResult& result, const SuiteCells& cells)
 {
     const CellId id = bestOf(cells);
     if (cells.empty())
         return result.isFinished() ? "No module could be swept." : "No module is swept yet.";
+    if (!id.valid() && result.settings.goal.maxLatency)
+        return fmt::format("In no cell does every module run within {}.",
+                           durationText(*result.settings.goal.maxLatency));
+    if (result.grid().isScenario())
+        return scenarioHeadline(result, cells);
+    const std::string stock = stockNameOf(result.grid());
     if (!id.valid())
-        return "No cell is feasible for every module. Keep the stock cell " + pairText(stockKnobs) + ".";
+        return "No cell is feasible for every module. Keep " + stock + ".";
     const SuiteCell& best = cells[id];
     const std::string gain =
         fmt::format("{:.1f}% {} cycles than stock, in the geometric mean of {}", 100 * std::abs(1 - best.geometricMean),
                     best.geometricMean <= 1 ? "fewer" : "more",
                     modulesText(std::ranges::count_if(result.modules, &SuiteModule::counts)));
     if (!result.isFinished())
-        return fmt::format("Best so far {}: {}.", pairText(best.knobs), gain);
+        return fmt::format("Best so far {}: {}.", result.grid().labelOf(id), gain);
     const std::optional<Advice> advice = adviceOf(result, cells);
     if (advice == Advice::Baseline) {
         return fmt::format("Split nothing: {:.1f}% fewer cycles than the best shared cell {}, in the geometric mean.",
-                           100 * (1 - baselineOf(result).geometricMean / best.geometricMean), pairText(best.knobs));
+                           100 * (1 - baselineOf(result).geometricMean / best.geometricMean),
+                           result.grid().labelOf(id));
     }
     if (advice == Advice::Stock && best.geometricMean >= 1)
-        return fmt::format("Keep the stock cell {}: no shared cell does better.", pairText(stockKnobs));
+        return fmt::format("Keep {}: no shared cell does better.", stock);
     if (advice == Advice::Stock)
-        return fmt::format("Keep the stock cell {}. The best shared cell {} is a near-tie: {}.", pairText(stockKnobs),
-                           pairText(best.knobs), gain);
-    return fmt::format("Use the shared cell {}: {}.", pairText(best.knobs), gain);
+        return fmt::format("Keep {}. The best shared cell {} is a near-tie: {}.", stock, result.grid().labelOf(id),
+                           gain);
+    return fmt::format("Use the shared cell {}: {}.", result.grid().labelOf(id), gain);
 }
 
 void addCostsOfSharing(const SuiteResult& result, const SuiteCell& best, CellId id, std::vector<std::string>& findings)
@@ -57,11 +88,11 @@ void addCostsOfSharing(const SuiteResult& result, const SuiteCell& best, CellId 
 
 void addGridFindings(const Grid& grid, const SuiteCells& cells, CellId best, std::vector<std::string>& findings)
 {
-    const auto idleness = [&](Knob knob) {
+    const auto idleness = [&](const Axis& axis) {
         const auto same = [&](CellId a, CellId b) { return cells[a].geometricMean == cells[b].geometricMean; };
-        return isIdle(grid, knob, same) ? std::optional<std::string>(" in any module's cycles") : std::nullopt;
+        return isIdle(grid, axis, same) ? std::optional<std::string>(" in any module's cycles") : std::nullopt;
     };
-    addKnobFindings(grid, best, "It", idleness, findings);
+    addAxisFindings(grid, best, "It", idleness, findings);
 }
 
 } // namespace
@@ -74,8 +105,12 @@ Summary summarize(const SuiteResult& result, const SuiteCells& cells)
     };
     Summary summary{suiteHeadline(result, cells), {}, caveatsFor({.isLowered = result.isLowered()})};
     if (const CellId best = bestOf(cells); best.valid()) {
-        addCostsOfSharing(result, cells[best], best, summary.findings);
-        addGridFindings(result.grid(), cells, best, summary.findings);
+        if (result.grid().isScenario()) {
+            summary.findings = suiteTrends(result, cells);
+        } else {
+            addCostsOfSharing(result, cells[best], best, summary.findings);
+            addGridFindings(result.grid(), cells, best, summary.findings);
+        }
         if (const auto misfits = static_cast<std::ptrdiff_t>(cells[best].misfits); misfits > 0)
             summary.headline.insert(
                 0, fmt::format("{} {} not fit in HBM. ", modulesText(misfits), misfits == 1 ? "does" : "do"));

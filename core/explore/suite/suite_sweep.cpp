@@ -45,7 +45,8 @@ Finished resumedFrom(std::vector<std::filesystem::path> copies)
 void warnOfDroppedNames(SuiteModule& module, const SweepSettings& given)
 {
     const SweepSettings& applied = module.outcome->premises.settings;
-    for (const auto& [name, size] : given.load.dimensions) {
+    const SweepSettings bound = withAxesBound(given);
+    for (const auto& [name, size] : bound.load.dimensions) {
         if (!applied.load.dimensions.contains(name))
             module.warnings.push_back(fmt::format("it has no dimension '{}', and is swept without", name));
     }
@@ -94,10 +95,11 @@ private:
                 continue;
             const auto [place, isNew] = places.try_emplace({module.input.sha256, module.variant}, groups.size());
             const LoadOptions& load = m_result.variants[module.variant].settings.load;
+            // How large the modules of other cells are is not known before they are made.
             if (isNew)
-                groups.push_back(
-                    {{},
-                     module.inputBytes <= mostBytesIfSmall && load.parting != Parting::Always && load.part.empty()});
+                groups.push_back({{},
+                                  module.inputBytes <= mostBytesIfSmall && load.parting != Parting::Always
+                                      && load.part.empty() && !m_result.grid().changesModule()});
             groups[place->second].modules.push_back(id);
         }
         return groups;
@@ -121,7 +123,23 @@ private:
         finish(group, std::move(finished));
     }
 
-    Finished sweepFirstOf(const Identicals& group, Executor& executor, const std::stop_token& stop) const
+    /// The variants of a file follow each other, and share what does not differ between them.
+    std::shared_ptr<Evaluator> evaluatorFor(const SuiteModule& module, const SweepSettings& settings,
+                                            const std::stop_token& stop)
+    {
+        std::unique_lock lock(m_mutex);
+        if (m_latest && m_latestFile == module.input.path && m_latest->servesFor(settings))
+            return m_latest;
+        m_latest.reset();
+        lock.unlock();
+        auto evaluator = std::make_shared<Evaluator>(readInput(module.input.path, stop), settings, stop);
+        lock.lock();
+        m_latest = evaluator;
+        m_latestFile = module.input.path;
+        return evaluator;
+    }
+
+    Finished sweepFirstOf(const Identicals& group, Executor& executor, const std::stop_token& stop)
     {
         const SuiteModuleId id = group.modules.front();
         const SuiteModule& module = m_result.modules[id];
@@ -138,11 +156,11 @@ private:
             m_listener.moduleAdvanced(id, 0);
             listener.cellScored = [&](CellId, const Cell&) { m_listener.moduleAdvanced(id, ++cells); };
         }
-        const Subject subject = openSubject(readInput(module.input.path, stop), settings, stop);
+        const Subject subject = evaluatorFor(module, settings, stop)->open(settings, stop);
         if (auto copies = m_shelf.find(subject); !copies.empty())
             return resumedFrom(std::move(copies));
         const bool isScored = module.outcome && subject.input.sha256 == module.input.sha256;
-        SweepResult result = isScored ? module.outcome->result : settings.emptyResult();
+        SweepResult result = isScored ? module.outcome->result : SweepResult(settings.grid, settings.goal);
         sweep(subject, result, executor, listener, stop);
         throwIfStopped(stop);
         return {.outcome = std::make_shared<const ModuleOutcome>(subject.overview, result),
@@ -189,7 +207,9 @@ private:
     SuiteResult& m_result;
     RecordShelf& m_shelf;
     const SuiteListener& m_listener;
-    std::mutex m_mutex; // Guards the listener, and the outcomes that it may read.
+    std::mutex m_mutex; // Guards the listener, the outcomes that it may read, and the next two.
+    std::shared_ptr<Evaluator> m_latest;
+    std::filesystem::path m_latestFile;
 };
 
 } // namespace

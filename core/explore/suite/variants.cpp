@@ -1,7 +1,8 @@
 #include "core/explore/suite/variants.h"
 
 #include "core/base/support/error.h"
-#include "core/explore/sweep/settings_text.h"
+#include "core/explore/settings/setting_table.h"
+#include "core/explore/settings/values.h"
 #include "core/machine/target/target.h"
 
 #include <fmt/core.h>
@@ -21,18 +22,15 @@ constexpr std::size_t mostVariants = 1024;
 
 void vary(SweepSettings& settings, const std::string& key, std::string_view value)
 {
+    const Setting setting = settingNamed(key);
+    if (setting.kind == SettingKind::Fixed)
+        refuseVariation(fmt::format("{} cannot be varied; `pga settings` lists what can", key));
+    if (settings.grid.axisNamed(setting.name) != nullptr)
+        refuseVariation(fmt::format("{} is an axis already", key));
     try {
-        if (key == "target")
-            settings.target = value;
-        else if (key == "auto-cast")
-            settings.load.autoCast = parseAutoCast(value);
-        else if (key == "dtype")
-            settings.load.floatType = parseFloatType(value);
-        else
-            settings.load.dimensions[key] = parseDimension(value);
+        setting.set(settings, value);
     } catch (const Error& error) {
-        refuseVariation(
-            fmt::format("for {}, {}; what varies is target, auto-cast, dtype or a dimension", key, error.cause()));
+        refuseVariation(fmt::format("for {}, {}; `pga settings` lists what can vary", key, error.cause()));
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explore/sweep/settings.h"
+#include "core/explore/settings/settings.h"
 
 namespace pga {
 
@@ -12,8 +12,8 @@ struct Variant {
     SweepSettings settings{};
 };
 
-/// Every combination of the `--vary` texts, the last changing fastest. Each is "target=trn1,trn2" or the like: target,
-/// auto-cast, dtype, or else the name of a dimension. Throws Error (BadSetting), or one that names a target's file.
+/// Every combination of the `--vary` texts, the last changing fastest. Each is "target=trn1,trn2" or the like, with a
+/// setting that could be an axis. Throws Error (BadSetting), or one that names a target's file.
 IdVector<VariantId, Variant> variantsOf(const SweepSettings& settings, const std::vector<std::string>& varied);
 
 } // namespace pga

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explore/sweep/study.h"
+#include "core/explore/evaluate/study.h"
 #include "core/machine/cost/peak_rates.h"
 
 #include <fmt/core.h>
@@ -21,7 +21,7 @@ struct Rates {
         , peakTeraflops(peakTeraflopsOf(isFloat8 ? DType::Float8E5 : DType::BFloat16, target))
         , gigabytesPerSecond(static_cast<double>(score.hbmBytes.value)
                              / static_cast<double>(std::max(score.cycles, Cycles(1)).value))
-        , peakGigabytesPerSecond(static_cast<double>(hbmRateOf(target).value))
+        , peakGigabytesPerSecond(hbmRateOf(target))
     {
     }
 

@@ -1,5 +1,6 @@
 #include "core/explore/sweep/reference.h"
 
+#include "core/explore/sweep/sweep.h"
 #include "core/explore/threads/thread_room.h"
 #include "core/passes/profile/profile.h"
 #include "core/readers/bir/bir_reader.h"
@@ -19,10 +20,13 @@ constexpr std::size_t memoryForTasks = std::size_t{8} << 30;
 constexpr std::size_t mostTasks = 64;
 
 Cell evaluateAlone(const std::string& serialized, const BirOptions& options, const Target& target,
-                   const SplitLimits& limits, Knobs knobs)
+                   const SplitLimits& limits, const Splitting& splitting)
 {
     const Module module = readBir(serialized, options);
     const Analysis analysis(module);
+    if (isBaseline(splitting))
+        return {.score = profile(analysis, target)};
+    const auto knobs = std::get<Knobs>(splitting);
     const Splitter splitter(analysis, limits);
     const Plan plan = splitter.plan(knobs);
     Cell cell = unscoredCell(module, knobs, plan);
@@ -30,49 +34,73 @@ Cell evaluateAlone(const std::string& serialized, const BirOptions& options, con
     return cell;
 }
 
-void sweepAlone(const Module& module, const Target& target, const SplitLimits& limits, SweepResult& result)
+std::vector<Cell> sweepAlone(const Study& study, const std::vector<Splitting>& splittings)
 {
-    const std::string serialized = birText(module);
+    const std::string serialized = birText(study.module());
     const std::size_t atOnce =
         threadsThatFit(std::clamp<std::size_t>(memoryForTasks / (2 * serialized.size()), 2, mostTasks));
-    const auto evaluate = [&](Knobs knobs) {
-        return evaluateAlone(serialized, {.function = module.tables->functionName}, target, limits, knobs);
+    const auto evaluate = [&](const Splitting& splitting) {
+        return evaluateAlone(serialized, {.function = study.module().tables->functionName}, study.target(),
+                             study.limits(), splitting);
     };
-
     std::deque<std::future<Cell>> tasks;
-    CellId next(0);
-    for (const CellId id : result.grid.cells()) {
+    std::vector<Cell> cells;
+    for (auto next = splittings.begin(); cells.size() < splittings.size(); tasks.pop_front()) {
         // With both policies, a task whose thread cannot start runs here when its result is asked for.
-        for (; tasks.size() < atOnce && next.value < result.grid.size(); ++next.value)
-            tasks.push_back(
-                std::async(std::launch::async | std::launch::deferred, evaluate, result.grid.knobsOf(next)));
-        result.cells[id] = tasks.front().get();
-        tasks.pop_front();
-        if (result.cells[id]->knobs == stockKnobs)
-            result.stock = result.cells[id];
+        for (; tasks.size() < atOnce && next != splittings.end(); ++next)
+            tasks.push_back(std::async(std::launch::async | std::launch::deferred, evaluate, *next));
+        cells.push_back(tasks.front().get());
     }
-    if (!result.stock)
-        result.stock = evaluate(stockKnobs);
-    result.baseline = profile(Analysis(module), target);
+    return cells;
+}
+
+std::vector<Cell> sweepParts(const Subject& subject, const std::vector<Splitting>& splittings)
+{
+    std::vector<IdVector<PartId, Cell>> parts(splittings.size());
+    for (const Study& study : subject.studies) {
+        const std::vector<Cell> cells = sweepAlone(study, splittings);
+        for (std::size_t index = 0; index < cells.size(); ++index)
+            parts[index].add(cells[index]);
+    }
+    const auto overview = std::make_shared<const Overview>(subject.overview);
+    std::vector<Cell> cells;
+    cells.reserve(parts.size());
+    for (const IdVector<PartId, Cell>& ofSplitting : parts)
+        cells.emplace_back(subject.combine(ofSplitting)).overview = overview;
+    return cells;
+}
+
+Cell cellAlone(const Subject& subject, const Point& point)
+{
+    const Splitting splitting = queryAt(subject, point).splitting;
+    try {
+        return sweepParts(subjectAt(subject, point), {splitting}).front();
+    } catch (const Error& error) {
+        return failedCell(splitting, error);
+    }
 }
 
 } // namespace
 
-void referenceSweep(Studies studies, SweepResult& result)
+void referenceSweep(const Subject& subject, SweepResult& result)
 {
-    IdVector<PartId, SweepResult> parts(studies.size(), result);
-    for (const PartId id : studies.ids())
-        sweepAlone(studies[id].module(), studies[id].target(), studies[id].limits(), parts[id]);
-    const auto combined = [&](const auto& cellIn) {
-        IdVector<PartId, Cell> cells;
-        for (const SweepResult& part : parts)
-            cells.add(cellIn(part));
-        return studies.combine(cells);
-    };
-    for (const CellId id : result.grid.cells())
-        result.cells[id] = combined([&](const SweepResult& part) { return *part.cells[id]; });
-    result.stock = combined([](const SweepResult& part) { return *part.stock; });
-    result.baseline = combined([](const SweepResult& part) { return Cell{.score = *part.baseline}; }).score;
+    const Grid& grid = result.grid;
+    std::vector<Splitting> splittings;
+    for (const CellId id : grid.cells()) {
+        if (grid.changesOnlyKnobs())
+            splittings.push_back(queryAt(subject, grid.pointOf(id)).splitting);
+    }
+    result.stockId = stockIdOf(subject, grid);
+    const bool holdsStock = grid.changesOnlyKnobs() && result.stockId.valid();
+    if (!holdsStock)
+        splittings.emplace_back(stockKnobs);
+    splittings.emplace_back(Baseline());
+
+    const std::vector<Cell> cells = sweepParts(subject, splittings);
+    for (const CellId id : grid.cells())
+        result.cells[id] = grid.changesOnlyKnobs() ? cells[id.value] : cellAlone(subject, grid.pointOf(id));
+    result.stock = holdsStock ? result.cells[result.stockId] : cells[cells.size() - 2];
+    result.baseline = cells.back().score;
 }
 
 } // namespace pga

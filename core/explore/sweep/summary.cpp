@@ -1,12 +1,16 @@
 #include "core/explore/sweep/summary.h"
 
-#include "core/explore/sweep/knob_findings.h"
+#include "core/explore/evaluate/combination.h"
+#include "core/explore/sweep/axis_findings.h"
+#include "core/explore/sweep/scenario.h"
+#include "core/explore/sweep/trends.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 namespace pga {
 namespace {
@@ -17,12 +21,15 @@ std::string percentText(double fraction)
 }
 
 /// "3.1% fewer cycles than X".
-std::string comparison(const Score& winner, const Score& other, Objective objective, std::string_view otherName)
+std::string comparison(const Score& winner, const Score& other, Goal goal, std::string_view otherName)
 {
+    const Objective objective = goal.ranksBy();
     if (!other.feasible())
         return fmt::format("feasible, unlike {}", otherName);
     if (winner.fitsHbm() && !other.fitsHbm())
         return fmt::format("it fits in HBM, unlike {}", otherName);
+    if (goal.admits(winner) && !goal.admits(other))
+        return fmt::format("it runs within {}, unlike {}", durationText(*goal.maxLatency), otherName);
     if (objective == Objective::Memeff)
         return fmt::format("memeff {:.3f} against {:.3f} for {}", winner.memeff(), other.memeff(), otherName);
     if (objective == Objective::Spill)
@@ -30,6 +37,8 @@ std::string comparison(const Score& winner, const Score& other, Objective object
                            otherName);
     if (winner.cycles == other.cycles)
         return fmt::format("the same cycles as {}", otherName);
+    if (other.cycles > winner.cycles * 2)
+        return fmt::format("{} as fast as {}", timesText(cyclesRatio(other.cycles, winner.cycles)), otherName);
     return fmt::format("{} {} cycles than {}", percentText(std::abs(1 - ratio(winner.cycles, other.cycles))),
                        winner.cycles < other.cycles ? "fewer" : "more", otherName);
 }
@@ -42,91 +51,82 @@ bool isComplete(const SweepResult& result)
 std::string headlineOf(const SweepResult& result, CellId winner)
 {
     const std::optional<Advice> advice = adviceOf(result);
-    const std::string stock = "the stock cell " + pairText(stockKnobs);
+    const std::string stock = stockNameOf(result.grid);
+    if (!winner.valid() && result.goal.maxLatency && isComplete(result))
+        return fmt::format("No cell runs within {}.", durationText(*result.goal.maxLatency));
     if (!winner.valid()) {
         if (advice)
             return "No cell is feasible. " + (advice == Advice::Stock ? "Keep " + stock + "." : "Split nothing.");
         return isComplete(result) ? "No cell is feasible." : "No feasible cell so far.";
     }
     const Cell& best = *result.cells[winner];
-    const std::string knobs = pairText(best.knobs);
+    const std::string knobs = result.labelOf(winner);
     const auto against = [&](const Score& a, const Score& b, const std::string& nameOfB) {
-        return comparison(a, b, result.objective, nameOfB);
+        return comparison(a, b, result.goal, nameOfB);
     };
     if (!advice) {
-        const bool compares = result.stock && best.knobs != stockKnobs;
+        const bool compares = result.stock && winner != result.stockId;
         return "Best so far " + knobs + (compares ? ": " + against(best.score, result.stock->score, stock) : "") + ".";
     }
     if (advice == Advice::Baseline)
         return fmt::format("Split nothing: {}.", against(*result.baseline, best.score, "the winner " + knobs));
     if (advice == Advice::Winner)
         return fmt::format("Use the winner {}: {}.", knobs, against(best.score, result.stock->score, stock));
-    if (!beats(best.score, result.stock->score, result.objective))
+    if (!beats(best.score, result.stock->score, result.goal))
         return fmt::format("Keep {}: no cell does better.", stock);
     return fmt::format("Keep {}. The winner {} is a near-tie: {}.", stock, knobs,
                        against(best.score, result.stock->score, "stock"));
 }
 
-bool changesScores(const SweepResult& result, Knob knob)
+bool changesScores(const SweepResult& result, const Axis& axis)
 {
-    return !isIdle(result.grid, knob, [&](CellId one, CellId other) {
+    return !isIdle(result.grid, axis, [&](CellId one, CellId other) {
         const Cell& a = *result.cells[one];
         const Cell& b = *result.cells[other];
         return a.score.cycles == b.score.cycles && a.score.memeff() == b.score.memeff();
     });
 }
 
-std::string whyIdle(const SweepResult& result, Knob knob)
+std::string whyIdle(const SweepResult& result, const Axis& axis)
 {
-    if (!isIdle(result.grid, knob, [&](CellId a, CellId b) { return result.cells[a]->plan == result.cells[b]->plan; }))
+    if (axis.stage != Stage::Plan)
+        return "every value gives the same scores";
+    if (!isIdle(result.grid, axis, [&](CellId a, CellId b) { return result.cells[a]->plan == result.cells[b]->plan; }))
         return "it changes the pieces, but they all cost the same";
-    if (knob == Knob::Level)
+    if (axis.name == "level")
         return "each tensor that is split forms the same pieces at every level";
-    const double lowest = result.grid.thresholds.front().factor();
+    const std::string& lowest = axis.values.front();
     if (std::ranges::none_of(result.cells, [](const auto& cell) { return cell->refusedForDuplication > 0; }))
-        return fmt::format("no tensor is refused for its duplication, even at {:g}", lowest);
-    return fmt::format("no tensor's duplication lies between {:g} and {:g}", lowest,
-                       result.grid.thresholds.back().factor());
+        return fmt::format("no tensor is refused for its duplication, even at {}", lowest);
+    return fmt::format("no tensor's duplication lies between {} and {}", lowest, axis.values.back());
 }
 
 void addSweptKnobFindings(const SweepResult& result, CellId winner, std::vector<std::string>& findings)
 {
-    if (std::ranges::none_of(result.cells, [](const auto& cell) { return cell->splitTensors > 0; })) {
+    if (result.grid.isOfKnobs()
+        && std::ranges::none_of(result.cells, [](const auto& cell) { return cell->splitTensors > 0; })) {
         findings.emplace_back("Neither knob changes anything: no cell splits a tensor or moves one on chip.");
         return;
     }
-    const auto idleness = [&](Knob knob) {
-        return changesScores(result, knob) ? std::nullopt : std::optional(": " + whyIdle(result, knob));
+    const auto idleness = [&](const Axis& axis) {
+        return changesScores(result, axis) ? std::nullopt : std::optional(": " + whyIdle(result, axis));
     };
-    addKnobFindings(result.grid, winner, "The winner", idleness, findings);
+    addAxisFindings(result.grid, winner, "The winner", idleness, findings);
 }
 
 std::vector<std::string> findingsOf(const SweepResult& result, CellId winner)
 {
-    std::vector<std::string> findings;
-    const auto isInfeasible = [](const std::optional<Cell>& cell) { return cell && !cell->score.feasible(); };
-    if (const auto count = std::ranges::count_if(result.cells, isInfeasible); count > 0) {
-        const Cell& first = **std::ranges::find_if(result.cells, isInfeasible);
-        findings.push_back(fmt::format("{} infeasible. In {}, {}.",
-                                       count == 1 ? "1 cell is" : fmt::format("{} cells are", count),
-                                       pairText(first.knobs), first.score.reason));
-    }
+    std::vector<std::string> findings = shortcomingsOf(result);
     if (!winner.valid())
         return findings;
 
     const Score& best = result.cells[winner]->score;
-    if (result.baseline && beats(*result.baseline, best, result.objective) && adviceOf(result) != Advice::Baseline)
+    if (result.baseline && beats(*result.baseline, best, result.goal) && adviceOf(result) != Advice::Baseline)
         findings.push_back("The baseline, with no splitting at all, beats the winner: "
-                           + comparison(*result.baseline, best, result.objective, "the winner") + ".");
+                           + comparison(*result.baseline, best, result.goal, "the winner") + ".");
     if (const std::size_t ties = nearTiesOf(result).size(); ties > 0)
         findings.push_back(fmt::format("{} other {}, within {}% of the winner.", ties,
                                        ties == 1 ? "cell is a near-tie" : "cells are near-ties", noisePercent));
-    const auto overflows = [](const std::optional<Cell>& cell) {
-        return cell && cell->score.feasible() && !cell->score.fitsHbm();
-    };
-    if (const auto count = std::ranges::count_if(result.cells, overflows); count > 0 && best.fitsHbm())
-        findings.push_back(fmt::format("{} not fit in HBM, and so cannot win.",
-                                       count == 1 ? "1 cell does" : fmt::format("{} cells do", count)));
     if (isComplete(result))
         addSweptKnobFindings(result, winner, findings);
     return findings;
@@ -194,16 +194,82 @@ std::string pairText(Knobs knobs)
     return fmt::format("({}, {:g})", knobs.level.value, knobs.threshold.factor());
 }
 
+std::string stockNameOf(const Grid& grid)
+{
+    return grid.isOfKnobs() ? labelOf(stockKnobs, "the stock cell") : "the stock cell";
+}
+
+std::string labelOf(const Splitting& splitting)
+{
+    return isBaseline(splitting) ? "the baseline" : labelOf(std::get<Knobs>(splitting), "cell");
+}
+
 std::string labelOf(Knobs knobs, std::string_view word)
 {
     return fmt::format("{} {}", word, pairText(knobs));
 }
 
-std::string logLine(const Cell& cell)
+std::string logLine(const SweepResult& result, CellId id)
 {
+    const Score& score = result.cells[id]->score;
     // {:g} is what a C++ stream prints, without the stream's locale.
-    return fmt::format("(PGA) memeff = {:g}, cycles = {} --> {}", cell.score.memeff(), cell.score.cycles.value,
-                       pairText(cell.knobs));
+    return fmt::format("(PGA) memeff = {:g}, cycles = {} --> {}", score.memeff(), score.cycles.value,
+                       result.labelOf(id));
+}
+
+std::vector<std::string> shortcomingsOf(const SweepResult& result)
+{
+    std::vector<CellId> infeasible;
+    std::size_t misfits = 0;
+    std::size_t byParts = 0;
+    std::size_t feasible = 0;
+    for (const CellId id : result.grid.cells()) {
+        const std::optional<Cell>& cell = result.cells[id];
+        if (cell && !cell->score.feasible())
+            infeasible.push_back(id);
+        if (!cell || !cell->score.feasible())
+            continue;
+        ++feasible;
+        misfits += cell->score.fitsHbm() ? 0 : 1;
+        byParts += cell->overview && cell->overview->isByParts() ? 1 : 0;
+    }
+    const auto cells = [](std::size_t count, std::string_view one, std::string_view several) {
+        return count == 1 ? fmt::format("1 cell {}", one) : fmt::format("{} cells {}", count, several);
+    };
+    std::vector<std::string> findings;
+    if (!infeasible.empty()) {
+        findings.push_back(fmt::format("{} infeasible. In {}, {}.", cells(infeasible.size(), "is", "are"),
+                                       result.labelOf(infeasible.front()),
+                                       result.cells[infeasible.front()]->score.reason));
+    }
+    if (misfits > 0 && misfits < feasible)
+        findings.push_back(fmt::format("{} not fit in HBM{}.", cells(misfits, "does", "do"),
+                                       result.canHaveWinner() ? ", and so cannot win" : ""));
+    if (byParts > 0 && byParts < feasible)
+        findings.push_back(cells(byParts, "is", "are") + " large, and estimated by parts, as a single run would be.");
+    return findings;
+}
+
+std::vector<std::string> cellWarningsOf(const SweepResult& result, const Overview& overview)
+{
+    std::set<std::string_view> told(overview.premises.warnings.begin(), overview.premises.warnings.end());
+    std::vector<std::string> warnings;
+    for (const CellId id : result.grid.cells()) {
+        if (!result.cells[id] || !result.cells[id]->overview)
+            continue;
+        for (const std::string& warning : result.cells[id]->overview->premises.warnings) {
+            if (told.insert(warning).second)
+                warnings.push_back(fmt::format("in {}, {}", result.labelOf(id), warning));
+        }
+    }
+    return warnings;
+}
+
+Premises premisesWithCellsOf(const Overview& overview, const SweepResult& result)
+{
+    Premises premises = premisesOf(overview, result);
+    std::ranges::move(cellWarningsOf(result, overview), std::back_inserter(premises.warnings));
+    return premises;
 }
 
 std::vector<std::string> caveatsFor(const Overview& overview)
@@ -238,19 +304,36 @@ std::string partsNote(const Overview& overview)
     return fmt::format("Estimate by parts: {} distinct parts stand for {}.", overview.parts.size(), runs);
 }
 
-Summary summarize(const SweepResult& result, const Overview& overview)
+const Overview& leadingOverviewOf(const SweepResult& result, const Overview& overview)
 {
+    const CellId id = leadingCellOf(result);
+    return id.valid() && result.cells[id]->overview ? *result.cells[id]->overview : overview;
+}
+
+Summary summarize(const SweepResult& result, const Overview& given)
+{
+    const Overview& overview = leadingOverviewOf(result, given);
     const CellId winner = winnerOf(result);
-    Summary summary{headlineOf(result, winner), findingsOf(result, winner), caveatsFor(overview)};
+    const std::string whose = result.canHaveWinner()
+        ? "the winner's"
+        : result.labelOf(referenceCellOf(result.grid, result.stockId), "cell") + "'s";
+    Summary summary = result.grid.isScenario() ? summarizeScenarios(result)
+                                               : Summary{headlineOf(result, winner), findingsOf(result, winner)};
+    summary.caveats = caveatsFor(overview);
+    if (result.grid.isScenario())
+        summary.caveats.emplace_back("A latency is that of one physical NeuronCore. Throughput is a whole chip's, with "
+                                     "a copy of the model on each core.");
     if (const std::string note = hbmNote(scoreFor(adviceOf(result).value_or(Advice::Winner), result)); !note.empty())
-        summary.headline.insert(0, note + " ");
+        summary.headline.insert(
+            0,
+            (result.canHaveWinner() ? note : fmt::format("{}: {}", result.labelOf(leadingCellOf(result), "Cell"), note))
+                + " ");
     if (const Score best = winningScoreOf(result); overview.cutBytes > Bytes() && best.hbmBytes > Bytes()) {
-        summary.findings.push_back(fmt::format("The cuts between parts cause {} of the winner's HBM traffic. The whole "
-                                               "model might keep some of that on chip.",
-                                               percentText(std::min(ratio(overview.cutBytes, best.hbmBytes), 1.0))));
+        summary.findings.push_back(fmt::format(
+            "The cuts between parts cause {} of {} HBM traffic. The whole model might keep some of that on chip.",
+            percentText(std::min(ratio(overview.cutBytes, best.hbmBytes), 1.0)), whose));
     }
-    if (const std::string note = approximationNote(overview.stats, winningScoreOf(result), "the winner's");
-        !note.empty())
+    if (const std::string note = approximationNote(overview.stats, winningScoreOf(result), whose); !note.empty())
         summary.findings.push_back(note);
     else if (winner.valid())
         summary.findings.emplace_back("None of the winner's cycles are approximated.");

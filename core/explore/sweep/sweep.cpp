@@ -2,9 +2,8 @@
 
 #include "core/base/support/stop.h"
 
+#include <algorithm>
 #include <bit>
-#include <map>
-#include <mutex>
 
 namespace pga {
 namespace {
@@ -19,147 +18,134 @@ std::vector<CellId> coarseToFine(const Grid& grid)
     for (const CellId cell : grid.cells())
         order.push_back(cell);
     std::ranges::stable_sort(order, {}, [&](CellId cell) {
-        return std::max(fineness(grid.levelIndexOf(cell), grid.levels.size()),
-                        fineness(grid.thresholdIndexOf(cell), grid.thresholds.size()));
+        return std::max(fineness(grid.rowOf(cell), grid.rowCount()), fineness(grid.columnOf(cell), grid.columnCount()));
     });
     return order;
 }
 
-/// Scores each distinct plan of each study once. A task whose plan is under way leaves its cell to the task that has
-/// it.
-class Sweeper {
+Query stockQueryOf(const Subject& subject)
+{
+    return queryAt(subject, pointOf(stockKnobs));
+}
+
+Query baselineQueryOf(const Subject& subject)
+{
+    return {queryAt(subject, {}).settings, Baseline()};
+}
+
+/// What a result lacks, and where each answer goes.
+class Gaps {
 public:
-    Sweeper(Studies studies, SweepResult& result, const SweepListener& listener)
-        : m_studies(studies)
-        , m_result(result)
-        , m_listener(listener)
+    Gaps(const Subject& subject, SweepResult& result)
+        : m_result(result)
     {
-        for (const std::optional<Cell>& cell : result.cells) {
-            if (cell && studies.isUncut())
-                m_plans[{PartId(0), cell->plan}].score = cell->score;
-        }
-        for (const CellId id : coarseToFine(result.grid)) {
-            if (!result.cells[id])
-                m_requests.push_back({id, result.grid.knobsOf(id)});
-        }
-        // These two come early, but not before there is a cell to show.
-        const auto second = [&] { return m_requests.begin() + (m_requests.empty() ? 0 : 1); };
-        if (!result.baseline)
-            m_requests.emplace(second());
+        result.stockId = stockIdOf(subject, result.grid);
+        std::vector<CellId> order = coarseToFine(result.grid);
+        std::erase_if(order, [&](CellId id) { return result.cells[id].has_value(); });
+        const auto addCells = [&](std::span<const CellId> cells) {
+            for (const CellId id : cells)
+                add(queryAt(subject, result.grid.pointOf(id)), id);
+        };
+        // The stock cell and the baseline come early, but not before there is a cell to show.
+        const std::size_t first = std::min<std::size_t>(order.size(), 1);
+        addCells(std::span(order).first(first));
         if (!result.stock)
-            m_requests.insert(second(), {.knobs = stockKnobs});
+            add(stockQueryOf(subject), {});
+        if (!result.baseline)
+            add(baselineQueryOf(subject), {});
+        addCells(std::span(order).subspan(first));
     }
 
-    void run(Executor& executor, const std::stop_token& stop)
+    const std::vector<Query>& queries() const { return m_queries; }
+    /// Not valid for the stock cell and the baseline.
+    CellId cellOf(std::size_t query) const { return m_cells[query]; }
+
+    void fill(std::size_t query, const Cell& cell, const SweepListener& listener = {})
     {
-        const std::size_t parts = m_studies.size();
-        const auto task = [&](std::size_t index, const std::stop_token& halt) {
-            score(m_requests[index / parts], PartId(index % parts), halt);
-        };
-        try {
-            executor.forEach(m_requests.size() * parts, task, stop);
-        } catch (const Stopped&) {
-            return; // The result has all that was finished.
+        if (const CellId id = m_cells[query]; id.valid()) {
+            m_result.cells[id] = cell;
+            if (listener.cellScored)
+                listener.cellScored(id, cell);
+        } else if (isBaseline(m_queries[query].splitting)) {
+            m_result.baseline = cell.score;
+            if (listener.baselineScored)
+                listener.baselineScored(cell.score);
+        } else {
+            m_result.stock = cell;
+            if (listener.stockScored)
+                listener.stockScored(cell);
         }
     }
 
 private:
-    /// A cell of the grid; with no valid id the stock cell, or with no knobs either the baseline.
-    struct Request {
-        CellId id{};
-        std::optional<Knobs> knobs{};
-        IdVector<PartId, Cell> parts{};
-        std::size_t scoredParts = 0;
-    };
-
-    struct PlanState {
-        std::optional<Score> score;
-        std::vector<std::pair<Request*, Cell>> waiting;
-    };
-
-    void score(Request& request, PartId part, const std::stop_token& stop)
+    void add(Query query, CellId id)
     {
-        const Study& study = m_studies[part];
-        if (!request.knobs) {
-            const Cell baseline{.score = study.baseline(stop)};
-            const std::scoped_lock lock(m_mutex);
-            settle(request, part, baseline);
-            return;
-        }
-        if (request.id.valid() && part == PartId(0) && m_listener.cellStarted) {
-            const std::scoped_lock lock(m_mutex);
-            m_listener.cellStarted(request.id);
-        }
-        const Plan decisions = study.splitter().plan(*request.knobs, stop);
-        const Cell unscored = unscoredCell(study.module(), *request.knobs, decisions);
-
-        std::unique_lock lock(m_mutex);
-        const auto [entry, isNew] = m_plans.try_emplace({part, unscored.plan});
-        PlanState& plan = entry->second;
-        plan.waiting.emplace_back(&request, unscored);
-        if (isNew) {
-            lock.unlock();
-            const Score score = study.score(decisions, stop);
-            lock.lock();
-            plan.score = score;
-        }
-        if (!plan.score)
-            return;
-        for (auto& [waiter, cell] : std::exchange(plan.waiting, {})) {
-            cell.score = *plan.score;
-            settle(*waiter, part, cell);
-        }
+        m_queries.push_back(std::move(query));
+        m_cells.push_back(id);
     }
 
-    void settle(Request& request, PartId part, const Cell& cell)
-    {
-        request.parts.resize(m_studies.size());
-        request.parts[part] = cell;
-        if (++request.scoredParts == m_studies.size())
-            publish(request, m_studies.combine(std::exchange(request.parts, {})));
-    }
-
-    void publish(const Request& request, const Cell& cell)
-    {
-        if (!request.knobs) {
-            m_result.baseline = cell.score;
-            if (m_listener.baselineScored)
-                m_listener.baselineScored(cell.score);
-        } else if (!request.id.valid()) {
-            m_result.stock = cell;
-            if (m_listener.stockScored)
-                m_listener.stockScored(cell);
-        } else {
-            m_result.cells[request.id] = cell;
-            if (m_listener.cellScored)
-                m_listener.cellScored(request.id, cell);
-        }
-    }
-
-    Studies m_studies;
     SweepResult& m_result;
-    const SweepListener& m_listener;
-    std::mutex m_mutex; // Guards the result, the listener, the requests' parts and the plans.
-    std::vector<Request> m_requests;
-    std::map<std::pair<PartId, PlanKey>, PlanState> m_plans;
+    std::vector<Query> m_queries;
+    std::vector<CellId> m_cells;
 };
 
 } // namespace
 
-void sweep(Studies studies, SweepResult& result, Executor& executor, const SweepListener& listener,
+void sweep(const Subject& subject, SweepResult& result, Executor& executor, const SweepListener& listener,
            const std::stop_token& stop)
 {
-    Sweeper(studies, result, listener).run(executor, stop);
+    Gaps gaps(subject, result);
+    const auto started = [&](std::size_t query) {
+        if (gaps.cellOf(query).valid() && listener.cellStarted)
+            listener.cellStarted(gaps.cellOf(query));
+    };
+    const auto scored = [&](std::size_t query, const Cell& cell) { gaps.fill(query, cell, listener); };
+    try {
+        evaluate(*subject.evaluator, gaps.queries(), executor, {started, scored}, stop);
+    } catch (const Stopped&) {
+        return; // The result has all that was finished.
+    }
 }
 
-Score baselineOf(Studies studies, Executor& executor, const std::stop_token& stop)
+SweepResult sweepOf(const Subject& subject, Executor& executor, const SweepListener& listener,
+                    const std::stop_token& stop)
 {
-    IdVector<PartId, Cell> parts(studies.size());
-    const auto task = [&](std::size_t index, const std::stop_token& halt) {
-        parts[PartId(index)].score = studies[PartId(index)].baseline(halt);
+    SweepResult result(withGridNarrowed(subject.settings).grid, subject.settings.goal);
+    sweep(subject, result, executor, listener, stop);
+    throwIfStopped(stop);
+    return result;
+}
+
+CellId stockIdOf(const Subject& subject, const Grid& grid)
+{
+    if (grid.isOfKnobs())
+        return grid.cellWith(pointOf(stockKnobs));
+    const auto identityOf = [&](const Query& query) {
+        return std::pair(query.splitting, subject.evaluator->identityOf(query.settings, Stage::Schedule));
     };
-    executor.forEach(parts.size(), task, stop);
-    return studies.combine(parts).score;
+    const auto stock = identityOf(stockQueryOf(subject));
+    for (const CellId id : grid.cells()) {
+        if (identityOf(queryAt(subject, grid.pointOf(id))) == stock)
+            return id;
+    }
+    return {};
+}
+
+SweepResult knownResultOf(const Subject& subject, const Grid& grid, Goal goal)
+{
+    SweepResult result(grid, goal);
+    Gaps gaps(subject, result);
+    const std::vector<std::optional<Cell>> known = knownCellsOf(*subject.evaluator, gaps.queries());
+    for (std::size_t query = 0; query < known.size(); ++query) {
+        if (known[query])
+            gaps.fill(query, *known[query]);
+    }
+    return result;
+}
+
+Score baselineOf(const Subject& subject, Executor& executor, const std::stop_token& stop)
+{
+    return cellsOf(*subject.evaluator, {baselineQueryOf(subject)}, executor, stop).front().score;
 }
 
 } // namespace pga

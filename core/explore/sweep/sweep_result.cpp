@@ -7,16 +7,26 @@ namespace pga {
 namespace {
 
 /// The objective as a cost: less is better.
-double costOf(const Score& score, Objective objective)
+double costOf(const Score& score, Goal goal)
 {
-    if (objective == Objective::Memeff)
+    switch (goal.ranksBy()) {
+    case Objective::Memeff:
         return 1 / score.memeff();
-    return static_cast<double>(objective == Objective::Spill ? score.spillBytes.value : score.cycles.value);
+    case Objective::Spill:
+        return static_cast<double>(score.spillBytes.value);
+    case Objective::Latency:
+        return static_cast<double>(score.latency().value);
+    case Objective::Throughput:
+        return 1 / score.itemsPerSecond();
+    case Objective::Time:
+        break;
+    }
+    return static_cast<double>(score.cycles.value);
 }
 
-bool keepsUpWith(const Score& a, const Score& b, Objective objective)
+bool keepsUpWith(const Score& a, const Score& b, Goal goal)
 {
-    return standingOf(a, objective).keepsUpWith(standingOf(b, objective));
+    return standingOf(a, goal).keepsUpWith(standingOf(b, goal));
 }
 
 } // namespace
@@ -27,10 +37,10 @@ bool Standing::keepsUpWith(const Standing& other) const
         && (shortcoming == other.shortcoming ? isNearOrBelow(cost, other.cost) : shortcoming < other.shortcoming);
 }
 
-Standing standingOf(const Score& score, Objective objective)
+Standing standingOf(const Score& score, Goal goal)
 {
-    return score.feasible() ? Standing{score.fitsHbm() ? 0U : 1U, costOf(score, objective)}
-                            : Standing{Standing::infeasible};
+    return goal.admits(score) ? Standing{score.fitsHbm() ? 0U : 1U, costOf(score, goal)}
+                              : Standing{Standing::infeasible};
 }
 
 bool SweepResult::isFinished() const
@@ -38,20 +48,32 @@ bool SweepResult::isFinished() const
     return baseline && stock && std::ranges::all_of(cells, &std::optional<Cell>::has_value);
 }
 
-bool isBetter(const Cell& a, const Cell& b, Objective objective)
+std::string SweepResult::labelOf(CellId cell, std::string_view word) const
+{
+    return word.empty() ? grid.labelOf(cell) : std::string(word) + ' ' + grid.labelOf(cell);
+}
+
+Premises premisesOf(const Overview& overview, const SweepResult& result)
+{
+    Premises premises = overview.premises;
+    premises.settings.grid = result.grid;
+    premises.settings.goal = result.goal;
+    return premises;
+}
+
+bool isBetter(const Cell& a, const Cell& b, Goal goal)
 {
     const auto rank = [&](const Cell& cell) {
-        return std::tuple(!cell.score.fitsHbm(), objective == Objective::Memeff ? -cell.score.memeff() : 0.0,
-                          objective == Objective::Spill ? cell.score.spillBytes : Bytes(), cell.score.cycles,
-                          -cell.score.memeff(), cell.knobs.threshold, cell.knobs.level);
+        return std::tuple(!cell.score.fitsHbm(), costOf(cell.score, goal), cell.score.cycles, -cell.score.memeff(),
+                          cell.knobs.threshold, cell.knobs.level);
     };
     return rank(a) < rank(b);
 }
 
-bool beats(const Score& a, const Score& b, Objective objective)
+bool beats(const Score& a, const Score& b, Goal goal)
 {
-    const Standing first = standingOf(a, objective);
-    const Standing second = standingOf(b, objective);
+    const Standing first = standingOf(a, goal);
+    const Standing second = standingOf(b, goal);
     return std::pair(first.shortcoming, first.cost) < std::pair(second.shortcoming, second.cost);
 }
 
@@ -63,19 +85,46 @@ std::optional<double> distanceFromBound(const Score& score, Cycles bound)
 CellId winnerOf(const SweepResult& result)
 {
     CellId winner;
+    if (!result.canHaveWinner())
+        return winner;
     for (const CellId id : result.cells.ids()) {
         const std::optional<Cell>& cell = result.cells[id];
-        if (cell && cell->score.feasible()
-            && (!winner.valid() || isBetter(*cell, *result.cells[winner], result.objective)))
+        if (cell && result.goal.admits(cell->score)
+            && (!winner.valid() || isBetter(*cell, *result.cells[winner], result.goal)))
             winner = id;
     }
     return winner;
 }
 
+CellId referenceCellOf(const Grid& grid, CellId stockId)
+{
+    if (stockId.valid())
+        return stockId;
+    CellId cell(0);
+    for (const Axis* axis : grid.axes()) {
+        if (const auto own = std::ranges::find(axis->values, "1x"); own != axis->values.end())
+            cell = grid.movedOn(*axis, cell, static_cast<std::size_t>(own - axis->values.begin()));
+    }
+    return cell;
+}
+
+CellId leadingCellOf(const SweepResult& result)
+{
+    if (result.canHaveWinner())
+        return winnerOf(result);
+    const CellId reference = referenceCellOf(result.grid, result.stockId);
+    return result.cells[reference] ? reference : CellId();
+}
+
+bool hasAnswer(const SweepResult& result)
+{
+    return std::ranges::any_of(result.cells, [&](const auto& cell) { return cell && result.goal.admits(cell->score); });
+}
+
 Score winningScoreOf(const SweepResult& result)
 {
-    const CellId winner = winnerOf(result);
-    return winner.valid() ? result.cells[winner]->score : Score{.reason = "no cell is feasible"};
+    const CellId cell = leadingCellOf(result);
+    return cell.valid() ? result.cells[cell]->score : Score{.reason = "no cell is feasible"};
 }
 
 std::vector<CellId> nearTiesOf(const SweepResult& result)
@@ -85,7 +134,7 @@ std::vector<CellId> nearTiesOf(const SweepResult& result)
     for (const CellId id : result.cells.ids()) {
         const std::optional<Cell>& cell = result.cells[id];
         if (cell && winner.valid() && id != winner
-            && keepsUpWith(cell->score, result.cells[winner]->score, result.objective))
+            && keepsUpWith(cell->score, result.cells[winner]->score, result.goal))
             ties.push_back(id);
     }
     return ties;
@@ -103,21 +152,29 @@ std::optional<Advice> adviceOf(const SweepResult& result)
 {
     if (!result.isFinished())
         return std::nullopt;
-    const auto of = [&](Advice advice) { return standingOf(scoreFor(advice, result), result.objective); };
+    // The stock cell is another problem, and so no rival.
+    if (result.grid.isScenario())
+        return winnerOf(result).valid() ? std::optional(Advice::Winner) : std::nullopt;
+    const auto of = [&](Advice advice) { return standingOf(scoreFor(advice, result), result.goal); };
     return adviceAmong(of(Advice::Winner), of(Advice::Stock), of(Advice::Baseline));
 }
 
 Advice appliedOf(const SweepResult& result)
 {
     const Advice advice = adviceOf(result).value_or(Advice::Winner);
-    return keepsUpWith(winningScoreOf(result), scoreFor(advice, result), result.objective) ? Advice::Winner : advice;
+    return keepsUpWith(winningScoreOf(result), scoreFor(advice, result), result.goal) ? Advice::Winner : advice;
 }
 
-std::optional<Knobs> knobsFor(Advice advice, const SweepResult& result)
+Splitting splittingFor(Advice advice, const SweepResult& result)
 {
     if (advice == Advice::Baseline)
-        return std::nullopt;
-    return advice == Advice::Stock ? stockKnobs : result.grid.knobsOf(winnerOf(result));
+        return Baseline();
+    return advice == Advice::Stock ? stockKnobs : result.cells[winnerOf(result)]->knobs;
+}
+
+Point pointFor(Advice advice, const SweepResult& result)
+{
+    return advice == Advice::Winner ? result.grid.pointOf(winnerOf(result)) : Point();
 }
 
 Score scoreFor(Advice advice, const SweepResult& result)
@@ -134,14 +191,16 @@ std::vector<CellId> paretoFrontOf(const SweepResult& result)
         if (result.cells[cell] && result.cells[cell]->score.feasible())
             feasible.push_back(cell);
     }
-    const auto pointOf = [&](CellId cell) {
-        return std::pair(result.cells[cell]->score.cycles, -result.cells[cell]->score.memeff());
+    const TradeOff figures(result.grid);
+    const auto placeOf = [&](CellId cell) {
+        const Score& score = result.cells[cell]->score;
+        return std::pair(figures.timeOf(score), -figures.gainOf(score));
     };
-    std::ranges::stable_sort(feasible, {}, pointOf);
+    std::ranges::stable_sort(feasible, {}, placeOf);
     std::vector<CellId> front;
     for (const CellId cell : feasible) {
-        if (front.empty() || pointOf(cell) == pointOf(front.back())
-            || pointOf(cell).second < pointOf(front.back()).second)
+        if (front.empty() || placeOf(cell) == placeOf(front.back())
+            || placeOf(cell).second < placeOf(front.back()).second)
             front.push_back(cell);
     }
     return front;

@@ -1,10 +1,13 @@
 #include "core/explore/tune/tune.h"
 
+#include "core/explore/evaluate/evaluate.h"
 #include "core/explore/inspect/breakpoints.h"
+#include "core/explore/settings/axes.h"
 #include "core/explore/sweep/summary.h"
 #include "core/explore/tune/moves.h"
 
 #include <fmt/core.h>
+#include <set>
 
 namespace pga {
 namespace {
@@ -31,12 +34,12 @@ public:
                    .knobs = winner.knobs,
                    .limits = study.limits(),
                    .score = winner.score,
-                   .objective = swept.objective}
+                   .objective = swept.goal.objective}
         , m_choices(m_catalogue.choicesOf(winner.knobs))
     {
         for (const std::optional<Cell>& cell : swept.cells) {
             if (cell)
-                m_scores[cell->plan] = cell->score;
+                m_tried.insert(cell->plan);
         }
     }
 
@@ -69,30 +72,26 @@ private:
     /// A plan that was scored before is free. One that is beyond the limit counts as infeasible.
     std::vector<Score> evaluate(const std::vector<Choices>& candidates)
     {
+        const std::size_t before = m_result.evaluations;
+        std::vector<Plan> plans;
+        std::map<PlanKey, std::size_t> places;
         std::vector<PlanKey> keys;
-        std::vector<Plan> fresh;
         for (const Choices& choices : candidates) {
             Plan plan = m_catalogue.planOf(choices);
-            keys.push_back(plan.key());
-            if (!isSpent() && m_scores.try_emplace(keys.back()).second) {
+            const PlanKey key = keys.emplace_back(plan.key());
+            if (!isSpent() && m_tried.insert(key).second)
                 ++m_result.evaluations;
-                fresh.push_back(std::move(plan));
-            }
+            if (m_tried.contains(key) && places.try_emplace(key, plans.size()).second)
+                plans.push_back(std::move(plan));
         }
-        std::vector<Score> freshScores(fresh.size());
-        const auto score = [&](std::size_t index, const std::stop_token& stop) {
-            freshScores[index] = m_study.score(fresh[index], stop);
-        };
-        m_executor.forEach(fresh.size(), score, m_stop);
-        for (std::size_t index = 0; index < fresh.size(); ++index)
-            m_scores[fresh[index].key()] = freshScores[index];
-        if (m_progress && !fresh.empty())
+        const std::vector<Score> distinct = scoresOf(m_study, plans, m_executor, m_stop);
+        if (m_progress && m_result.evaluations > before)
             m_progress(m_result.evaluations);
 
         std::vector<Score> scores;
         scores.reserve(keys.size());
         for (const PlanKey key : keys)
-            scores.push_back(m_scores.contains(key) ? m_scores[key] : Score{.reason = "not scored"});
+            scores.push_back(places.contains(key) ? distinct[places[key]] : Score{.reason = "not scored"});
         return scores;
     }
 
@@ -162,7 +161,7 @@ private:
     std::vector<std::optional<Bytes>> levelOptions() const
     {
         const Bytes level = m_result.knobs.level;
-        std::vector<Bytes> swept = m_grid.levels;
+        std::vector<Bytes> swept = levelsOf(m_grid);
         std::ranges::stable_sort(swept, {}, [&](Bytes other) { return std::abs((other - level).value); });
         std::vector<std::optional<Bytes>> options{level, std::max(level / 2, Bytes(1)), level * 2};
         options.insert(options.end(), swept.begin(), swept.end());
@@ -241,7 +240,7 @@ private:
     Catalogue m_catalogue;
     TuneResult m_result; // Its score is that of m_choices.
     Choices m_choices;
-    std::map<PlanKey, Score> m_scores;
+    std::set<PlanKey> m_tried;
     std::size_t m_limit = 0;
 };
 
@@ -270,6 +269,19 @@ std::string TuneResult::headline() const
     const bool isNearTie = standingOf(best.score, objective).keepsUpWith(standingOf(score, objective));
     return fmt::format("Tuned {}: {} the winner {}, {}.{}", setting, gainText(score, best.score, objective),
                        pairText(best.knobs), effort, isNearTie ? " That is a near-tie." : "");
+}
+
+SweepResult startForTuning(const Subject& module, const SweepResult& swept, Executor& executor,
+                           const std::stop_token& stop)
+{
+    const CellId winner = winnerOf(swept);
+    if (!winner.valid() || !swept.cells[winner]->overview->isByParts())
+        return swept;
+    const Knobs knobs = swept.cells[winner]->knobs;
+    SweepResult whole(Grid::ofKnobs({knobs.level}, {knobs.threshold}), swept.goal);
+    sweep(module, whole, executor, {}, stop);
+    throwIfStopped(stop);
+    return whole;
 }
 
 std::optional<TuneResult> tune(const Study& study, const SweepResult& swept, const TuneSettings& settings,

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/explore/sweep/study.h"
-#include "core/explore/threads/executor.h"
+#include "core/explore/sweep/sweep.h"
 
 namespace pga {
 
@@ -41,6 +40,11 @@ struct TuneResult {
 
 /// Gets the number of evaluations so far, on the thread that called `tune`.
 using TuneProgress = std::function<void(std::size_t)>;
+
+/// `swept` itself if that is of the module. A winner that was found by parts is scored again whole, since a search
+/// starts from its score. Throws Stopped.
+SweepResult startForTuning(const Subject& module, const SweepResult& swept, Executor& executor,
+                           const std::stop_token& stop = {});
 
 /// Searches finer knobs and skip lists, from the winner of `swept` and for its objective. The result does not depend
 /// on the executor. Gives nothing if `swept` has no winner, and throws Stopped after a stop.

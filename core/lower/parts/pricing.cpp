@@ -48,8 +48,8 @@ const PiecePrice& Pricer::of(const Piece& piece)
                                  .time = static_cast<double>(estimate.time.value),
                                  .baselineTime = static_cast<double>(estimate.baselineTime.value),
                                  .overhead = overheadOf(piece),
-                                 .crowding = 2 * static_cast<double>(estimate.crowdedBytes.value)
-                                     / static_cast<double>(hbmRateOf(m_target).value)};
+                                 .crowding =
+                                     2 * static_cast<double>(estimate.crowdedBytes.value) / hbmRateOf(m_target)};
 }
 
 PiecePrice Pricer::of(const std::vector<Piece>& pieces)
@@ -82,7 +82,7 @@ double Pricer::overheadOf(const Piece& piece) const
         crossing += output.name.empty() ? static_cast<double>(bytesOf(piece.graph[output.node].shape).value) : 0;
     // A part may read only a slice of what it is handed.
     crossing = std::min(crossing, static_cast<double>(touchedBytesOf(piece.graph).value));
-    return static_cast<double>(startAndEnd.value) + crossing / static_cast<double>(hbmRateOf(m_target).value);
+    return static_cast<double>(startAndEnd.value) + crossing / hbmRateOf(m_target);
 }
 
 } // namespace pga::parting

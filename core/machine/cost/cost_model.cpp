@@ -294,8 +294,9 @@ LaneCost transferCost(Bytes bytes, Bytes run, std::int64_t partitions, const Tar
     const std::int64_t onBusiestEngine = ceilDiv(bytes.value, used) * std::min(used, partitionsPerDmaEngine(target));
     const std::int64_t packets = ceilDiv(onBusiestEngine, std::max<std::int64_t>(run.value, 1));
     const std::int64_t padded = std::max(onBusiestEngine, packets * target.dmaShortestRun.value);
-    const Cycles sustained(ceilDiv(padded, target.dmaEngineRate.value));
-    const Cycles byPackets = Cycles(scaled(onBusiestEngine, 100, target.dmaEngineRate.value * target.dmaPacketSpeed))
+    const std::int64_t perMicrosecond = target.dmaEngineRate.value;
+    const Cycles sustained(padded / perMicrosecond * 1000 + ceilDiv(padded % perMicrosecond * 1000, perMicrosecond));
+    const Cycles byPackets = Cycles(scaled(onBusiestEngine, 100'000, perMicrosecond * target.dmaPacketSpeed))
         + target.dmaPacketGap * packets;
     return {.lane = Lane::Dma,
             .partitions = static_cast<std::uint8_t>(used),

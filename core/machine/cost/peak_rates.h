@@ -7,15 +7,15 @@ namespace pga {
 
 // What the hardware could do at best. Rooflines and bounds are made of these.
 
-/// Per cycle, with all DMA engines at work.
-inline Bytes hbmRateOf(const Target& target)
+/// Bytes per cycle, which is GB/s, with all DMA engines at work.
+inline double hbmRateOf(const Target& target)
 {
-    return target.dmaEngineRate * target.dmaEngines;
+    return ratio(target.dmaEngineRate * target.dmaEngines, Bytes(1000));
 }
 
 inline Cycles timeToMove(Bytes bytes, const Target& target)
 {
-    return Cycles(bytes.value / hbmRateOf(target).value);
+    return Cycles(scaled(bytes.value, 1000, target.dmaEngineRate.value * target.dmaEngines));
 }
 
 /// What one multiply-accumulate takes of the Tensor engine, in halves of one in bfloat16.

@@ -19,6 +19,7 @@ constexpr std::int64_t formatVersion = 1;
 
 constexpr auto builtinTexts = std::to_array<std::string_view>({
 #include "builtin_targets.inc"
+#include "core/machine/target/constants.h"
 });
 
 /// Reads constants by name, and notices those that nobody asked for.
@@ -31,8 +32,7 @@ public:
     {
     }
 
-    /// The upper bound keeps every product in the profiler inside 64 bits.
-    std::int64_t get(std::string_view key, std::int64_t least = 1, std::int64_t most = 1'000'000)
+    std::int64_t get(std::string_view key, std::int64_t least, std::int64_t most)
     {
         const bool isStated = m_object[key].exists();
         const JsonValue entry = isStated ? m_object[key] : m_defaults["constants"][key];
@@ -74,53 +74,14 @@ private:
 
 void readConstants(Constants& constants, Target& target)
 {
-    constexpr std::int64_t slowestClock = 100;
-    constexpr std::int64_t largestFactor = 64;
-    target.sbufBytes = Bytes(constants.get("sbuf_usable", 8, 1 << 30));
-    target.psumBanks = constants.get("psum_banks", 1, 1024);
-    target.psumBankBytes = Bytes(constants.get("psum_bank"));
-    target.tensorClock = {constants.get("tensor_clock", slowestClock)};
-    target.scalarClock = {constants.get("scalar_clock", slowestClock)};
-    target.vectorClock = {constants.get("vector_clock", slowestClock)};
-    target.gpSimdClock = {constants.get("gpsimd_clock", slowestClock)};
-    target.shortestInstruction = Ticks(constants.get("shortest_instruction"));
-    target.tensorEfficiency = constants.get("tensor_efficiency", 1, 100);
-    target.stationaryLoad = Cycles(constants.get("stationary_load", 0));
-    target.matmulFloat32Factor = constants.get("matmul_float32_factor", 1, largestFactor);
-    target.transposeFloat32Factor = constants.get("transpose_float32_factor", 1, largestFactor);
-    target.matmulFloat8Rows = constants.get("matmul_float8_rows", 1, 2);
-    target.tensorColdPace = constants.get("tensor_cold_pace", 1, 100);
-    target.tensorWindow = Cycles(constants.get("tensor_window"));
-    target.matmulLatency = Cycles(constants.get("matmul_latency", 0));
-    target.handover = Cycles(constants.get("handover", 0));
-    target.scalarLatency = Ticks(constants.get("scalar_latency", 0));
-    target.vectorLatency = Ticks(constants.get("vector_latency", 0));
-    target.scalarStartup = Ticks(constants.get("scalar_startup", 0));
-    target.vectorStartup = Ticks(constants.get("vector_startup", 0));
-    target.activationStartup = Ticks(constants.get("activation_startup", 0));
-    target.activationStartupFromPsum = Ticks(constants.get("activation_startup_from_psum", 0));
-    target.tensorScalarStartup = Ticks(constants.get("tensor_scalar_startup", 0));
-    target.gpSimdStartup = Ticks(constants.get("gpsimd_startup", 0));
-    target.reciprocalCost = Ticks(constants.get("reciprocal_cost", 1, largestFactor));
-    target.vectorHalfSpeedup = constants.get("vector_half_speedup", 1, largestFactor);
-    target.vectorFloat32Speedup = constants.get("vector_float32_speedup", 1, largestFactor);
-    target.scalarHalfSpeedup = constants.get("scalar_half_speedup", 1, largestFactor);
-    target.enginesSharePorts = constants.get("engines_share_ports", 0, 1) != 0;
-    target.dmaEngines = constants.get("dma_engines", 1, 128);
-    target.dmaEngineRate = Bytes(constants.get("dma_engine_rate"));
-    target.dmaTrigger = Cycles(constants.get("dma_trigger"));
-    target.dmaTriggerOnGpSimd = Cycles(constants.get("dma_trigger_on_gpsimd"));
-    target.dmaLatency =
-        Cycles(constants.get("dma_latency", std::max(target.dmaTrigger, target.dmaTriggerOnGpSimd).value));
-    target.dmaCompletion = Cycles(constants.get("dma_completion", 0));
-    target.dmaPacketSpeed = constants.get("dma_packet_speed", 100, 1000);
-    target.dmaPacketGap = Cycles(constants.get("dma_packet_gap", 0, 1000));
-    target.dmaShortestRun = Bytes(constants.get("dma_shortest_run", 1, 4096));
-    target.dmaTransposeFromHbm = constants.get("dma_transpose_from_hbm", 1, 100);
-    target.dmaTransposeOnChip = constants.get("dma_transpose_on_chip", 1, 100);
-    target.launch = Cycles(constants.get("launch", 0, 1'000'000'000));
-    target.cores = constants.get("cores", 1, 1024);
-    target.hbmBytes = Bytes(constants.get("hbm_capacity", 1, 1 << 30) << 20);
+    for (const Constant& constant : targetConstants()) {
+        // A transfer's latency includes its trigger.
+        const std::int64_t least = constant.key == "dma_latency"
+            ? std::max(target.dmaTrigger, target.dmaTriggerOnGpSimd).value
+            : constant.least;
+        if (constant.isInFiles())
+            constant.access.write(target, static_cast<double>(constants.get(constant.key, least, constant.most)));
+    }
     constants.refuseOthers();
 }
 
@@ -215,6 +176,11 @@ Target loadTarget(const std::string& nameOrPath)
     }
 }
 
+bool namesBuiltinTarget(std::string_view name)
+{
+    return builtinTarget(name) || looselyNamedTarget(name);
+}
+
 Target targetForArch(std::string_view arch)
 {
     if (std::optional<Target> target = builtinTarget(arch.empty() ? "trn1" : arch))
@@ -222,6 +188,12 @@ Target targetForArch(std::string_view arch)
     throw Error(ErrorKind::Unsupported, "arch",
                 "there is no target for '" + std::string(arch) + "'; with --target choose a target file or one of "
                     + listOfBuiltins());
+}
+
+std::string unitOfConstant(std::string_view key)
+{
+    static const JsonDocument first{std::string(builtinTexts.front())};
+    return std::string(first.root()["constants"][key]["unit"].string().value_or(constantWithKey(key)->ownUnit));
 }
 
 bool isBuiltin(const Target& target)

@@ -66,7 +66,7 @@ struct Target {
     bool enginesSharePorts = false;
 
     std::int64_t dmaEngines = 1;
-    Bytes dmaEngineRate; ///< Per cycle.
+    Bytes dmaEngineRate; ///< Per microsecond, so that half of a rate is exact.
     Cycles dmaTrigger; ///< The least time between the starts of two transfers.
     Cycles dmaTriggerOnGpSimd; ///< The same for a transfer that is assigned to GpSimd.
     Cycles dmaLatency; ///< From the start of a trigger until its transfer can start.
@@ -99,8 +99,14 @@ std::vector<std::string> builtinTargetNames();
 /// people write it: "TRN2", "Trainium 2", or the instance type "trn2.48xlarge". Throws Error.
 Target loadTarget(const std::string& nameOrPath);
 
+/// Whether it is one of the names above, and so need not be a file.
+bool namesBuiltinTarget(std::string_view name);
+
 /// The target for a module's `arch`: trn1 if that is empty. Throws Error (Unsupported) for an unknown one.
 Target targetForArch(std::string_view arch);
+
+/// "MHz". There must be such a constant.
+std::string unitOfConstant(std::string_view key);
 
 /// Whether it is, or is a true copy of, one that is built in.
 bool isBuiltin(const Target& target);

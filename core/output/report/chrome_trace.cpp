@@ -1,7 +1,7 @@
 #include "core/output/report/chrome_trace.h"
 
 #include "core/base/support/json_writer.h"
-#include "core/explore/sweep/settings_text.h"
+#include "core/explore/settings/settings_text.h"
 #include "core/output/report/json_report.h"
 
 namespace pga {

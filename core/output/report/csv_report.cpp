@@ -2,7 +2,8 @@
 
 #include "core/base/support/printable.h"
 #include "core/explore/record/measures.h"
-#include "core/explore/sweep/settings_text.h"
+#include "core/explore/settings/settings_text.h"
+#include "core/explore/sweep/summary.h"
 
 #include <fmt/format.h>
 
@@ -27,9 +28,31 @@ std::string csvWarnings(const std::vector<std::string>& warnings)
     return csvText(fmt::to_string(fmt::join(warnings, " | ")));
 }
 
+std::string axisHeadings(const Grid& grid)
+{
+    std::string headings;
+    for (const Axis* axis : grid.axes()) {
+        // The knobs and the target have their columns already.
+        if (axis->stage != Stage::Plan)
+            headings += ',' + (axis->name == "target" ? "target_value" : csvText(axis->name));
+    }
+    return headings;
+}
+
+std::string axisFields(const Grid& grid, CellId cell)
+{
+    std::string fields;
+    for (const Axis* axis : grid.axes()) {
+        const std::string value = cell.valid() ? axis->labelAt(grid.indexOn(*axis, cell)) : "";
+        if (axis->stage != Stage::Plan)
+            fields += ',' + (value.find_first_not_of("0123456789.") == std::string::npos ? value : csvText(value));
+    }
+    return fields;
+}
+
 std::string gridCsv(const SweepResult& result, std::string_view moduleName, const Overview& overview)
 {
-    const Premises premises = overview.premises.of(result);
+    const Premises premises = premisesWithCellsOf(overview, result);
     const std::string loading = csvText(flagsOf({.load = premises.settings.load}));
     const std::string lastFields = csvText(flagsOf(premises.settings)) + "," + csvWarnings(premises.warnings);
     // Sheets count columns, so a new measure goes after those that are released.
@@ -42,29 +65,31 @@ std::string gridCsv(const SweepResult& result, std::string_view moduleName, cons
         return fields;
     };
     const auto keyOf = [](const Measure& measure) { return std::string(measure.key); };
-    std::string csv =
-        "module,target,role,level,threshold," + fieldsOf(keyOf, "reason,loading") + "settings,warnings\r\n";
+    std::string csv = "module,target,role,level,threshold," + fieldsOf(keyOf, "reason,loading") + "settings,warnings"
+        + axisHeadings(result.grid) + "\r\n";
 
-    const auto addRow = [&](std::string_view role, const Cell& cell, Measure::Part last) {
+    const auto addRow = [&](std::string_view role, const Cell& cell, Measure::Part last, CellId id) {
         const bool hasKnobs = last == Measure::Part::Cell;
-        csv += fmt::format("{},{},{},", csvText(moduleName), csvText(overview.targetName()), role);
+        csv += fmt::format("{},{},{},", csvText(moduleName),
+                           csvText((cell.overview ? *cell.overview : overview).targetName()), role);
         csv += hasKnobs ? fmt::format("{},{},", cell.knobs.level.value, cell.knobs.threshold.factor()) : ",,";
         const auto textOf = [&](const Measure& measure) {
             return measure.source.part <= last ? measure.textIn(cell) : "";
         };
-        csv += fieldsOf(textOf, csvText(cell.score.reason) + "," + loading) + lastFields + "\r\n";
+        csv += fieldsOf(textOf, csvText(cell.score.reason) + "," + loading) + lastFields + axisFields(result.grid, id)
+            + "\r\n";
     };
-    const auto addCell = [&](std::string_view role, const std::optional<Cell>& cell) {
+    const auto addCell = [&](std::string_view role, const std::optional<Cell>& cell, CellId id) {
         if (cell)
-            addRow(role, *cell, Measure::Part::Cell);
+            addRow(role, *cell, Measure::Part::Cell, id);
     };
     if (result.baseline)
-        addRow("baseline", {.score = *result.baseline}, Measure::Part::Score);
-    addCell("stock", result.stock);
+        addRow("baseline", {.score = *result.baseline}, Measure::Part::Score, {});
+    addCell("stock", result.stock, result.stockId);
     if (const CellId winner = winnerOf(result); winner.valid())
-        addCell("best", result.cells[winner]);
-    for (const std::optional<Cell>& cell : result.cells)
-        addCell("cell", cell);
+        addCell("best", result.cells[winner], winner);
+    for (const CellId id : result.grid.cells())
+        addCell("cell", result.cells[id], id);
     return csv;
 }
 

@@ -33,7 +33,8 @@ std::string scoreTable(const RecordDiff& diff, Tolerance tolerance)
             row.push_back(score->feasible() ? fmt::format("{:.3f}", score->memeff()) : "-1");
         row.emplace_back(change.exceeds(tolerance) ? "beyond tolerance" : "");
     };
-    add(diff.winner);
+    if (diff.hasWinners)
+        add(diff.winner);
     add(diff.stock);
     add(diff.baseline);
     std::size_t unchanged = 0;
@@ -62,7 +63,7 @@ std::string tensorTable(std::string_view title, const std::vector<CutChange>& ch
     Rows rows;
     for (std::size_t index = 0; index < std::min(changes.size(), maxListedTensors); ++index) {
         const CutChange& change = changes[index];
-        std::string cells = withCells ? "in " + pairText(change.firstCell) : "";
+        std::string cells = withCells ? "in " + change.firstLabel : "";
         if (change.cellCount > 1)
             cells += fmt::format(" and {} more", change.cellCount - 1);
         rows.push_back({"", change.name, cutText(change.before), "->", cutText(change.after), cells});
@@ -208,8 +209,9 @@ void writeDiffMembers(JsonWriter& json, const RecordDiff& diff, Tolerance tolera
     writeApproximation(json, diff.statsAfter, diff.winner.after, "approximated_in_b");
     json.key("cells").beginArray();
     for (const CellId id : diff.grid.cells()) {
-        const Knobs knobs = diff.grid.knobsOf(id);
-        writeKnobMembers(json.beginObject(), knobs);
+        writeKnobMembers(json.beginObject(), diff.knobs[id]);
+        if (!diff.grid.isOfKnobs())
+            writePointMember(json, diff.grid.pointOf(id));
         writeChangeMembers(json, diff.cells[id], tolerance);
         json.endObject();
     }

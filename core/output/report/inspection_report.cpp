@@ -68,8 +68,8 @@ void writeOutcome(JsonWriter& json, const TensorOutcome& outcome)
 
 void writeRunMembers(JsonWriter& json, const Inspection& inspection)
 {
-    if (inspection.knobs)
-        writeCellMembers(json, {.knobs = *inspection.knobs, .score = inspection.score});
+    if (const Knobs* knobs = inspection.knobs())
+        writeCellMembers(json, {.knobs = *knobs, .score = inspection.score});
     else
         writeScoreMembers(json, inspection.score);
     writeApproximation(json, inspection.study.stats(), inspection.score);

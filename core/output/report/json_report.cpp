@@ -2,7 +2,7 @@
 
 #include "core/base/support/printable.h"
 #include "core/explore/record/measures.h"
-#include "core/explore/sweep/settings_text.h"
+#include "core/explore/settings/settings_text.h"
 #include "core/output/report/approximation_report.h"
 #include "core/output/report/parts_report.h"
 
@@ -27,22 +27,41 @@ void writeMeasures(JsonWriter& json, const Cell& cell, Measure::Part last)
         json.member("reason", cell.score.reason);
 }
 
+void writeModuleMember(JsonWriter& json, const ModuleStats& stats)
+{
+    json.key("module").beginObject().member("instructions", stats.instructions).member("tensors", stats.tensors);
+    json.member("macs", stats.macs).member("io_bytes", stats.ioBytes).endObject();
+}
+
+void writeBoundMembers(JsonWriter& json, const Overview& overview)
+{
+    if (const std::optional<LowerBound>& bound = overview.lowerBound)
+        json.key("lower_bound")
+            .beginObject()
+            .member("cycles", bound->cycles())
+            .member("limit", bound->limit())
+            .endObject();
+    if (const std::optional<Roofline>& roofline = overview.roofline) {
+        json.key("roofline").beginObject().member("cycles", roofline->cycles());
+        json.member("limit", roofline->limit()).endObject();
+    }
+}
+
 void writeOutcomeMembers(JsonWriter& json, const Overview& overview, const SweepResult& result)
 {
-    json.member("objective", objectiveNames[result.objective]);
+    json.member("objective", objectiveNames[result.goal.ranksBy()]);
+    writeAxesMember(json, result.grid);
     writeScore(json.key("baseline"), result.baseline);
     writeCell(json.key("stock"), result.stock);
     json.key("cells").beginArray();
-    for (const std::optional<Cell>& cell : result.cells)
-        writeCell(json, cell);
-    const CellId winner = winnerOf(result);
-    writeCell(json.endArray().key("best"), winner.valid() ? result.cells[winner] : std::nullopt);
-
+    for (const CellId id : result.grid.cells())
+        writeGridCell(json, result, id);
+    writeGridCell(json.endArray().key("best"), result, winnerOf(result));
     writeAdviceMember(json, adviceOf(result));
     writeIndices(json.key("near_ties"), nearTiesOf(result));
     writeIndices(json.key("pareto_front"), paretoFrontOf(result));
 
-    writeApproximation(json, overview.stats, winningScoreOf(result));
+    writeApproximation(json, leadingOverviewOf(result, overview).stats, winningScoreOf(result));
     writeSummaryMembers(json, summarize(result, overview));
 }
 
@@ -76,20 +95,9 @@ void writeCellMembers(JsonWriter& json, const Cell& cell)
 
 void writeOverviewMembers(JsonWriter& json, const Overview& overview)
 {
-    const ModuleStats& stats = overview.stats;
-    json.key("module").beginObject().member("instructions", stats.instructions).member("tensors", stats.tensors);
-    json.member("macs", stats.macs).member("io_bytes", stats.ioBytes).endObject();
+    writeModuleMember(json, overview.stats);
     json.member("target", overview.targetName()).member("loading", loadingTextOf(overview.premises.settings.load));
-    if (const std::optional<LowerBound>& bound = overview.lowerBound)
-        json.key("lower_bound")
-            .beginObject()
-            .member("cycles", bound->cycles())
-            .member("limit", bound->limit())
-            .endObject();
-    if (const std::optional<Roofline>& roofline = overview.roofline) {
-        json.key("roofline").beginObject().member("cycles", roofline->cycles());
-        json.member("limit", roofline->limit()).endObject();
-    }
+    writeBoundMembers(json, overview);
 }
 
 void writeDistance(JsonWriter& json, const Overview& overview, const Score& score)
@@ -104,10 +112,10 @@ void writeSweepMembers(JsonWriter& json, const Overview& overview, const SweepRe
 {
     writeOverviewMembers(json, overview);
     writeOutcomeMembers(json, overview, result);
-    writePartsMember(json, overview, winningScoreOf(result));
+    writePartsMember(json, leadingOverviewOf(result, overview), winningScoreOf(result));
     const auto writeFor = [&](const std::optional<Cell>& cell) {
         if (cell)
-            writeDistance(json, overview, cell->score);
+            writeDistance(json, cell->overview ? *cell->overview : overview, cell->score);
         else
             json.null();
     };
@@ -140,6 +148,23 @@ void writeCell(JsonWriter& json, const std::optional<Cell>& cell)
         return;
     }
     writeCellMembers(json.beginObject(), *cell);
+    json.endObject();
+}
+
+void writeGridCell(JsonWriter& json, const SweepResult& result, CellId id)
+{
+    if (!id.valid() || !result.cells[id]) {
+        json.null();
+        return;
+    }
+    const Cell& cell = *result.cells[id];
+    writeCellMembers(json.beginObject(), cell);
+    if (!result.grid.isOfKnobs())
+        writePointMember(json, result.grid.pointOf(id));
+    if (result.grid.changesModule() && cell.overview) {
+        writeModuleMember(json, cell.overview->stats);
+        writeBoundMembers(json.member("by_parts", cell.overview->isByParts()), *cell.overview);
+    }
     json.endObject();
 }
 

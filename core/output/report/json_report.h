@@ -23,6 +23,8 @@ void writeSweepMembers(JsonWriter& json, const Overview& overview, const SweepRe
 /// These write one whole value: an object, or null.
 void writeScore(JsonWriter& json, const std::optional<Score>& score);
 void writeCell(JsonWriter& json, const std::optional<Cell>& cell);
+/// Off the knobs' grid it has its "settings", and if the cells' modules differ, its own "module" and bounds.
+void writeGridCell(JsonWriter& json, const SweepResult& result, CellId id);
 /// A number, or null. See distanceFromBound.
 void writeDistance(JsonWriter& json, const Overview& overview, const Score& score);
 

@@ -5,25 +5,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace pga {
-
-std::optional<double> shareOf(PartId part, const Score& score)
-{
-    if (!score.feasible() || score.cycles < Cycles())
-        return std::nullopt;
-    return ratio(score.cyclesOfPart(part.value), std::max(score.cycles, Cycles(1)));
-}
-
-std::vector<PartId> costliestParts(const Overview& overview, const Score& score)
-{
-    std::vector<PartId> order;
-    for (const PartId id : overview.parts.ids())
-        order.push_back(id);
-    std::ranges::stable_sort(order, std::greater(), [&](PartId id) { return shareOf(id, score); });
-    return order;
-}
 
 void writePartsMember(JsonWriter& json, const Overview& overview, const Score& score)
 {

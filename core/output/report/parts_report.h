@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/support/json_writer.h"
-#include "core/explore/sweep/overview.h"
+#include "core/explore/evaluate/overview.h"
 #include "core/passes/profile/score.h"
 
 namespace pga {
@@ -12,9 +12,5 @@ namespace pga {
 void writePartsMember(JsonWriter& json, const Overview& overview, const Score& score);
 /// A table with the costliest first, after an empty line.
 std::string partsText(const Overview& overview, const Score& score);
-
-/// From 0 to 1. Nothing if the score is infeasible.
-std::optional<double> shareOf(PartId part, const Score& score);
-std::vector<PartId> costliestParts(const Overview& overview, const Score& score);
 
 } // namespace pga

@@ -13,22 +13,23 @@ namespace pga {
 std::string sensitivityText(const Sensitivity& sensitivity, const SweepResult& result)
 {
     // Of the cells that share a plan, this one takes the wins.
-    std::map<PlanKey, const Cell*> leaders;
-    for (const std::optional<Cell>& cell : result.cells) {
-        const Cell*& leader = leaders[cell->plan];
-        if (cell->score.feasible() && (!leader || isBetter(*cell, *leader, result.objective)))
-            leader = &*cell;
+    std::map<PlanKey, CellId> leaders;
+    for (const CellId id : result.grid.cells()) {
+        const Cell& cell = *result.cells[id];
+        CellId& leader = leaders[cell.plan];
+        if (cell.score.feasible() && (!leader.valid() || isBetter(cell, *result.cells[leader], result.goal)))
+            leader = id;
     }
 
     std::vector<std::vector<std::string>> rows{{"cell", "min cycles", "median", "max", "spread", "wins", ""}};
     for (const CellId id : result.grid.cells()) {
         const Cell& cell = *result.cells[id];
         const Spread& spread = sensitivity.cells[id];
-        const Cell* leader = leaders[cell.plan];
-        std::string remark = leader ? "" : "infeasible";
-        if (leader && leader != &cell)
-            remark = "same plan as " + pairText(leader->knobs);
-        rows.push_back({pairText(cell.knobs), std::to_string(spread.least.value), std::to_string(spread.median.value),
+        const CellId leader = result.grid.changesModule() ? id : leaders[cell.plan];
+        std::string remark = cell.score.feasible() ? "" : "infeasible";
+        if (leader.valid() && leader != id)
+            remark = "same plan as " + result.labelOf(leader);
+        rows.push_back({result.labelOf(id), std::to_string(spread.least.value), std::to_string(spread.median.value),
                         std::to_string(spread.most.value), fmt::format("{:.2f}%", spread.width() * 100),
                         std::to_string(spread.wins), remark});
     }
@@ -38,7 +39,7 @@ std::string sensitivityText(const Sensitivity& sensitivity, const SweepResult& r
 
 void writeSensitivity(JsonWriter& json, const Sensitivity& sensitivity, const SweepResult& result)
 {
-    writeSensitivityMembers(json.beginObject(), sensitivity, result.grid);
+    writeSensitivityMembers(json.beginObject(), sensitivity, result);
     json.key("notes").beginArray();
     for (const std::string& note : sensitivityNotes(sensitivity, result))
         json.value(note);

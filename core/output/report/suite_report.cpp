@@ -1,10 +1,11 @@
 #include "core/output/report/suite_report.h"
 
 #include "core/base/support/printable.h"
+#include "core/explore/evaluate/combination.h"
 #include "core/explore/record/measures.h"
+#include "core/explore/settings/settings_text.h"
 #include "core/explore/suite/suite_summary.h"
-#include "core/explore/sweep/combination.h"
-#include "core/explore/sweep/settings_text.h"
+#include "core/explore/sweep/scenario.h"
 #include "core/output/report/csv_report.h"
 #include "core/output/report/json_report.h"
 #include "core/output/report/text_report.h"
@@ -16,19 +17,25 @@ namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
 
-void writeSuiteCell(JsonWriter& json, const SuiteCell& cell)
+void writeSuiteCell(JsonWriter& json, const Grid& grid, const SuiteCells& cells, CellId id)
 {
+    const SuiteCell& cell = cells[id];
     writeKnobMembers(json.beginObject(), cell.knobs);
+    if (!grid.isOfKnobs())
+        writePointMember(json, grid.pointOf(id));
     json.member("geometric_mean", cell.geometricMean).member("worst", cell.worst);
-    json.member("worst_module", cell.worstModule).endObject();
+    json.member("worst_module", cell.worstModule).member("throughput", cell.throughput).endObject();
 }
 
 void writeSuiteModule(JsonWriter& json, const SuiteResult& result, const SuiteModule& module, CellId shared)
 {
     json.beginObject().member("name", result.nameOf(module));
     const ModuleOutcome* outcome = module.outcome.get();
-    writeCell(json.key("best"), outcome ? outcome->best : std::nullopt);
-    if (outcome) {
+    json.key("best");
+    if (outcome == nullptr) {
+        json.null();
+    } else {
+        writeGridCell(json, outcome->result, outcome->bestId);
         json.member("target", outcome->premises.settings.target).member("by_parts", outcome->isByParts());
         json.member("stock_cycles", outcome->stock());
         json.member("shared_cycles", shared.valid() ? std::optional(outcome->cyclesIn(shared)) : std::nullopt);
@@ -41,20 +48,10 @@ void writeSuiteModule(JsonWriter& json, const SuiteResult& result, const SuiteMo
     json.member("warnings", module.warnings).endObject();
 }
 
-/// Levels go down and thresholds across, as grid order has them.
-std::string mapText(std::string_view title, const Grid& grid, const SuiteCells& cells, double SuiteCell::* figure)
+std::string suiteMapText(std::string_view title, const Grid& grid, const SuiteCells& cells, double SuiteCell::* figure)
 {
-    Rows rows{{"level \\ threshold"}};
-    for (const Threshold threshold : grid.thresholds)
-        rows[0].push_back(fmt::format("{:.2f} ", threshold.factor()));
-    const CellId best = bestOf(cells);
-    for (const CellId id : cells.ids()) {
-        if (grid.thresholdIndexOf(id) == 0)
-            rows.push_back({std::to_string(cells[id].knobs.level.value)});
-        rows.back().push_back((cells[id].feasible() ? fmt::format("{:.3f}", cells[id].*figure) : "-1")
-                              + (id == best ? "*" : " "));
-    }
-    return fmt::format("{}\n{}\n", title, tableText(rows, std::string(rows[0].size(), 'r')));
+    return mapText(title, grid, bestOf(cells),
+                   [&](CellId id) { return cells[id].feasible() ? fmt::format("{:.3f}", cells[id].*figure) : "-1"; });
 }
 
 std::string noteOn(const ModuleOutcome& outcome)
@@ -77,12 +74,12 @@ std::string moduleTable(const SuiteResult& result, CellId shared)
         std::vector<std::string>& row =
             rows.emplace_back(std::vector{result.nameOf(module), outcome.premises.settings.target});
         if (!outcome.best) {
-            row.emplace_back("none");
+            row.insert(row.end(), {"none", fmt::format("{:.1f}", outcome.result.stock->score.timeUs())});
             continue;
         }
         const std::optional<double> cost = module.overOwnBest(shared);
         row.insert(row.end(),
-                   {pairText(outcome.best->knobs), fmt::format("{:.1f}", outcome.best->score.timeUs()),
+                   {outcome.result.labelOf(outcome.bestId), fmt::format("{:.1f}", outcome.best->score.timeUs()),
                     percentOverText(cyclesRatio(outcome.best->score.cycles, outcome.stock())),
                     cost ? percentOverText(*cost) : "", noteOn(outcome)});
     }
@@ -101,12 +98,13 @@ std::string moduleCsvRow(const SuiteResult& result, const SuiteModule& module, C
                               best.score.cycles.value, best.score.timeUs(), outcome->stock().value,
                               cost ? fmt::to_string(*cost) : "");
     }
-    return fmt::format("module,{},{},{},{},{},{},{},{}\r\n", csvText(result.nameOf(module)),
+    return fmt::format("module,{},{},{},{},{},{},{},{},{}\r\n", csvText(result.nameOf(module)),
                        csvText(outcome ? outcome->premises.settings.target : ""), figures,
                        outcome ? fmt::to_string(outcome->isByParts()) : "",
                        csvText(module.isDone() ? module.failure : "not swept"),
                        outcome && outcome->best ? measureWithKey("fits_hbm").textIn(*outcome->best) : "",
-                       csvText(outcome ? flagsOf(outcome->premises.settings) : ""), csvWarnings(module.warnings));
+                       csvText(outcome ? flagsOf(outcome->premises.settings) : ""), csvWarnings(module.warnings),
+                       axisFields(result.grid(), outcome ? outcome->bestId : CellId()));
 }
 
 } // namespace
@@ -118,12 +116,13 @@ void writeSuiteMembers(JsonWriter& json, const SuiteResult& result)
     json.key("modules").beginArray();
     for (const SuiteModule& module : result.modules)
         writeSuiteModule(json, result, module, best);
-    json.endArray().key("cells").beginArray();
-    for (const SuiteCell& cell : cells)
-        writeSuiteCell(json, cell);
+    writeAxesMember(json.endArray(), result.grid());
+    json.key("cells").beginArray();
+    for (const CellId id : cells.ids())
+        writeSuiteCell(json, result.grid(), cells, id);
     json.endArray().key("best");
     if (best.valid()) {
-        writeSuiteCell(json, cells[best]);
+        writeSuiteCell(json, result.grid(), cells, best);
         const SuiteCell baseline = baselineOf(result);
         json.key("baseline")
             .beginObject()
@@ -144,9 +143,12 @@ std::string suiteText(const SuiteResult& result)
     const Summary summary = summarize(result, cells);
     const std::string maps = cells.empty()
         ? ""
-        : mapText("Geometric mean of each module's cycles over its stock cell's (* is the best)", result.grid(), cells,
-                  &SuiteCell::geometricMean)
-            + mapText("Worst case", result.grid(), cells, &SuiteCell::worst);
+        : suiteMapText("Geometric mean of each module's cycles over its stock cell's (* is the best)", result.grid(),
+                       cells, &SuiteCell::geometricMean)
+            + suiteMapText("Worst case", result.grid(), cells, &SuiteCell::worst)
+            + (result.grid().isScenario() ? suiteMapText("Geometric mean of the throughputs, likewise", result.grid(),
+                                                         cells, &SuiteCell::throughput)
+                                          : "");
     return maps + moduleTable(result, bestOf(cells))
         + printable("The suite is swept " + settingsPhrase(result.settings)) + ".\n" + printable(summary.headline)
         + "\n" + notesText(summary.findings) + notesText(summary.caveats);
@@ -155,18 +157,21 @@ std::string suiteText(const SuiteResult& result)
 std::string suiteCsv(const SuiteResult& result)
 {
     std::string csv = "role,module,target,level,threshold,geometric_mean,worst,cycles,time_us,stock_cycles,over_own_"
-                      "best,by_parts,reason,fits_hbm,settings,warnings\r\n";
+                      "best,by_parts,reason,fits_hbm,settings,warnings,throughput"
+        + axisHeadings(result.grid()) + "\r\n";
     const SuiteCells cells = cellsOf(result);
     const CellId best = bestOf(cells);
-    const auto addCell = [&](std::string_view role, const SuiteCell& cell) {
-        csv += fmt::format("{},{},,{},{},{},{},,,,,,,{},{},{}\r\n", role, csvText(cell.worstModule),
+    const auto addCell = [&](std::string_view role, CellId id) {
+        const SuiteCell& cell = cells[id];
+        csv += fmt::format("{},{},,{},{},{},{},,,,,,,{},{},{},{}{}\r\n", role, csvText(cell.worstModule),
                            cell.knobs.level.value, cell.knobs.threshold.factor(), cell.geometricMean, cell.worst,
-                           cell.misfits == 0, csvText(flagsOf(result.settings)), csvWarnings(result.warnings));
+                           cell.misfits == 0, csvText(flagsOf(result.settings)), csvWarnings(result.warnings),
+                           cell.throughput, axisFields(result.grid(), id));
     };
     if (best.valid())
-        addCell("best", cells[best]);
-    for (const SuiteCell& cell : cells)
-        addCell("cell", cell);
+        addCell("best", best);
+    for (const CellId id : cells.ids())
+        addCell("cell", id);
     for (const SuiteModule& module : result.modules)
         csv += moduleCsvRow(result, module, best);
     return csv;

@@ -1,8 +1,10 @@
 #include "core/output/report/text_report.h"
 
 #include "core/base/support/printable.h"
+#include "core/explore/settings/settings_text.h"
+#include "core/explore/sweep/questions.h"
 #include "core/explore/sweep/rates.h"
-#include "core/explore/sweep/settings_text.h"
+#include "core/explore/sweep/scenario.h"
 #include "core/explore/sweep/summary.h"
 #include "core/output/report/parts_report.h"
 
@@ -10,6 +12,28 @@
 
 namespace pga {
 namespace {
+
+/// Latency and throughput. A map of the knobs has its lines alone.
+std::string mapsText(const SweepResult& result, const Overview& overview)
+{
+    const auto mapOf = [&](std::string_view title, const auto& textOf) {
+        return mapText(title, result.grid, winnerOf(result), [&](CellId id) {
+            const Score& score = result.cells[id]->score;
+            return score.feasible() ? (score.fitsHbm() ? "" : "!") + textOf(score) : "-1";
+        });
+    };
+    std::string key = winnerOf(result).valid() ? "* is the best. " : "";
+    if (std::ranges::any_of(result.cells, [](const auto& cell) { return !cell->score.fitsHbm(); }))
+        key += "! does not fit in HBM. ";
+    for (const Axis* axis : result.grid.axes()) {
+        if (const std::string own = ownValueText(*axis, result.grid, overview); !own.empty())
+            key += fmt::format("For {}, {}. ", axis->name, own);
+    }
+    return "\n" + mapOf("Latency of one core", [](const Score& score) { return durationText(score.latency()); })
+        + mapOf("Throughput of a chip, in items/s",
+                [](const Score& score) { return figureText(score.itemsPerSecond()); })
+        + (key.empty() ? key : key.substr(0, key.size() - 1) + '\n');
+}
 
 /// In characters: UTF-8's continuation bytes take no room.
 std::size_t widthOf(std::string_view text)
@@ -82,33 +106,54 @@ std::string notesText(const std::vector<std::string>& notes)
     return text;
 }
 
+std::string mapText(std::string_view title, const Grid& grid, CellId best,
+                    const std::function<std::string(CellId)>& textOf)
+{
+    std::vector<std::vector<std::string>> rows{{grid.rows.name + (grid.isCurve() ? "" : " \\ " + grid.columns.name)}};
+    for (std::size_t column = 0; column < grid.columnCount(); ++column)
+        rows[0].push_back(grid.isCurve() ? "" : grid.columns.labelAt(column) + ' ');
+    for (const CellId id : grid.cells()) {
+        if (grid.columnOf(id) == 0)
+            rows.push_back({grid.rows.labelAt(grid.rowOf(id))});
+        rows.back().push_back(textOf(id) + (id == best ? "*" : " "));
+    }
+    return fmt::format("{}\n{}\n", title, tableText(rows, std::string(rows[0].size(), 'r')));
+}
+
 std::string sweepText(const Subject& subject, const SweepResult& result)
 {
-    const Overview& overview = subject.overview;
     std::string text;
-    for (const std::optional<Cell>& cell : result.cells) {
-        if (cell)
-            text += logLine(*cell) + "\n";
-    }
+    for (const CellId id : result.grid.cells())
+        text += logLine(result, id) + "\n";
+    if (!result.grid.isOfKnobs())
+        text += mapsText(result, subject.overview);
+
+    const CellId winner = winnerOf(result);
+    const Overview& overview = leadingOverviewOf(result, subject.overview);
+    const Score leading = winningScoreOf(result);
     std::vector<std::pair<std::string, Score>> scores;
-    if (const CellId winner = winnerOf(result); winner.valid())
-        scores.emplace_back(labelOf(result.cells[winner]->knobs, "winner"), result.cells[winner]->score);
-    if (result.stock)
-        scores.emplace_back(labelOf(stockKnobs, "stock"), result.stock->score);
-    if (result.baseline)
-        scores.emplace_back("baseline", *result.baseline);
-    Summary summary = summarize(result, overview);
-    const std::string note =
-        rooflineNote(overview.roofline.value_or(Roofline()), overview.boundCycles(), winningScoreOf(result));
-    if (!note.empty())
+    if (winner.valid())
+        scores.emplace_back(result.labelOf(winner, "winner"), leading);
+    scores.emplace_back(result.stockId.valid() ? result.labelOf(result.stockId, "stock") : labelOf(stockKnobs, "stock"),
+                        result.stock->score);
+    scores.emplace_back("baseline", *result.baseline);
+
+    Summary summary = summarize(result, subject.overview);
+    const std::string note = rooflineNote(overview.roofline.value_or(Roofline()), overview.boundCycles(), leading);
+    if (winner.valid() && !note.empty())
         summary.findings.push_back(note);
-    if (const Score winner = winningScoreOf(result); winner.feasible())
-        summary.findings.push_back("The winner achieves " + Rates(overview.stats, subject.target(), winner).text()
+    if (winner.valid() && !result.grid.changesModule())
+        summary.findings.push_back("The winner achieves " + Rates(overview.stats, subject.target(), leading).text()
                                    + ".");
-    return fmt::format("{}\n{}{}\n\n{}{}\n{}{}", text, overviewText(overview), summary.headline,
-                       scoresText(scores, overview.lowerBound, overview.roofline),
-                       partsText(overview, winningScoreOf(result)), notesText(summary.findings),
-                       notesText(summary.caveats));
+    if (const std::optional<Question> next = questionAfterFlatMap(subject.overview, result)) {
+        summary.findings.push_back(fmt::format("This map is flat. For one that is not, try --rows {} --columns {}.",
+                                               next->grid->rows.name, next->grid->columns.name));
+    }
+    // A bound holds for one module, and the winner may have another than the stock cell.
+    const Overview bounds = winner.valid() && result.grid.changesModule() ? Overview() : subject.overview;
+    return fmt::format("{}\n{}{}\n\n{}{}\n{}{}", text, overviewText(subject.overview), summary.headline,
+                       scoresText(scores, bounds.lowerBound, bounds.roofline), partsText(overview, leading),
+                       notesText(summary.findings), notesText(summary.caveats));
 }
 
 } // namespace pga

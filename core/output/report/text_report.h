@@ -1,6 +1,9 @@
 #pragma once
 
-#include "core/explore/sweep/subject.h"
+#include "core/explore/evaluate/subject.h"
+#include "core/explore/sweep/sweep_result.h"
+
+#include <functional>
 
 namespace pga {
 
@@ -17,6 +20,10 @@ std::string scoresText(const std::vector<std::pair<std::string, Score>>& scores,
 
 /// Each note on a line of its own, after a dash.
 std::string notesText(const std::vector<std::string>& notes);
+
+/// A figure for each cell under a title. Rows go down and columns across, as grid order has them. `best` gets a star.
+std::string mapText(std::string_view title, const Grid& grid, CellId best,
+                    const std::function<std::string(CellId)>& textOf);
 
 /// The (PGA) lines in grid order, and then the summary.
 std::string sweepText(const Subject& subject, const SweepResult& result);

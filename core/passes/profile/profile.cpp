@@ -98,7 +98,8 @@ Score profile(const Analysis& analysis, const Target& target, const std::stop_to
                 .launchOverhead = target.launch,
                 .ioBytes = ioBytesOf(analysis),
                 .peakHbm = residentHbmOf(analysis.module),
-                .hbmCapacity = target.hbmOfACore()};
+                .hbmCapacity = target.hbmOfACore(),
+                .chipItems = target.cores};
     if (!score.feasible())
         return score;
 

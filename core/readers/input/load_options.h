@@ -31,17 +31,10 @@ struct LoadOptions {
     /// For settings that many modules share: a dimension, or a tensor to skip, that this one lacks is left out.
     bool dropsUnknownNames = false;
 
-    /// These options, with the casts and the parts of `other`. Those need nothing more from a graph's file.
-    LoadOptions withLoweringOf(const LoadOptions& other) const
-    {
-        LoadOptions options = *this;
-        options.floatType = other.floatType;
-        options.autoCast = other.autoCast;
-        options.parting = other.parting;
-        options.part = other.part;
-        options.mostSweptWhole = other.mostSweptWhole;
-        return options;
-    }
+    /// `--dim total=past+seq`: dimensions whose sizes are formulas of others.
+    std::map<std::string, std::string> followers{};
+    /// Whether a dimension is refused even by a format that has none, as that of an axis must be.
+    bool insistsOnDimensions = false;
 
     bool operator==(const LoadOptions&) const = default;
 };

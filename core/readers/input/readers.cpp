@@ -142,6 +142,9 @@ Reader::Content readExportedProgram(const Reading& reading)
                     [&](const ImportOptions& chosen) { return torch::importProgram(program, chosen, reading.stop); });
 }
 
+constexpr std::string_view jaxExport =
+    R"(jax.export.export(jax.jit(f))(jax.ShapeDtypeStruct(jax.export.symbolic_shape("{before}{name}, ...", like=x.shape), x.dtype)).mlir_module())";
+
 constexpr auto readerTable = std::to_array<Reader>({
     {.name = "BIR JSON",
      .filePatterns = "*.json *.json.gz",
@@ -155,21 +158,26 @@ constexpr auto readerTable = std::to_array<Reader>({
 
      .namesDimensions = true,
      .takesFunction = true,
+     .dynamicExport = jaxExport,
      .recognises = recognisesPasted<stablehlo::looksLikeText>,
      .read = readPasted<readStableHlo>},
     {.name = "HLO text",
      .filePatterns = "*.hlo *.txt *.hlo.gz *.txt.gz",
+     .dynamicExport = jaxExport,
      .recognises = recognisesPasted<hlo::looksLikeText>,
      .read = readPasted<readHlo<hlo::parseText>>},
     {.name = "binary HLO",
      .filePatterns = "*.pb *.pb.gz",
      .isBinary = true,
+     .dynamicExport = jaxExport,
      .recognises = hlo::looksLikeProto,
      .read = readHlo<hlo::parseProto>},
     {.name = "ONNX",
      .filePatterns = "*.onnx *.onnx.gz",
      .isBinary = true,
      .namesDimensions = true,
+     .dynamicExport =
+         R"(torch.onnx.export(model, (x,), "model.onnx", dynamo=True, dynamic_shapes=({{{axis}: torch.export.Dim("{name}")}},)))",
      .recognises = onnx::looksLikeModel,
      .read = readOnnx,
      .visitOtherFiles = visitExternalData},
@@ -177,6 +185,8 @@ constexpr auto readerTable = std::to_array<Reader>({
      .filePatterns = "*.pt2 *.pt2.gz",
      .isBinary = true,
      .namesDimensions = true,
+     .dynamicExport =
+         R"(torch.export.save(torch.export.export(model, (x,), dynamic_shapes=({{{axis}: torch.export.Dim("{name}")}},)), "model.pt2"))",
      .recognises =
          [](std::string_view start) { return torch::looksLikeArchive(start) || torch::looksLikeProgram(start); },
      .isModule = torch::looksLikeExport,

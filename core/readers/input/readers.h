@@ -35,6 +35,8 @@ struct Reader {
 
     bool namesDimensions = false; ///< Without that, only the trips of its loops can be bound.
     bool takesFunction = false;
+    /// A line of Python that exports a model with one axis open; see dynamicExportOf. Empty for tiles.
+    std::string_view dynamicExport{};
     /// From the first part of decoded content.
     bool (*recognises)(std::string_view start);
     /// A stricter test for a file that merely lies in a folder; null if the first one will do.

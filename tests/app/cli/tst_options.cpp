@@ -24,8 +24,8 @@ private slots:
         QTest::newRow("another name") << QStringList{"sweep", lstm, "--dim", "T=4,b=8"}
                                       << "'b'; those that there are: 'T'";
         QTest::newRow("another loop") << QStringList{"sweep", m_loop, "--dim", "m.trips=8"} << "'l.trips'";
-        QTest::newRow("an option") << QStringList{"suite", m_dot, "--vary", "budget=1000,50000"}
-                                   << "no dimension is named 'budget'";
+        QTest::newRow("an option") << QStringList{"suite", m_dot, "--vary", "jobs=1,2"}
+                                   << "no dimension is named 'jobs'";
         QTest::newRow("in a suite") << QStringList{"suite", m_dot, lstm, "--dim", "T=4", "--dim", "b=8"}
                                     << "those that there are: 'T'";
         QTest::newRow("a tensor") << QStringList{"suite", m_dot, "--skip", "nothing"} << "'nothing'";

@@ -3,6 +3,7 @@
 #include "tests/app/explorer/user.h"
 #include "tests/support/errors.h"
 #include "tests/support/sketch.h"
+#include "tests/support/subjects.h"
 #include "ui/grid_panel.h"
 #include "ui/inspector/changes_panel.h"
 #include "ui/inspector/memory_panel.h"
@@ -151,10 +152,10 @@ private slots:
         m_user->trigger(m_user->actions().pinBaseline);
         m_user->panels().heatmaps->setMeasure(Side::Left, measureWithKey("hbm_bytes"));
         const Heatmap& map = m_user->view(Side::Left).heatmap();
-        QCOMPARE(map.cells[cellWith(map.grid, refusing)].value, 1.0);
+        QCOMPARE(map.cells[map.grid.cellWith(pointOf(refusing))].value, 1.0);
         // x and y, against those two, the writes of t, and its reads with their 22 halos.
         constexpr double columns = 12 * 512;
-        QCOMPARE(map.cells[cellWith(map.grid, accepting)].value, 2 * columns / (4 * columns + 22 * 200));
+        QCOMPARE(map.cells[map.grid.cellWith(pointOf(accepting))].value, 2 * columns / (4 * columns + 22 * 200));
     }
 
     void anotherModulesPiecesAreSetAgainstOurs()
@@ -173,7 +174,7 @@ private slots:
     {
         ScatterView& scatter = *m_user->panels().scatter;
         m_user->reveal(&scatter);
-        const CellId cell = cellWith(Grid::standard(), refusing);
+        const CellId cell = Grid::standard().cellWith(pointOf(refusing));
         QTest::mouseClick(&scatter, Qt::LeftButton, {}, scatter.positionOf(cell).toPoint());
         QCOMPARE(m_user->session().selectedCell()->score, m_user->session().result().cells[cell]->score);
         QCOMPARE(m_user->view(Side::Left).selected(), scatter.selected());
@@ -198,9 +199,9 @@ private slots:
         QTest::mouseRelease(&map, Qt::LeftButton, {}, to);
         m_user->settle();
         const Grid& grid = m_user->session().result().grid;
-        QVERIFY(grid.levels.size() > 2 && grid.thresholds.size() > 2);
-        QCOMPARE(grid.knobsOf(CellId(0)), standard.knobsOf(CellId(0)));
-        QCOMPARE(grid.knobsOf(CellId(grid.size() - 1)), standard.knobsOf(standard.cellAt(1, 1)));
+        QVERIFY(grid.rowCount() > 2 && grid.columnCount() > 2);
+        QCOMPARE(test::knobsAt(grid, CellId(0)), test::knobsAt(standard, CellId(0)));
+        QCOMPARE(test::knobsAt(grid, CellId(grid.size() - 1)), test::knobsAt(standard, standard.cellAt(1, 1)));
         m_user->trigger(m_user->actions().previousGrid);
         QCOMPARE(m_user->session().result().grid, standard);
     }
@@ -209,9 +210,7 @@ private slots:
     {
         m_user->clickCell(accepting);
         VERIFY_CONTAINS(m_user->find<QLabel>(u"breakpoints"_s).text().toStdString(), "1.17");
-        m_user->find<QDoubleSpinBox>(u"level to"_s).setValue(5120);
-        m_user->find<QPushButton>(u"sweep"_s).click();
-        m_user->settle();
+        m_user->type(u"rows values"_s, u"2560:5120:2560"_s);
         QCOMPARE(m_user->session().scoredCount(), 16U);
     }
 

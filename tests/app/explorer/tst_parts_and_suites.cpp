@@ -3,9 +3,7 @@
 #include "tests/support/layered_model.h"
 #include "ui/load_dialogs.h"
 #include "ui/parts_panel.h"
-#include "ui/suite/variants_dialog.h"
 
-#include <QCheckBox>
 #include <QComboBox>
 #include <QFileDialog>
 #include <QHeaderView>
@@ -25,7 +23,7 @@ namespace {
 Options withSmallGrid(LoadOptions load = {.parting = Parting::IfLarge})
 {
     return {.settings = {.load = std::move(load),
-                         .grid = {{Bytes(1024), stockKnobs.level}, {{105}, stockKnobs.threshold}}}};
+                         .grid = Grid::ofKnobs({Bytes(1024), stockKnobs.level}, {{105}, stockKnobs.threshold})}};
 }
 
 QTableView& modulesOf(User& user)
@@ -107,7 +105,7 @@ private slots:
         user.find<QComboBox>(u"parts"_s).setCurrentIndex(static_cast<int>(Parting::Always));
         user.find<LoadOptionsDialog>().accept();
         user.settle();
-        QCOMPARE(user.session().document()->parts.size(), 3U);
+        QCOMPARE(user.session().document()->parts().size(), 3U);
     }
 
     void aFolderIsASuiteWhoseRowsOpen()
@@ -175,16 +173,10 @@ private slots:
 
     void variantsOfTheOpenModelAreASuite()
     {
-        User user(withSmallGrid());
-        user.open(m_one);
-        user.trigger(user.actions().compareVariants);
-        user.find<QCheckBox>(u"trn1"_s).setChecked(true);
-        user.find<QCheckBox>(u"trn2"_s).setChecked(true);
-        user.find<QLineEdit>(u"dimensions"_s).setText(u"batch=some"_s);
-        user.find<VariantsDialog>().accept();
-        QVERIFY(user.find<QLabel>(u"complaint"_s).text().contains(u"'some' is not a whole number"));
-        user.find<QLineEdit>(u"dimensions"_s).clear();
-        user.find<VariantsDialog>().accept();
+        Options options = withSmallGrid();
+        options.varied = {"target=trn1,trn2"};
+        User user(options);
+        user.window.openFirst({explorer::Source::file(m_one)});
         user.settle();
 
         QTableView& modules = modulesOf(user);

@@ -1,3 +1,4 @@
+#include "core/explore/settings/axes.h"
 #include "core/readers/bir/bir_writer.h"
 #include "tests/app/explorer/user.h"
 #include "tests/support/errors.h"
@@ -170,8 +171,8 @@ private slots:
         User user;
         user.open(m_small);
         user.session().change([](SweepSettings& settings) {
-            while (settings.grid.levels.size() < 300)
-                settings.grid.levels.push_back(settings.grid.levels.back() + Bytes(1));
+            while (settings.grid.rowCount() < 300)
+                settings.grid.rows.values.push_back(std::to_string(30000 + settings.grid.rowCount()));
         });
         VERIFY_CONTAINS(user.message().toStdString(), "1 to 256 values");
         QVERIFY(user.session().result().grid == Grid::standard());
@@ -182,7 +183,7 @@ private slots:
         User user;
         user.open(m_small);
         user.session().change([](SweepSettings& settings) {
-            settings.grid = {parseLevels("256:65536:256"), parseThresholds("1:3.55:0.01")};
+            settings.grid = gridOf({.levels = "256:65536:256", .thresholds = "1:3.55:0.01"});
         });
         VERIFY_CONTAINS(user.message().toStdString(), "65536 cells, and the window shows at most 4096");
         QVERIFY(user.session().result().grid == Grid::standard());

@@ -6,6 +6,7 @@
 #include "ui/summary_panel.h"
 
 #include <QAbstractItemModelTester>
+#include <QComboBox>
 #include <QDropEvent>
 #include <QFileDialog>
 #include <QLineEdit>
@@ -86,7 +87,36 @@ std::string User::save(QAction* action, const QString& name)
 void User::clickCell(Knobs knobs, Side side)
 {
     HeatmapView& map = view(side);
-    QTest::mouseClick(&map, Qt::LeftButton, {}, map.rectOf(cellWith(map.heatmap().grid, knobs)).center().toPoint());
+    QTest::mouseClick(&map, Qt::LeftButton, {},
+                      map.rectOf(map.heatmap().grid.cellWith(pointOf(knobs))).center().toPoint());
+    settle();
+}
+
+void User::clickCell(CellId cell)
+{
+    HeatmapView& map = view(Side::Left);
+    QCoreApplication::processEvents();
+    QTest::mouseClick(&map, Qt::LeftButton, {}, map.rectOf(cell).center().toPoint());
+    settle();
+}
+
+void User::type(const QString& field, const QString& text)
+{
+    auto& edit = find<QLineEdit>(field);
+    edit.selectAll();
+    QTest::keyClicks(&edit, text);
+    QTest::keyClick(&edit, Qt::Key_Return);
+    settle();
+}
+
+void User::pick(const QString& box, const QString& entry)
+{
+    auto& chooser = find<QComboBox>(box);
+    const int index = chooser.findText(entry);
+    if (index < 0)
+        throw std::runtime_error("the box has no " + entry.toStdString());
+    chooser.setCurrentIndex(index);
+    emit chooser.activated(index);
     settle();
 }
 

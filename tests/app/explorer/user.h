@@ -30,6 +30,11 @@ public:
     std::string save(QAction* action, const QString& name);
 
     void clickCell(Knobs knobs, Side side = Side::Left);
+    /// Replaces the text of a field, presses Enter, and waits until all work is done.
+    void type(const QString& field, const QString& text);
+    /// The same for an entry of a combo box.
+    void pick(const QString& box, const QString& entry);
+    void clickCell(CellId cell);
     void clickRow(QTableView& table, int row, int column = 1);
     /// The first link in the summary whose label starts so.
     void clickLink(const QString& start);

@@ -24,9 +24,15 @@ Subject subjectOf(const std::string& text)
     return openSubject({"model", text}, {});
 }
 
+std::vector<Remedy> remediesOf(const Subject& subject, const Inspection& inspection)
+{
+    SerialExecutor executor;
+    return findRemedies(subject, inspection, executor);
+}
+
 std::shared_ptr<const Inspection> baselineOf(test::Sketch& sketch)
 {
-    return inspect(Study(sketch.share(), loadTarget("trn1")), std::nullopt);
+    return inspect(Study(sketch.share(), loadTarget("trn1")), Baseline());
 }
 
 /// What a cause takes of the busy time of all operators.
@@ -102,7 +108,7 @@ private slots:
             ROOT rows = f32[128,256] gather(table, ids), offset_dims={1}, collapsed_slice_dims={0},
                 start_index_map={0}, index_vector_dim=1, slice_sizes={1,256} })")
                                      .study(),
-                                 std::nullopt);
+                                 Baseline());
         QCOMPARE(run->operators[operatorNamed(*run, "rows")].costs.roofline.value, (2 * 128 * 256 * 4 + 128 * 4) / 272);
     }
 
@@ -117,7 +123,7 @@ private slots:
                 y = f32[128,8] tanh(x), metadata={stack_frame_id=2}
                 ROOT z = f32[128,8] sine(y), metadata={stack_frame_id=9} })")
                                      .study(),
-                                 std::nullopt);
+                                 Baseline());
         QCOMPARE(run->sourceOf(operatorNamed(*run, "y")).sourceLine, "b.py:41");
         QCOMPARE(run->sourceOf(operatorNamed(*run, "z")).sourceLine, "");
     }
@@ -127,7 +133,7 @@ private slots:
         SKIP_WITHOUT_SHARED("exports/vit_b_16.onnx");
         const auto module =
             openSubject(readInput(test::sharedPath("exports/vit_b_16.onnx")), {.load = {.operators = {{0, 60}}}})
-                .loaded.parts.at(0)
+                .loaded->parts.at(0)
                 .module;
         // As `strings` shows them in the file. The frame after this one is PyTorch's own.
         const auto linear = std::ranges::find(module->tables->modelOperators, "node_linear", &ModelOperator::name);
@@ -196,7 +202,7 @@ private slots:
 
     void aRoundTripIsExtraTraffic()
     {
-        const auto run = inspect(Study(test::twoLayers(8, 4352), loadTarget("trn1")), std::nullopt);
+        const auto run = inspect(Study(test::twoLayers(8, 4352), loadTarget("trn1")), Baseline());
         // x and y move once, and t twice. A tile of 128 × 4352 × 4 bytes takes 8192 cycles.
         QCOMPARE(busyFor(*run, Cause::Traffic).value, 16 * 8192);
         QCOMPARE(busyFor(*run, Cause::ExtraTraffic).value, 16 * 8192);
@@ -204,7 +210,7 @@ private slots:
 
     void findingsNameWhatIsGuessedSpilledOrBadlyTiled()
     {
-        const auto textFor = [](const Subject& subject, std::optional<Knobs> knobs, Cause cause) {
+        const auto textFor = [](const Subject& subject, Splitting knobs, Cause cause) {
             const auto run = inspect(subject.study(), knobs);
             const auto finding = std::ranges::find(run->findings, cause, &Finding::cause);
             return finding == run->findings.end() ? std::string("no such finding") : finding->text;
@@ -222,7 +228,7 @@ private slots:
 
     void aCastIsSimulatedBeforeItIsOffered()
     {
-        const std::vector<Remedy> remedies = findRemedies(m_subject, *m_run);
+        const std::vector<Remedy> remedies = remediesOf(m_subject, *m_run);
         QCOMPARE(remedies.at(0).flags, "--auto-cast matmult");
         QCOMPARE(m_run->findings[remedies[0].finding].cause, Cause::Float32Matmuls);
         for (const Remedy& remedy : remedies) {
@@ -233,7 +239,7 @@ private slots:
             QCOMPARE_LT(remedy.after, m_run->score.cycles);
         }
         const Subject cast = openSubject({"model", test::denseModel}, {.load = {.floatType = DType::BFloat16}});
-        QVERIFY(findRemedies(cast, *inspect(cast.study(), stockKnobs)).empty());
+        QVERIFY(remediesOf(cast, *inspect(cast.study(), stockKnobs)).empty());
     }
 
     void aSkipIsSimulatedBeforeItIsOffered()
@@ -241,16 +247,16 @@ private slots:
         SKIP_WITHOUT_SHARED("models/neuron_yolox_forward.hlo_module.pb");
         const Subject subject =
             openSubject(readInput(test::sharedPath("models/neuron_yolox_forward.hlo_module.pb")), {});
-        const Remedy remedy = findRemedies(subject, *inspect(subject.study(), stockKnobs)).back();
+        const Remedy remedy = remediesOf(subject, *inspect(subject.study(), stockKnobs)).back();
         QVERIFY(remedy.flags.starts_with("--skip "));
         SweepSettings settings;
         remedy.applyTo(settings);
-        QCOMPARE(reopenSubject(subject, settings).study().evaluate(stockKnobs).score.cycles, remedy.after);
+        QCOMPARE(subject.evaluator->open(settings).study().evaluate(stockKnobs).score.cycles, remedy.after);
     }
 
     void edgesSayWhatStaysOnChip()
     {
-        const auto baseline = inspect(m_subject.study(), std::nullopt);
+        const auto baseline = inspect(m_subject.study(), Baseline());
         QCOMPARE(passageInto(*baseline, "block/up/tanh", "block/up/dot"), Passage::Merged);
         QCOMPARE(passageInto(*baseline, "block/down/dot", "block/up/tanh"), Passage::ThroughHbm);
         QCOMPARE(passageInto(*m_run, "block/down/dot", "block/up/tanh"), Passage::OnChip);
@@ -292,7 +298,7 @@ private slots:
 
     void eventsAreFoundAndSummed()
     {
-        const auto run = inspect(Study(test::twoLayers(4, 512), loadTarget("trn1")), std::nullopt);
+        const auto run = inspect(Study(test::twoLayers(4, 512), loadTarget("trn1")), Baseline());
         QCOMPARE(findEvents(*run, "save").size(), 8U);
         QCOMPARE(findEvents(*run, "I-1").size(), 1U); // Not I-10 and on.
         QVERIFY(findEvents(*run, "nothing").empty());

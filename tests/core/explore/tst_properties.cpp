@@ -7,6 +7,7 @@
 #include "core/readers/bir/bir_reader.h"
 #include "core/readers/bir/bir_writer.h"
 #include "tests/support/random_module.h"
+#include "tests/support/subjects.h"
 
 #include <QTest>
 
@@ -108,12 +109,12 @@ private slots:
     void theFastSweepEqualsTheReference()
     {
         VERIFY_NO_FAULT(counterexample(30, [](const RandomCase& sample) {
-            SweepResult fast({{Bytes(8), Bytes(24), Bytes(32), Bytes(96)}, {{100}, {150}, {300}}});
+            SweepResult fast(Grid::ofKnobs({Bytes(8), Bytes(24), Bytes(32), Bytes(96)}, {{100}, {150}, {300}}));
             SweepResult reference = fast;
             SerialExecutor executor;
             const Study study = studyOf(sample);
-            sweep(study, fast, executor);
-            referenceSweep(study, reference);
+            sweep(test::subjectOf(study), fast, executor);
+            referenceSweep(test::subjectOf(study), reference);
             return fast == reference ? "" : "they differ";
         }));
     }

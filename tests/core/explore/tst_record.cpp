@@ -9,6 +9,7 @@
 #include "tests/support/paths.h"
 #include "tests/support/random_module.h"
 #include "tests/support/sketch.h"
+#include "tests/support/subjects.h"
 
 using namespace pga;
 using test::messageOf;
@@ -24,19 +25,20 @@ Record recordOf(const Subject& subject, const Grid& grid)
 {
     SweepResult result(grid);
     SerialExecutor executor;
-    sweep(subject.study(), result, executor);
+    sweep(subject, result, executor);
     return makeRecord(subject, result);
 }
 
 Record layersRecord(const SplitLimits& limits = {})
 {
-    return recordOf(openSubject(inputOf(12), {.limits = limits}), {{Bytes(2560), Bytes(10240)}, {{105}, {280}}});
+    return recordOf(openSubject(inputOf(12), {.limits = limits}),
+                    Grid::ofKnobs({Bytes(2560), Bytes(10240)}, {{105}, {280}}));
 }
 
 Check checked(const Record& record, const Input& input = inputOf(12), const std::string& target = "trn1")
 {
     SerialExecutor executor;
-    return checkRecord(record, input, target, executor);
+    return checkRecord(record, input, {target}, executor);
 }
 
 } // namespace
@@ -54,11 +56,9 @@ private slots:
     void aRecordIsReadBackWhole()
     {
         VERIFY_NO_FAULT(test::counterexample(40, [](const test::RandomCase& sample) {
-            Subject subject{
-                .input = Input("random", "").identity(), .loaded = {}, .settings = {.limits = sample.limits}};
-            subject.overview.premises.settings = subject.settings;
-            subject.studies.add({sample.module, sample.target, sample.limits});
-            const Record record = recordOf(subject, {{Bytes(8), Bytes(96)}, {{100}, {300}}});
+            const Subject subject =
+                test::subjectOf(Study(sample.module, sample.target, sample.limits), Input("random", "").identity());
+            const Record record = recordOf(subject, Grid::ofKnobs({Bytes(8), Bytes(96)}, {{100}, {300}}));
             const Record read = parseRecord(recordText(record));
             const bool isWhole = read.result == record.result && read.plans == record.plans
                 && read.winner == record.winner && recordText(read) == recordText(record);
@@ -70,11 +70,11 @@ private slots:
     void aRecordOfFormat1MeansWhatItDid()
     {
         const Record record = readRecord(test::sourcePath("tests/release/0.1.0/mlp.record.json"));
-        QVERIFY((record.result.grid == Grid{{Bytes(2560), Bytes(10240)}, {{105}, {280}}}));
+        QVERIFY((record.result.grid == Grid::ofKnobs({Bytes(2560), Bytes(10240)}, {{105}, {280}})));
         QCOMPARE(record.overview.stats.macs, std::int64_t{8192} * 512 * (256 + 512 + 512 + 128));
         QCOMPARE(record.settings().target, "trn1");
         QCOMPARE(record.sensitivity->schedules, 2U);
-        QVERIFY(record.winner->knobs == record.result.cells[winnerOf(record.result)]->knobs);
+        QVERIFY(record.winner->cell == winnerOf(record.result));
         QVERIFY(!record.plans.groups.empty());
     }
 
@@ -113,7 +113,7 @@ private slots:
         const Target target = loadTarget("trn1");
         QCOMPARE(appliedSha256(*applyRecord(record, inputOf(12), {}).module, target), record.winner->moduleSha256());
         VERIFY_CONTAINS(messageOf([&] { applyRecord(record, inputOf(11), {}); }), "input");
-        VERIFY_CONTAINS(messageOf([&] { applyRecord(record, inputOf(12), "trn2"); }), "target");
+        VERIFY_CONTAINS(messageOf([&] { applyRecord(record, inputOf(12), {"trn2"}); }), "target");
         record.winner->partSha256[PartId(0)] = sha256Of("");
         VERIFY_CONTAINS(messageOf([&] { applyRecord(record, inputOf(12), {}); }), sha256Of(""));
     }

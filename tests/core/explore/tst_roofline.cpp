@@ -2,7 +2,7 @@
 #include "core/explore/sweep/sweep.h"
 #include "core/graph/ir/text.h"
 #include "tests/core/oracles/random_graph.h"
-#include "tests/support/graph_subject.h"
+#include "tests/support/subjects.h"
 
 #include <QTest>
 
@@ -17,7 +17,7 @@ namespace {
 /// Empty if the baseline and the cells all take as long as the hardware must.
 std::string faultOf(const Subject& subject)
 {
-    SweepResult result(Grid{{Bytes(256), Bytes(20480)}, {{105}, {280}}});
+    SweepResult result(Grid::ofKnobs({Bytes(256), Bytes(20480)}, {{105}, {280}}));
     SerialExecutor executor;
     sweep(subject, result, executor);
     std::vector<Score> scores{*result.baseline, result.stock->score};
@@ -58,7 +58,7 @@ private slots:
                 continue;
             const std::string fault = faultOf(subject);
             QVERIFY2(fault.empty(),
-                     fmt::format("seed {}: {}\n{}", seed, fault, graphText(*subject.loaded.graph)).c_str());
+                     fmt::format("seed {}: {}\n{}", seed, fault, graphText(*subject.model->graph)).c_str());
         }
     }
 };

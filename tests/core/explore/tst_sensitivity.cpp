@@ -4,6 +4,7 @@
 #include "core/machine/target/variation.h"
 #include "core/passes/profile/profile.h"
 #include "tests/support/sketch.h"
+#include "tests/support/subjects.h"
 
 #include <QTest>
 
@@ -22,9 +23,9 @@ Study studyUnder(std::uint64_t schedule)
 
 SweepResult sweptUnder(std::uint64_t schedule)
 {
-    SweepResult result({{Bytes(512), Bytes(2048), Bytes(4096)}, {{105}, {300}}});
+    SweepResult result(Grid::ofKnobs({Bytes(512), Bytes(2048), Bytes(4096)}, {{105}, {300}}));
     SerialExecutor executor;
-    sweep(studyUnder(schedule), result, executor);
+    sweep(test::subjectOf(studyUnder(schedule)), result, executor);
     return result;
 }
 
@@ -73,7 +74,8 @@ private slots:
     {
         const std::array sweeps{sweptUnder(1), sweptUnder(2), sweptUnder(3)};
         SerialExecutor executor;
-        const Sensitivity sensitivity = testSensitivity(studyUnder(0), sweptUnder(0), sweeps.size(), executor);
+        const Sensitivity sensitivity =
+            testSensitivity(test::subjectOf(studyUnder(0)), sweptUnder(0), sweeps.size(), executor);
         for (const CellId id : sensitivity.cells.ids()) {
             std::array<Cycles, 3> cycles;
             std::ranges::transform(sweeps, cycles.begin(),

@@ -1,5 +1,6 @@
 #include "core/explore/suite/suite_summary.h"
 #include "tests/support/errors.h"
+#include "tests/support/subjects.h"
 
 #include <cmath>
 
@@ -10,12 +11,12 @@ namespace {
 /// On three levels, with the stock cell in the middle. A negative count of cycles is infeasible.
 SuiteResult suiteOf(const std::vector<std::array<std::int64_t, 3>>& modules)
 {
-    SuiteResult suite{{.grid = {{Bytes(2560), stockKnobs.level, Bytes(20480)}, {stockKnobs.threshold}}}};
+    SuiteResult suite{{.grid = Grid::ofKnobs({Bytes(2560), stockKnobs.level, Bytes(20480)}, {stockKnobs.threshold})}};
     for (const auto& cycles : modules) {
         SweepResult result(suite.grid());
         for (const CellId id : suite.grid().cells()) {
             const Cycles own(cycles.at(id.value));
-            result.cells[id] = {suite.grid().knobsOf(id),
+            result.cells[id] = {test::knobsAt(suite.grid(), id),
                                 {.reason = own < Cycles(0) ? "too large" : "", .cycles = own}};
         }
         result.stock = result.cells[CellId(1)];

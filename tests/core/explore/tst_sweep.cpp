@@ -1,9 +1,9 @@
 #include "core/base/support/stop.h"
-#include "core/explore/sweep/settings_text.h"
 #include "core/explore/sweep/summary.h"
 #include "core/explore/sweep/sweep.h"
 #include "tests/support/errors.h"
 #include "tests/support/sketch.h"
+#include "tests/support/subjects.h"
 
 #include <QTest>
 
@@ -22,9 +22,9 @@ Score scoreOf(std::int64_t cycles, std::int64_t hbmBytes = 100, std::int64_t spi
 /// Levels 1 and 2 against thresholds 1 and 2, in grid order. Each cell has a plan of its own.
 SweepResult resultOf(const std::array<Score, 4>& scores, Objective objective = Objective::Time)
 {
-    SweepResult result({{Bytes(1), Bytes(2)}, {{100}, {200}}}, objective);
+    SweepResult result(Grid::ofKnobs({Bytes(1), Bytes(2)}, {{100}, {200}}), objective);
     for (const CellId id : result.grid.cells())
-        result.cells[id] = {result.grid.knobsOf(id), scores.at(id.value), id.value, 1};
+        result.cells[id] = {test::knobsAt(result.grid, id), scores.at(id.value), id.value, 1};
     return result;
 }
 
@@ -43,7 +43,7 @@ SweepResult swept(const Study& study, SweepResult result = SweepResult(), const 
                   const std::stop_token& stop = {})
 {
     SerialExecutor executor;
-    sweep(study, result, executor, listener, stop);
+    sweep(test::subjectOf(study), result, executor, listener, stop);
     return result;
 }
 
@@ -83,10 +83,11 @@ private slots:
 
     void theLogLineIsTheOriginals()
     {
-        const Cell cell{{Bytes(2560), Threshold{130}},
-                        {.cycles = Cycles(175405), .ioBytes = Bytes(61), .hbmBytes = Bytes(182)}};
-        QCOMPARE(logLine(cell), "(PGA) memeff = 0.335165, cycles = 175405 --> (2560, 1.3)");
-        QCOMPARE(logLine({stockKnobs, {.reason = "too large"}}), "(PGA) memeff = -1, cycles = -1 --> (10240, 2.05)");
+        SweepResult result;
+        result.cells[CellId(1)] = {.score = {.cycles = Cycles(175405), .ioBytes = Bytes(61), .hbmBytes = Bytes(182)}};
+        result.cells[result.stockId] = {.score = {.reason = "too large"}};
+        QCOMPARE(logLine(result, CellId(1)), "(PGA) memeff = 0.335165, cycles = 175405 --> (2560, 1.3)");
+        QCOMPARE(logLine(result, result.stockId), "(PGA) memeff = -1, cycles = -1 --> (10240, 2.05)");
     }
 
     void theSummaryTellsWhatUsersMustKnow()
@@ -159,7 +160,7 @@ private slots:
             swept(study, SweepResult(), {.cellScored = [&](CellId id, const Cell&) { ++announced[id]; }});
         for (const CellId id : result.grid.cells()) {
             QCOMPARE(announced[id], 1);
-            QVERIFY(result.cells[id] == study.evaluate(result.grid.knobsOf(id)));
+            QVERIFY(result.cells[id] == study.evaluate(test::knobsAt(result.grid, id)));
         }
     }
 
@@ -194,7 +195,8 @@ private slots:
             if (++started == 3)
                 throw std::bad_alloc();
         };
-        QVERIFY_THROWS_EXCEPTION(std::bad_alloc, sweep(haloStudy(), result, executor, {.cellStarted = failAtTheThird}));
+        QVERIFY_THROWS_EXCEPTION(
+            std::bad_alloc, sweep(test::subjectOf(haloStudy()), result, executor, {.cellStarted = failAtTheThird}));
         QCOMPARE(finishedCellsOf(result), 2);
     }
 
@@ -225,44 +227,6 @@ private slots:
         };
         QVERIFY_THROWS_EXCEPTION(Stopped, stopAt(1));
         QVERIFY_THROWS_NO_EXCEPTION(stopAt(2));
-    }
-
-    void settingsAreReadAsTyped()
-    {
-        QVERIFY(parseLevels("2560:20480:2560") == Grid::standard().levels);
-        QVERIFY(parseThresholds("1.05:2.8:0.25") == Grid::standard().thresholds);
-        QVERIFY(parseThresholds("2, 1.3,1.30") == (std::vector<Threshold>{{130}, {200}}));
-        for (const char* bad : {"", "0.99", "1.005", "1e1", "nan", "2:1:0.1", "1:2:0", "1:2"})
-            QVERIFY2(test::errorOf([&] { parseThresholds(bad); }), bad);
-        for (const char* bad : {"0", "-5", "1.5", "99999999999999999999", "1:999999999:1"})
-            QVERIFY2(test::errorOf([&] { parseLevels(bad); }), bad);
-    }
-
-    void settingsOutOfRangeAreRefusedByName()
-    {
-        const auto placeOf = [](const SweepSettings& settings) {
-            const std::optional<Error> error = test::errorOf([&] { validate(settings); });
-            return error ? error->place() : "";
-        };
-        Grid longest{parseLevels("1:256:1"), parseThresholds("1:3.55:0.01")};
-        QCOMPARE(placeOf({.grid = longest}), "");
-        longest.levels.emplace_back(257);
-        QCOMPARE(placeOf({.grid = longest}), "levels");
-        QCOMPARE(placeOf({.grid = {{Bytes(2), Bytes(2)}, {{100}}}}), "levels");
-        QCOMPARE(placeOf({.grid = {{Bytes(2)}, {}}}), "thresholds");
-        QCOMPARE(placeOf({.grid = {{Bytes(2)}, {{99}}}}), "thresholds");
-        QCOMPARE(placeOf({.limits = {.budget = Bytes(0)}}), "budget");
-        QCOMPARE(placeOf({.load = {.dimensions = {{"N", -1}}}}), "dim.N");
-        QCOMPARE(placeOf({.load = {.floatType = DType::Int8}}), "dtype");
-        QCOMPARE(placeOf({.load = {.operators = OperatorRange{2, 1}}}), "ops");
-    }
-
-    void refiningKeepsTheOldValuesAndAddsSomeBetween()
-    {
-        const Grid grid{{Bytes(100), Bytes(200), Bytes(300), Bytes(400)}, {{100}, {102}, {200}}};
-        const Grid refined = refinedAround(grid, grid.cellAt(1, 0));
-        QVERIFY(refined.levels == parseLevels("100:300:25"));
-        QVERIFY(refined.thresholds == parseThresholds("1,1.01,1.02"));
     }
 };
 

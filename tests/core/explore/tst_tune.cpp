@@ -3,6 +3,7 @@
 #include "core/passes/verify/compare_dataflow.h"
 #include "tests/support/random_module.h"
 #include "tests/support/sketch.h"
+#include "tests/support/subjects.h"
 
 #include <QTest>
 
@@ -22,13 +23,13 @@ class BackwardExecutor final : public Executor {
 std::optional<TuneResult> tuned(const Study& study, const Grid& grid, const TuneSettings& settings, Executor&& executor)
 {
     SweepResult result(grid);
-    sweep(study, result, executor);
+    sweep(test::subjectOf(study), result, executor);
     return tune(study, result, settings, executor);
 }
 
 Grid smallGrid()
 {
-    return {{Bytes(8), Bytes(96)}, {{100}, {300}}};
+    return Grid::ofKnobs({Bytes(8), Bytes(96)}, {{100}, {300}});
 }
 
 } // namespace
@@ -41,7 +42,7 @@ private slots:
     {
         // Below 24576 bytes the halos make pieces overlap, which a threshold of 1 forbids.
         const Study study(test::twoLayers(12, 512, 8), loadTarget("trn1"));
-        const auto result = tuned(study, {{Bytes(2560), Bytes(5120)}, {{100}}}, {}, SerialExecutor());
+        const auto result = tuned(study, Grid::ofKnobs({Bytes(2560), Bytes(5120)}, {{100}}), {}, SerialExecutor());
         QCOMPARE_LT(result->best.score.memeff(), 0.5);
         QCOMPARE(result->score.memeff(), 1.0);
         QCOMPARE_LT(result->score.cycles.value, result->best.score.cycles.value);

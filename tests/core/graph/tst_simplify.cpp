@@ -1,4 +1,4 @@
-#include "core/explore/sweep/study.h"
+#include "core/explore/evaluate/study.h"
 #include "core/graph/simplify/auto_cast.h"
 #include "core/graph/simplify/simplify.h"
 #include "tests/core/oracles/lowered.h"

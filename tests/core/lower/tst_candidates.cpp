@@ -1,5 +1,5 @@
 #include "core/base/analysis/module_stats.h"
-#include "core/explore/sweep/study.h"
+#include "core/explore/evaluate/study.h"
 #include "tests/core/oracles/lowered.h"
 #include "tests/core/oracles/model.h"
 #include "tests/core/oracles/random_graph.h"

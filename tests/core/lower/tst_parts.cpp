@@ -58,7 +58,7 @@ Values valuesAt(const Values& whole, const Dims& dims, const Sliced& digit, std:
 
 Values resultOf(Node node, const std::vector<Shape>& shapes, const std::vector<Values>& operands)
 {
-    Model m;
+    test::Model m;
     NamedValues inputs;
     m.beginOperator("node", "node");
     for (std::size_t index = 0; index < shapes.size(); ++index) {
@@ -144,7 +144,7 @@ private slots:
 
     void anOddLayerDisturbsNoOther()
     {
-        Model m;
+        test::Model m;
         NodeId x = m.input({64, 4096});
         for (int layer = 0; layer < 9; ++layer)
             x = m.dense(m.apply(Function::Relu, m.dense(x, layer == 4 ? 10240 : 16384)), 4096);
@@ -168,7 +168,7 @@ private slots:
 
     void aChainThatMergesIsNoRepeat()
     {
-        Model m;
+        test::Model m;
         NodeId x = m.input({256, 256});
         for (int step = 0; step < 20; ++step)
             x = m.apply(Function::Tanh, x);
@@ -177,7 +177,7 @@ private slots:
 
     void theCutGoesWhereLittleCrosses()
     {
-        Model m;
+        test::Model m;
         NodeId x = m.input({1, 1021});
         for (const std::int64_t features : {1031, 1033, 61, 1039, 1049, 1051})
             x = m.softmax(m.dense(x, features));
@@ -191,7 +191,7 @@ private slots:
 
     void aBatchIsSlicedThroughAllItsOperators()
     {
-        Model m;
+        test::Model m;
         const NodeId x = m.input({16384, 512, 256});
         const NodeId tokens = m.reshape(m.transpose(x, {1, 0, 2}), {512L * 16384, 256});
         const NodeId y = m.reshape(m.softmax(m.dense(tokens, 256)), {512, 16384, 256});
@@ -206,7 +206,7 @@ private slots:
 
     void aSumOverTheSlicesIsCarriedAlong()
     {
-        Model m;
+        test::Model m;
         const Graph graph = m.giving(m.reduce(m.input({1 << 22, 1024}), Function::Maximum, {0, 1}));
         const std::vector<GraphPart> parts = partition(graph, trn1(), {1000, 1'000'000});
         QCOMPARE(parts.size(), 1U);
@@ -287,7 +287,7 @@ private slots:
 
     void aGraphsTrafficIsCountedWithoutLoweringIt()
     {
-        Model m;
+        test::Model m;
         const NodeId table = m.input({1000, 64});
         const NodeId rows = m.gather(table, m.input({10}, DType::Int32), {{{1}, {0}, {0}, 1}, {1, 64}});
         const NodeId some = m.slice(m.input({50, 64}), {{5, 15, 1}, {0, 64, 1}});
@@ -302,7 +302,7 @@ private slots:
 
     void whatCannotBeCountedIsRefused()
     {
-        Model m;
+        test::Model m;
         const NodeId x = m.input({1 << 22, 1 << 22});
         VERIFY_CONTAINS(messageOf([&] { partition(m.giving(m.matmul(x, x)), trn1(), roomy); }),
                         "the limit even by parts");

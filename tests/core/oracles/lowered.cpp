@@ -1,7 +1,7 @@
 #include "tests/core/oracles/lowered.h"
 
 #include "core/base/ir/verify_module.h"
-#include "core/explore/sweep/study.h"
+#include "core/explore/evaluate/study.h"
 #include "core/graph/simplify/simplify.h"
 #include "core/lower/emit/emit_layer.h"
 #include "core/lower/tile/emit_plan.h"

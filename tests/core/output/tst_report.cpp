@@ -21,6 +21,7 @@ Cell sampleCell()
              .peakSbuf = Bytes(8),
              .peakHbm = Bytes(30),
              .hbmCapacity = Bytes(20),
+             .chipItems = 3,
              .approximatedCycles = Cycles(9)}};
 }
 
@@ -49,26 +50,27 @@ private slots:
     {
         JsonWriter json;
         writeCell(json, sampleCell());
-        QCOMPARE(json.take(),
-                 R"({"level":2560,"threshold":1.3,"memeff":0.25,"cycles":1000,"time_us":1.5,"hbm_bytes":40,)"
-                 R"("spill_bytes":7,"peak_sbuf":8,"peak_hbm":30,"fits_hbm":false,"approximated_cycles":9})");
+        QCOMPARE(
+            json.take(),
+            R"({"level":2560,"threshold":1.3,"memeff":0.25,"cycles":1000,"time_us":1.5,"hbm_bytes":40,)"
+            R"("spill_bytes":7,"peak_sbuf":8,"peak_hbm":30,"fits_hbm":false,"items_per_second":2e+06,"approximated_cycles":9})");
     }
 
     void theCsvHasItsColumnsAndNoFormula()
     {
-        SweepResult result({{Bytes(2560)}, {{130}}});
+        SweepResult result(Grid::ofKnobs({Bytes(2560)}, {{130}}));
         result.baseline = {.reason = R"(-"t" is large)"};
         result.cells[CellId(0)] = sampleCell();
         Overview overview;
         overview.premises = {{.load = {.operators = {{0, 9}}}, .target = "trn1"}, {"=a warning"}};
         const std::string loading = ",\"'--ops 0:9\",";
         const std::string premises = ",\"'--ops 0:9 --levels 2560 --thresholds 1.3\",\"'=a warning\"\r\n";
-        const std::string cell = ",2560,1.3,0.25,1000,1.5,40,7,8,\"\"" + loading + "30,false" + premises;
+        const std::string cell = ",2560,1.3,0.25,1000,1.5,40,7,8,\"\"" + loading + "30,false,2000000" + premises;
         QCOMPARE(gridCsv(result, "=m", overview),
                  "module,target,role,level,threshold,memeff,cycles,time_us,hbm_bytes,spill_bytes,peak_sbuf,reason,"
-                 "loading,peak_hbm,fits_hbm,settings,warnings\r\n"
+                 "loading,peak_hbm,fits_hbm,items_per_second,settings,warnings\r\n"
                  R"("'=m","trn1",baseline,,,-1,-1,-1,0,0,0,"'-""t"" is large")"
-                     + loading + "0," + premises + R"("'=m","trn1",best)" + cell + R"("'=m","trn1",cell)" + cell);
+                     + loading + "0,,-1" + premises + R"("'=m","trn1",best)" + cell + R"("'=m","trn1",cell)" + cell);
     }
 };
 

@@ -1,4 +1,4 @@
-#include "core/explore/sweep/study.h"
+#include "core/explore/evaluate/study.h"
 #include "core/passes/profile/profile.h"
 #include "core/passes/verify/verify_trace.h"
 #include "tests/support/errors.h"

@@ -1,5 +1,6 @@
+#include "core/explore/evaluate/evaluator.h"
+#include "core/explore/evaluate/study.h"
 #include "core/explore/load/load.h"
-#include "core/explore/sweep/study.h"
 #include "core/readers/bir/bir_writer.h"
 #include "core/readers/input/decode.h"
 #include "tests/support/errors.h"
@@ -163,8 +164,8 @@ private slots:
 
     void anOptionForAnotherFormatGivesAWarning()
     {
-        const LoadedModule loaded = test::loadText(loweredText(hloText), "module", {.floatType = DType::BFloat16});
-        QCOMPARE(loaded.warnings, std::vector<std::string>{"--dtype does not apply to BIR JSON, and is ignored"});
+        const Subject subject = openSubject({"module", loweredText(hloText)}, {.load = {.floatType = DType::BFloat16}});
+        QCOMPARE(subject.warnings(), std::vector<std::string>{"--dtype does not apply to BIR JSON, and is ignored"});
     }
 };
 

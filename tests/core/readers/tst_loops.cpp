@@ -45,7 +45,7 @@ private slots:
                             .width = 8,
                             .advance = "two = s32[] constant(2)  j = s32[] add(i, two)",
                             .start = 1};
-        const LoadedModule loaded = loadText(loop.text(), "loop", mayFold);
+        const test::LoadedModule loaded = loadText(loop.text(), "loop", mayFold);
         QCOMPARE_LT(loaded.graph->nodes.size(), 10'000U);
         QCOMPARE(loaded.totals.value().macs, 1'000'000'000 * macsOfATrip);
         QCOMPARE(loaded.totals.value().ioBytes, Bytes(3 * 8 * 8 * 4));
@@ -101,7 +101,7 @@ private slots:
 
     void anArrayThatALoopUpdatesStaysInPlace()
     {
-        const LoadedModule loaded = loadFile(sourcePath("tests/cases/long_scalar_loop.hlo"), mayFold);
+        const test::LoadedModule loaded = loadFile(sourcePath("tests/cases/long_scalar_loop.hlo"), mayFold);
         const auto& [module, role] =
             *std::ranges::max_element(loaded.parts, {}, [](const LoadedPart& part) { return part.role.repeats; });
         // Each of 102,400 trips moves a few numbers, and not the array.

@@ -4,6 +4,7 @@
 #include "tests/support/load_file.h"
 #include "tests/support/paths.h"
 #include "tests/support/shared_models.h"
+#include "tests/support/subjects.h"
 
 #include <QTest>
 
@@ -19,7 +20,7 @@ SweepResult sweepOf(const std::filesystem::path& path)
     const Study study(test::moduleOf(loadFile(path)), loadTarget("trn1"));
     SweepResult result;
     SerialExecutor executor;
-    sweep(study, result, executor);
+    sweep(test::subjectOf(study), result, executor);
     return result;
 }
 
@@ -103,7 +104,7 @@ private slots:
         SharedModel model = sharedModels().at(name.toStdString());
         model.options.maxInstructions = 500'000; // To keep the test quick.
         model.options.parting = Parting::IfLarge;
-        const LoadedModule loaded = loadFile(model.path, model.options);
+        const test::LoadedModule loaded = loadFile(model.path, model.options);
         for (const auto& [module, role] : loaded.parts) {
             QCOMPARE(QString::fromStdString(brokenRuleOf(*module)), QString());
             QCOMPARE(QString::fromStdString(incompleteTensorOf(Analysis(*module))), QString());
@@ -126,8 +127,8 @@ private slots:
         const auto sweptAs = [&](Parting parting) {
             const SweepSettings settings{
                 .load = {.dimensions = {{"batch", 8}}, .parting = parting, .dropsUnknownNames = true},
-                .grid = {{Bytes(5120)}, {{105}}}};
-            SweepResult result = settings.emptyResult();
+                .grid = Grid::ofKnobs({Bytes(5120)}, {{105}})};
+            SweepResult result(settings.grid);
             SerialExecutor executor;
             sweep(openSubject(readInput(sharedPath(file.toStdString())), settings), result, executor);
             return std::array{*result.baseline, result.stock->score, result.cells[CellId(0)]->score};

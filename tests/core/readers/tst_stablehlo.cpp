@@ -39,7 +39,7 @@ class StableHloTest : public QObject {
 private slots:
     void locationsGiveNamesAndLines()
     {
-        const LoadedModule loaded = test::loadText(located(), "m", twoRows());
+        const test::LoadedModule loaded = test::loadText(located(), "m", twoRows());
         const Graph& graph = *loaded.graph;
         const SourceOperator& source = graph.sources[graph[graph.outputs.at(0).node].source];
         QCOMPARE(source.name, "block/jit(inner)/neg");

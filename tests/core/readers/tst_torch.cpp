@@ -124,7 +124,7 @@ private slots:
         QFETCH(QString, name);
         QFETCH(Dims, dims);
         QFETCH(QString, warning);
-        const LoadedModule loaded = test::loadText(program(), "m", {.dimensions = {{name.toStdString(), 8}}});
+        const test::LoadedModule loaded = test::loadText(program(), "m", {.dimensions = {{name.toStdString(), 8}}});
         QCOMPARE(outputOf(*loaded.graph, 0).shape.dims, dims);
         VERIFY_CONTAINS(test::joinedLines(loaded.warnings), warning.toStdString());
         QCOMPARE(loaded.choices.dimensions, std::vector<std::string>({"batch", "x.1"}));

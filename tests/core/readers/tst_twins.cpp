@@ -1,4 +1,4 @@
-#include "core/explore/sweep/study.h"
+#include "core/explore/evaluate/study.h"
 #include "tests/support/errors.h"
 #include "tests/support/load_file.h"
 #include "tests/support/paths.h"
@@ -10,12 +10,12 @@ Q_DECLARE_METATYPE(test::TableRow)
 
 namespace {
 
-LoadedModule loaded(const test::SharedModel& model)
+test::LoadedModule loaded(const test::SharedModel& model)
 {
     return test::loadFile(model.path, model.options);
 }
 
-double baselineOf(const LoadedModule& model)
+double baselineOf(const test::LoadedModule& model)
 {
     return static_cast<double>(Study(test::moduleOf(model), loadTarget("trn1")).baseline().cycles.value);
 }
@@ -39,7 +39,7 @@ private slots:
     {
         QFETCH(test::TableRow, row);
         const test::SharedModel model = test::modelOf(row, "exports");
-        const LoadedModule own = loaded(model);
+        const test::LoadedModule own = loaded(model);
         // The frameworks count what no output needs too.
         const Graph graph = readGraph(readInput(model.path).content, model.options).graph;
         if (model.macs && test::joinedLines(own.warnings).find("all devices' work") == std::string::npos)

@@ -1,0 +1,127 @@
+#include "core/explore/evaluate/study.h"
+
+#include "core/passes/profile/hbm_use.h"
+#include "core/passes/profile/profile.h"
+
+#include <map>
+#include <mutex>
+
+namespace pga {
+
+class Study::Scores {
+public:
+    /// The schedule, and the plan unless it is the baseline.
+    using Key = std::pair<std::uint64_t, std::optional<PlanKey>>;
+
+    template <typename Simulate>
+    Score of(const Key& key, const Simulate& simulate)
+    {
+        std::unique_lock lock(m_mutex);
+        if (const auto known = m_known.find(key); known != m_known.end())
+            return known->second;
+        lock.unlock();
+        Score score = simulate();
+        lock.lock();
+        m_known.emplace(key, score);
+        return score;
+    }
+
+private:
+    std::mutex m_mutex;
+    std::map<Key, Score> m_known;
+};
+
+Study::Study(std::shared_ptr<const Module> module, Target target, SplitLimits limits, const std::stop_token& stop)
+    : m_module(std::move(module))
+    , m_target(std::make_shared<const Target>(std::move(target)))
+    , m_limits(std::move(limits))
+    , m_analysis(std::make_shared<Analysis>(*m_module, stop, linkLimitFor(*m_module)))
+    , m_splitter(std::make_shared<Splitter>(*m_analysis, m_limits, stop))
+    , m_stats(std::make_shared<const ModuleStats>(statsOf(*m_analysis)))
+    , m_lowerBound(lowerBoundOf(*m_analysis, *m_target, stop))
+    , m_residentHbm(residentHbmOf(*m_module))
+    , m_premises(std::make_shared<const Premises>(Premises{{.target = m_target->name, .limits = m_limits}}))
+    , m_scores(std::make_shared<Scores>())
+{
+}
+
+Study Study::withLimits(SplitLimits limits, const std::stop_token& stop) const
+{
+    Study study = *this;
+    if (limits != m_limits)
+        study.m_splitter = std::make_shared<Splitter>(*m_analysis, limits, stop);
+    study.m_limits = std::move(limits);
+    return study;
+}
+
+Study Study::withSchedule(std::uint64_t seed) const
+{
+    Study study = *this;
+    if (seed != m_target->scheduleSeed) {
+        Target target = *m_target;
+        target.scheduleSeed = seed;
+        study.m_target = std::make_shared<const Target>(std::move(target));
+    }
+    return study;
+}
+
+Overview Study::overview() const
+{
+    Overview overview{stats(), premises(), isLowered(), m_lowerBound, roofline()};
+    overview.parts[PartId(0)].instructions = stats().instructions;
+    return overview;
+}
+
+Score Study::baseline(const std::stop_token& stop) const
+{
+    return m_scores->of({target().scheduleSeed, std::nullopt}, [&] { return profile(*m_analysis, target(), stop); });
+}
+
+FusedModule Study::apply(const Plan& plan, const std::stop_token& stop) const
+{
+    return fuse(split(*m_analysis, plan, stop), target(), stop);
+}
+
+Module Study::apply(Knobs knobs, const std::stop_token& stop) const
+{
+    return std::move(*apply(m_splitter->plan(knobs, stop), stop).module);
+}
+
+std::shared_ptr<const Module> Study::moduleOf(const Splitting& splitting, const std::stop_token& stop) const
+{
+    return isBaseline(splitting) ? m_module : std::make_shared<const Module>(apply(std::get<Knobs>(splitting), stop));
+}
+
+Score Study::score(const Plan& plan, const std::stop_token& stop) const
+{
+    return m_scores->of({target().scheduleSeed, plan.key()},
+                        [&] { return profile(*apply(plan, stop).analysis, target(), stop); });
+}
+
+Score Study::score(const Splitting& splitting, const std::stop_token& stop) const
+{
+    return isBaseline(splitting) ? baseline(stop) : evaluate(std::get<Knobs>(splitting), stop).score;
+}
+
+Cell Study::evaluate(Knobs knobs, const std::stop_token& stop) const
+{
+    const Plan plan = m_splitter->plan(knobs, stop);
+    Cell cell = unscoredCell(*m_module, knobs, plan);
+    cell.score = score(plan, stop);
+    return cell;
+}
+
+Cell unscoredCell(const Module& module, Knobs knobs, const Plan& plan)
+{
+    Cell cell{.knobs = knobs, .plan = plan.key(), .refusedForDuplication = plan.refusedForDuplication};
+    for (const TensorId id : plan.groupings.ids()) {
+        const Grouping* grouping = plan.groupings[id];
+        if (grouping && !grouping->onlyRenames && (grouping->figures.pieces > 1 || !module.tensors[id].onChip())) {
+            ++cell.splitTensors;
+            cell.pieces += grouping->figures.pieces;
+        }
+    }
+    return cell;
+}
+
+} // namespace pga

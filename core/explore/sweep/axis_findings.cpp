@@ -1,0 +1,38 @@
+#include "core/explore/sweep/axis_findings.h"
+
+#include "core/explore/settings/setting_table.h"
+
+#include <fmt/core.h>
+
+namespace pga {
+
+bool isIdle(const Grid& grid, const Axis& axis, const std::function<bool(CellId, CellId)>& same)
+{
+    bool isAlike = true;
+    for (const CellId id : grid.cells())
+        isAlike = isAlike && same(id, grid.movedOn(axis, id, 0));
+    return isAlike;
+}
+
+void addAxisFindings(const Grid& grid, CellId best, std::string_view bestName, const Idleness& idleness,
+                     std::vector<std::string>& findings)
+{
+    std::string edges;
+    for (const Axis* axis : grid.axes()) {
+        const std::string& name = axis->name;
+        const std::size_t count = axis->values.size();
+        const std::size_t index = grid.indexOn(*axis, best);
+        if (count == 1)
+            continue;
+        if (const std::optional<std::string> rest = idleness(*axis))
+            findings.push_back(
+                fmt::format("The {}{} changes nothing{}.", axis->stage == Stage::Lower ? "setting " : "", name, *rest));
+        else if ((index == 0 || index + 1 == count) && settingNamed(name).isNumeric)
+            edges += fmt::format("{}{} {}", edges.empty() ? "" : ", ", index == 0 ? "lowest" : "highest", name);
+    }
+    if (!edges.empty())
+        findings.push_back(
+            fmt::format("{} is on the grid's edge ({}), so a better setting may lie beyond it.", bestName, edges));
+}
+
+} // namespace pga
