@@ -37,6 +37,8 @@ std::optional<Graph> withCasts(const Graph& graph, const LoadOptions& options, c
         cast = castFloats(soFar(), *options.floatType);
     if (options.autoCast != AutoCast::None)
         cast = autoCast(soFar(), options.autoCast, stop);
+    if (options.weights != WeightType::AsTheyAre)
+        cast = narrowWeights(soFar(), options.weights, stop);
     return cast;
 }
 

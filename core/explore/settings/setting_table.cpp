@@ -25,6 +25,15 @@ bool isNone(Text text)
     return text.empty() || lowerCase(text) == "none";
 }
 
+template <typename Enum, std::size_t Count>
+Enum parseName(Text text, const EnumNames<Enum, Count>& names)
+{
+    const std::optional<Enum> value = names.find(lowerCase(text));
+    if (!value)
+        refuseValue(text, fmt::format("one of {}", fmt::join(names.names, ", ")));
+    return *value;
+}
+
 /// Whether it names other sizes, and so is no plain number.
 bool isFormula(Text text)
 {
@@ -72,6 +81,15 @@ std::vector<Setting> ownSettings()
          .needsGraph = true,
          .set = [](Settings& to, Text text) { to.load.autoCast = parseAutoCast(text); },
          .textIn = [](const Settings& in) { return std::string(nameOf(in.load.autoCast)); }},
+        {.name = "weights",
+         .kind = Choice,
+         .stage = Stage::Lower,
+         .valueName = "TYPE",
+         .help = "Store the weights of matmuls in this type, and widen them on chip: none (default), fp8, int8 or int4",
+         .usualValues = "none,fp8,int8,int4",
+         .needsGraph = true,
+         .set = [](Settings& to, Text text) { to.load.weights = parseName(text, weightTypeNames); },
+         .textIn = [](const Settings& in) { return std::string(weightTypeNames[in.load.weights]); }},
         {.name = "ops",
          .valueName = "FIRST:LAST",
          .help = "Take only this range of a graph's operators",
@@ -102,12 +120,7 @@ std::vector<Setting> ownSettings()
         {.name = "parts",
          .stage = Stage::Lower,
          .help = "Whether to take a graph by parts: yes (--parts), no (--whole) or auto",
-         .set =
-             [](Settings& to, Text text) {
-                 if (!partingNames.find(text))
-                     refuseValue(text, "yes, no or auto");
-                 to.load.parting = *partingNames.find(text);
-             },
+         .set = [](Settings& to, Text text) { to.load.parting = parseName(text, partingNames); },
          .textIn = [](const Settings& in) { return std::string(partingNames[in.load.parting]); }},
         {.name = "level",
          .kind = Choice,

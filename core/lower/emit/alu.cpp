@@ -212,7 +212,7 @@ Tile Alu::random()
 
 Tile Alu::emit(std::string_view opcode, std::vector<Attribute> attributes, const std::vector<Operand>& inputs)
 {
-    const Tile tile = m_emitter.allocate(m_box, m_dtype);
+    const Tile tile = m_destination ? *std::exchange(m_destination, {}) : m_emitter.allocate(m_box, m_dtype);
     m_emitter.add(m_emitter.operation(opcode, std::move(attributes)), inputs, tile, m_box);
     return tile;
 }

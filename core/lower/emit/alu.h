@@ -28,6 +28,13 @@ public:
     {
     }
 
+    /// The next instruction writes its box of `tile`, and no fresh one.
+    Alu& into(const Tile& tile)
+    {
+        m_destination = tile;
+        return *this;
+    }
+
     Tile constant(double value);
     Tile copy(const Tile& data);
     Tile unary(Function function, const Tile& data);
@@ -61,6 +68,7 @@ private:
     LoopBox m_box;
     DType m_dtype;
     bool m_accumulates = false;
+    std::optional<Tile> m_destination;
 };
 
 } // namespace pga::lowering

@@ -63,6 +63,8 @@ private:
     Alu activatorFor(const Term& own, const LoopBox& box, DType dtype);
     Tile activation(const Term& own, Function function, TermId data, const LoopBox& box, DType dtype);
     Tile scalarChain(const Term& own, const ScalarForm& last, const LoopBox& box, DType dtype);
+    std::optional<Tile> halfByHalf(const Term& own, const LoopBox& box, DType dtype);
+    bool feedsProduct(const Term& own) const;
     std::optional<Tile> scalarThenTile(const Term& own, const LoopBox& box, DType dtype);
     Tile clamp(const Term& own, const LoopBox& box, DType dtype);
     bool isScalar(TermId id, const LoopBox& box) const;

@@ -4,11 +4,20 @@
 
 namespace pga::lowering {
 
+bool Evaluator::feedsProduct(const Term& own) const
+{
+    const TermId product = m_layer.find(TermKind::Contraction);
+    return !product.valid()
+        || std::ranges::any_of(term(product).operands, [&](TermId id) { return &term(id) == &own; });
+}
+
 Tile Evaluator::convert(const Term& own, const LoopBox& box)
 {
     const TermId operand = own.operands.front();
     const Term& from = term(operand);
     // The engines work in float32 whatever they read, and round to whatever they write.
+    if (from.dtype == DType::UInt8 && isFloat(own.dtype) && own.isOperand && !feedsProduct(own))
+        return tileOf(operand, box);
     if (isFloat(from.dtype) && isFloat(own.dtype)) {
         if (from.kind == TermKind::Elementwise && from.users == 1)
             return elementwise(operand, box, own.dtype);
@@ -27,6 +36,28 @@ Tile Evaluator::convert(const Term& own, const LoopBox& box)
     if (own.dtype == DType::Bool)
         return alu.withScalars(data, std::array{ScalarStep{Function::NotEqual, m_emitter.immediate(0)}});
     return alu.copy(data);
+}
+
+/// Packed weights have a factor for each half. As two instructions with a scalar, the work can go to both engines.
+std::optional<Tile> Evaluator::halfByHalf(const Term& own, const LoopBox& box, DType dtype)
+{
+    if (!own.isOperand || m_layer.core != Core::Contraction || own.function != Function::Multiply)
+        return std::nullopt;
+    const LoopSet halves = term(own.operands[1]).loops;
+    if (halves.empty() || box.count.product(halves) != 2
+        || !(halves & (box.rows.loops() | term(own.operands[0]).loops)).empty())
+        return std::nullopt;
+    const Tile bytes = tileOf(own.operands[0], box);
+    const Tile factors = tileOf(own.operands[1], box);
+    const Tile both = m_emitter.allocate(box, dtype);
+    PerLoop extent = box.count;
+    for (const Loop loop : halves)
+        extent[loop] = 1;
+    m_emitter.each(TileGrid(box, extent, halves.filter(m_layer.order())), [&](const LoopBox& half) {
+        const ScalarStep step{Function::Multiply, m_emitter.operand(factors, narrowed(own.operands[1], half))};
+        aluFor(own, half, dtype).into(both).withScalars(bytes, std::span(&step, 1));
+    });
+    return both;
 }
 
 Tile Evaluator::elementwise(TermId id, const LoopBox& box, DType dtype)
@@ -48,6 +79,8 @@ Tile Evaluator::elementwise(TermId id, const LoopBox& box, DType dtype)
         return activatorFor(own, box, dtype).activate("Square", data);
     }
 
+    if (const std::optional<Tile> unpacked = halfByHalf(own, box, dtype))
+        return *unpacked;
     if (const std::optional<Tile> packed = scalarThenTile(own, box, dtype))
         return *packed;
 

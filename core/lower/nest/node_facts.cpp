@@ -62,6 +62,13 @@ bool widens(const Graph& graph, const Node& node)
     return node.is<op::Convert>() && sizeOf(node.shape.dtype) > sizeOf(graph.operandShape(node, 0).dtype);
 }
 
+/// Packed weights: each byte is widened once for each of its halves.
+bool repeatsBytes(const Graph& graph, const Node& node)
+{
+    return widens(graph, node) && graph[node.operands[0]].is<op::Broadcast>()
+        && graph.operandShape(node, 0).dtype == DType::UInt8;
+}
+
 bool isSquare(const Node& node)
 {
     return computes(node, Function::Multiply) && node.operands[0] == node.operands[1];
@@ -88,7 +95,9 @@ IdVector<NodeId, NodeFacts> findFacts(const Graph& graph)
         own.constant = constantOf(graph, node, facts);
         steps[id] = own.constant ? 0 : stepsOf(node, steps);
         isInputView[id] = isCast ? isInputView[node.operands[0]] : node.is<op::Parameter>() || node.is<op::Weights>();
-        own.isLight = (isCast && isInputView[id]) || widens(graph, node) || steps[id] <= maxRepeatedSteps;
+        const bool unpacks = computes(node, Function::Multiply) && isInputView[node.operands[0]]
+            && isInputView[node.operands[1]] && repeatsBytes(graph, graph[node.operands[0]]);
+        own.isLight = (isCast && isInputView[id]) || unpacks || widens(graph, node) || steps[id] <= maxRepeatedSteps;
         own.isRepeatable = isView(node) || (isCast && isInputView[id]) || steps[id] <= maxRepeatedSteps;
         const auto leadsOnlyHere = [&](NodeId operand) { return facts[operand].isEpilogue && users[operand] == 1; };
         const bool isPointwise =

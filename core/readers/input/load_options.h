@@ -3,6 +3,7 @@
 #include "core/base/ir/module.h"
 #include "core/graph/ir/transforms.h"
 #include "core/graph/simplify/auto_cast.h"
+#include "core/graph/simplify/narrow_weights.h"
 
 #include <map>
 
@@ -31,6 +32,7 @@ struct LoadOptions {
     /// For settings that many modules share: a dimension, or a tensor to skip, that this one lacks is left out.
     bool dropsUnknownNames = false;
 
+    WeightType weights = WeightType::AsTheyAre; ///< `--weights`
     /// `--dim total=past+seq`: dimensions whose sizes are formulas of others.
     std::map<std::string, std::string> followers{};
     /// Whether a dimension is refused even by a format that has none, as that of an axis must be.
