@@ -46,6 +46,7 @@ SweepSettings withOwnBoxesOnly(const SweepSettings& settings)
                       .grid = settings.grid,
                       .goal = settings.goal};
     own.load.followers.clear();
+    own.load.items.clear();
     return own;
 }
 

@@ -114,6 +114,7 @@ ModuleStats statsOf(const Analysis& analysis)
             .macs = module.tables->modelMacs ? *module.tables->modelMacs : matmulMacsOf(module),
             .ioBytes = ioBytesOf(analysis),
             .approximated = approximatedOperatorsOf(module),
+            .items = module.tables->items,
             .multipliesFloat8 = std::ranges::any_of(module.instructions, [&](const Instruction& instruction) {
                 return matmulMacsOf(module, instruction) > 0 && isFloat8(module.inputsOf(instruction)[0].dtype);
             })};

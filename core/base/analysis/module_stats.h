@@ -16,6 +16,7 @@ struct ModuleStats {
     std::int64_t macs = 0;
     Bytes ioBytes{};
     std::vector<ApproximatedOperator> approximated{}; ///< In program order.
+    std::int64_t items = 0; ///< Of one run. A record does not have it.
     bool multipliesFloat8 = false;
 };
 

@@ -139,7 +139,11 @@ private:
     std::vector<std::size_t> m_starts{0};
 };
 
+/// The most items that one run may count as, so that a chip's worth of them cannot overflow.
+constexpr std::int64_t maxItems = std::int64_t{1} << 40;
+
 /// The parts of a module that no pass changes, and that all modules made from it share.
+
 struct ModuleTables {
     /// Every module has these, so that passes can add copies.
     static constexpr OperationId engineCopy{0};
@@ -155,6 +159,8 @@ struct ModuleTables {
     std::string blockName = "Block1";
     /// Set by the lowering: the multiply-accumulates of the graph's dots and convolutions.
     std::optional<std::int64_t> modelMacs;
+    /// Set by the lowering: how many items one run does, which is the batch.
+    std::int64_t items = 1;
     /// Set by the lowering, and not written to BIR: the time of those at the target's peak rate.
     std::optional<Cycles> peakMacTime;
     /// Set by the lowering, and not written to BIR.

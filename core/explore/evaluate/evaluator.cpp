@@ -56,7 +56,8 @@ void settle(Premises& premises, const Model& model)
 {
     SweepSettings& settings = premises.settings;
     const auto warnOf = [&](std::string_view name) {
-        premises.warnings.push_back(fmt::format("--{} does not apply to {}, and is ignored", name, model.reader->name));
+        premises.warnings.push_back(fmt::format("{}{} does not apply to {}, and is ignored",
+                                                name == "items" ? "" : "--", name, model.reader->name));
     };
     settleDimensions(model, settings.load, premises.warnings);
     for (const Setting& setting : settingTable()) {

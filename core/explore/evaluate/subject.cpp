@@ -73,6 +73,7 @@ Overview overviewOf(const LoadedParts& loaded, const IdVector<PartId, Study>& st
     Overview overview{
         .premises = first.premises(), .isLowered = first.isLowered(), .lowerBound = LowerBound(), .parts = {}};
     ModuleStats& sum = overview.stats;
+    sum.items = first.stats().items;
     Cycles macTime;
     std::set<std::string> approximated;
     for (const PartId id : studies.ids()) {

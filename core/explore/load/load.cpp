@@ -1,6 +1,7 @@
 #include "core/explore/load/load.h"
 
 #include "core/explore/load/dimensions.h"
+#include "core/graph/ir/roles.h"
 #include "core/graph/simplify/simplify.h"
 #include "core/readers/input/decode.h"
 
@@ -26,6 +27,15 @@ Reader::Content readContent(Model& model, std::string_view content, LoadOptions 
             imported->graph = takeOperators(imported->graph, *options.operators);
     }
     return read;
+}
+
+std::int64_t itemsOf(const Graph& graph, const LoadOptions& options)
+{
+    const Sizes sizes = sizesOf(options);
+    const auto named = std::ranges::find_if(sizes, isBatchName, &Sizes::value_type::first);
+    if (!options.items.empty())
+        return std::max<std::int64_t>(sizeByFormula(options.items, sizes, "items"), 1);
+    return std::clamp<std::int64_t>(named == sizes.end() ? Roles(graph).batchOf(graph) : named->second, 1, maxItems);
 }
 
 /// Nothing if the options ask for none.
@@ -80,7 +90,7 @@ LoadedParts lowerModel(const Model& model, const std::string& name, const Target
         return {{{model.tiles}}};
     try {
         const std::optional<Graph> cast = withCasts(*model.graph, options, stop);
-        return lowerGraph(cast ? *cast : *model.graph, target, options, stop);
+        return lowerGraph(cast ? *cast : *model.graph, target, options, itemsOf(*model.graph, options), stop);
     } catch (const Error& error) {
         throw LoadError(error.inFile(name), model.choices);
     }

@@ -22,7 +22,7 @@ std::size_t sweptInstructionsOf(const LoadOptions& options)
 
 /// Nothing if the graph is to go by parts.
 std::optional<Module> wholeModuleOf(const Graph& graph, const Target& target, const LoadOptions& options,
-                                    const std::stop_token& stop)
+                                    std::int64_t items, const std::stop_token& stop)
 {
     const bool mustBeWhole = options.parting == Parting::Whole;
     if (mustBeWhole && isFolded(graph))
@@ -31,7 +31,8 @@ std::optional<Module> wholeModuleOf(const Graph& graph, const Target& target, co
     if (options.parting == Parting::Always || isFolded(graph))
         return std::nullopt;
     try {
-        return lower(graph, target, {mustBeWhole ? options.maxInstructions : sweptInstructionsOf(options)}, stop);
+        return lower(graph, target, {mustBeWhole ? options.maxInstructions : sweptInstructionsOf(options), items},
+                     stop);
     } catch (const TooManyInstructions& refusal) {
         if (mustBeWhole)
             throw Error(refusal.kind(), refusal.place(), refusal.cause() + waysOut);
@@ -39,14 +40,14 @@ std::optional<Module> wholeModuleOf(const Graph& graph, const Target& target, co
     }
 }
 
-LoadedParts lowerEach(const std::vector<GraphPart>& parts, const Target& target, std::size_t limit,
+LoadedParts lowerEach(const std::vector<GraphPart>& parts, const Target& target, std::size_t limit, std::int64_t items,
                       const std::stop_token& stop)
 {
     LoadedParts loaded;
     std::size_t room = limit;
     for (const auto& [graph, role] : parts) {
         try {
-            loaded.parts.push_back({asOnlyPart(lower(graph, target, {room}, stop)).parts.front().module, role});
+            loaded.parts.push_back({asOnlyPart(lower(graph, target, {room, items}, stop)).parts.front().module, role});
         } catch (const TooManyInstructions&) {
             throw Error(ErrorKind::TooLarge, "part " + role.name,
                         fmt::format("with this, even the distinct parts pass the limit of {} instructions; take one "
@@ -66,10 +67,11 @@ LoadedParts asOnlyPart(Module module)
     return {{{std::make_shared<const Module>(std::move(module))}}};
 }
 
-LoadedParts lowerGraph(const Graph& graph, const Target& target, const LoadOptions& options,
+LoadedParts lowerGraph(const Graph& graph, const Target& target, const LoadOptions& options, std::int64_t items,
                        const std::stop_token& stop)
 {
-    if (std::optional<Module> whole = options.part.empty() ? wholeModuleOf(graph, target, options, stop) : std::nullopt)
+    if (std::optional<Module> whole =
+            options.part.empty() ? wholeModuleOf(graph, target, options, items, stop) : std::nullopt)
         return asOnlyPart(std::move(*whole));
     const PartSizes sizes{static_cast<std::int64_t>(sweptInstructionsOf(options)),
                           static_cast<std::int64_t>(options.maxInstructions)};
@@ -78,9 +80,9 @@ LoadedParts lowerGraph(const Graph& graph, const Target& target, const LoadOptio
         std::vector<std::string> names(parts.size());
         std::ranges::transform(parts, names.begin(), [](const GraphPart& part) { return part.role.name; });
         return asOnlyPart(
-            lower(parts[indexOfPart(names, options.part)].graph, target, {options.maxInstructions}, stop));
+            lower(parts[indexOfPart(names, options.part)].graph, target, {options.maxInstructions, items}, stop));
     }
-    LoadedParts loaded = lowerEach(parts, target, options.maxInstructions, stop);
+    LoadedParts loaded = lowerEach(parts, target, options.maxInstructions, items, stop);
     if (parts.size() > 1 || parts.front().role.repeats > 1)
         loaded.totals = {macsOf(graph), touchedBytesOf(graph)};
     return loaded;

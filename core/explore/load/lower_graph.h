@@ -27,8 +27,9 @@ struct LoadedParts {
 /// The one part of a module that is taken whole. Throws Error if the module is not sound.
 LoadedParts asOnlyPart(Module module);
 
-/// Lowers a graph whole, by parts, or one part of it, as the options say. Throws Error or Stopped.
-LoadedParts lowerGraph(const Graph& graph, const Target& target, const LoadOptions& options,
+/// Lowers a graph whole, by parts, or one part of it, as the options say. One run of the whole does `items`. Throws
+/// Error or Stopped.
+LoadedParts lowerGraph(const Graph& graph, const Target& target, const LoadOptions& options, std::int64_t items,
                        const std::stop_token& stop = {});
 
 /// Throws Error (BadSetting), which lists the `names`, if `wanted` is none of them.

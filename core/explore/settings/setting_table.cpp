@@ -90,6 +90,17 @@ std::vector<Setting> ownSettings()
          .needsGraph = true,
          .set = [](Settings& to, Text text) { to.load.weights = parseName(text, weightTypeNames); },
          .textIn = [](const Settings& in) { return std::string(weightTypeNames[in.load.weights]); }},
+        {.name = "items",
+         .stage = Stage::Lower,
+         .help = "How many items one run does, for the throughput: a number, or a formula such as batch*seq (default: "
+                 "the batch)",
+         .needsGraph = true,
+         .set =
+             [](Settings& to, Text text) {
+                 to.load.items = text.empty() || isFormula(text) ? std::string(text)
+                                                                 : std::to_string(parseWholeNumber(text, 1, maxItems));
+             },
+         .textIn = [](const Settings& in) { return in.load.items; }},
         {.name = "ops",
          .valueName = "FIRST:LAST",
          .help = "Take only this range of a graph's operators",

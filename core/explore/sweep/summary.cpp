@@ -320,9 +320,18 @@ Summary summarize(const SweepResult& result, const Overview& given)
     Summary summary = result.grid.isScenario() ? summarizeScenarios(result)
                                                : Summary{headlineOf(result, winner), findingsOf(result, winner)};
     summary.caveats = caveatsFor(overview);
-    if (result.grid.isScenario())
+    if (result.grid.isScenario()) {
         summary.caveats.emplace_back("A latency is that of one physical NeuronCore. Throughput is a whole chip's, with "
                                      "a copy of the model on each core.");
+        if (overview.stats.items > 0 && leadingCellOf(result).valid())
+            summary.findings.push_back(fmt::format(
+                "One run of {} counts as {} item{}. That is the batch, unless the setting items says otherwise.",
+                result.labelOf(leadingCellOf(result), "cell"), overview.stats.items,
+                overview.stats.items == 1 ? "" : "s"));
+    }
+    if (result.grid.axisNamed("weights") != nullptr || given.premises.settings.load.weights != WeightType::AsTheyAre)
+        summary.caveats.emplace_back(
+            "Narrower weights change a model's results, and this tool does not judge by how much.");
     if (const std::string note = hbmNote(scoreFor(adviceOf(result).value_or(Advice::Winner), result)); !note.empty())
         summary.headline.insert(
             0,

@@ -10,6 +10,22 @@ bool isProduct(const Node& node)
     return node.is<op::Dot>() || node.is<op::Convolution>();
 }
 
+/// Follows the largest operand back, which is the value itself rather than a bias or a scale that is spread over it.
+NodeId inputBehind(const Graph& graph, NodeId id)
+{
+    const auto sizeBehind = [&](NodeId operand) {
+        const Node& source = graph[sourceOf(graph, operand)];
+        return source.is<op::Splat>() || source.is<op::Iota>() ? 0 : source.shape.elements();
+    };
+    while (!graph[id].operands.empty()) {
+        const Node& node = graph[id];
+        // A selection's first operand is only its condition.
+        id = *std::ranges::max_element(node.operands.begin() + (computes(node, Function::Select) ? 1 : 0),
+                                       node.operands.end(), {}, sizeBehind);
+    }
+    return id;
+}
+
 } // namespace
 
 Roles::Roles(const Graph& graph)
@@ -35,6 +51,23 @@ std::optional<std::size_t> Roles::weightsOf(const Graph& graph, const Node& prod
             return side;
     }
     return std::nullopt;
+}
+
+std::int64_t Roles::batchOf(const Graph& graph) const
+{
+    const auto isBatched = [](const Node& node) { return node.is<op::Parameter>() && node.shape.rank() > 1; };
+    // Among arguments, the data is what indexes the first table, or what the first weights multiply.
+    for (const Node& node : graph.nodes) {
+        const std::optional<std::size_t> weights = weightsOf(graph, node);
+        const bool looksUp = node.is<op::Gather>() && isBatched(graph[sourceOf(graph, node.operands[0])]);
+        if (m_holdsWeights || (!weights && !looksUp))
+            continue;
+        const Node& input = graph[inputBehind(graph, node.operands[looksUp ? 1 : 1 - *weights])];
+        if (input.is<op::Parameter>() && input.shape.rank() > (looksUp ? 0 : 1))
+            return input.shape.dims[0];
+    }
+    const auto first = std::ranges::find_if(graph.nodes, isBatched);
+    return first == graph.nodes.end() ? 1 : first->shape.dims[0];
 }
 
 bool passesOn(const Node& node)

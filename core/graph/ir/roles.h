@@ -14,6 +14,9 @@ public:
     /// one that this was made for.
     std::optional<std::size_t> weightsOf(const Graph& graph, const Node& product) const;
 
+    /// The first axis of the first input that is data; 1 if there is none.
+    std::int64_t batchOf(const Graph& graph) const;
+
 private:
     bool m_holdsWeights = false;
 };

@@ -7,8 +7,6 @@ namespace pga::lowering {
 
 // Widths are in elements a partition.
 
-/// The widest moving operand of a matmul, whose float32 results fill one PSUM bank.
-constexpr std::int64_t movingLimit = 512;
 /// The width of a tile that is read from or written to a tensor between layers.
 constexpr std::int64_t narrowTile = 512;
 /// A piece of a split tensor holds whole writes, so rows longer than this are written in parts.
@@ -18,13 +16,17 @@ constexpr std::int64_t wideTile = 2048;
 /// The width that no operand's tile goes past.
 constexpr std::int64_t widestTile = 4608;
 
-/// `sixteenths` of SBUF in each partition. SBUF counts in steps of 16 KiB here, so that a small change to a target does
-/// not tile a model anew.
+/// The widest moving operand of a matmul: the engine takes 512 columns, and their float32 results must fit a PSUM bank.
+/// A transposed square cannot be cut, so it takes several banks that are smaller than it.
+inline std::int64_t movingLimitOf(const Target& target)
+{
+    return std::clamp<std::int64_t>(target.psumBankBytes.value / sizeOf(DType::Float32), partitionCount, 512);
+}
+
+/// `sixteenths` of SBUF in each partition.
 inline Bytes shareOfSbuf(const Target& target, std::int64_t sixteenths)
 {
-    constexpr std::int64_t step = std::int64_t{16} * 1024;
-    const std::int64_t bytes = target.sbufBytes.value;
-    return Bytes((bytes < 2 * step ? bytes : (bytes + step / 2) / step * step) * sixteenths / 16);
+    return target.sbufBytes * sixteenths / 16;
 }
 
 /// Three of these, an instruction's operands, fit together.

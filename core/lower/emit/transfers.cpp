@@ -37,9 +37,9 @@ DType psumTypeOf(DType dtype)
     return isFloat(dtype) ? DType::Float32 : dtype;
 }
 
-std::int64_t bankElementsOf(DType dtype)
+std::int64_t bankElementsOf(DType dtype, const Target& target)
 {
-    return movingLimit * sizeOf(DType::Float32) / std::max(sizeOf(dtype), sizeOf(DType::Float32));
+    return movingLimitOf(target) * sizeOf(DType::Float32) / std::max(sizeOf(dtype), sizeOf(DType::Float32));
 }
 
 } // namespace
@@ -233,7 +233,7 @@ void Transfers::replicate(const Tile& row, const Tile& target, const LoopBox& bo
 {
     const Access ones{m_masks.ones(row.dtype), row.dtype, 0, {{partitionCount, 1}, {1, box.partitions()}}};
     LoopList loops = m_emitter.freeLoops(box);
-    PerLoop extents = extentsWithin(box, loops, bankElementsOf(row.dtype));
+    PerLoop extents = extentsWithin(box, loops, bankElementsOf(row.dtype, m_emitter.target()));
     extents[box.rows.loop] = box.rows.height;
     loops.prepend(box.rows.loop);
     m_emitter.each(TileGrid(box, extents, loops), [&](const LoopBox& part) {
@@ -252,7 +252,8 @@ void Transfers::transpose(const Tile& source, const Rows& fromRows, const Tile& 
     const TensorId identity = m_masks.blocks(from.dtype, 1);
     // Squares of up to 128 x 128 gather in a PSUM bank, and one copy empties it.
     LoopList loops = (box.freeLoops() - fromRows.loops()).filter(m_emitter.order());
-    const std::int64_t bank = bankElementsOf(from.dtype) / box.count[fromRows.nested];
+    const std::int64_t bank =
+        std::max(bankElementsOf(from.dtype, m_emitter.target()) / box.count[fromRows.nested], fromRows.height);
     const std::int64_t along = std::min(box.count[fromRows.loop], bank - bank % fromRows.height);
     PerLoop extents = extentsWithin(box, loops, bank / along);
     extents[fromRows.loop] = along;

@@ -98,7 +98,7 @@ Choice Chooser::cheapestFor(const Layer& layer)
         throwIfStopped(m_stop);
         if (best && candidate.leastTime >= best->estimate.time)
             break;
-        for (Tiling tiling : sizedTilings(formed[candidate.form], candidate.rows)) {
+        for (Tiling tiling : sizedTilings(formed[candidate.form], candidate.rows, m_pricer.target())) {
             Estimate estimate = priceLayer({m_pricer, m_transfers}, formed[candidate.form], tiling);
             estimate.time = Cycles(saturatingSum(estimate.time.value, remainderTimes[candidate.form].value));
             if (tiling.rows.nested != Loop::None && layer.terms[Layer::store].storage.isOpen)

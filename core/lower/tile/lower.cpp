@@ -72,9 +72,9 @@ public:
     }
 
     /// Throws LimitPassed.
-    Module build(std::size_t limit, const Graph& model)
+    Module build(const LowerOptions& options, const Graph& model)
     {
-        Emitter emitter(m_graph, m_target, Emitter::Mode::Build, limit, m_stop);
+        Emitter emitter(m_graph, m_target, Emitter::Mode::Build, options.maxInstructions, m_stop);
         outlineOperators(model, m_graph, emitPlan(m_tiled, emitter, m_router), emitter.builder());
         ModuleTables& tables = emitter.builder().tables();
         std::int64_t weightedMacs = 0;
@@ -82,6 +82,7 @@ public:
             tables.outlines[ModelOperatorId(id.value)].peakMacTime = timeToMultiply(m_weightedMacs[id], m_target);
             weightedMacs = saturatingSum(weightedMacs, m_weightedMacs[id]);
         }
+        tables.items = options.items;
         tables.modelMacs = macsOf(model);
         tables.peakMacTime = timeToMultiply(weightedMacs, m_target);
         return std::move(emitter).finish();
@@ -117,7 +118,7 @@ Module lower(const Graph& graph, const Target& target, const LowerOptions& optio
     if (const std::optional<LimitPassed> overflow = mayPass ? lowering.findOverflow(limit) : std::nullopt)
         refuse(graph, *overflow, limit);
     try {
-        return lowering.build(limit, graph);
+        return lowering.build(options, graph);
     } catch (const LimitPassed& overflow) {
         refuse(graph, overflow, limit);
     }

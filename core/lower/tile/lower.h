@@ -11,6 +11,7 @@ namespace pga {
 
 struct LowerOptions {
     std::size_t maxInstructions = maxModuleInstructions;
+    std::int64_t items = 1; ///< For ModuleTables::items.
 };
 
 /// The refusal of a graph that is too large. It comes before the module has taken much memory.

@@ -11,8 +11,6 @@ namespace {
 /// The engines take at most four free dimensions, and one is kept for what is summed.
 constexpr int maxResultLoops = 3;
 constexpr int maxSummedLoops = 3;
-/// Half of PSUM accumulates while the other half is emptied or used for transposes.
-constexpr std::int64_t maxGroup = 4;
 constexpr std::int64_t maxChunkBands = 16;
 constexpr std::int64_t maxTileBands = 32;
 /// A tile this narrow costs as much as a wider one.
@@ -30,10 +28,29 @@ enum class Growth : std::uint8_t {
 /// Whether a tile may take stretches of a tensor between layers that lie far apart. A piece holds all that is between.
 enum class Spread : std::uint8_t { Compact, Scattered };
 
+/// How large a target lets tiles be.
+struct TileLimits {
+    explicit TileLimits(const Target& target)
+        : moving(movingLimitOf(target))
+        , group(std::min<std::int64_t>(target.psumBanks, 4))
+        , widest(std::clamp(target.sbufBytes.value / 16, narrowTile, widestTile))
+        , wide(std::min(wideTile, widest))
+    {
+    }
+
+    std::int64_t moving;
+    /// The banks that accumulate together. Any others are emptied or used for transposes meanwhile.
+    std::int64_t group;
+    /// A small SBUF must still hold four float32 tiles.
+    std::int64_t widest;
+    std::int64_t wide;
+};
+
 class Tiler {
 public:
-    Tiler(const Layer& layer, const Tiling& choice, Spread spread)
+    Tiler(const Layer& layer, const Tiling& choice, const TileLimits& limits, Spread spread)
         : m_layer(layer)
+        , m_limits(limits)
         , m_store(layer.terms[Layer::store])
         , m_results(layer.resultLoops())
         , m_summed(layer.summedLoops())
@@ -56,27 +73,27 @@ public:
         const LoopSet stationary = m_tiling.stationaryLoops(m_layer);
         const auto stationaryWidth = [&] { return operandWidth(m_results - moving) * diagonalFactor(); };
         const auto movingWidth = [&] { return operandWidth(m_results - stationary); };
-        const auto operandsFit = [&] { return std::max(stationaryWidth(), movingWidth()) <= widestTile; };
-        const auto fits = [&] { return resultWidth() <= movingLimit && operandsFit(); };
+        const auto operandsFit = [&] { return std::max(stationaryWidth(), movingWidth()) <= m_limits.widest; };
+        const auto fits = [&] { return resultWidth() <= m_limits.moving && operandsFit(); };
 
         growAll(m_layer.loopsOf(LoopRole::Tap),
-                [&] { return stationaryWidth() <= 2 * widestTile && movingWidth() <= widestTile / 4; });
-        const std::int64_t widest = std::max(stationaryWidth(), widestTile);
+                [&] { return stationaryWidth() <= 2 * m_limits.widest && movingWidth() <= m_limits.widest / 4; });
+        const std::int64_t widest = std::max(stationaryWidth(), m_limits.widest);
         growResults(moving, [&] {
-            return resultWidth() <= movingLimit && movingWidth() <= widestTile && stationaryWidth() <= widest;
+            return resultWidth() <= m_limits.moving && movingWidth() <= m_limits.widest && stationaryWidth() <= widest;
         });
         growAll(m_results - moving, fits);
         if (resultWidth() <= tinyTile && !m_tiling.isDiagonal())
-            growBands(m_tiling.rows, maxGroup, fits);
+            growBands(m_tiling.rows, m_limits.group, fits);
 
         // The operands are loaded for the whole group at once.
         const PerLoop tile = m_extent;
         if (!m_tiling.isDiagonal())
             growBands(m_tiling.rows, groupBands, operandsFit);
         if (m_extent == tile && m_layer.windowLoops().contains(m_tiling.summedRows.loop))
-            growGroupAlong(moving, [&] { return movingWidth() <= widestTile; });
+            growGroupAlong(moving, [&] { return movingWidth() <= m_limits.widest; });
         m_tiling.group = m_extent;
-        const auto chunkFits = [&] { return stationaryWidth() <= widestTile && movingWidth() <= wideTile; };
+        const auto chunkFits = [&] { return stationaryWidth() <= m_limits.widest && movingWidth() <= m_limits.wide; };
         if (!m_tiling.isDiagonal())
             growBands(m_tiling.summedRows, maxChunkBands, chunkFits);
         growAll(m_layer.loopsOf(LoopRole::Summed), chunkFits);
@@ -100,13 +117,14 @@ public:
         const LoopSet shared = m_layer.sharedRowLoops();
         const auto inputWidth = [&] { return widthOf(m_layer, {.count = m_extent, .rows = rows}, all); };
         const auto inputFits = [&] {
-            return inputWidth() <= widestTile && m_extent.product(all - rows.loops()) <= 2 * widestTile;
+            return inputWidth() <= m_limits.widest && m_extent.product(all - rows.loops()) <= 2 * m_limits.widest;
         };
         if (growth == Growth::OneRow)
             m_single = m_single | (m_results - shared);
         growAll(m_layer.loopsOf(LoopRole::Tap), inputFits);
         // A row that has to be cut anyway is cut small, so that its passes overlap.
-        const std::int64_t rowLimit = m_layer.sizes().product(shared) <= widestTile ? widestTile : wideTile;
+        const std::int64_t rowLimit =
+            m_layer.sizes().product(shared) <= m_limits.widest ? m_limits.widest : m_limits.wide;
         growAll(shared, [&] { return inputFits() && inputWidth() <= rowLimit; });
 
         const std::int64_t limit = std::max(usualWidth(rows), resultWidth());
@@ -146,7 +164,7 @@ private:
     std::int64_t usualWidth(const Rows& rows) const
     {
         if (!m_isBetweenLayers)
-            return wideTile;
+            return m_limits.wide;
         return m_layer.whole(rows).partitions() <= fewRows ? widestSave : narrowTile;
     }
 
@@ -213,7 +231,7 @@ private:
             return;
         const std::int64_t size = m_layer.sizes()[loop];
         const std::int64_t limit =
-            largest(loop, 1, std::min(size, widestTile), [&] { return fits() && staysCompact(loop); });
+            largest(loop, 1, std::min(size, m_limits.widest), [&] { return fits() && staysCompact(loop); });
         const std::int64_t unit = m_isBetweenLayers ? unitOf(loop, limit) : 1;
         m_extent[loop] = unit == 1 ? evenExtent(size, limit) : evenPart(ceilDiv(size, unit), limit / unit) * unit;
     }
@@ -263,7 +281,8 @@ private:
         for (const Loop loop : innermostFirst(loops - m_single - m_hopping)) {
             const std::int64_t unit = m_extent[loop];
             const std::int64_t pieces = ceilDiv(m_layer.sizes()[loop], unit);
-            const std::int64_t taken = largest(loop, unit, std::min(pieces, maxGroup / tiles) * unit, fits) / unit;
+            const std::int64_t taken =
+                largest(loop, unit, std::min(pieces, m_limits.group / tiles) * unit, fits) / unit;
             m_extent[loop] = std::min(taken * unit, m_layer.sizes()[loop]);
             tiles *= taken;
         }
@@ -280,6 +299,7 @@ private:
     }
 
     const Layer& m_layer;
+    const TileLimits& m_limits;
     const Term& m_store;
     LoopSet m_results;
     LoopSet m_summed;
@@ -296,19 +316,21 @@ private:
     PerLoop& m_extent;
 };
 
-std::vector<Tiling> contractionTilings(const Layer& layer, const Tiling& choice, Spread spread)
+std::vector<Tiling> contractionTilings(const Layer& layer, const Tiling& choice, const TileLimits& limits,
+                                       Spread spread)
 {
-    std::vector tilings{Tiler(layer, choice, spread).tileContraction(maxGroup)};
+    std::vector tilings{Tiler(layer, choice, limits, spread).tileContraction(limits.group)};
     // A layer that makes the stationary operand a band of rows at a time is best followed a band at a time.
     const Term& contraction = layer.terms[layer.find(TermKind::Contraction)];
     if (layer.terms[contraction.operands[choice.leftStays(layer) ? 0 : 1]].storage.isBetweenLayers())
-        tilings.push_back(Tiler(layer, choice, spread).tileContraction(1));
+        tilings.push_back(Tiler(layer, choice, limits, spread).tileContraction(1));
     return tilings;
 }
 
-std::vector<Tiling> elementwiseTilings(const Layer& layer, const Tiling& choice, Spread spread)
+std::vector<Tiling> elementwiseTilings(const Layer& layer, const Tiling& choice, const TileLimits& limits,
+                                       Spread spread)
 {
-    const auto grown = [&](Growth growth) { return Tiler(layer, choice, spread).tileElementwise(growth); };
+    const auto grown = [&](Growth growth) { return Tiler(layer, choice, limits, spread).tileElementwise(growth); };
     // BNStats takes one row at a time, and so does the accumulator.
     if (layer.find(TermKind::Statistics).valid())
         return {grown(Growth::OneRow)};
@@ -325,8 +347,9 @@ std::vector<Tiling> elementwiseTilings(const Layer& layer, const Tiling& choice,
 
 } // namespace
 
-std::vector<Tiling> sizedTilings(const Layer& layer, const Tiling& choice)
+std::vector<Tiling> sizedTilings(const Layer& layer, const Tiling& choice, const Target& target)
 {
+    const TileLimits limits(target);
     std::vector<Tiling> tilings;
     const auto add = [&](const Tiling& tiling) {
         const auto isSame = [&](const Tiling& other) {
@@ -341,11 +364,11 @@ std::vector<Tiling> sizedTilings(const Layer& layer, const Tiling& choice)
     };
     for (const Spread spread : {Spread::Compact, Spread::Scattered}) {
         if (layer.core == Core::Scan)
-            add(Tiler(layer, choice, spread).tileScan());
+            add(Tiler(layer, choice, limits, spread).tileScan());
         else
-            std::ranges::for_each(
-                (layer.core == Core::Contraction ? contractionTilings : elementwiseTilings)(layer, choice, spread),
-                add);
+            std::ranges::for_each((layer.core == Core::Contraction ? contractionTilings
+                                                                   : elementwiseTilings)(layer, choice, limits, spread),
+                                  add);
     }
     return tilings;
 }

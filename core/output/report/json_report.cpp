@@ -30,7 +30,10 @@ void writeMeasures(JsonWriter& json, const Cell& cell, Measure::Part last)
 void writeModuleMember(JsonWriter& json, const ModuleStats& stats)
 {
     json.key("module").beginObject().member("instructions", stats.instructions).member("tensors", stats.tensors);
-    json.member("macs", stats.macs).member("io_bytes", stats.ioBytes).endObject();
+    json.member("macs", stats.macs).member("io_bytes", stats.ioBytes);
+    if (stats.items > 0)
+        json.member("items", stats.items);
+    json.endObject();
 }
 
 void writeBoundMembers(JsonWriter& json, const Overview& overview)

@@ -99,7 +99,7 @@ Score profile(const Analysis& analysis, const Target& target, const std::stop_to
                 .ioBytes = ioBytesOf(analysis),
                 .peakHbm = residentHbmOf(analysis.module),
                 .hbmCapacity = target.hbmOfACore(),
-                .chipItems = target.cores};
+                .chipItems = target.cores * analysis.module.tables->items};
     if (!score.feasible())
         return score;
 

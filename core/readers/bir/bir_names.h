@@ -10,5 +10,7 @@ constexpr auto kindNames = enumNames<TensorKind>("Internal", "ExternalInput", "E
 
 /// This tool's own key of a module that it lowered: ModuleTables::modelMacs.
 constexpr std::string_view modelMacsKey = "pga_model_macs";
+/// The same for ModuleTables::items, unless that is 1.
+constexpr std::string_view itemsKey = "pga_items";
 
 } // namespace pga::bir

@@ -98,7 +98,8 @@ Module readModule(std::string text, std::span<const std::string_view> batches, c
     ModuleTables& tables = builder.tables();
     tables.arch = root["arch"].string().value_or("");
     tables.modelMacs = root[modelMacsKey].integer();
-    tables.keptModuleKeys = membersExcept(root, {"arch", "functions", modelMacsKey});
+    tables.items = std::clamp<std::int64_t>(root[itemsKey].integer().value_or(1), 1, maxItems);
+    tables.keptModuleKeys = membersExcept(root, {"arch", "functions", modelMacsKey, itemsKey});
     for (std::size_t index = 0; index < functions.size(); ++index) {
         if (index == chosen)
             continue;

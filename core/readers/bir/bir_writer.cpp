@@ -55,6 +55,8 @@ public:
             m_json.member("arch", arch);
         if (m_tables.modelMacs)
             m_json.member(modelMacsKey, *m_tables.modelMacs);
+        if (m_tables.items != 1)
+            m_json.member(itemsKey, m_tables.items);
         m_json.key("functions").beginArray().beginObject();
         m_json.member("name", m_tables.functionName).raw(m_tables.keptFunctionKeys);
         writeAllocations();

@@ -33,6 +33,7 @@ struct LoadOptions {
     bool dropsUnknownNames = false;
 
     WeightType weights = WeightType::AsTheyAre; ///< `--weights`
+    std::string items{}; ///< `--set items=`: a number or a formula. If it is empty, the batch is taken.
     /// `--dim total=past+seq`: dimensions whose sizes are formulas of others.
     std::map<std::string, std::string> followers{};
     /// Whether a dimension is refused even by a format that has none, as that of an axis must be.

@@ -1,4 +1,5 @@
 pga_add_test(commands pga_test_program)
+pga_add_test(axes pga_test_program pga_test_models)
 pga_add_test(cases pga_test_program)
 pga_add_test(same_dataflow pga_test_program)
 pga_add_test(records pga_test_program)

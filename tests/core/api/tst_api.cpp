@@ -79,6 +79,23 @@ private slots:
                  api::Module(m_layers, {.target = "trn2"}).sweep(options.sweep).best->score.cycles);
     }
 
+    void anyTwoSettingsAreAxes()
+    {
+        const api::Module module(m_layers, {.set = {{"items", "10"}}});
+        api::SweepOptions options{.rows = "bandwidth=1x,2x", .columns = "weights=none,int8"};
+        const api::Sweep map = module.sweep(options);
+        QCOMPARE(map.axes.at(0).name, "hbm_bandwidth");
+        QVERIFY(!map.best && map.headline.find("More hbm_bandwidth pays") != std::string::npos);
+        for (const api::Cell& cell : map.cells) {
+            QCOMPARE(cell.score.cycles, module.with(cell.settings).sweep({.levels = {2560}}).stock.score.cycles);
+            QCOMPARE(cell.score.itemsPerSecond, 2 * 10 * 1e6 / cell.score.timeUs);
+        }
+        options.maxLatency = "1s";
+        const auto throughput = [](const api::Cell& cell) { return cell.score.itemsPerSecond; };
+        QCOMPARE(module.sweep(options).best->settings, std::ranges::max(map.cells, {}, throughput).settings);
+        QVERIFY_THROWS_EXCEPTION(api::Error, module.with({{"weights", "int3"}}));
+    }
+
 private:
     test::Workspace m_folder;
     std::filesystem::path m_layers = m_folder.write("layers.hlo", test::heavyLayers(4)).toStdString();

@@ -41,7 +41,7 @@ void pickAnyCandidate(TiledLayer& tiled, const EmitContext& pricing, std::mt1993
     const auto anyOf = [&](const auto& list) { return list[random() % list.size()]; };
     const Form form = anyOf(formsOf(tiled.layer));
     const Layer layer = inForm(tiled.layer, form);
-    const std::vector<Tiling> tilings = sizedTilings(layer, anyOf(rowChoicesOf(layer)));
+    const std::vector<Tiling> tilings = sizedTilings(layer, anyOf(rowChoicesOf(layer)), loadTarget("trn1"));
     if (tilings.empty() || remainderOf(tiled.layer, form))
         return;
     Tiling tiling = anyOf(tilings);
