@@ -73,6 +73,10 @@ void printFigures(const Results& results)
     ratio("Reading BIR against parsing alone, 400k", "read/400k", "simdjson/400k");
     row("Peak memory, 400k, 64 cells", results["two_threads/400k:peak_MB"], " MB");
     row("Peak memory, 400k, 16 cells", results["16_cells/400k:peak_MB"], " MB");
+    ratio("A map against its 64 runs: two constants", "apart/constants", "map/constants");
+    ratio("A map against its 64 runs: batch and sequence", "apart/sizes", "map/sizes");
+    row("Peak memory, two constants, 64 cells", results["map/constants:peak_MB"], " MB");
+    row("Peak memory, two constants, 1,024 cells", results["map/1024_cells:peak_MB"], " MB");
     ratio("First cell on screen against one cell, 400k", "window/400k:first_cell_ms", "cell/400k");
     row("Longest stall, 400k", results["window/400k:stall_ms"], " ms");
     row("Longest stall, 50,000 operators", results["window/operators:stall_ms"], " ms");
@@ -92,6 +96,7 @@ int main(int argc, char** argv)
     benchmark::SetDefaultTimeUnit(benchmark::kMillisecond);
     pga::bench::registerEngineBenchmarks();
     pga::bench::registerProgramBenchmarks();
+    pga::bench::registerMapBenchmarks();
     pga::bench::registerWindowBenchmarks();
 
     Results results;

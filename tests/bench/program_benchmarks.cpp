@@ -12,19 +12,13 @@ namespace {
 
 void runSweep(benchmark::State& state, const std::string& sample, const QStringList& options)
 {
-    const QStringList command{"--format=%M", test::pgaPath(), "sweep", test::toQString(sampleFile(sample))};
-    test::Run run;
+    const QStringList command{"sweep", test::toQString(sampleFile(sample))};
+    std::string output;
     while (state.KeepRunning())
-        run = test::runProgram("/usr/bin/time", command + options);
-    if (run.status != 0) {
-        state.SkipWithError(run.err.c_str());
-        return;
-    }
-    const QString peakKilobytes = QString::fromStdString(run.err).trimmed().section('\n', -1);
-    state.counters["peak_MB"] = peakKilobytes.toDouble() * 1024 / 1e6;
+        output = runMeasured(state, command + options);
 
     static std::map<std::string, std::string> firstOutputs;
-    if (!options.contains("--levels") && firstOutputs.try_emplace(sample, run.out).first->second != run.out)
+    if (!options.contains("--levels") && firstOutputs.try_emplace(sample, output).first->second != output)
         state.SkipWithError("the output differs from that of another sweep of this module");
 }
 
@@ -34,6 +28,17 @@ void add(const std::string& name, const std::string& sample, const QStringList& 
 }
 
 } // namespace
+
+std::string runMeasured(benchmark::State& state, const QStringList& arguments)
+{
+    const test::Run run = test::runProgram("/usr/bin/time", QStringList{"--format=%M", test::pgaPath()} + arguments);
+    // Status 1 is an answer too: that nothing is feasible.
+    if (run.status != 0 && run.status != 1)
+        state.SkipWithError(run.err.c_str());
+    const QString peakKilobytes = QString::fromStdString(run.err).trimmed().section('\n', -1);
+    state.counters["peak_MB"] = peakKilobytes.toDouble() * 1024 / 1e6;
+    return run.out;
+}
 
 void registerProgramBenchmarks()
 {

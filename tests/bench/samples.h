@@ -1,5 +1,8 @@
 #pragma once
 
+#include <QStringList>
+#include <benchmark/benchmark.h>
+
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -14,7 +17,11 @@ std::vector<std::string> realSamples();
 /// written on first use, and removed at exit.
 std::filesystem::path sampleFile(const std::string& name);
 
+/// Runs `pga`, and gives its output. It notes the peak memory in the state, or a failure.
+std::string runMeasured(benchmark::State& state, const QStringList& arguments);
+
 void registerEngineBenchmarks();
+void registerMapBenchmarks();
 void registerProgramBenchmarks();
 void registerWindowBenchmarks();
 

@@ -3,6 +3,7 @@ target_link_libraries(pga_test_user PUBLIC pga_explorer pga_test_program Qt6::Te
 target_compile_options(pga_test_user PRIVATE -O0)
 
 pga_add_test(window WINDOW pga_test_user)
+pga_add_test(maps WINDOW pga_test_user pga_test_models)
 pga_add_test(panels WINDOW pga_test_user)
 pga_add_test(diagnosis WINDOW pga_test_user)
 pga_add_test(parts_and_suites WINDOW pga_test_user)

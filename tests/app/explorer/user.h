@@ -52,10 +52,13 @@ public:
     template <typename Widget>
     Widget& find(const QString& name = {})
     {
-        auto* widget = window.findChild<Widget*>(name);
-        if (!widget)
+        const QList<Widget*> found = window.findChildren<Widget*>(name);
+        if (found.empty())
             throw std::runtime_error("the window has no " + name.toStdString());
-        return *widget;
+        // The suite's window has boxes of the same names.
+        const auto shown =
+            std::ranges::find_if(found, [](const QWidget* widget) { return widget->window()->isVisible(); });
+        return *(shown == found.end() ? found.front() : *shown);
     }
 
     Workspace folder;
