@@ -180,7 +180,8 @@ void GridPanel::setBreakpoints(Bytes level, const std::vector<Threshold>& breakp
 
 void GridPanel::clearBreakpoints()
 {
-    m_breakpoints->setText(u"Select a cell to see the thresholds at which its level's plan changes."_s);
+    m_breakpoints->setText(
+        u"On a map of the knobs, select a cell to see the thresholds at which its level's plan changes."_s);
     m_sweepBreakpoints->setEnabled(false);
 }
 

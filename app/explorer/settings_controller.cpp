@@ -100,7 +100,8 @@ void SettingsController::showChoosers()
     const std::shared_ptr<const Subject> subject = m_session.subject();
     axes.setSweep(subject ? axisOfferOf(*subject) : AxisOffer(), settings.grid, settings.goal);
     axes.setEnabled(subject != nullptr);
-    m_bench.actions.objective->setCurrentIndex(static_cast<int>(settings.goal.objective));
+    m_bench.actions.objective->setItemText(0, settings.grid.isScenario() ? u"no goal"_s : u"fewest cycles"_s);
+    m_bench.actions.objective->setCurrentIndex(static_cast<int>(settings.goal.ranksBy()));
     m_bench.actions.objective->setEnabled(!isRecord);
 }
 

@@ -14,20 +14,25 @@
 namespace pga {
 namespace {
 
-/// It takes the room that there is, and never widens the window. Its list is as wide as its entries.
-QComboBox* newChooser(const QString& name, int characters)
+/// Its list is as wide as its entries.
+QComboBox* newChooser(const QString& name)
 {
     auto* chooser = new QComboBox;
     chooser->setObjectName(name);
     chooser->setAccessibleName(name);
-    chooser->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     chooser->setMinimumWidth(60);
-    chooser->setMinimumContentsLength(characters);
-    chooser->setIconSize({0, 0});
     chooser->setMaxVisibleItems(20);
     chooser->view()->setMinimumWidth(chooser->fontMetrics().horizontalAdvance(u"activation_startup_from_psum______"_s));
     chooser->setFocusPolicy(Qt::TabFocus);
     return chooser;
+}
+
+/// Leaves the room that its longer entries would take to the values.
+void fitToCurrent(QComboBox& chooser)
+{
+    const QFontMetrics font = chooser.fontMetrics();
+    chooser.setMaximumWidth(std::max(font.horizontalAdvance(chooser.currentText() + u"MMM"_s), chooser.minimumWidth()));
 }
 
 QLineEdit* newField(const QString& name, const QString& help)
@@ -55,13 +60,16 @@ Axis& axisAt(Grid& grid, std::size_t index)
 
 AxisBar::AxisBar(QWidget* parent)
     : QWidget(parent)
-    , m_question(newChooser(u"question"_s, 20))
+    , m_question(newChooser(u"question"_s))
     , m_latencyLabel(new QLabel(u"Within"_s))
     , m_latency(newField(u"maximum latency"_s,
                          u"The best cell is then the one with the most throughput within this latency, such as 5ms"_s))
 {
     auto* box = new QHBoxLayout(this);
-    box->setContentsMargins(6, 0, 6, 6);
+    // On the maps' own colour a field would not show in the dark.
+    setBackgroundRole(QPalette::Window);
+    setAutoFillBackground(true);
+    box->setContentsMargins(6, 4, 6, 4);
     box->setSpacing(4);
     m_question->setToolTip(u"What the maps compare"_s);
     box->addWidget(m_question);
@@ -81,7 +89,7 @@ AxisBar::AxisBar(QWidget* parent)
 void AxisBar::addAxis(std::size_t index, const QString& label, const QString& name)
 {
     Boxes& boxes = m_axes[index];
-    boxes.setting = newChooser(name, 13);
+    boxes.setting = newChooser(name);
     boxes.values = newField(name + u" values"_s,
                             u"Values with commas between them, or a range FIRST:LAST:STEP such as 1:64:*2.\n"
                             "2x is twice the target's own. Press Enter to sweep them."_s);
@@ -126,6 +134,7 @@ void AxisBar::showSweep()
     if (current < 0)
         m_question->addItem(u"Your own axes"_s);
     m_question->setCurrentIndex(current < 0 ? m_question->count() - 1 : current);
+    fitToCurrent(*m_question);
 
     for (std::size_t index = 0; index < m_axes.size(); ++index) {
         const auto& [setting, values] = m_axes[index];
@@ -139,6 +148,7 @@ void AxisBar::showSweep()
         for (const std::string& name : names)
             setting->addItem(name.empty() ? u"none: a curve"_s : toQString(name), exactQString(name));
         setting->setCurrentIndex(setting->findData(exactQString(axis.name)));
+        fitToCurrent(*setting);
         setting->setToolTip(
             axis.name.empty() ? QString() : plainToolTip(toQString(axis.name + ": " + settingNamed(axis.name).help)));
         showText(*values, exactQString(listOf(axis)));

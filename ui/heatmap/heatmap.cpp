@@ -25,7 +25,7 @@ int decimalsFor(double highest)
 int decimalsOf(double value, int decimals)
 {
     constexpr int most = 6;
-    while (value != std::round(value) && value * std::pow(10, decimals) < 10 && decimals < most)
+    while (value != std::round(value) && value * std::pow(10, decimals) < 9.5 && decimals < most)
         ++decimals;
     return decimals;
 }

@@ -78,10 +78,11 @@ void HeatmapPanel::layOut(const std::array<QWidget*, 2>& titles)
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
     auto* maps = new QHBoxLayout;
+    maps->setContentsMargins(2, 4, 2, 0);
     maps->addLayout(createColumn(m_columns[0], titles[0]), 1);
     maps->addLayout(createColumn(m_columns[1], titles[1]), 1);
     auto* box = new QVBoxLayout(this);
-    box->setContentsMargins(2, 6, 2, 0);
+    box->setContentsMargins(0, 0, 0, 0);
     box->setSpacing(0);
     m_axisBar = new AxisBar;
     box->addWidget(m_axisBar);

@@ -24,10 +24,14 @@ struct ModuleRows {
     std::optional<double> numberOf(SuiteModuleId id, ModuleColumn column) const
     {
         const SuiteModule& module = suite->modules[id];
-        // Among scenarios there may be no winner, and then the time is that of the selected cell.
-        if (module.counts() && !suite->canHaveBest() && column == ModuleColumn::Time && shared.valid()
-            && module.outcome->cyclesIn(shared) >= Cycles(0))
-            return module.outcome->result.cells[shared]->score.timeUs();
+        // Among scenarios there may be no winner, and then the figures are those of the selected cell.
+        if (module.counts() && !suite->canHaveBest() && shared.valid()
+            && module.outcome->cyclesIn(shared) >= Cycles(0)) {
+            if (column == ModuleColumn::Time)
+                return module.outcome->result.cells[shared]->score.timeUs();
+            if (column == ModuleColumn::Gain)
+                return cyclesRatio(module.outcome->cyclesIn(shared), module.outcome->stock());
+        }
         if (!module.counts() || !module.outcome->best)
             return std::nullopt;
         const Cell& best = *module.outcome->best;
@@ -99,7 +103,7 @@ std::vector<Table::Column> moduleColumns(const QString& cell)
             {u"Target"_s, u"The NeuronCore that is simulated"_s, 7},
             {u"Own winner"_s, u"The best cell for this module alone"_s, 13},
             {u"Time (µs)"_s, u"Of its own winner, or without one of the selected cell; with the launch"_s, 14, true},
-            {u"Against stock"_s, u"Its own winner's cycles against the stock cell's"_s, 13, true},
+            {u"Against stock"_s, u"The cycles of that against the stock cell's"_s, 13, true},
             {cell + u" costs"_s, u"The selected cell's cycles against its own winner's"_s, 18, true},
             {u"Note"_s, {}, 16}};
 }
@@ -181,6 +185,8 @@ void ModulesPanel::refill()
              [=](int row) {
                  return (rows.textOf(idAt(row), ModuleColumn::Name) + u'\n' + rows.noteOf(idAt(row))).trimmed();
              }});
+    for (const ModuleColumn column : {ModuleColumn::Winner, ModuleColumn::Cost})
+        m_table->setColumnHidden(static_cast<int>(column), !m_suite->canHaveBest());
     const int current = rowAmong(m_order, m_current);
     m_table->showRow(current, false);
     m_open->setEnabled(current >= 0);

@@ -81,7 +81,7 @@ std::string cellKeyOf(const std::string& identity, const Splitting& splitting)
 
 } // namespace
 
-// The weights are rough figures from heap profiles.
+// The weights only bound what is kept, so a rough count of bytes for each node or instruction will do.
 
 Bytes Evaluator::KeptModel::weight() const
 {

@@ -31,24 +31,27 @@ bool hasFloat32(const Graph& graph, bool onlyInProducts)
 }
 
 /// The mildest first. They have no skips, since a cast makes other tensors.
-std::vector<Remedy> untriedCasts(const Subject& subject)
+std::vector<Remedy> untriedCasts(const Subject& subject, const Inspection& inspection)
 {
     std::vector<Remedy> casts;
     const LoadOptions& load = subject.settings.load;
     // After a cast the graph may have other parts.
-    if (!subject.isGraph() || !load.part.empty() || load.floatType.value_or(DType::Float32) != DType::Float32)
+    if (!subject.isGraph() || !load.part.empty())
         return casts;
-    if (load.autoCast == AutoCast::None && hasFloat32(*subject.model->graph, true))
+    const bool keepsFloat32 = load.floatType.value_or(DType::Float32) == DType::Float32;
+    if (keepsFloat32 && load.autoCast == AutoCast::None && hasFloat32(*subject.model->graph, true))
         casts.push_back({.point = {{"auto-cast", "matmult"}}, .action = "Cast the matmuls to bfloat16"});
-    if (hasFloat32(*subject.model->graph, false))
+    if (keepsFloat32 && hasFloat32(*subject.model->graph, false))
         casts.push_back({.point = {{"dtype", "bf16"}}, .action = "Make the whole model bfloat16"});
+    if (load.weights == WeightType::AsTheyAre && inspection.findings.front().cause == Cause::Traffic)
+        casts.push_back({.point = {{"weights", "int8"}}, .action = "Store the weights as int8"});
     return casts;
 }
 
 void addCasts(std::vector<Remedy>& remedies, const Subject& subject, const Inspection& inspection, Executor& executor,
               const std::stop_token& stop)
 {
-    std::vector<Remedy> casts = untriedCasts(subject);
+    std::vector<Remedy> casts = untriedCasts(subject, inspection);
     std::vector<Query> queries;
     for (const Remedy& cast : casts) {
         Query& query = queries.emplace_back(Query{queryAt(subject, cast.point).settings, inspection.splitting});

@@ -38,15 +38,24 @@ bool keepsPace(const Step& step, const Step& other)
     return isNearOrBelow(other.throughput, step.throughput);
 }
 
+std::string nounFor(const std::string& constant)
+{
+    const std::map<std::string, std::string> nouns{
+        {"sbuf_usable", "SBUF"}, {"hbm_bandwidth", "HBM bandwidth"}, {"peak_rate", "peak rate"}};
+    return nouns.contains(constant) ? nouns.at(constant) : constant;
+}
+
 /// The steps go from the poorest hardware to the best.
 Trend resourceTrend(const Line& line, bool moreIsBetter)
 {
+    const std::string noun = nounFor(line.name);
     const Step& own = line.steps[line.own];
     const std::span<const Step> richer = std::span(line.steps).subspan(line.own);
     const Step& best = *std::ranges::max_element(richer, {}, &Step::throughput);
-    const std::string better = fmt::format("{} {}", moreIsBetter ? "More" : "Less", line.name);
+    const std::string better = fmt::format("{} {}", moreIsBetter ? "More" : "Less", noun);
     if (!keepsPace(own, best)) {
-        const Step& knee = *std::ranges::find_if(richer, [&](const Step& step) { return keepsPace(step, best); });
+        const Step& knee = *std::ranges::find_if(
+            richer, [&](const Step& step) { return keepsPace(step, best) && !keepsPace(own, step); });
         const double gain = knee.throughput / own.throughput;
         return {gain,
                 fmt::format("{} pays{}: {} is {} as fast as {}.", better,
@@ -57,13 +66,13 @@ Trend resourceTrend(const Line& line, bool moreIsBetter)
     while (knee > 0 && keepsPace(line.steps[knee - 1], own))
         --knee;
     if (knee == 0)
-        return {0,
-                fmt::format("{} hardly matters from {} to {}.", line.name, line.steps.front().value,
-                            line.steps.back().value)};
+        return {
+            0,
+            fmt::format("{} hardly matters from {} to {}.", noun, line.steps.front().value, line.steps.back().value)};
     const std::string loss = fmt::format("at {} the run takes {} as long", line.steps[knee - 1].value,
                                          timesText(own.throughput / line.steps[knee - 1].throughput));
     const std::string start =
-        richer.size() > 1 ? better + " does not pay" : fmt::format("{} is enough at {}", line.name, own.value);
+        richer.size() > 1 ? better + " does not pay" : fmt::format("{} is enough at {}", noun, own.value);
     return {1,
             knee == line.own ? fmt::format("{}, but {}.", start, loss)
                              : fmt::format("{}, and {} would do; {}.", start, line.steps[knee].value, loss)};

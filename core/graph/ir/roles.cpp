@@ -10,6 +10,12 @@ bool isProduct(const Node& node)
     return node.is<op::Dot>() || node.is<op::Convolution>();
 }
 
+bool sumsOverFirstAxis(const Node& product, std::size_t side)
+{
+    const auto* dot = product.as<op::Dot>();
+    return dot != nullptr && std::ranges::count(side == 0 ? dot->lhsContracting : dot->rhsContracting, 0U) > 0;
+}
+
 /// Follows the largest operand back, which is the value itself rather than a bias or a scale that is spread over it.
 NodeId inputBehind(const Graph& graph, NodeId id)
 {
@@ -63,8 +69,14 @@ std::int64_t Roles::batchOf(const Graph& graph) const
         if (m_holdsWeights || (!weights && !looksUp))
             continue;
         const Node& input = graph[inputBehind(graph, node.operands[looksUp ? 1 : 1 - *weights])];
-        if (input.is<op::Parameter>() && input.shape.rank() > (looksUp ? 0 : 1))
-            return input.shape.dims[0];
+        if (!input.is<op::Parameter>() || input.shape.rank() <= (looksUp ? 0 : 1))
+            continue;
+        // Some models are written with the features first, and the batch last.
+        const Dims& dims = input.shape.dims;
+        return !looksUp && sumsOverFirstAxis(node, 1 - *weights)
+                && graph.operandShape(node, 1 - *weights).dims[0] == dims[0]
+            ? dims.back()
+            : dims[0];
     }
     const auto first = std::ranges::find_if(graph.nodes, isBatched);
     return first == graph.nodes.end() ? 1 : first->shape.dims[0];

@@ -64,6 +64,8 @@ std::string noteOn(const ModuleOutcome& outcome)
 std::string moduleTable(const SuiteResult& result, CellId shared)
 {
     Rows rows{{"module", "target", "own winner", "time_us", "against stock", "shared cell costs", ""}};
+    if (!result.canHaveBest())
+        rows = {{"module", "target", "stock time_us"}};
     std::vector<std::string> failures;
     for (const SuiteModule& module : result.modules) {
         if (!module.counts()) {
@@ -74,7 +76,9 @@ std::string moduleTable(const SuiteResult& result, CellId shared)
         std::vector<std::string>& row =
             rows.emplace_back(std::vector{result.nameOf(module), outcome.premises.settings.target});
         if (!outcome.best) {
-            row.insert(row.end(), {"none", fmt::format("{:.1f}", outcome.result.stock->score.timeUs())});
+            if (result.canHaveBest())
+                row.emplace_back("none");
+            row.push_back(fmt::format("{:.1f}", outcome.result.stock->score.timeUs()));
             continue;
         }
         const std::optional<double> cost = module.overOwnBest(shared);
@@ -83,7 +87,7 @@ std::string moduleTable(const SuiteResult& result, CellId shared)
                     percentOverText(cyclesRatio(outcome.best->score.cycles, outcome.stock())),
                     cost ? percentOverText(*cost) : "", noteOn(outcome)});
     }
-    return (rows.size() > 1 ? tableText(rows, "lllrrrl") + "\n" : "")
+    return (rows.size() > 1 ? tableText(rows, result.canHaveBest() ? "lllrrrl" : "llr") + "\n" : "")
         + (failures.empty() ? "" : "Failed:\n" + notesText(failures) + "\n");
 }
 

@@ -85,7 +85,7 @@ private slots:
         api::SweepOptions options{.rows = "bandwidth=1x,2x", .columns = "weights=none,int8"};
         const api::Sweep map = module.sweep(options);
         QCOMPARE(map.axes.at(0).name, "hbm_bandwidth");
-        QVERIFY(!map.best && map.headline.find("More hbm_bandwidth pays") != std::string::npos);
+        QVERIFY(!map.best && map.headline.find("More HBM bandwidth pays") != std::string::npos);
         for (const api::Cell& cell : map.cells) {
             QCOMPARE(cell.score.cycles, module.with(cell.settings).sweep({.levels = {2560}}).stock.score.cycles);
             QCOMPARE(cell.score.itemsPerSecond, 2 * 10 * 1e6 / cell.score.timeUs);

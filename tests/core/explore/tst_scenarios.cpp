@@ -46,14 +46,16 @@ private slots:
         QTest::addColumn<QString>("text");
         const QString rates = "bandwidth=0.25x,0.5x,1x,2x,4x";
         QTest::newRow("pays") << rates << QList{400, 200, 100, 50, 25} << 2
-                              << "More hbm_bandwidth pays: 4x is 4.0 times as fast as 1x.";
+                              << "More HBM bandwidth pays: 4x is 4.0 times as fast as 1x.";
         QTest::newRow("pays up to a knee") << rates << QList{400, 200, 100, 80, 79} << 2
-                                           << "More hbm_bandwidth pays, up to 2x: 2x is 1.25 times as fast as 1x.";
+                                           << "More HBM bandwidth pays, up to 2x: 2x is 1.25 times as fast as 1x.";
+        QTest::newRow("the knee is a clear gain")
+            << rates << QList{400, 200, 100, 98, 95} << 2 << "More HBM bandwidth pays: 4x is 1.05 times as fast as 1x.";
         QTest::newRow("less would do")
             << rates << QList{250, 102, 100, 99, 99} << 2
-            << "More hbm_bandwidth does not pay, and 0.5x would do; at 0.25x the run takes 2.5 times as long.";
+            << "More HBM bandwidth does not pay, and 0.5x would do; at 0.25x the run takes 2.5 times as long.";
         QTest::newRow("flat") << rates << QList{103, 100, 100, 101, 99} << 2
-                              << "hbm_bandwidth hardly matters from 0.25x to 4x.";
+                              << "HBM bandwidth hardly matters from 0.25x to 4x.";
         QTest::newRow("less is better") << "dma_latency=0.5x,1x,2x" << QList{50, 100, 200} << 1
                                         << "Less dma_latency pays: 0.5x is 2.0 times as fast as 1x.";
         // The throughputs are in the ratios 1, 2, 3.2 and 3.3.

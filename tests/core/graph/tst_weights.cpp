@@ -1,3 +1,4 @@
+#include "core/explore/inspect/remedies.h"
 #include "core/graph/ir/roles.h"
 #include "core/graph/ir/text.h"
 #include "core/graph/simplify/narrow_weights.h"
@@ -85,6 +86,15 @@ private slots:
         QCOMPARE(Roles(graph).batchOf(graph), 5);
     }
 
+    void theBatchIsNotTheAxisOfTheFeatures()
+    {
+        const Graph graph = parseGraphText("x = parameter -> float32[64,3]\n"
+                                           "w = parameter -> float32[64,32]\n"
+                                           "y = dot x w lhs_contracting=0 rhs_contracting=0 -> float32[3,32]\n"
+                                           "output y\n");
+        QCOMPARE(Roles(graph).batchOf(graph), 3);
+    }
+
     void aMatmulThatWaitsForItsWeightsGains()
     {
         const Subject subject = test::subjectOf(parseGraphText(matmulText(1, 4096, 4096)));
@@ -94,6 +104,7 @@ private slots:
         };
         QCOMPARE_LT(cyclesWith("int8"), cyclesWith("none") * 2 / 3);
         QCOMPARE_LE(cyclesWith("int4"), cyclesWith("int8"));
+        QCOMPARE(findRemedies(subject, *inspect(subject.study(), stockKnobs), executor).at(0).flags, "--weights int8");
     }
 };
 
