@@ -10,6 +10,11 @@ bool isProduct(const Node& node)
     return node.is<op::Dot>() || node.is<op::Convolution>();
 }
 
+bool hasBatchOfMatrices(const Node& product)
+{
+    return product.is<op::Dot>() && !product.as<op::Dot>()->lhsBatch.empty();
+}
+
 bool sumsOverFirstAxis(const Node& product, std::size_t side)
 {
     const auto* dot = product.as<op::Dot>();
@@ -32,14 +37,38 @@ NodeId inputBehind(const Graph& graph, NodeId id)
     return id;
 }
 
+/// In elements.
+template <typename Source>
+double largestOperandFrom(const Graph& graph, const Node& product)
+{
+    std::int64_t most = 0;
+    for (const NodeId operand : product.operands) {
+        const Node& source = graph[sourceOf(graph, operand)];
+        most = std::max(most, source.is<Source>() ? source.shape.elements() : 0);
+    }
+    return static_cast<double>(most);
+}
+
+/// A model that takes its weights as arguments may still multiply by a small constant, as for rotary positions.
+bool holdsWeights(const Graph& graph)
+{
+    double held = 0;
+    double taken = 0;
+    for (const Node& node : graph.nodes) {
+        if (!isProduct(node))
+            continue;
+        const double own = largestOperandFrom<op::Weights>(graph, node);
+        held += own;
+        if (own == 0 && !hasBatchOfMatrices(node))
+            taken += largestOperandFrom<op::Parameter>(graph, node);
+    }
+    return held > taken;
+}
+
 } // namespace
 
 Roles::Roles(const Graph& graph)
-    : m_holdsWeights(std::ranges::any_of(graph.nodes, [&](const Node& node) {
-        return isProduct(node) && std::ranges::any_of(node.operands, [&](NodeId operand) {
-                   return graph[sourceOf(graph, operand)].is<op::Weights>();
-               });
-    }))
+    : m_holdsWeights(holdsWeights(graph))
 {
 }
 
@@ -48,12 +77,11 @@ std::optional<std::size_t> Roles::weightsOf(const Graph& graph, const Node& prod
     if (!isProduct(product))
         return std::nullopt;
     // An argument with a batch of matrices is keys or values. Of two arguments, frameworks put the weights second.
-    const auto* dot = product.as<op::Dot>();
-    const bool takesArguments = !m_holdsWeights && (dot == nullptr || dot->lhsBatch.empty());
+    const bool takesArguments = !m_holdsWeights && !hasBatchOfMatrices(product);
     for (const std::size_t side : {1UL, 0UL}) {
         const Node& source = graph[sourceOf(graph, product.operands[side])];
-        const bool isStored = source.is<op::Weights>() || (takesArguments && source.is<op::Parameter>());
-        if (isStored && source.shape.rank() > 1 && (dot != nullptr || side == 1))
+        const bool isStored = m_holdsWeights ? source.is<op::Weights>() : takesArguments && source.is<op::Parameter>();
+        if (isStored && source.shape.rank() > 1 && (product.is<op::Dot>() || side == 1))
             return side;
     }
     return std::nullopt;

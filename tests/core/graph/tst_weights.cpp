@@ -86,6 +86,17 @@ private slots:
         QCOMPARE(Roles(graph).batchOf(graph), 5);
     }
 
+    void aSmallConstantDoesNotHideWeightsThatAreArguments()
+    {
+        const std::string text = "x = parameter -> float32[3,64]\n"
+                                 "w = parameter -> float32[64,32]\n"
+                                 "angles = weights -> float32[32,2]\n"
+                                 "y = dot x w lhs_contracting=1 rhs_contracting=0 -> float32[3,32]\n"
+                                 "z = dot y angles lhs_contracting=1 rhs_contracting=0 -> float32[3,2]\n"
+                                 "output z\n";
+        QCOMPARE(weightBytesOf(narrowed(text, WeightType::Int8)), 64 * 32 + 4 * 32 + 4 * 32 * 2);
+    }
+
     void theBatchIsNotTheAxisOfTheFeatures()
     {
         const Graph graph = parseGraphText("x = parameter -> float32[64,3]\n"
