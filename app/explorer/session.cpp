@@ -12,7 +12,7 @@ namespace {
 constexpr int changeIntervalMs = 40;
 
 /// Whether one subject serves for both. It does not hold the goal, nor which knobs are swept.
-bool haveOneSubject(SweepSettings a, SweepSettings b)
+bool haveOneSubject(SweepSettings a, const SweepSettings& b)
 {
     a.goal = b.goal;
     if (a.grid.changesOnlyKnobs() && b.grid.changesOnlyKnobs())

@@ -189,7 +189,7 @@ QStringList warningsOf(const Session& session)
 
 QStringList sweepNotes(const Session& session, const Summary& summary)
 {
-    const Overview& overview = leadingOverviewOf(session.result(), session.document()->overview());
+    const Overview overview = leadingOverviewOf(session.result(), session.document()->overview());
     QStringList notes = toQStrings(summary.findings);
     if (session.result().grid.isScenario())
         return notes;

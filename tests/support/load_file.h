@@ -7,7 +7,10 @@
 namespace pga::test {
 
 /// What an input gives, before any analysis.
-struct LoadedModule : Model, LoadedParts { };
+struct LoadedModule : Model {
+    std::vector<LoadedPart> parts;
+    decltype(LoadedParts::totals) totals;
+};
 
 /// The modules alone, without a study. A graph is lowered for trn1.
 inline LoadedModule load(Input input, const LoadOptions& options = {})
@@ -17,7 +20,8 @@ inline LoadedModule load(Input input, const LoadOptions& options = {})
     Model model = readModel(plain, options);
     LoadOptions applied = options;
     settleDimensions(model, applied, model.warnings);
-    return {model, lowerModel(model, plain.name, trn1, applied)};
+    const LoadedParts lowered = lowerModel(model, plain.name, trn1, applied);
+    return {model, lowered.parts, lowered.totals};
 }
 
 inline LoadedModule loadText(std::string content, const std::string& name, const LoadOptions& options = {})

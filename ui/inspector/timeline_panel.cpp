@@ -2,6 +2,7 @@
 
 #include "core/explore/inspect/event_queries.h"
 #include "core/explore/measured/side_by_side.h"
+#include "core/explore/sweep/sweep_result.h"
 #include "ui/inspector/descriptions.h"
 #include "ui/inspector/table_view.h"
 #include "ui/inspector/timeline_plot.h"

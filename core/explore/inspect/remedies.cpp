@@ -2,6 +2,7 @@
 
 #include "core/explore/inspect/flags.h"
 #include "core/explore/settings/setting_table.h"
+#include "core/explore/sweep/sweep_result.h"
 
 #include <fmt/core.h>
 

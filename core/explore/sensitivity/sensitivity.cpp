@@ -123,11 +123,11 @@ std::vector<std::string> sensitivityNotes(const Sensitivity& sensitivity, const 
                 fmt::format("Cell {} wins more often, under {}: the winner may owe its place to one schedule.",
                             result.labelOf(id), rival->wins));
         }
-        notes.push_back(
-            (result.grid.changesModule() ? winner == result.stockId : result.stock->plan == result.cells[winner]->plan)
-                ? "The stock cell has the winner's plan, so no schedule separates them."
-                : fmt::format("The winner beats the stock cell under {} of {}.", sensitivity.winsOverStock,
-                              sensitivity.schedules));
+        const bool isStockPlan =
+            result.grid.changesModule() ? winner == result.stockId : result.stock->plan == result.cells[winner]->plan;
+        notes.push_back(isStockPlan ? "The stock cell has the winner's plan, so no schedule separates them."
+                                    : fmt::format("The winner beats the stock cell under {} of {}.",
+                                                  sensitivity.winsOverStock, sensitivity.schedules));
     }
     notes.emplace_back(sensitivityCaveat);
     return notes;

@@ -304,7 +304,7 @@ std::string partsNote(const Overview& overview)
     return fmt::format("Estimate by parts: {} distinct parts stand for {}.", overview.parts.size(), runs);
 }
 
-const Overview& leadingOverviewOf(const SweepResult& result, const Overview& overview)
+Overview leadingOverviewOf(const SweepResult& result, const Overview& overview)
 {
     const CellId id = leadingCellOf(result);
     return id.valid() && result.cells[id]->overview ? *result.cells[id]->overview : overview;
@@ -312,7 +312,7 @@ const Overview& leadingOverviewOf(const SweepResult& result, const Overview& ove
 
 Summary summarize(const SweepResult& result, const Overview& given)
 {
-    const Overview& overview = leadingOverviewOf(result, given);
+    const Overview overview = leadingOverviewOf(result, given);
     const CellId winner = winnerOf(result);
     const std::string whose = result.canHaveWinner()
         ? "the winner's"

@@ -42,9 +42,9 @@ struct Summary {
 };
 
 /// That of the leading cell, or `overview` while there is none.
-const Overview& leadingOverviewOf(const SweepResult& result, const Overview& overview);
+Overview leadingOverviewOf(const SweepResult& result, const Overview& overview);
 
-Summary summarize(const SweepResult& result, const Overview& overview = {});
+Summary summarize(const SweepResult& result, const Overview& given = {});
 /// How many cells are infeasible, do not fit in HBM, or are estimated by parts while others are not.
 std::vector<std::string> shortcomingsOf(const SweepResult& result);
 

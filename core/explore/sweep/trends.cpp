@@ -33,9 +33,9 @@ struct Trend {
     std::string text;
 };
 
-bool keepsPace(const Step& step, const Step& other)
+bool keepsPace(const Step& follower, const Step& leader)
 {
-    return isNearOrBelow(other.throughput, step.throughput);
+    return isNearOrBelow(leader.throughput, follower.throughput);
 }
 
 std::string nounFor(const std::string& constant)

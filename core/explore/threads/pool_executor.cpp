@@ -3,6 +3,7 @@
 #include "core/explore/threads/thread_pool.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace pga {
 
@@ -55,10 +56,10 @@ public:
 private:
     Batch* newestWithWork(const Batch* oldest) const
     {
-        for (auto batch = m_open.rbegin(); batch != m_open.rend(); ++batch) {
-            if ((*batch)->started < (*batch)->count)
-                return *batch;
-            if (*batch == oldest)
+        for (Batch* batch : std::views::reverse(m_open)) {
+            if (batch->started < batch->count)
+                return batch;
+            if (batch == oldest)
                 break;
         }
         return nullptr;

@@ -5,6 +5,7 @@
 #include "core/base/support/files.h"
 #include "core/base/support/json_reader.h"
 #include "core/base/support/json_writer.h"
+#include "core/machine/target/constants.h"
 
 #include <fmt/core.h>
 
@@ -19,7 +20,6 @@ constexpr std::int64_t formatVersion = 1;
 
 constexpr auto builtinTexts = std::to_array<std::string_view>({
 #include "builtin_targets.inc"
-#include "core/machine/target/constants.h"
 });
 
 /// Reads constants by name, and notices those that nobody asked for.

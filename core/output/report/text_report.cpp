@@ -129,7 +129,7 @@ std::string sweepText(const Subject& subject, const SweepResult& result)
         text += mapsText(result, subject.overview);
 
     const CellId winner = winnerOf(result);
-    const Overview& overview = leadingOverviewOf(result, subject.overview);
+    const Overview overview = leadingOverviewOf(result, subject.overview);
     const Score leading = winningScoreOf(result);
     std::vector<std::pair<std::string, Score>> scores;
     if (winner.valid())

@@ -6,8 +6,10 @@
 #include "tests/support/program.h"
 
 #include <QJsonArray>
+#include <QJsonDocument>
 
 #include <cmath>
+#include <set>
 
 using namespace pga;
 using test::Run;

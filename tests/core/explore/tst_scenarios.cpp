@@ -8,6 +8,8 @@
 #include "tests/support/paths.h"
 #include "tests/support/subjects.h"
 
+#include <fmt/core.h>
+
 using namespace pga;
 
 namespace {

@@ -8,6 +8,8 @@
 #include "tests/support/errors.h"
 #include "tests/support/subjects.h"
 
+#include <fmt/core.h>
+
 using namespace pga;
 
 namespace {
