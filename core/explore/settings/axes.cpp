@@ -14,7 +14,7 @@ namespace pga {
 namespace {
 
 /// "10,240" and "2,05" are each one number to many people. A comma is in doubt between at most `before` digits and just
-/// `after`, or before a leading zero.
+/// `after`, before a leading zero, or between one digit and a multiple, as in "1,5x".
 void refuseAmbiguousComma(std::string_view text, std::size_t before, std::size_t after, std::string_view joint)
 {
     constexpr std::string_view numerals = "0123456789.";
@@ -24,11 +24,15 @@ void refuseAmbiguousComma(std::string_view text, std::size_t before, std::size_t
         const std::string_view right = text.substr(comma + 1, text.substr(comma + 1).find_first_not_of(numerals));
         if (left.empty() || right.empty() || (std::string(left) + std::string(right)).find('.') != std::string::npos)
             continue;
-        if ((right.size() > 1 && right.front() == '0') || (left.size() <= before && right.size() == after)) {
+        const std::string_view rest = text.substr(comma + 1 + right.size());
+        const bool isMultiple =
+            left.size() == 1 && (rest.starts_with('x') || rest.starts_with('X') || rest.starts_with("×"));
+        if (isMultiple || (right.size() > 1 && right.front() == '0')
+            || (left.size() <= before && right.size() == after)) {
             throw Error(
                 ErrorKind::BadSetting, {},
                 fmt::format("'{0},{1}' is ambiguous: write {0}{2}{1} for one value, or '{0}, {1}' with a space for two",
-                            left, right, joint));
+                            left, right, isMultiple ? "." : joint));
         }
     }
 }

@@ -87,6 +87,7 @@ private slots:
                         {"threshold", "1:2:0"},
                         {"threshold", "1:2"},
                         {"threshold", "2,05"},
+                        {"hbm_bandwidth", "1x,1,5x"},
                         {"level", "0"},
                         {"level", "-5"},
                         {"level", "1.5"},
