@@ -55,9 +55,8 @@ std::vector<SplitLimits> limitsOfParts(const std::vector<LoadedPart>& parts, Spl
 void settle(Premises& premises, const Model& model)
 {
     SweepSettings& settings = premises.settings;
-    const auto warnOf = [&](std::string_view name) {
-        premises.warnings.push_back(fmt::format("{}{} does not apply to {}, and is ignored",
-                                                name == "items" ? "" : "--", name, model.reader->name));
+    const auto warnOf = [&](const std::string& option) {
+        premises.warnings.push_back(fmt::format("{} does not apply to {}, and is ignored", option, model.reader->name));
     };
     settleDimensions(model, settings.load, premises.warnings);
     for (const Setting& setting : settingTable()) {
@@ -66,11 +65,11 @@ void settle(Premises& premises, const Model& model)
         if (applies)
             continue;
         if (setting.textIn(settings) != setting.defaultText() || settings.grid.axisNamed(setting.name) != nullptr)
-            warnOf(setting.name);
+            warnOf((setting.valueName.empty() ? "" : "--") + setting.name);
         setting.set(settings, setting.defaultText());
     }
     if (!model.graph && std::exchange(settings.load.parting, Parting::Whole) == Parting::Always)
-        warnOf("parts");
+        warnOf("--parts");
 }
 
 std::string cellKeyOf(const std::string& identity, const Splitting& splitting)

@@ -21,7 +21,7 @@ struct Remedy {
 };
 
 /// Tries the casts that the graph does not have yet, and leaving the tensors whole whose pieces spill most. That takes
-/// up to two lowerings and five simulations. `inspection` is one of `subject`. Throws Stopped.
+/// up to three lowerings and six simulations. `inspection` is one of `subject`. Throws Stopped.
 std::vector<Remedy> findRemedies(const Subject& subject, const Inspection& inspection, Executor& executor,
                                  const std::stop_token& stop = {});
 

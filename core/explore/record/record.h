@@ -56,8 +56,7 @@ struct RecordedWinner {
 };
 
 /// A finished sweep with all that decided it, and nothing else: no time, host or path, and of file names only those of
-/// targets on an axis. One of an older
-/// format is upgraded as it is read, and what that format lacked is empty.
+/// targets on an axis. One of an older format is upgraded as it is read, and what that format lacked is empty.
 struct Record {
     std::int64_t modelVersion = engineModelVersion;
     std::string inputSha256{};

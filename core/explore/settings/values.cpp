@@ -30,13 +30,19 @@ std::int64_t parseSize(std::string_view text, std::int64_t least, std::int64_t m
     return parseWholeNumber(text, least, most);
 }
 
-std::int64_t hundredthsOf(std::string_view text)
+/// "1.5" with two decimals is 150. Nothing if it needs more of them.
+std::optional<std::int64_t> fixedPointOf(std::string_view text, std::size_t decimals)
 {
     const std::size_t point = std::min(text.find('.'), text.size());
     std::string fraction(text.substr(std::min(point + 1, text.size())));
-    fraction.resize(std::max<std::size_t>(2, fraction.find_last_not_of('0') + 1), '0');
-    const std::optional<std::int64_t> hundredths = wholeNumber(std::string(text.substr(0, point)) + fraction);
-    if (!hundredths || fraction.size() > 2 || *hundredths < 1 || *hundredths > maxThreshold.hundredths)
+    fraction.resize(std::max(decimals, fraction.find_last_not_of('0') + 1), '0');
+    return fraction.size() > decimals ? std::nullopt : wholeNumber(std::string(text.substr(0, point)) + fraction);
+}
+
+std::int64_t hundredthsOf(std::string_view text)
+{
+    const std::optional<std::int64_t> hundredths = fixedPointOf(text, 2);
+    if (!hundredths || *hundredths < 1 || *hundredths > maxThreshold.hundredths)
         refuseValue(text, "a positive number with at most two decimals, such as 1.55");
     return *hundredths;
 }
@@ -52,11 +58,8 @@ bool parsePosition(std::string_view text, std::size_t& position)
 std::optional<std::pair<std::int64_t, std::string>> millionthsOf(std::string_view text)
 {
     const std::string_view number = text.substr(0, text.find_first_not_of("0123456789."));
-    const std::size_t point = std::min(number.find('.'), number.size());
-    std::string fraction(number.substr(std::min(point + 1, number.size())));
-    fraction.resize(std::max<std::size_t>(6, fraction.find_last_not_of('0') + 1), '0');
-    const std::optional<std::int64_t> millionths = wholeNumber(std::string(number.substr(0, point)) + fraction);
-    if (number.find_first_not_of('.') == std::string_view::npos || fraction.size() > 6 || !millionths
+    const std::optional<std::int64_t> millionths = fixedPointOf(number, 6);
+    if (number.find_first_not_of('.') == std::string_view::npos || !millionths
         || *millionths > maxDimension * Amount::one)
         return std::nullopt;
     return std::pair(*millionths, lowerCase(trimmed(text.substr(number.size()))));

@@ -68,7 +68,7 @@ struct SuiteResult {
     std::vector<std::filesystem::path> files() const;
     /// Whether the tiling of any module is this tool's own.
     bool isLowered() const;
-    bool canHaveBest() const { return !grid().isScenario() || settings.goal.isStated(); }
+    bool canHaveBest() const { return canHaveWinner(grid(), settings.goal); }
     /// That of the first module that counts.
     CellId stockId() const;
     std::size_t doneCount() const;

@@ -32,7 +32,7 @@ SweepResult sweepForWinner(const Subject& module, Parting parting, Executor& exe
                            const std::stop_token& stop)
 {
     SweepSettings settings = module.settings;
-    if (settings.grid.isScenario() && !settings.goal.isStated()) {
+    if (!canHaveWinner(settings.grid, settings.goal)) {
         throw Error(ErrorKind::BadSetting, {},
                     "a map of scenarios has no winner; name one of its cells with --set, or a goal with --max-latency "
                     "or --objective");

@@ -66,7 +66,7 @@ bool tradesLatency(const Grid& grid)
 Summary summarizeScenarios(const SweepResult& result)
 {
     Summary summary{.findings = shortcomingsOf(result)};
-    const bool isComplete = std::ranges::all_of(result.cells, &std::optional<Cell>::has_value);
+    const bool isComplete = result.hasAllCells();
     const CellId fastest = bestFor(result, Objective::Throughput);
     if (!isComplete || !fastest.valid()) {
         summary.headline = isComplete ? "No cell is feasible." : "The map is not complete yet.";

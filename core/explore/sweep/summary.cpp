@@ -43,21 +43,16 @@ std::string comparison(const Score& winner, const Score& other, Goal goal, std::
                        winner.cycles < other.cycles ? "fewer" : "more", otherName);
 }
 
-bool isComplete(const SweepResult& result)
-{
-    return std::ranges::all_of(result.cells, &std::optional<Cell>::has_value);
-}
-
 std::string headlineOf(const SweepResult& result, CellId winner)
 {
     const std::optional<Advice> advice = adviceOf(result);
     const std::string stock = stockNameOf(result.grid);
-    if (!winner.valid() && result.goal.maxLatency && isComplete(result))
+    if (!winner.valid() && result.goal.maxLatency && result.hasAllCells())
         return fmt::format("No cell runs within {}.", durationText(*result.goal.maxLatency));
     if (!winner.valid()) {
         if (advice)
             return "No cell is feasible. " + (advice == Advice::Stock ? "Keep " + stock + "." : "Split nothing.");
-        return isComplete(result) ? "No cell is feasible." : "No feasible cell so far.";
+        return result.hasAllCells() ? "No cell is feasible." : "No feasible cell so far.";
     }
     const Cell& best = *result.cells[winner];
     const std::string knobs = result.labelOf(winner);
@@ -127,7 +122,7 @@ std::vector<std::string> findingsOf(const SweepResult& result, CellId winner)
     if (const std::size_t ties = nearTiesOf(result).size(); ties > 0)
         findings.push_back(fmt::format("{} other {}, within {}% of the winner.", ties,
                                        ties == 1 ? "cell is a near-tie" : "cells are near-ties", noisePercent));
-    if (isComplete(result))
+    if (result.hasAllCells())
         addSweptKnobFindings(result, winner, findings);
     return findings;
 }

@@ -43,9 +43,14 @@ Standing standingOf(const Score& score, Goal goal)
                               : Standing{Standing::infeasible};
 }
 
+bool SweepResult::hasAllCells() const
+{
+    return std::ranges::all_of(cells, &std::optional<Cell>::has_value);
+}
+
 bool SweepResult::isFinished() const
 {
-    return baseline && stock && std::ranges::all_of(cells, &std::optional<Cell>::has_value);
+    return baseline && stock && hasAllCells();
 }
 
 std::string SweepResult::labelOf(CellId cell, std::string_view word) const

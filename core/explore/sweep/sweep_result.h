@@ -8,6 +8,12 @@
 
 namespace pga {
 
+/// A map of scenarios has none, unless a goal is stated.
+inline bool canHaveWinner(const Grid& grid, Goal goal)
+{
+    return !grid.isScenario() || goal.isStated();
+}
+
 /// A sweep as far as it has come. What is absent has not been scored.
 struct SweepResult {
     explicit SweepResult(Grid sweptGrid = Grid::standard(), Goal chosenGoal = {})
@@ -28,8 +34,8 @@ struct SweepResult {
 
     /// Whether every cell, the stock cell and the baseline have been scored.
     bool isFinished() const;
-    /// A map of scenarios has none, unless a goal is stated.
-    bool canHaveWinner() const { return !grid.isScenario() || goal.isStated(); }
+    bool hasAllCells() const;
+    bool canHaveWinner() const { return pga::canHaveWinner(grid, goal); }
     /// "(2560, 1.3)" or "(batch=8, target=trn2)", after a word if wanted.
     std::string labelOf(CellId cell, std::string_view word = {}) const;
     bool operator==(const SweepResult&) const = default;

@@ -5,11 +5,6 @@
 namespace pga {
 namespace {
 
-bool isProduct(const Node& node)
-{
-    return node.is<op::Dot>() || node.is<op::Convolution>();
-}
-
 bool hasBatchOfMatrices(const Node& product)
 {
     return product.is<op::Dot>() && !product.as<op::Dot>()->lhsBatch.empty();
@@ -108,6 +103,11 @@ std::int64_t Roles::batchOf(const Graph& graph) const
     }
     const auto first = std::ranges::find_if(graph.nodes, isBatched);
     return first == graph.nodes.end() ? 1 : first->shape.dims[0];
+}
+
+bool isProduct(const Node& node)
+{
+    return node.is<op::Dot>() || node.is<op::Convolution>();
 }
 
 bool passesOn(const Node& node)

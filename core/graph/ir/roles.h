@@ -21,6 +21,8 @@ private:
     bool m_holdsWeights = false;
 };
 
+/// A dot or a convolution.
+bool isProduct(const Node& node);
 /// Whether it only picks, moves or converts the elements of its first operand.
 bool passesOn(const Node& node);
 /// What lies beneath such nodes.

@@ -1,6 +1,7 @@
 #include "core/graph/simplify/auto_cast.h"
 
 #include "core/base/support/enum_names.h"
+#include "core/graph/ir/roles.h"
 #include "core/graph/simplify/rewriter.h"
 
 #include <map>
@@ -19,7 +20,7 @@ public:
 
     NodeId rewrite(Rewriter& graph, Node node)
     {
-        const bool multiplies = node.is<op::Dot>() || node.is<op::Convolution>();
+        const bool multiplies = isProduct(node);
         if (m_mode == AutoCast::Matmult && !multiplies)
             return {};
         // What only moves elements has nothing to cast, and a cache that is updated in place has to keep its type.

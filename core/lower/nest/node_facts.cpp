@@ -1,5 +1,7 @@
 #include "core/lower/nest/node_facts.h"
 
+#include "core/graph/ir/roles.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -30,7 +32,7 @@ std::optional<double> constantOf(const Graph& graph, const Node& node, const IdV
         return identityOf(reduce->combiner, node.shape.dtype);
     if (const auto* window = node.as<op::ReduceWindow>())
         return identityOf(window->combiner, node.shape.dtype);
-    return node.is<op::Dot>() || node.is<op::Convolution>() ? std::optional(0.0) : std::nullopt;
+    return isProduct(node) ? std::optional(0.0) : std::nullopt;
 }
 
 /// The elementwise steps that make a node without touching memory; past the limit if there is no such way.
@@ -102,8 +104,7 @@ IdVector<NodeId, NodeFacts> findFacts(const Graph& graph)
         const auto leadsOnlyHere = [&](NodeId operand) { return facts[operand].isEpilogue && users[operand] == 1; };
         const bool isPointwise =
             node.is<op::Elementwise>() || node.is<op::Reshape>() || (node.is<op::Convert>() && !own.isLight);
-        own.isEpilogue = node.is<op::Dot>() || node.is<op::Convolution>()
-            || (isPointwise && std::ranges::any_of(node.operands, leadsOnlyHere));
+        own.isEpilogue = isProduct(node) || (isPointwise && std::ranges::any_of(node.operands, leadsOnlyHere));
         // A deviation that is squared, and used again once the variance is known.
         if (isSquare(node) && subtractsBroadcast(graph, graph[node.operands[0]]))
             facts[node.operands[0]].isRepeatable = true;
