@@ -15,6 +15,7 @@ pga_add_test(stability pga_validation)
 pga_add_test(validation pga_validation)
 # Under a sanitizer their millions of instructions would take a quarter of an hour, and reach no code that others miss.
 if(NOT CMAKE_CXX_FLAGS_DEBUG MATCHES "-fsanitize")
+    pga_add_test(better_hardware)
     pga_add_test(whole_models pga_validation)
     pga_add_test(estimates pga_validation pga_test_program)
 endif()

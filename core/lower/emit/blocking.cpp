@@ -72,11 +72,12 @@ private:
         return saturatingSum(saturatingProduct(perChunk.value, blocking.slabChunks), groups * m_costs.groupBytes.value);
     }
 
-    void addPasses(Price& price, const ContractionCosts::Side& side, std::int64_t passes) const
+    /// `atOnce` is how many of the side's strips are worked on together.
+    void addPasses(Price& price, const ContractionCosts::Side& side, std::int64_t atOnce, std::int64_t passes) const
     {
         const std::int64_t bytes =
             saturatingProduct(saturatingProduct(side.chunkBytes.value, side.strips), m_costs.chunks);
-        price.add(side.pass);
+        price.add(handedOver(side, atOnce) > m_target.sbufBytes.value ? side.pass.spilled() : side.pass);
         price.add(bytes > shareOfSbuf(m_target, rereadShare).value ? side.pass.spilled() : side.pass, passes - 1);
     }
 
@@ -96,9 +97,9 @@ private:
         const ContractionCosts::Side& resident = blocking.stationaryStays ? m_costs.stationary : m_costs.moving;
         const ContractionCosts::Side& streamed = blocking.stationaryStays ? m_costs.moving : m_costs.stationary;
         Price price = m_costs.work;
-        addPasses(price, resident,
+        addPasses(price, resident, blocking.residentStrips,
                   blocking.keepsResident ? ceilDiv(streamed.strips, blocking.streamedStrips) : streamed.strips);
-        addPasses(price, streamed, ceilDiv(resident.strips, blocking.residentStrips));
+        addPasses(price, streamed, 1, ceilDiv(resident.strips, blocking.residentStrips));
         const std::int64_t slabs = ceilDiv(m_costs.chunks, blocking.slabChunks);
         price.add(m_costs.carry, slabs > 1 ? slabs : 0);
 

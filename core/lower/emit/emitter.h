@@ -3,9 +3,10 @@
 #include "core/base/ir/module_builder.h"
 #include "core/graph/ir/graph.h"
 #include "core/lower/emit/price.h"
-#include "core/lower/nest/loops.h"
+#include "core/lower/nest/layer.h"
 
 #include <map>
+#include <set>
 #include <stop_token>
 #include <utility>
 
@@ -110,6 +111,10 @@ public:
     }
     /// The price of what has been added since the last call.
     Price takePrice() { return std::exchange(m_price, {}); }
+    /// One of the access's transfers is obstructive.
+    void noteObstruction(TermId access) { m_obstructions.insert(access); }
+    /// Those that were noted since the last call.
+    std::set<TermId> takeObstructions() { return std::exchange(m_obstructions, {}); }
     /// A load cannot run ahead, since it reads what the layer before has just saved.
     void awaitRoundTrip();
 
@@ -167,6 +172,7 @@ private:
     LoopList m_order;
     std::int64_t m_weight = 1;
     Price m_price;
+    std::set<TermId> m_obstructions;
     std::map<std::pair<Memory, Bytes>, TensorId> m_standIns; // A cost depends on no more of a tensor than these.
 };
 

@@ -55,24 +55,27 @@ bool followsRowsByStep(const Place& place, const LoopBox& box)
     return place.storage.pitch != 0 && access.pattern[0].step == place.storage.pitch && access.above.count > 1;
 }
 
-Transfer transferOf(const Place& place, const LoopBox& box, const Target& target)
+Transfer transferOf(const Place& place, const LoopBox& box, Direction direction, const Target& target)
 {
-    if (place.storage.isFixed || followsRowsByStep(place, box))
+    if (place.storage.isFixed || !place.storage.isBetweenLayers() || followsRowsByStep(place, box))
         return Transfer::Certain;
-    if (!place.storage.isBetweenLayers() || !followsRows(place, box))
-        return Transfer::Obstructive;
     // The layer at the other end is unlikely to want the same nested rows.
     if (place.storage.isOpen)
-        return box.rows.nested == Loop::None ? Transfer::Avoidable : Transfer::Obstructive;
-    const std::int64_t pitch = place.storage.pitch;
-    if (isScattered(place.address, place.storage, box)
+        return followsRows(place, box) && box.rows.nested == Loop::None ? Transfer::Avoidable : Transfer::Doubtful;
+    if (!followsRows(place, box) || isScattered(place.address, place.storage, box)
         || spanOf(place.address, place.storage, box) * box.bands() > shareOfSbuf(target, pieceShare))
         return Transfer::Obstructive;
-    bool isAligned = place.address.at(box.first) / pitch % partitionCount == 0;
+    const auto isWholeBands = [&](std::int64_t distance) {
+        return std::abs(distance) / place.storage.pitch % partitionCount == 0;
+    };
+    // A piece starts where a write does. If that is inside a band, no other access finds its partitions there.
+    if (direction == Direction::FromChip && !isWholeBands(place.address.at(box.first) - place.address.offset))
+        return Transfer::Obstructive;
+    bool isAligned = isWholeBands(place.address.at(box.first));
     for (const Loop loop : place.address.loops() - box.rows.loops())
-        isAligned = isAligned && std::abs(place.address.step[loop]) / pitch % partitionCount == 0;
-    const bool hasWholeBands = box.bands() == 1 || box.partitions() == partitionCount;
-    return isAligned && hasWholeBands ? Transfer::Avoidable : Transfer::Certain;
+        isAligned = isAligned && isWholeBands(place.address.step[loop]);
+    const bool fillsBands = box.bands() == 1 || box.partitions() == partitionCount;
+    return isAligned && fillsBands ? Transfer::Avoidable : Transfer::Certain;
 }
 
 std::int64_t copiesOf(const Place& place, const LoopBox& box)

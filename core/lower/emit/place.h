@@ -14,6 +14,8 @@ struct Place {
     std::vector<Operand> indices{}; ///< One for each choice: a value for each partition, or one for all.
 };
 
+enum class Direction : std::uint8_t { ToChip, FromChip };
+
 /// The side of a DMA that lies in `place`. It has a pair for each of accessOf's.
 Access accessOf(const Place& place, const LoopBox& box, const LoopList& loops);
 
@@ -22,7 +24,7 @@ bool followsRows(const Place& place, const LoopBox& box);
 /// Whether each step of the rows' loop has such rows, though the steps together do not.
 bool followsRowsByStep(const Place& place, const LoopBox& box);
 /// Avoidable if a split would leave the data in the very partitions that `box` has it in.
-Transfer transferOf(const Place& place, const LoopBox& box, const Target& target);
+Transfer transferOf(const Place& place, const LoopBox& box, Direction direction, const Target& target);
 /// The copies that a split would cut a transfer into, since it walks the rows of its buffer in several ways.
 std::int64_t copiesOf(const Place& place, const LoopBox& box);
 

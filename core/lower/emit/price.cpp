@@ -35,7 +35,7 @@ void Price::add(const Cost& cost, std::int64_t firstPartition, Transfer transfer
             addTo(busy[AllDmaEngines], scaled(own.busy.value, engines.length(), target.dmaEngines), times);
         };
         charge(transfer == Transfer::Avoidable ? m_avoidable : m_certain);
-        if (transfer == Transfer::Obstructive)
+        if (transfer == Transfer::Doubtful)
             charge(m_surcharge);
         return;
     }

@@ -10,7 +10,8 @@ namespace pga::lowering {
 enum class Transfer : std::uint8_t {
     Certain,
     Avoidable, ///< It comes to nothing if its tensor is kept on chip.
-    Obstructive, ///< It keeps a tensor between layers in HBM, and with it the transfers of the layer at the other end.
+    Obstructive, ///< It is certain, and so makes those of the other layers at its buffer.
+    Doubtful, ///< It is likely to be obstructive, to layers whose loss cannot be priced yet. So it counts twice.
 };
 
 struct Estimate {
@@ -58,7 +59,7 @@ private:
 
     Busy m_certain{};
     Busy m_avoidable{};
-    Busy m_surcharge{}; // Obstructive transfers count twice: here, and as certain ones.
+    Busy m_surcharge{}; // Doubtful transfers count twice: here, and as certain ones.
     Cycles m_latency;
     Bytes m_largestTile;
 };

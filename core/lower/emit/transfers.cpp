@@ -183,7 +183,9 @@ void Transfers::move(Direction direction, OperationId operation, const Place& pl
         moveIndirectly(direction, operation, place, inPlace, onChip);
         return;
     }
-    const Transfer transfer = transferOf(place, box, m_emitter.target());
+    const Transfer transfer = transferOf(place, box, direction, m_emitter.target());
+    if (transfer == Transfer::Obstructive && m_emitter.isPricing())
+        m_emitter.noteObstruction(place.storage.access);
     const bool byStep = followsRowsByStep(place, box);
     if (direction == Direction::ToChip && !place.storage.isGiven && transfer != Transfer::Avoidable)
         m_emitter.awaitRoundTrip();

@@ -33,8 +33,6 @@ public:
     void fill(const Place& given, const LoopBox& box, double value);
 
 private:
-    enum class Direction : std::uint8_t { ToChip, FromChip };
-
     Tile loadCover(const Place& place, const LoopBox& box, DType dtype);
     void loadTransposed(const Rows& route, const Tile& target, const Place& place, const LoopBox& box);
     /// One DMA, or one for each step of the rows' loop if only those follow the buffer's rows.

@@ -53,8 +53,9 @@ struct Storage {
     /// The elements in a row, where rows are meant for partitions. 0 if it is merely row-major.
     std::int64_t pitch = 0;
     bool isGiven = false; ///< It is an input or a constant.
-    bool isFixed = false; ///< It stays in HBM whatever its layout: it is given, an output, or indexed at run time.
+    bool isFixed = false; ///< It stays in HBM: it is given, an output, indexed at run time or obstructed.
     bool isOpen = false; ///< Its layout is still to be chosen, and is taken to suit this access.
+    TermId access{}; ///< The term that this belongs to.
 
     /// Whether the splitter could keep it on chip.
     bool isBetweenLayers() const { return !isGiven && (isOpen || pitch != 0); }

@@ -19,6 +19,11 @@ constexpr std::int64_t clearGain = 32;
 /// layout is open, they are charged one part in this many more.
 constexpr std::int64_t nestingCharge = 2;
 
+bool isClearlyCheaper(const Choice& later, const Choice& earlier)
+{
+    return later.cost() < earlier.cost() - earlier.cost() / clearGain;
+}
+
 /// All that a layer's price depends on, but for where in its buffers it starts.
 std::uint64_t signatureOf(const Layer& layer)
 {
@@ -62,14 +67,29 @@ Chooser::Chooser(const Target& target, Router& router, std::stop_token stop)
 {
 }
 
-const Choice& Chooser::choose(const Layer& layer)
+Choice Chooser::choose(const Layer& layer, const LossOf& lossOf)
 {
     const std::uint64_t signature = signatureOf(layer);
-    const auto found = m_choices.find(signature);
-    return found != m_choices.end() ? found->second : m_choices.emplace(signature, cheapestFor(layer)).first->second;
+    auto found = m_choices.find(signature);
+    if (found == m_choices.end())
+        found = m_choices.emplace(signature, cheapestFor(layer)).first;
+    // Asking for a loss adds to the map, which ends its iterators but moves none of its values.
+    const std::vector<Choice>& choices = found->second;
+    std::optional<Choice> best;
+    for (Choice choice : choices) {
+        const auto isInTheRunning = [&] { return !best || isClearlyCheaper(choice, *best); };
+        for (const TermId access : choice.obstructions) {
+            if (lossOf && isInTheRunning())
+                choice.loss = Cycles(saturatingSum(choice.loss.value, lossOf(access).value));
+        }
+        if (isInTheRunning())
+            best = std::move(choice);
+    }
+    return std::move(best).value();
 }
 
-Choice Chooser::cheapestFor(const Layer& layer)
+/// The quickest for each set of obstructions. What those cost depends on the layer's neighbours, so it is not kept.
+std::vector<Choice> Chooser::cheapestFor(const Layer& layer)
 {
     struct Candidate {
         std::size_t form;
@@ -93,21 +113,28 @@ Choice Chooser::cheapestFor(const Layer& layer)
     }
     std::ranges::stable_sort(candidates, {}, &Candidate::leastTime);
 
-    std::optional<Choice> best;
+    std::vector<Choice> cheapest;
+    const auto rivalWith = [&](const std::set<TermId>& obstructions) {
+        return std::ranges::find(cheapest, obstructions, &Choice::obstructions);
+    };
     for (const Candidate& candidate : candidates) {
         throwIfStopped(m_stop);
-        if (best && candidate.leastTime >= best->estimate.time)
+        if (const auto harmless = rivalWith({});
+            harmless != cheapest.end() && candidate.leastTime >= harmless->estimate.time)
             break;
         for (Tiling tiling : sizedTilings(formed[candidate.form], candidate.rows, m_pricer.target())) {
             Estimate estimate = priceLayer({m_pricer, m_transfers}, formed[candidate.form], tiling);
             estimate.time = Cycles(saturatingSum(estimate.time.value, remainderTimes[candidate.form].value));
             if (tiling.rows.nested != Loop::None && layer.terms[Layer::store].storage.isOpen)
                 estimate.time = Cycles(saturatingSum(estimate.time.value, estimate.time.value / nestingCharge));
-            if (!best || estimate.time < best->estimate.time - best->estimate.time / clearGain)
-                best = {forms[candidate.form], tiling, estimate};
+            Choice choice{forms[candidate.form], tiling, estimate, m_pricer.takeObstructions()};
+            if (const auto rival = rivalWith(choice.obstructions); rival == cheapest.end())
+                cheapest.push_back(std::move(choice));
+            else if (isClearlyCheaper(choice, *rival))
+                *rival = std::move(choice);
         }
     }
-    return best.value();
+    return cheapest;
 }
 
 } // namespace pga::lowering

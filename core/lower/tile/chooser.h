@@ -4,6 +4,8 @@
 #include "core/lower/emit/tiling.h"
 #include "core/lower/tile/forms.h"
 
+#include <functional>
+#include <set>
 #include <unordered_map>
 
 namespace pga::lowering {
@@ -12,22 +14,30 @@ struct Choice {
     Form form;
     Tiling tiling; ///< Of the layer in that form.
     Estimate estimate;
+    std::set<TermId> obstructions{}; ///< The accesses that have obstructive transfers.
+    Cycles loss{}; ///< What those cost other layers.
+
+    Cycles cost() const { return Cycles(saturatingSum(estimate.time.value, loss.value)); }
 };
 
-/// Prices the candidates for a layer, and picks the quickest. Layers that are alike are priced once.
+/// What other layers lose if an access obstructs its buffer.
+using LossOf = std::function<Cycles(TermId)>;
+
+/// Prices the candidates for a layer, and picks the cheapest. Layers that are alike are priced once.
 class Chooser {
 public:
     Chooser(const Target& target, Router& router, std::stop_token stop);
 
-    const Choice& choose(const Layer& layer);
+    /// Without `lossOf`, an obstruction costs the layer nothing but its own transfers.
+    Choice choose(const Layer& layer, const LossOf& lossOf = {});
 
 private:
-    Choice cheapestFor(const Layer& layer);
+    std::vector<Choice> cheapestFor(const Layer& layer);
 
     Emitter m_pricer;
     Transfers m_transfers;
     std::stop_token m_stop;
-    std::unordered_map<std::uint64_t, Choice> m_choices;
+    std::unordered_map<std::uint64_t, std::vector<Choice>> m_choices;
 };
 
 } // namespace pga::lowering

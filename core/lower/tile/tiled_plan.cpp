@@ -4,9 +4,13 @@
 //
 // Say that a matmul is followed by a layer norm. The matmul would like features on the partitions, and the norm tokens.
 // With tokens as rows the matmul swaps its operands, which costs little. With features the norm has to transpose.
+//
+// A layer may also be quickest with accesses that keep a buffer in HBM. It is then charged what the other layers at
+// that buffer lose, whose transfers a split could otherwise have removed.
 
 #include "core/lower/tile/tiled_plan.h"
 
+#include "core/base/support/id_set.h"
 #include "core/base/support/stop.h"
 #include "core/lower/tile/chooser.h"
 
@@ -88,6 +92,8 @@ public:
         , m_graph(plan.graph)
         , m_chooser(target, router, stop)
         , m_layouts(m_graph.nodes.size())
+        , m_losses(m_graph.nodes.size())
+        , m_obstructed(m_graph.nodes.size())
     {
         // A compiler lays constants out as it likes, but not inputs.
         for (const NodeId id : m_graph.nodes.ids()) {
@@ -117,7 +123,9 @@ public:
 
         std::vector<TiledLayer> tiled;
         for (std::optional<Layer> layer = placed(id); layer;) {
-            const Choice& choice = m_chooser.choose(*layer);
+            const Choice choice = choiceFor(id, *layer);
+            for (const TermId access : choice.obstructions)
+                m_obstructed.insert(layer->terms[access].node);
             tiled.push_back({inForm(*layer, choice.form), choice.tiling, choice.estimate});
             layer = remainderOf(*layer, choice.form);
         }
@@ -125,6 +133,11 @@ public:
     }
 
 private:
+    /// How much longer the layers at one buffer take if it stays in HBM.
+    struct Losses {
+        std::map<LayerId, Cycles> each;
+        Cycles total;
+    };
     std::vector<Use> accessesOf(NodeId id) const
     {
         std::vector<Use> accesses;
@@ -134,24 +147,64 @@ private:
         return accesses;
     }
 
-    /// Gives a buffer the cheapest of `wishes`. It stays row-major if none can be addressed.
-    void settle(NodeId id, const std::vector<Layout>& wishes)
+    std::vector<LayerId> layersOf(NodeId id) const
     {
-        const std::vector<Use> accesses = accessesOf(id);
         std::vector<LayerId> layers;
-        layers.reserve(accesses.size());
-        for (const Use use : accesses)
+        for (const Use use : accessesOf(id))
             layers.push_back(use.layer);
         std::ranges::sort(layers);
         layers.erase(std::ranges::unique(layers).begin(), layers.end());
+        return layers;
+    }
+
+    Choice choiceFor(LayerId id, const Layer& layer)
+    {
+        return m_chooser.choose(layer, [&](TermId access) { return lossOf(layer.terms[access].node, id); });
+    }
+
+    /// What the other layers at a buffer lose if `culprit` keeps it in HBM.
+    Cycles lossOf(NodeId buffer, LayerId culprit)
+    {
+        std::optional<Losses>& losses = m_losses[buffer];
+        if (!losses)
+            losses = lossesOf(buffer);
+        return losses->total - losses->each[culprit];
+    }
+
+    Losses lossesOf(NodeId buffer)
+    {
+        Losses losses;
+        for (const LayerId id : layersOf(buffer)) {
+            std::optional<Layer> layer = placed(id);
+            if (!layer)
+                continue;
+            const Cycles before = m_chooser.choose(*layer).estimate.time;
+            for (Term& term : layer->terms)
+                term.storage.isFixed = term.storage.isFixed || (term.touchesBuffer() && term.node == buffer);
+            losses.each[id] = std::max(m_chooser.choose(*layer).estimate.time - before, Cycles());
+            losses.total = Cycles(saturatingSum(losses.total.value, losses.each[id].value));
+        }
+        return losses;
+    }
+
+    /// Gives a buffer the cheapest of `wishes`. It stays row-major if none can be addressed.
+    void settle(NodeId id, const std::vector<Layout>& wishes)
+    {
+        const std::vector<LayerId> layers = layersOf(id);
         std::optional<std::pair<std::int64_t, Layout>> best;
         for (const Layout& wish : wishes) {
-            m_layouts[id] = wish;
+            layOut(id, wish);
             const std::optional<std::int64_t> time = totalTimeOf(layers, wishes.size() > 1);
             if (time && (!best || *time < best->first))
                 best = {*time, wish};
         }
-        m_layouts[id] = best ? best->second : Layout();
+        layOut(id, best ? best->second : Layout());
+    }
+
+    void layOut(NodeId id, const Layout& layout)
+    {
+        m_layouts[id] = layout;
+        m_losses[id].reset();
     }
 
     std::vector<Layout> wishesFor(NodeId id)
@@ -165,7 +218,7 @@ private:
         };
         for (const Use use : accessesOf(id)) {
             const Layer open = placed(use.layer).value();
-            const Choice& choice = m_chooser.choose(open);
+            const Choice choice = choiceFor(use.layer, open);
             const Layer layer = inForm(open, choice.form);
             const Digits rows = rowsWantedBy(layer, choice.tiling, layer.terms[use.term]);
             const bool isWeights = m_plan.isGiven(id) && layer.core == Core::Contraction;
@@ -189,7 +242,7 @@ private:
             const std::optional<Layer> layer = placed(id);
             if (!layer)
                 return std::nullopt;
-            const std::int64_t time = needsPrices ? m_chooser.choose(*layer).estimate.time.value : 0;
+            const std::int64_t time = needsPrices ? choiceFor(id, *layer).cost().value : 0;
             total = saturatingSum(total, saturatingSum(time, time / loopCharge * std::ssize(layer->order())));
         }
         return total;
@@ -207,9 +260,11 @@ private:
             term.storage = {.dtype = m_graph[term.node].shape.dtype,
                             .isGiven = m_plan.isGiven(term.node),
                             .isFixed = m_plan.isGiven(term.node) || m_plan.buffers[term.node].isRowMajor,
-                            .isOpen = !layout};
+                            .isOpen = !layout,
+                            .access = access};
             if (!term.storage.isFixed)
                 layer.indicesOf(term.position, m_graph[term.node].shape.dims);
+            term.storage.isFixed = term.storage.isFixed || m_obstructed.contains(term.node);
             if (layout && !applyLayout(layer, access, *layout))
                 return std::nullopt;
         }
@@ -223,6 +278,8 @@ private:
     const Graph& m_graph;
     Chooser m_chooser;
     IdVector<NodeId, std::optional<Layout>> m_layouts; // Nothing while it is open.
+    IdVector<NodeId, std::optional<Losses>> m_losses; // With its present layout, once they are asked for.
+    IdSet<NodeId> m_obstructed; // By a layer that is tiled already.
 };
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "core/passes/fuse/fold.h"
 
 #include "core/base/support/stop.h"
+#include "core/machine/cost/space.h"
 #include "core/passes/fuse/tile_map.h"
 
 namespace pga {
@@ -24,18 +25,19 @@ bool ignoresShape(const Operation& operation)
 
 class Folder {
 public:
-    Folder(SplitModule& split, const Analysis& analysis, IdSet<InstructionId>& dropped)
+    Folder(SplitModule& split, const Analysis& analysis, const Target& target, IdSet<InstructionId>& dropped)
         : m_module(split.module)
         , m_roles(split.roles)
         , m_analysis(analysis)
+        , m_target(target)
         , m_dropped(dropped)
-        , m_targets(m_module.tensors.size())
+        , m_hosts(m_module.tensors.size())
     {
     }
 
     void fold(TensorId tile)
     {
-        if ((m_roles[tile] != TensorRole::Tile && m_roles[tile] != TensorRole::SbufPiece) || m_targets.contains(tile))
+        if ((m_roles[tile] != TensorRole::Tile && m_roles[tile] != TensorRole::SbufPiece) || m_hosts.contains(tile))
             return;
         m_live.clear();
         for (const OperandId access : m_analysis.accesses.of(tile)) {
@@ -85,13 +87,37 @@ private:
         return true;
     }
 
-    void commitMoves()
+    /// An instruction that fits with its tiles may not with the larger pieces in their place.
+    bool fitsOnChip(const Instruction& instruction) const
     {
-        for (const auto& [access, moved] : m_moves) {
-            m_module.operands[access] = moved;
-            m_moved.insert(access);
-            m_targets.insert(moved.tensor);
+        const std::span<const Operand> operands = m_module.operandsOf(instruction);
+        Bytes needed;
+        for (auto operand = operands.begin(); operand != operands.end(); ++operand) {
+            if (operand->isAccess() && m_module.tensors[operand->tensor].memory == Memory::Sbuf
+                && std::ranges::find(operands, operand->tensor, &Operand::tensor) == operand)
+                needed += allocatedSizeOf(m_module.tensors[operand->tensor], m_target);
         }
+        return needed <= capacityOf(Memory::Sbuf, m_target);
+    }
+
+    /// Makes all the planned moves, or none.
+    bool commitMoves()
+    {
+        const auto swapAll = [&] {
+            for (auto& [access, other] : m_moves)
+                std::swap(m_module.operands[access], other);
+        };
+        swapAll();
+        if (!std::ranges::all_of(m_moves,
+                                 [&](const auto& move) { return fitsOnChip(m_analysis.instructionOf(move.first)); })) {
+            swapAll();
+            return false;
+        }
+        for (const auto& [access, before] : m_moves) {
+            m_moved.insert(access);
+            m_hosts.insert(m_module.operands[access].tensor);
+        }
+        return true;
     }
 
     /// A tile that only holds copies of pieces: its readers can read the pieces.
@@ -120,7 +146,8 @@ private:
                 || !planMove(access, *map, inPiece))
                 return false;
         }
-        commitMoves();
+        if (!commitMoves())
+            return false;
         for (const OperandId access : m_live) {
             if (isWrite(access))
                 m_dropped.insert(positionOf(access));
@@ -160,8 +187,8 @@ private:
             if (access != *copyRead && !planMove(access, *map, inPiece))
                 return;
         }
-        commitMoves();
-        m_dropped.insert(positionOf(*copyRead));
+        if (commitMoves())
+            m_dropped.insert(positionOf(*copyRead));
     }
 
     /// A narrowing folds into the producer if nobody else sees the wide value.
@@ -200,8 +227,9 @@ private:
     Module& m_module;
     const IdVector<TensorId, TensorRole>& m_roles;
     const Analysis& m_analysis;
+    const Target& m_target;
     IdSet<InstructionId>& m_dropped;
-    IdSet<TensorId> m_targets; // A piece that has taken a tile in is not folded itself.
+    IdSet<TensorId> m_hosts; // A piece that has taken a tile in is not folded itself.
     IdSet<OperandId> m_moved{m_module.operands.size()};
     IdVector<OperandId, InstructionId> m_lastDisturbed; // For a write, the latest access that it overwrites.
     // Of the tile being folded.
@@ -211,10 +239,10 @@ private:
 
 } // namespace
 
-void foldCopies(SplitModule& split, const Analysis& analysis, IdSet<InstructionId>& dropped,
+void foldCopies(SplitModule& split, const Analysis& analysis, const Target& target, IdSet<InstructionId>& dropped,
                 const std::stop_token& stop)
 {
-    Folder folder(split, analysis, dropped);
+    Folder folder(split, analysis, target, dropped);
     for (const TensorId id : split.module.tensors.ids()) {
         throwIfStopped(stop);
         folder.fold(id);

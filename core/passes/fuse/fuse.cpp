@@ -12,7 +12,7 @@ FusedModule fuse(SplitModule split, const Target& target, const std::stop_token&
     {
         const Analysis analysis(split.module, stop);
         IdSet<InstructionId> dropped = findDeadInstructions(analysis, split.exempt);
-        foldCopies(split, analysis, dropped, stop);
+        foldCopies(split, analysis, target, dropped, stop);
         dropInstructions(split, analysis.accesses, dropped);
     }
 

@@ -1,11 +1,11 @@
 #include "core/passes/profile/allocation.h"
 
+#include "core/machine/cost/space.h"
+
 #include <fmt/core.h>
 
 namespace pga {
 namespace {
-
-constexpr std::int64_t sbufAlignment = 8;
 
 /// An instruction's tensors in one memory, each once, and the largest first.
 std::vector<TensorId> tensorsOf(const Module& module, const Instruction& instruction, Memory memory)
@@ -82,17 +82,6 @@ std::string whyInfeasible(const Module& module, const Target& target)
         }
     }
     return {};
-}
-
-Bytes capacityOf(Memory memory, const Target& target)
-{
-    return memory == Memory::Psum ? target.psumBankBytes * target.psumBanks : target.sbufBytes;
-}
-
-Bytes allocatedSizeOf(const Tensor& tensor, const Target& target)
-{
-    return Bytes(roundUp(tensor.bytesPerPartition().value,
-                         tensor.memory == Memory::Psum ? target.psumBankBytes.value : sbufAlignment));
 }
 
 bool isReloadable(const Analysis& analysis, OperandId write)

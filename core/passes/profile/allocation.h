@@ -8,9 +8,6 @@ namespace pga {
 /// Why no allocation can exist; empty if one does.
 std::string whyInfeasible(const Module& module, const Target& target);
 
-Bytes capacityOf(Memory memory, const Target& target);
-Bytes allocatedSizeOf(const Tensor& tensor, const Target& target);
-
 /// Whether a write is a load whose source stays as it is, so that it can be repeated instead of saved.
 bool isReloadable(const Analysis& analysis, OperandId write);
 

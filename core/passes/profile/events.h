@@ -51,6 +51,7 @@ struct Residency {
     Memory memory = Memory::Sbuf;
     Bytes address{}; ///< Within each partition.
     Bytes size{}; ///< Rounded up to 8 bytes in SBUF, and to whole banks in PSUM.
+    Bytes firstColumn{}; ///< Of the tensor, at `address`. A stay of a spilled one holds only the columns that it uses.
     Position first{};
     Position last{};
     bool isEvicted = false; ///< The tensor is needed again, in a later stay.

@@ -9,15 +9,6 @@
 namespace pga {
 namespace {
 
-/// Calls visit(task, its part of the path), from the last task back to one that starts at time 0.
-template <typename Visit>
-void walkCriticalPath(const Timetable& timetable, const Visit& visit)
-{
-    Cycles until = timetable.end;
-    for (TaskId task = timetable.last; task.valid(); task = timetable.runs[task].blocker)
-        visit(task, std::exchange(until, timetable.runs[task].start) - timetable.runs[task].start);
-}
-
 /// A trigger is as approximate as the transfer that it starts.
 bool isApproximated(const TaskGraph& graph, TaskId id)
 {

@@ -5,7 +5,7 @@
 #include "core/passes/profile/scheduler.h"
 
 #include "core/base/support/invariant.h"
-#include "core/passes/profile/allocation.h"
+#include "core/machine/cost/space.h"
 #include "core/passes/profile/packing.h"
 #include "core/passes/profile/simulation.h"
 
@@ -19,6 +19,8 @@ constexpr std::int64_t withRunAhead = 94;
 constexpr std::int64_t mostRunAheadWhenSpilling = 20; // SBUF is then full throughout, and harder to pack.
 constexpr std::int64_t firstRetreat = 3; // Small, since it is partly chance whether a packing fails.
 constexpr std::int64_t leastHeadroom = 9;
+/// Where early loads hold up more than this percentage of a run, it is tried with a fifth less room to run ahead in.
+constexpr std::int64_t toleratedHoldUp = 3;
 
 /// The bytes per partition of a write to SBUF, in a mean that leans to the large ones: each is weighed by its square.
 Bytes typicalTileOf(const Module& module)
@@ -112,8 +114,40 @@ private:
         return {std::move(spills), std::move(graph)};
     }
 
-    /// The first simulation shows what can overlap, and leads a second unless some lane was nearly always busy.
+    /// A transfer is not interrupted, so a long load that runs far ahead can hold up a short copy that is needed now.
+    /// With all the room that there is, a larger SBUF could then be slower than a smaller one.
     Timetable timed(const Scheduled& work, Room room) const
+    {
+        Timetable best = timedWithin(work, room);
+        for (Cycles heldUp = timeBehindEarlyLoads(work.graph, best);
+             std::min(heldUp, best.end - best.busiestLane) * 100 > best.end * toleratedHoldUp;) {
+            room.sbuf = room.sbuf * 4 / 5;
+            if (room.sbuf <= work.spills.peak.sbuf)
+                break;
+            Timetable tighter = timedWithin(work, room);
+            heldUp = timeBehindEarlyLoads(work.graph, tighter);
+            if (tighter.end < best.end)
+                best = std::move(tighter);
+        }
+        return best;
+    }
+
+    /// How long work on the critical path was ready, and waited for a less urgent load.
+    Cycles timeBehindEarlyLoads(const TaskGraph& graph, const Timetable& timetable) const
+    {
+        const auto positionOf = [&](TaskId task) { return m_order.positions[graph.tasks[task].instruction]; };
+        Cycles time;
+        walkCriticalPath(timetable, [&](TaskId task, Cycles /*part*/) {
+            const Run& run = timetable.runs[task];
+            if (run.blocker.valid() && graph.tasks[run.blocker].onlyBringsData && !graph.tasks[task].onlyBringsData
+                && positionOf(run.blocker) > positionOf(task))
+                time += run.start - run.ready;
+        });
+        return time;
+    }
+
+    /// The first simulation shows what can overlap, and leads a second unless some lane was nearly always busy.
+    Timetable timedWithin(const Scheduled& work, Room room) const
     {
         const auto simulateBy = [&](const Priorities& priorities) {
             return simulate(work.graph, work.spills.residencies, priorities, m_target, room, m_stop);

@@ -9,7 +9,9 @@
 #include "core/passes/profile/spilling.h"
 
 #include "core/base/support/stop.h"
+#include "core/machine/cost/space.h"
 #include "core/passes/profile/allocation.h"
+#include "core/passes/profile/narrowing.h"
 #include "core/passes/profile/peak_tree.h"
 
 namespace pga {
@@ -42,16 +44,21 @@ public:
     {
         SpillPlan plan;
         for (const Memory memory : onChipMemories) {
-            plan.peak.in(memory) = plan.unspilledPeak.in(memory) = peakOf(memory);
-            if (plan.peak.in(memory) > limits.tolerated.in(memory)) {
+            plan.unspilledPeak.in(memory) = highestOf(stepsOf(memory));
+            if (plan.unspilledPeak.in(memory) > limits.tolerated.in(memory)) {
                 if (const Bytes kept = limits.kept.in(memory); kept > Bytes())
                     keepWhatFits(evict(memory, kept), memory, kept);
                 else
                     evictAfterEveryUse(memory);
-                plan.peak.in(memory) = peakOf(memory);
             }
         }
         plan.residencies = residencies();
+        plan.peak = plan.unspilledPeak;
+        if (std::ranges::any_of(plan.residencies, &Residency::isEvicted)) {
+            narrowStays(plan.residencies, m_analysis, m_order, m_target);
+            for (const Memory memory : onChipMemories)
+                plan.peak.in(memory) = peakOf(plan.residencies, memory);
+        }
         return plan;
     }
 
@@ -100,11 +107,22 @@ private:
         return steps;
     }
 
-    Bytes peakOf(Memory memory) const
+    static Bytes highestOf(std::vector<Bytes> steps)
     {
-        std::vector<Bytes> levels = stepsOf(memory);
-        std::partial_sum(levels.begin(), levels.end(), levels.begin());
-        return std::ranges::max(levels);
+        std::partial_sum(steps.begin(), steps.end(), steps.begin());
+        return std::ranges::max(steps);
+    }
+
+    Bytes peakOf(const Residencies& residencies, Memory memory) const
+    {
+        std::vector<Bytes> steps(m_order.instructions.size() + 1);
+        for (const Residency& residency : residencies) {
+            if (residency.memory == memory) {
+                steps[residency.first.value] += residency.size;
+                steps[residency.last.value + 1] -= residency.size;
+            }
+        }
+        return highestOf(std::move(steps));
     }
 
     /// Returns the uses after which a tensor leaves.

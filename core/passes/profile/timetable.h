@@ -3,6 +3,7 @@
 #include "core/passes/profile/task_graph.h"
 
 #include <queue>
+#include <utility>
 
 namespace pga {
 
@@ -41,6 +42,15 @@ struct Timetable {
     Cycles end{};
     Cycles busiestLane{}; ///< The work on it. No other order could end much sooner than this.
 };
+
+/// Calls visit(task, its part of the path), from the last task back to one that starts at time 0.
+template <typename Visit>
+void walkCriticalPath(const Timetable& timetable, const Visit& visit)
+{
+    Cycles until = timetable.end;
+    for (TaskId task = timetable.last; task.valid(); task = timetable.runs[task].blocker)
+        visit(task, std::exchange(until, timetable.runs[task].start) - timetable.runs[task].start);
+}
 
 inline const LaneCost& laneCostOf(const TaskGraph& graph, const Timetable& timetable, TaskId task)
 {

@@ -86,8 +86,7 @@ private:
             const Tensor& tensor = m_module.tensors[residency.tensor];
             const bool isPsum = tensor.memory == Memory::Psum;
             const Bytes capacity = isPsum ? m_target.psumBankBytes * m_target.psumBanks : m_target.sbufBytes;
-            if (residency.size < tensor.bytesPerPartition() || residency.address < Bytes(0)
-                || residency.address + residency.size > capacity
+            if (residency.address < Bytes(0) || residency.address + residency.size > capacity
                 || (isPsum && residency.address.value % m_target.psumBankBytes.value != 0))
                 report(fmt::format("'{}' does not fit its place", m_module.nameOf(residency.tensor)));
             m_stays[residency.tensor].push_back(&stay);
@@ -131,6 +130,21 @@ private:
         }
     }
 
+    /// It works from the pattern, and so apart from the profiler's footprints.
+    bool holds(const Residency& residency, const Operand& access) const
+    {
+        const Tensor& tensor = m_module.tensors[access.tensor];
+        if (residency.firstColumn == Bytes() && residency.size >= tensor.bytesPerPartition())
+            return true;
+        const std::int64_t size = sizeOf(access.dtype);
+        const std::int64_t row = tensor.rowBytes.value;
+        Interval columns{access.offset * size % row, access.offset * size % row + size};
+        for (const auto& [step, count] : m_module.patternOf(access))
+            (step < 0 ? columns.begin : columns.end) += step * size % row * (count - 1);
+        const Interval held{residency.firstColumn.value, (residency.firstColumn + residency.size).value};
+        return !access.isDynamic && tensor.rows <= partitionCount && held.contains(columns);
+    }
+
     std::string_view faultOfAccess(InstructionId user, OperandId access, TensorId tensor) const
     {
         const auto found = std::ranges::lower_bound(m_stays[tensor], m_positions[user], {},
@@ -138,6 +152,8 @@ private:
         if (found == m_stays[tensor].end() || (*found)->residency.first > m_positions[user])
             return "has no address";
         const Stay& stay = **found;
+        if (!holds(stay.residency, m_module.operands[access]))
+            return "has no room for those columns";
         const Event& run = *m_runs[user];
         if (run.start < stay.from || run.end > stay.until)
             return "is not on chip at that time";

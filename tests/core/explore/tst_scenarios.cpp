@@ -5,7 +5,6 @@
 #include "core/explore/threads/pool_executor.h"
 #include "core/graph/ir/text.h"
 #include "tests/support/errors.h"
-#include "tests/support/paths.h"
 #include "tests/support/subjects.h"
 
 #include <fmt/core.h>
@@ -106,30 +105,6 @@ private slots:
             const auto next = questionAfterFlatMap(subject.overview, mapOf(subject, Grid::standard()));
             QVERIFY(next && next->grid);
             QCOMPARE(next->name, rows == 8 ? "SBUF against bandwidth" : "Peak rate against bandwidth");
-        }
-    }
-
-    void betterHardwareIsNoSlower_data()
-    {
-        QTest::addColumn<QString>("file");
-        for (const char* file : {"models/light_resnet50.onnx", "models/light_squeezenet.onnx",
-                                 "models/zigzag_mobilenetv2.onnx", "exports/bert.onnx", "exports/gpt2.onnx",
-                                 "exports/llama_decode.onnx", "exports/vit_b_16.onnx", "exports/llama_prefill.onnx"})
-            QTest::newRow(file) << file;
-    }
-    void betterHardwareIsNoSlower()
-    {
-        QFETCH(const QString, file);
-        SKIP_WITHOUT_SHARED(file.toStdString());
-        const Subject subject = openSubject(readInput(test::sharedPath(file.toStdString())), {});
-        for (const char* axis : {"sbuf_usable", "hbm_bandwidth", "peak_rate", "psum_banks"}) {
-            const SweepResult result = mapOf(subject, gridOf({.rows = axis}));
-            for (std::size_t step = 1; step < result.cells.size(); ++step) {
-                const Score& poorer = result.cells[CellId(step - 1)]->score;
-                const Score& better = result.cells[CellId(step)]->score;
-                QVERIFY2(better.feasible() && (!poorer.feasible() || better.cycles * 100 <= poorer.cycles * 103),
-                         result.labelOf(CellId(step)).c_str());
-            }
         }
     }
 };

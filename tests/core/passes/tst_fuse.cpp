@@ -111,6 +111,27 @@ private slots:
         QCOMPARE(countOf(module, "Reciprocal"), 1U);
     }
 
+    void aCopyStaysIfItsReaderWouldNotFitWithThePiece()
+    {
+        // The sum takes 40 bytes of each of two pieces of 400.
+        Sketch sketch;
+        const auto startOfPiece = [&] {
+            const TensorId between = sketch.hbm({}, 100);
+            sketch.move(sketch.load(sketch.whole(sketch.input({}, 100))), sketch.whole(between));
+            return sketch.load(sketch.at(between, {0, 10}));
+        };
+        const Operand sum = sketch.whole(sketch.sbuf("sum", 10));
+        sketch.compute("TensorTensor", {startOfPiece(), startOfPiece()}, sum);
+        sketch.move(sum, sketch.whole(sketch.output("y", 10)));
+        const auto module = sketch.share();
+
+        QCOMPARE(copiesIn(fused(module, trn1With(Bytes(840)))), 0U);
+        const Target small = trn1With(Bytes(832));
+        const Module result = fused(module, small);
+        QCOMPARE(copiesIn(result), 1U);
+        QVERIFY(profile(Analysis(result), small).feasible());
+    }
+
     void piecesLiveBriefly()
     {
         // t is 4000 bytes per partition, and each step needs a few tiles of 40.

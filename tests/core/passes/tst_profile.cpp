@@ -83,6 +83,26 @@ private slots:
         QCOMPARE(scoreOf(tight, withRoomFor(2)).spillBytes.value, 2 * tileBytes);
     }
 
+    void aStayOfASpilledTensorHoldsOnlyTheColumnsThatItUses()
+    {
+        Sketch sketch;
+        const TensorId early = sketch.sbuf("early", columns);
+        sketch.compute("Rand", {}, sketch.whole(early));
+        sketch.compute("Rand", {}, sketch.whole(sketch.sbuf("late", columns)));
+        sketch.move(sketch.at(early, {100, 150}), sketch.whole(sketch.output("y", 50)));
+        const Target target = withRoomFor(1);
+        Trace trace;
+        const Score score = profile(Analysis(sketch.module()), target, {}, &trace);
+        QCOMPARE(faultOfTrace(sketch.module(), target, trace, score), "");
+
+        Residency& reloaded = trace.stays.back().residency;
+        QVERIFY(reloaded.tensor == early);
+        QCOMPARE(reloaded.firstColumn.value, 400);
+        QCOMPARE(reloaded.size.value, 200);
+        reloaded.firstColumn += Bytes(4);
+        VERIFY_CONTAINS(faultOfTrace(sketch.module(), target, trace, score), "has no room for those columns");
+    }
+
     void loadedDataIsReloadedAndNotSaved()
     {
         Sketch sketch = threeLiveTiles(true);

@@ -112,6 +112,32 @@ private slots:
         QCOMPARE_LE(perBand, 4000);
     }
 
+    void loadsDoNotRunSoFarAheadThatTheyHoldUpCopies()
+    {
+        // A chain of short copies comes first. Then each of twelve loads of 7.7 µs feeds 12 µs of work, and could
+        // overlap the work before it. With room for all twelve, each would take its turn between two of the copies.
+        Sketch sketch;
+        Operand chain = sketch.load(sketch.whole(sketch.input("x", 8)));
+        for (int link = 0; link < 12; ++link) {
+            const Operand copied = sketch.whole(sketch.sbuf({}, 8));
+            sketch.compute("DMACopy", {sketch.exp(chain)}, copied);
+            chain = copied;
+        }
+        for (int layer = 0; layer < 12; ++layer) {
+            const Operand weights = sketch.load(sketch.whole(sketch.input({}, 4096)));
+            for (int use = 0; use < 3; ++use) {
+                const Operand next = sketch.whole(sketch.sbuf({}, 8));
+                sketch.compute("TensorReduce", {weights, chain}, next);
+                chain = next;
+            }
+        }
+        Target target = loadTarget("trn1");
+        target.sbufBytes = Bytes(50'000);
+        const Cycles withLittle = scoreOn(sketch, target).cycles;
+        target.sbufBytes = Bytes(400'000);
+        QCOMPARE_LE(scoreOn(sketch, target).cycles.value, withLittle.value * 103 / 100);
+    }
+
     void whereALoadStandsInTheProgramMakesNoDifference()
     {
         // Together the loads are twice the size of SBUF.

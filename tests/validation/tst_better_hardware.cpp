@@ -1,0 +1,69 @@
+#include "core/explore/settings/axes.h"
+#include "core/explore/sweep/sweep.h"
+#include "core/explore/threads/pool_executor.h"
+#include "tests/support/paths.h"
+
+#include <QTest>
+
+using namespace pga;
+
+namespace {
+
+/// The steps of a map, down its rows and along its columns, that are over 3% slower or have an infeasible cell.
+QStringList slowerStepsOf(const SweepResult& result, std::size_t columns)
+{
+    QStringList steps;
+    const auto check = [&](CellId from, CellId to) {
+        const Score& poorer = result.cells[from]->score;
+        const Score& better = result.cells[to]->score;
+        if (!poorer.feasible() || !better.feasible() || better.cycles * 100 > poorer.cycles * 103)
+            steps << QString::fromStdString(result.labelOf(from) + " to " + result.labelOf(to));
+    };
+    for (std::size_t cell = 0; cell < result.cells.size(); ++cell) {
+        if (cell % columns > 0)
+            check(CellId(cell - 1), CellId(cell));
+        if (cell >= columns)
+            check(CellId(cell - columns), CellId(cell));
+    }
+    return steps;
+}
+
+} // namespace
+
+/// Whole maps of the usual values of hardware, on real models.
+class BetterHardwareTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void noStepIsSlower_data()
+    {
+        QTest::addColumn<QString>("file");
+        QTest::addColumn<QString>("rows");
+        const auto add = [](const QString& file, const QString& rows) {
+            QTest::newRow(qPrintable(file + ' ' + rows)) << file << rows;
+        };
+        for (const char* file : {"models/light_resnet50.onnx", "models/light_vgg19.onnx", "exports/resnet18.onnx",
+                                 "exports/bert.onnx", "exports/gpt2.onnx", "exports/llama_decode.onnx",
+                                 "exports/vit_b_16.onnx", "models/light_squeezenet.onnx"}) {
+            for (const char* rows : {"sbuf_usable", "peak_rate", "psum_banks"})
+                add(file, rows);
+        }
+        add("exports/llama_prefill.onnx", "sbuf_usable");
+        // With little bandwidth, its first layer is quickest in a tiling that would keep its result in HBM.
+        add("models/zigzag_mobilenetv2.onnx", "sbuf_usable");
+    }
+    void noStepIsSlower()
+    {
+        QFETCH(const QString, file);
+        QFETCH(const QString, rows);
+        SKIP_WITHOUT_SHARED(file.toStdString());
+        const Grid grid = gridOf({.rows = rows.toStdString(), .columns = "hbm_bandwidth"});
+        SweepResult result(grid);
+        PoolExecutor executor(2);
+        sweep(openSubject(readInput(test::sharedPath(file.toStdString())), {}), result, executor);
+        QCOMPARE(slowerStepsOf(result, grid.columns.values.size()).join("; "), QString());
+    }
+};
+
+QTEST_GUILESS_MAIN(BetterHardwareTest)
+#include "tst_better_hardware.moc"
