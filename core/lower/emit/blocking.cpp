@@ -72,7 +72,7 @@ private:
         return saturatingSum(saturatingProduct(perChunk.value, blocking.slabChunks), groups * m_costs.groupBytes.value);
     }
 
-    /// `atOnce` is how many of the side's strips are worked on together.
+    /// Even the first pass goes through HBM if the `atOnce` strips that are handed over together overflow SBUF.
     void addPasses(Price& price, const ContractionCosts::Side& side, std::int64_t atOnce, std::int64_t passes) const
     {
         const std::int64_t bytes =

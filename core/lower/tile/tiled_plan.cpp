@@ -138,6 +138,7 @@ private:
         std::map<LayerId, Cycles> each;
         Cycles total;
     };
+
     std::vector<Use> accessesOf(NodeId id) const
     {
         std::vector<Use> accesses;
