@@ -90,14 +90,7 @@ private:
     /// An instruction that fits with its tiles may not with the larger pieces in their place.
     bool fitsOnChip(const Instruction& instruction) const
     {
-        const std::span<const Operand> operands = m_module.operandsOf(instruction);
-        Bytes needed;
-        for (auto operand = operands.begin(); operand != operands.end(); ++operand) {
-            if (operand->isAccess() && m_module.tensors[operand->tensor].memory == Memory::Sbuf
-                && std::ranges::find(operands, operand->tensor, &Operand::tensor) == operand)
-                needed += allocatedSizeOf(m_module.tensors[operand->tensor], m_target);
-        }
-        return needed <= capacityOf(Memory::Sbuf, m_target);
+        return demandOf(m_module, instruction, Memory::Sbuf, m_target) <= capacityOf(Memory::Sbuf, m_target);
     }
 
     /// Makes all the planned moves, or none.

@@ -44,9 +44,7 @@ std::string shortfallOf(const Module& module, InstructionId id, Memory memory, c
         return fmt::format("tensor {}, used by instruction {}, needs {}", module.nameOf(tensors.front()),
                            instructionLabelOf(module, id), shortfall(largest));
 
-    Bytes demand;
-    for (const TensorId tensor : tensors)
-        demand += sizeOfTensor(tensor);
+    const Bytes demand = demandOf(module, module.instructions[id], memory, target);
     if (demand <= capacity)
         return {};
     std::string list;

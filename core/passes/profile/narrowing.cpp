@@ -31,7 +31,7 @@ void narrowStays(Residencies& residencies, const Analysis& analysis, const Order
             footprint.assign(module, operand, row);
             const Interval columns = operand.isDynamic ? Interval{0, row.value} : footprint.hull().columns;
             Interval& all = used[current[operand.tensor]];
-            all = all.empty() ? columns : all.hull(columns);
+            all = all.hull(columns);
         }
     }
     for (const ResidencyId id : residencies.ids()) {
