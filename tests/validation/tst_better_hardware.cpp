@@ -39,8 +39,9 @@ private slots:
     {
         QTest::addColumn<QString>("file");
         QTest::addColumn<QString>("rows");
-        const auto add = [](const QString& file, const QString& rows) {
-            QTest::newRow(qPrintable(file + ' ' + rows)) << file << rows;
+        QTest::addColumn<QString>("columns");
+        const auto add = [](const QString& file, const QString& rows, const QString& columns = "hbm_bandwidth") {
+            QTest::newRow(qPrintable(file + ' ' + rows)) << file << rows << columns;
         };
         for (const char* file : {"models/light_resnet50.onnx", "models/light_vgg19.onnx", "exports/resnet18.onnx",
                                  "exports/bert.onnx", "exports/gpt2.onnx", "exports/llama_decode.onnx",
@@ -48,16 +49,21 @@ private slots:
             for (const char* rows : {"sbuf_usable", "peak_rate", "psum_banks"})
                 add(file, rows);
         }
-        add("exports/llama_prefill.onnx", "sbuf_usable");
-        // With little bandwidth, its first layer is quickest in a tiling that would keep its result in HBM.
-        add("models/zigzag_mobilenetv2.onnx", "sbuf_usable");
+        // These two have a slower step on one of the other maps, but none at the target's own bandwidth. With little
+        // bandwidth, MobileNetV2's first layer is quickest in a tiling that would keep its result in HBM.
+        for (const char* file : {"exports/llama_prefill.onnx", "models/zigzag_mobilenetv2.onnx"}) {
+            add(file, "sbuf_usable");
+            for (const char* rows : {"peak_rate", "psum_banks"})
+                add(file, rows, "hbm_bandwidth=1x");
+        }
     }
     void noStepIsSlower()
     {
         QFETCH(const QString, file);
         QFETCH(const QString, rows);
+        QFETCH(const QString, columns);
         SKIP_WITHOUT_SHARED(file.toStdString());
-        const Grid grid = gridOf({.rows = rows.toStdString(), .columns = "hbm_bandwidth"});
+        const Grid grid = gridOf({.rows = rows.toStdString(), .columns = columns.toStdString()});
         SweepResult result(grid);
         PoolExecutor executor(2);
         sweep(openSubject(readInput(test::sharedPath(file.toStdString())), {}), result, executor);

@@ -136,6 +136,9 @@ private:
         const Tensor& tensor = m_module.tensors[access.tensor];
         if (residency.firstColumn == Bytes() && residency.size >= tensor.bytesPerPartition())
             return true;
+        // Only a tensor that is spilled from SBUF may be there in part.
+        if (tensor.memory != Memory::Sbuf || m_stays[access.tensor].size() == 1)
+            return false;
         const std::int64_t size = sizeOf(access.dtype);
         const std::int64_t row = tensor.rowBytes.value;
         Interval columns{access.offset * size % row, access.offset * size % row + size};

@@ -103,6 +103,18 @@ private slots:
         VERIFY_CONTAINS(faultOfTrace(sketch.module(), target, trace, score), "has no room for those columns");
     }
 
+    void aTensorThatIsNotSpilledNeedsRoomForAllOfIt()
+    {
+        Sketch sketch;
+        sketch.compute("Rand", {}, sketch.at(sketch.sbuf("wide", columns), {0, 50}));
+        const Target target = withRoomFor(1);
+        Trace trace;
+        const Score score = profile(Analysis(sketch.module()), target, {}, &trace);
+        QCOMPARE(faultOfTrace(sketch.module(), target, trace, score), "");
+        trace.stays.front().residency.size = Bytes(200);
+        VERIFY_CONTAINS(faultOfTrace(sketch.module(), target, trace, score), "has no room");
+    }
+
     void loadedDataIsReloadedAndNotSaved()
     {
         Sketch sketch = threeLiveTiles(true);
