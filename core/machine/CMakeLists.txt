@@ -2,7 +2,8 @@ add_library(pga_machine STATIC)
 target_link_libraries(pga_machine PUBLIC pga_base)
 
 pga_stage(target constants.cpp target.cpp)
-pga_stage(cost cost_cache.cpp cost_model.cpp)
+pga_stage(cost activation_tables.cpp cost_cache.cpp cost_model.cpp)
+pga_stage(program execute.cpp)
 
 # The built-in targets are compiled in, so that the engine needs no files at run time.
 set(texts "")

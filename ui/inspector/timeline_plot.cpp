@@ -28,7 +28,7 @@ constexpr float paleStrength = 0.4F;
 
 QColor colorOf(const Event& event)
 {
-    return event.kind == EventKind::Instruction ? colorOf(event.lane) : spillColor;
+    return event.isSpill() ? spillColor : colorOf(event.lane);
 }
 
 } // namespace

@@ -37,6 +37,9 @@ constexpr auto opcodeGroups = std::to_array<OpcodeGroup>({
     {OpClass::Aggregate, " BNStatsAggregate "},
     {OpClass::Indexed, " Iota TensorScalarAffineSelect Gather IndirectCopy "},
     {OpClass::Collective, " Collective CollectiveCompute CollectiveSend CollectiveRecv "},
+    // These two are our names. A NEFF has such instructions, and BIR spells them in many ways.
+    {OpClass::Register, " RegisterOp "},
+    {OpClass::RegisterLoad, " RegisterLoad "},
     {OpClass::Control,
      " NoOp EventSemaphore GroupResetSemaphores AllEngineBarrier CoreBarrier Drain Halt Return Exit "},
 });
@@ -87,7 +90,19 @@ bool keepsOldOutput(const Operation& operation)
         || operation.opcode == "TensorCopyDynamicDst" || operation.word("mode") == "CCE";
 }
 
+bool scalesAndAdds(std::string_view first, std::string_view second, bool isReversed)
+{
+    const auto isNothing = [](std::string_view op) { return op.empty() || op == "bypass"; };
+    const auto isSum = [&](std::string_view op) { return op == "add" || (op == "subtract" && !isReversed); };
+    return isNothing(first) || first == "mult" ? isNothing(second) || isSum(second) : isSum(first) && isNothing(second);
+}
+
 } // namespace
+
+std::string_view nameOf(Engine engine)
+{
+    return enumNames<Engine>("unassigned", "Tensor", "Scalar", "Vector", "GpSimd", "Sync", "DMA", "every")[engine];
+}
 
 std::string_view birNameOf(Engine engine)
 {
@@ -132,6 +147,13 @@ Operation::Operation(std::string opcodeName, std::vector<Attribute> attributeLis
     isRandom = mode == "Random" || contains(opcode, "Rand") || opcode == "Rng" || opcode == "Dropout";
     readsOutput = keepsOldOutput(*this);
     usesAccumulator = opcode.ends_with("Accumulator") || (!word("acc").empty() && word("acc") != "Idle");
+    loadsTable = opcode == "LoadActFuncSet";
+    hasStaticDescriptors = word("dge_type") == "None";
+    onlyScalesAndAdds = opClass == OpClass::Copy
+        || (opClass == OpClass::TensorScalar
+            && scalesAndAdds(word("op0"), word("op1"), isSet(attribute("reverse0")) || isSet(attribute("reverse1"))));
+    needsGpSimd = word("op") == "pow" || word("op0") == "pow" || word("op1") == "pow"
+        || (opClass == OpClass::Reduce && word("axis").ends_with('C'));
 }
 
 std::string_view Operation::attribute(std::string_view key) const

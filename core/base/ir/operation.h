@@ -26,12 +26,16 @@ enum class OpClass : std::uint8_t {
     Aggregate, ///< BNStatsAggregate.
     Indexed, ///< GpSimd's work: Iota, affine selects, Gather.
     Collective,
+    Register, ///< Arithmetic on an engine's registers, which hold addresses.
+    RegisterLoad, ///< Between a register and memory.
     Control, ///< Barriers and other instructions that move no data.
     Opaque, ///< Kernels, custom operators and every opcode that is not known here.
 };
 
 enum class Engine : std::uint8_t { Unassigned, Tensor, Scalar, Vector, GpSimd, Sync, Dma, All };
 
+/// "Tensor", "GpSimd", "Sync".
+std::string_view nameOf(Engine engine);
 /// BIR's spelling: PE, Activation, DVE, Pool, SP and so on.
 std::string_view birNameOf(Engine engine);
 std::optional<Engine> engineWithBirName(std::string_view name);
@@ -66,6 +70,10 @@ struct Operation {
     bool isIndirect = false; ///< By its opcode. Index operands make an instruction indirect too.
     bool readsOutput = false; ///< It keeps, or adds to, what its output held.
     bool usesAccumulator = false; ///< It touches hidden engine state, so order matters beyond its operands.
+    bool loadsTable = false; ///< For the Scalar engine's functions.
+    bool hasStaticDescriptors = false; ///< A transfer that is known to need none worked out at run time.
+    bool onlyScalesAndAdds = false; ///< At most a product and then a sum, which the Scalar engine can do too.
+    bool needsGpSimd = false; ///< A power, or a reduction across the partitions.
 };
 
 } // namespace pga

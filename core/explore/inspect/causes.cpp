@@ -30,11 +30,11 @@ double fillOf(std::int64_t partitions)
 
 Ideals idealsOfTransfer(const Module& module, const Instruction& transfer, double neededShare, const Target& target)
 {
-    const TransferShape shape = transferShapeOf(module, transfer, target);
+    TransferShape shape = transferShapeOf(module, transfer, target);
+    shape.run = shape.charged;
     const double filled = static_cast<double>(shape.charged.value) / hbmRateOf(target);
     return {.beyondSteady = Cause::ShortRuns,
-            .steady =
-                static_cast<double>(transferCost(shape.charged, shape.charged, shape.partitions, target).busy.value),
+            .steady = static_cast<double>(transferCost(shape, target).busy.value),
             .filled = filled,
             .needed = filled * neededShare,
             .work = Cause::Traffic,
@@ -71,8 +71,10 @@ Ideals idealsOnEngine(const Module& module, const Instruction& instruction, doub
 
 std::optional<Cause> soleCauseOf(const Event& event, Purpose purpose, const Module& module)
 {
-    if (event.kind != EventKind::Instruction)
+    if (event.isSpill())
         return Cause::Spills;
+    if (event.kind == EventKind::TableLoad)
+        return Cause::Overheads;
     if (event.approximated)
         return Cause::Guessed;
     if (purpose.finishesTranspose || module.operationOf(module.instructions[event.instruction]).isTranspose)

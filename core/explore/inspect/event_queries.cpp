@@ -55,11 +55,12 @@ std::vector<EventId> findEvents(const Inspection& inspection, std::string_view t
         const std::string_view stem = tables.texts[tensor.name];
         return words.occurIn({stem}) || (namesPiece && typed.starts_with(stem) && module.nameOf(id) == typed);
     });
-    const bool asksForSpills = words.occurIn({"spill save reload"});
+    const bool asksForSpills = words.occurIn({"spill save reload table"});
     const auto matches = [&](const Event& event) {
-        if (event.kind != EventKind::Instruction)
+        if (!event.isOwnWork(module))
             return !named.valid()
-                && (tensors.contains(event.spilled) || (asksForSpills && words.occurIn({titleOf(event, module)})));
+                && ((event.isSpill() && tensors.contains(event.spilled))
+                    || (asksForSpills && words.occurIn({titleOf(event, module)})));
         if (named.valid())
             return event.instruction == named;
         const Instruction& instruction = module.instructions[event.instruction];

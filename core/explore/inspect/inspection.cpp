@@ -53,8 +53,9 @@ void addDecisions(Inspection& inspection, const std::vector<Bytes>& levels, cons
 template <typename Visit>
 void forEachOrigin(const Module& module, const Event& event, const Visit& visit)
 {
-    if (event.kind != EventKind::Instruction) {
-        visit(originOf(module, event.spilled));
+    if (!event.isOwnWork(module)) {
+        if (event.isSpill())
+            visit(originOf(module, event.spilled));
         return;
     }
     const std::span<const Operand> operands = module.operandsOf(module.instructions[event.instruction]);
@@ -81,8 +82,8 @@ void addCosts(Inspection& inspection)
     }
     const Timeline& timeline = inspection.timeline;
     for (const Event& event : timeline.events) {
-        if (event.kind != EventKind::Instruction) {
-            costsOf(event.spilled).hbmBytes += event.hbmBytes;
+        if (event.isSpill()) {
+            costsOf(event.spilled).hbmBytes += event.isOwnWork(module) ? Bytes() : event.hbmBytes;
             costsOf(event.spilled).spillBytes += event.hbmBytes;
         }
     }
@@ -186,7 +187,7 @@ std::string Inspection::lowerBoundText() const
 
 TensorId Inspection::subjectOf(const Event& event) const
 {
-    if (event.kind != EventKind::Instruction)
+    if (event.isSpill())
         return originOf(*module, event.spilled);
     TensorId subject;
     for (const Operand& operand : module->operandsOf(module->instructions[event.instruction])) {

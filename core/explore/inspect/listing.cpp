@@ -135,8 +135,10 @@ std::string codeOf(const Module& module, InstructionId id)
 
 std::string codeOf(const Module& module, const Event& event)
 {
-    if (event.kind == EventKind::Instruction)
+    if (event.isOwnWork(module))
         return codeOf(module, event.instruction);
+    if (event.kind == EventKind::TableLoad)
+        return "table load for " + mnemonicOf(module.operationOf(module.instructions[event.instruction]));
     return fmt::format("{} {}", titleOf(event, module), module.nameOf(event.spilled));
 }
 

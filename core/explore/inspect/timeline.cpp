@@ -9,7 +9,7 @@ Timeline::Timeline(IdVector<EventId, Event> profiled, const Module& module)
     for (const EventId id : events.ids()) {
         const Event& event = events[id];
         const auto index = static_cast<std::size_t>(event.lane);
-        const bool isSpill = event.kind != EventKind::Instruction;
+        const bool isSpill = event.isSpill();
         LaneTimeline& lane = lanes[index];
         lane.events.push_back(id);
         lane.busy.add(event.start, event.end);
@@ -69,7 +69,7 @@ std::string_view titleOf(const Event& event, const Module& module)
 {
     if (event.kind == EventKind::Instruction)
         return module.operationOf(module.instructions[event.instruction]).opcode;
-    return event.kind == EventKind::SpillSave ? "spill save" : "spill reload";
+    return enumNames<EventKind>("", "spill save", "spill reload", "table load")[event.kind];
 }
 
 } // namespace pga

@@ -46,7 +46,7 @@ struct Timeline {
     std::vector<OperatorSpan> operatorSpans; ///< In order of time.
 };
 
-/// "Matmult", or "spill save" and "spill reload".
+/// "Matmult", or "spill save", "spill reload" and "table load".
 std::string_view titleOf(const Event& event, const Module& module);
 
 } // namespace pga

@@ -30,7 +30,7 @@ void Price::add(const Cost& cost, std::int64_t firstPartition, Transfer transfer
     if (own.lane == Lane::Dma) {
         const Interval engines = dmaEnginesOf(firstPartition, own.partitions, target);
         const auto charge = [&](Busy& busy) {
-            addTo(busy[Trigger], triggerCost(Engine::Unassigned, target).busy.value, times);
+            addTo(busy[Trigger], target.dmaTrigger.value, times);
             addTo(busy[FirstDmaEngine], engines.begin == 0 ? own.busy.value : 0, times);
             addTo(busy[AllDmaEngines], scaled(own.busy.value, engines.length(), target.dmaEngines), times);
         };

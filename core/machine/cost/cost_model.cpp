@@ -13,7 +13,22 @@ struct Work {
     bool readsPsum = false;
     bool isAllHalf = true;
     bool isContiguous = true;
+    bool hasWideStride = false; ///< In SBUF, as is the next.
+    bool scattersHalves = false; ///< It writes elements of under four bytes at a wide stride.
 };
+
+/// Past this, neighbouring elements no longer come in one access to SBUF.
+constexpr std::int64_t wideStrideBytes = 16;
+/// A shorter write to HBM has to read the rest of its burst first. Traces show that for 2 and 4 bytes, and not for 256.
+constexpr Bytes hbmBurst{32};
+
+std::int64_t innermostStepOf(const Pattern& pattern)
+{
+    std::int64_t step = 0;
+    for (const Pair& pair : pattern.freePairs())
+        step = pair.count > 1 ? std::abs(pair.step) : step;
+    return step;
+}
 
 std::int64_t elementsPerPartition(const Module& module, const Operand& access)
 {
@@ -36,6 +51,10 @@ Work workOf(const Module& module, const Instruction& instruction)
         work.readsPsum = work.readsPsum || (inPsum && id < instruction.firstOutput());
         work.isAllHalf = work.isAllHalf && isHalfFloat(operand.dtype);
         work.isContiguous = work.isContiguous && module.patternOf(operand).contiguousRun() > 1;
+        if (!inPsum && innermostStepOf(module.patternOf(operand)) * sizeOf(operand.dtype) > wideStrideBytes) {
+            work.hasWideStride = true;
+            work.scattersHalves = id >= instruction.firstOutput() && sizeOf(operand.dtype) < 4;
+        }
     }
     return work;
 }
@@ -70,11 +89,12 @@ constexpr std::int64_t elementsPerStatistic = 3;
 constexpr std::int64_t ticksPerStatistic = 13;
 
 /// After the cost tables in aws-neuron/aws-neuron-sdk v2.26.1, nki/api/nki/isa. The engine takes one element of each
-/// partition a tick. Two inputs from SBUF take two ticks, unless one comes from PSUM instead. Packed 16-bit floats go
+/// partition a tick. Two inputs from SBUF may take two, unless one comes from PSUM instead. Packed 16-bit floats go
 /// faster by the target's factor.
 Ticks vectorTicks(const Operation& operation, const Work& work, const Target& target)
 {
     const Ticks once(work.elements);
+    const Ticks withTwoInputs = work.readsPsum ? once : target.vectorTwoInputs * work.elements;
     const bool isPackedHalf = work.isAllHalf && work.isContiguous;
     switch (operation.opClass) {
     case OpClass::Copy:
@@ -87,10 +107,10 @@ Ticks vectorTicks(const Operation& operation, const Work& work, const Target& ta
     case OpClass::TensorTensor:
         if (work.isAllHalf && !work.touchesPsum && target.vectorHalfSpeedup > 1)
             return isPackedHalf ? once / 2 : once;
-        return work.readsPsum || isPackedHalf ? once : once * 2;
+        return isPackedHalf ? once : withTwoInputs;
     case OpClass::ScalarTensorTensor:
     case OpClass::Select:
-        return work.readsPsum ? once : once * 2;
+        return withTwoInputs;
     case OpClass::Scan:
         return once * 2;
     case OpClass::Reduce:
@@ -118,22 +138,25 @@ LaneCost engineCost(Lane lane, const Operation& operation, const Work& work, con
     LaneCost cost{.lane = lane,
                   .usesSbufPort = target.enginesSharePorts && work.touchesSbuf && lane != Lane::Scalar,
                   .usesPsumPort = target.enginesSharePorts && work.touchesPsum && lane != Lane::GpSimd};
+    const Ticks scattering = work.scattersHalves ? target.scatteredWrite * work.elements : Ticks();
     if (lane == Lane::Vector) {
         const Ticks startup =
             operation.opClass == OpClass::TensorScalar ? target.tensorScalarStartup : target.vectorStartup;
         cost.busy = target.vectorClock.timeOf(
-            std::max(target.shortestInstruction, startup + vectorTicks(operation, work, target)));
-        cost.ownLatency = target.vectorClock.timeOf(target.vectorLatency);
+            std::max(target.shortestInstruction, startup + vectorTicks(operation, work, target) + scattering));
+        cost.latency = target.vectorClock.timeOf(target.vectorLatency);
     } else if (lane == Lane::Scalar) {
         const bool isDoubled = work.isAllHalf && operation.opClass != OpClass::Activation;
-        const Ticks ticks = scalarStartupOf(operation, work, target)
-            + std::max(target.shortestInstruction, Ticks(work.elements / (isDoubled ? target.scalarHalfSpeedup : 1)));
+        const Ticks streaming = work.hasWideStride ? target.scalarWideStride * work.elements
+                                                   : Ticks(work.elements / (isDoubled ? target.scalarHalfSpeedup : 1));
+        const Ticks ticks =
+            scalarStartupOf(operation, work, target) + std::max(target.shortestInstruction, streaming + scattering);
         cost.busy = target.scalarClock.timeOf(operation.usesAccumulator ? ticks + target.shortestInstruction : ticks);
-        cost.ownLatency = target.scalarClock.timeOf(target.scalarLatency);
+        cost.latency = target.scalarClock.timeOf(target.scalarLatency);
     } else {
         cost.busy = target.gpSimdClock.timeOf(target.gpSimdStartup + Ticks(work.elements));
     }
-    cost.latency = cost.ownLatency + target.handover;
+    cost.latency += target.handover;
     return cost;
 }
 
@@ -151,23 +174,31 @@ Cost computeCost(const Module& module, const Instruction& instruction, const Tar
     const Operation& operation = module.operationOf(instruction);
     if (operation.opClass == OpClass::Matmul)
         return {matmulCost(module, instruction, target)};
+    if (operation.loadsTable)
+        return {tableLoadCost(target)};
+    if (operation.opClass == OpClass::Register || operation.opClass == OpClass::RegisterLoad) {
+        return {{.lane = assignedLane(instruction.engine).value_or(Lane::DmaTrigger),
+                 .busy = operation.opClass == OpClass::Register ? target.registerOp : target.registerLoad}};
+    }
     Work work = workOf(module, instruction);
     if (operands == Operands::Cheapest) {
+        work.hasWideStride = work.scattersHalves = false;
         work.isContiguous = true;
         work.isAllHalf = true;
     }
     const auto on = [&](Lane lane) { return engineCost(lane, operation, work, target); };
     if (const std::optional<Lane> lane = assignedLane(instruction.engine))
         return {on(*lane)};
+    if (operation.needsGpSimd)
+        return {on(Lane::GpSimd)};
+    if (operation.onlyScalesAndAdds)
+        return work.readsPsum ? Cost{on(Lane::Scalar), on(Lane::Vector)} : Cost{on(Lane::Vector), on(Lane::Scalar)};
     switch (operation.opClass) {
     case OpClass::Activation:
         return {on(Lane::Scalar)};
     case OpClass::Indexed:
     case OpClass::Control:
         return {on(Lane::GpSimd)};
-    case OpClass::Copy:
-    case OpClass::TensorScalar:
-        return work.readsPsum ? Cost{on(Lane::Scalar), on(Lane::Vector)} : Cost{on(Lane::Vector), on(Lane::Scalar)};
     default:
         return {on(Lane::Vector)};
     }
@@ -208,7 +239,7 @@ bool carriesData(const Module& module, const Instruction& transfer, OperandId id
 Cost dmaCost(const Module& module, const Instruction& instruction, const Target& target)
 {
     const TransferShape shape = transferShapeOf(module, instruction, target);
-    return {.preferred = transferCost(shape.charged, shape.run, shape.partitions, target), .hbmBytes = shape.hbmBytes};
+    return {.preferred = transferCost(shape, target), .hbmBytes = shape.hbmBytes};
 }
 
 std::int64_t partitionsPerDmaEngine(const Target& target)
@@ -237,6 +268,7 @@ TransferShape transferShapeOf(const Module& module, const Instruction& instructi
     std::int64_t packetElements = std::numeric_limits<std::int64_t>::max();
     std::int64_t sizeInHbm = 1; // Of an element, as is the next.
     std::int64_t widestSize = 1;
+    bool writesHbm = false;
     for (const OperandId id : instruction.operandIds()) {
         const Operand& operand = module.operands[id];
         if (!operand.isAccess())
@@ -246,6 +278,7 @@ TransferShape transferShapeOf(const Module& module, const Instruction& instructi
             onChip = std::max(onChip, Bytes(module.patternOf(operand).elements() * sizeOf(operand.dtype)));
         else
             inHbm += hbmTrafficOf(module, instruction, operand);
+        writesHbm = writesHbm || (!isOnChip && id >= instruction.firstOutput());
         if (!carriesData(module, instruction, id))
             continue;
         packetElements = std::min(packetElements, packetElementsOf(module, operand));
@@ -261,14 +294,32 @@ TransferShape transferShapeOf(const Module& module, const Instruction& instructi
         run = charged =
             Bytes(scaled(charged.value, 100, touchesHbm ? target.dmaTransposeFromHbm : target.dmaTransposeOnChip));
     }
+    // What stands in for other work is charged its operands' bytes, and nothing for how they lie.
+    if (const OpClass opClass = module.operationOf(instruction).opClass;
+        opClass == OpClass::Collective || opClass == OpClass::Opaque)
+        return {inHbm, touchesHbm ? inHbm : onChip, touchesHbm ? inHbm : onChip};
     const Operand* widest = widestOnChip(module, instruction);
-    return {inHbm, charged, run, widest ? partitionsOf(module, *widest) : partitionCount};
+    return {inHbm, charged, run, widest ? partitionsOf(module, *widest) : partitionCount, writesHbm};
 }
 
 LaneCost triggerCost(Engine engine, const Target& target)
 {
-    const Cycles busy = engine == Engine::GpSimd ? target.dmaTriggerOnGpSimd : target.dmaTrigger;
-    return {.lane = Lane::DmaTrigger, .busy = busy, .latency = std::max(target.dmaLatency - busy, Cycles(0))};
+    const bool isOnGpSimd = engine == Engine::GpSimd;
+    const Cycles busy = isOnGpSimd ? target.dmaTriggerOnGpSimd : target.dmaTrigger;
+    const Cycles latency = isOnGpSimd ? target.dmaLatencyOnGpSimd : target.dmaLatency;
+    return {.lane = laneOf(engine), .busy = busy, .latency = std::max(latency - busy, Cycles(0))};
+}
+
+LaneCost staticTriggerCost(Engine engine, const Target& target)
+{
+    return {.lane = laneOf(engine),
+            .busy = target.dmaStaticTrigger,
+            .latency = std::max(target.dmaStaticLatency - target.dmaStaticTrigger, Cycles(0))};
+}
+
+LaneCost tableLoadCost(const Target& target)
+{
+    return {.lane = Lane::Scalar, .busy = target.tableLoad};
 }
 
 std::uint8_t firstPartitionOf(const Module& module, const Instruction& transfer)
@@ -287,22 +338,29 @@ Interval dmaEnginesOf(std::int64_t firstPartition, std::int64_t partitions, cons
     return {first / partitionsPerDmaEngine(target), ceilDiv(first + partitions, partitionsPerDmaEngine(target))};
 }
 
-LaneCost transferCost(Bytes bytes, Bytes run, std::int64_t partitions, const Target& target)
+LaneCost transferCost(const TransferShape& shape, const Target& target)
 {
     // Each DMA engine serves a fixed group of partitions. A narrow transfer is slow, but leaves the others free.
-    const std::int64_t used = std::clamp<std::int64_t>(partitions, 1, partitionCount);
-    const std::int64_t onBusiestEngine = ceilDiv(bytes.value, used) * std::min(used, partitionsPerDmaEngine(target));
-    const std::int64_t packets = ceilDiv(onBusiestEngine, std::max<std::int64_t>(run.value, 1));
+    const std::int64_t used = std::clamp<std::int64_t>(shape.partitions, 1, partitionCount);
+    const std::int64_t onBusiestEngine =
+        ceilDiv(shape.charged.value, used) * std::min(used, partitionsPerDmaEngine(target));
+    const std::int64_t packets = ceilDiv(onBusiestEngine, std::max<std::int64_t>(shape.run.value, 1));
     const std::int64_t padded = std::max(onBusiestEngine, packets * target.dmaShortestRun.value);
     const std::int64_t perMicrosecond = target.dmaEngineRate.value;
-    const Cycles sustained(padded / perMicrosecond * 1000 + ceilDiv(padded % perMicrosecond * 1000, perMicrosecond));
+    const std::int64_t efficiency = shape.hbmBytes > Bytes() ? target.hbmEfficiency : 100;
+    const Cycles sustained(ceilDiv(scaled(padded, 100'000'000, perMicrosecond * efficiency), 1000));
     const Cycles byPackets = Cycles(scaled(onBusiestEngine, 100'000, perMicrosecond * target.dmaPacketSpeed))
         + target.dmaPacketGap * packets;
+    const Cycles byWrites = shape.writesHbm && shape.run < hbmBurst ? target.dmaShortWrite * packets : Cycles();
     return {.lane = Lane::Dma,
             .partitions = static_cast<std::uint8_t>(used),
-            .busy = std::max({sustained, byPackets, Cycles(1)}),
-            .latency = target.dmaCompletion,
-            .ownLatency = target.dmaCompletion};
+            .busy = std::max({sustained, byPackets, byWrites, Cycles(1)}),
+            .latency = target.dmaCompletion};
+}
+
+Cost spillCost(Bytes bytes, std::int64_t rows, bool isSave, const Target& target)
+{
+    return {.preferred = transferCost({bytes, bytes, bytes / rows, rows, isSave}, target), .hbmBytes = bytes};
 }
 
 } // namespace pga

@@ -14,8 +14,7 @@ struct LaneCost {
     bool usesPsumPort = false;
     std::uint8_t partitions = 0; ///< Of a transfer.
     Cycles busy{};
-    Cycles latency{}; ///< From the end of `busy` until other lanes can use the result.
-    Cycles ownLatency{}; ///< The same for its own lane.
+    Cycles latency{}; ///< From the end of `busy` until what waits for the result can start.
 };
 
 struct Cost {
@@ -42,12 +41,16 @@ struct TransferShape {
     Bytes charged{}; ///< More than it moves, if it casts or transposes.
     Bytes run{}; ///< Contiguous at a time.
     std::int64_t partitions = partitionCount;
+    bool writesHbm = false;
 };
 
 TransferShape transferShapeOf(const Module& module, const Instruction& instruction, const Target& target);
 
-/// `engine` is the one that the transfer is assigned to.
+// These are on the lane of `engine`. Their latency ends when the transfer can start.
 LaneCost triggerCost(Engine engine, const Target& target);
+LaneCost staticTriggerCost(Engine engine, const Target& target);
+
+LaneCost tableLoadCost(const Target& target);
 
 /// The lowest partition of a transfer's widest operand on chip.
 std::uint8_t firstPartitionOf(const Module& module, const Instruction& transfer);
@@ -55,7 +58,10 @@ std::uint8_t firstPartitionOf(const Module& module, const Instruction& transfer)
 /// The DMA engines that serve a run of partitions.
 Interval dmaEnginesOf(std::int64_t firstPartition, std::int64_t partitions, const Target& target);
 
-/// Of a transfer of `bytes`, contiguous for `run` at a time, that is spread evenly over `partitions`.
-LaneCost transferCost(Bytes bytes, Bytes run, std::int64_t partitions, const Target& target);
+/// Of a transfer that is spread evenly over its partitions.
+LaneCost transferCost(const TransferShape& shape, const Target& target);
+
+/// Of a save or a reload of whole rows.
+Cost spillCost(Bytes bytes, std::int64_t rows, bool isSave, const Target& target);
 
 } // namespace pga

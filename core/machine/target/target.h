@@ -57,8 +57,15 @@ struct Target {
     Cycles matmulLatency;
     Ticks scalarLatency;
     Ticks vectorLatency;
-    Cycles handover; ///< What a result takes on top of that, on average, until another engine starts on it.
-    Ticks reciprocalCost; ///< Per element.
+    Cycles handover; ///< What a result takes on top of that, until an engine that waits for it starts.
+    Cycles tableLoad; ///< Of the Scalar engine's functions.
+    Cycles registerOp;
+    Cycles registerLoad;
+    // Per element.
+    Ticks reciprocalCost;
+    Ticks vectorTwoInputs; ///< Both in SBUF.
+    Ticks scalarWideStride;
+    Ticks scatteredWrite; ///< On top, for an element of under four bytes at a wide stride.
     std::int64_t vectorHalfSpeedup = 1; ///< For contiguous 16-bit floats in SBUF.
     std::int64_t vectorFloat32Speedup = 1; ///< For a contiguous copy or tensor-scalar in SBUF.
     std::int64_t scalarHalfSpeedup = 1;
@@ -67,14 +74,22 @@ struct Target {
 
     std::int64_t dmaEngines = 1;
     Bytes dmaEngineRate; ///< Per microsecond, so that half of a rate is exact.
-    Cycles dmaTrigger; ///< The least time between the starts of two transfers.
-    Cycles dmaTriggerOnGpSimd; ///< The same for a transfer that is assigned to GpSimd.
-    Cycles dmaLatency; ///< From the start of a trigger until its transfer can start.
+    std::int64_t hbmEfficiency = 100; ///< The percentage of that rate which transfers to and from HBM sustain.
+    // A trigger keeps its engine busy. A latency runs from its start until the transfer can start. Descriptors are
+    // worked out at run time by the hardware, or by GpSimd itself, or else are static.
+    Cycles dmaTrigger;
+    Cycles dmaLatency;
+    Cycles dmaTriggerOnGpSimd;
+    Cycles dmaLatencyOnGpSimd;
+    Cycles dmaStaticTrigger;
+    Cycles dmaStaticLatency;
+    Cycles dmaSpacing; ///< The least time between two transfers of any queues, each of whose engines has to signal.
     Cycles dmaCompletion; ///< From the end of a transfer until others can use its result.
     // Each contiguous run is a packet of its own. With short ones, these two limit an engine rather than its rate.
     std::int64_t dmaPacketSpeed = 100; ///< Within a packet, as a percentage of the rate.
     Cycles dmaPacketGap;
     Bytes dmaShortestRun; ///< At the rate, shorter runs count as this long.
+    Cycles dmaShortWrite; ///< For each run of a few bytes that an engine writes to HBM.
     // A transposing transfer's speed, as a percentage of a plain one's.
     std::int64_t dmaTransposeFromHbm = 100;
     std::int64_t dmaTransposeOnChip = 100;

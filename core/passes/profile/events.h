@@ -1,12 +1,11 @@
 #pragma once
 
-#include "core/base/analysis/lattice.h"
-#include "core/base/ir/module.h"
 #include "core/machine/cost/lane.h"
+#include "core/machine/program/program.h"
 
 namespace pga {
 
-enum class EventKind : std::uint8_t { Instruction, SpillSave, SpillReload };
+enum class EventKind : std::uint8_t { Instruction, SpillSave, SpillReload, TableLoad };
 
 /// Why an event did not start sooner.
 enum class WaitCause : std::uint8_t {
@@ -26,11 +25,13 @@ using EventId = Id<struct EventTag>;
 struct Event {
     EventKind kind = EventKind::Instruction;
     Lane lane = Lane::Dma;
+    Engine engine = Engine::Sync; ///< Of a transfer, the one that triggered it.
     WaitCause cause = WaitCause::None;
     bool approximated = false;
-    InstructionId instruction{}; ///< For a save, the write that it follows. For a reload, the read that needs it.
-    TensorId spilled{}; ///< For saves and reloads.
+    InstructionId instruction{}; ///< For a spill that was added, or a table, the one that it serves.
+    TensorId spilled{}; ///< For saves and reloads. See Spill::tensor.
     EventId waitedFor{};
+    EventId trigger{}; ///< Of a transfer.
     Cycles start{};
     Cycles end{}; ///< The lane is busy in [start, end).
     Cycles available{}; ///< When other lanes can use the result.
@@ -38,26 +39,16 @@ struct Event {
     Cycles critical{}; ///< Its part of the critical path, up to the next event on it. These add up to `cycles`.
     Bytes hbmBytes{};
     Interval dmaEngines{}; ///< Those that a transfer occupies; empty on the other lanes.
+
+    bool isSpill() const { return spilled.valid(); }
+    /// Whether it is, or triggers, the instruction itself, and not something that the scheduler added for it.
+    bool isOwnWork(const Module& module) const
+    {
+        return isSpill() ? !module.tensors[spilled].onChip() : kind == EventKind::Instruction;
+    }
 };
 
-using ResidencyId = Id<struct ResidencyTag>;
-
-/// A place in the order that the profiler gives the instructions.
-using Position = Id<struct PositionTag>;
-
-/// One stay of a tensor on chip. A spilled tensor has several.
-struct Residency {
-    TensorId tensor{};
-    Memory memory = Memory::Sbuf;
-    Bytes address{}; ///< Within each partition.
-    Bytes size{}; ///< Rounded up to 8 bytes in SBUF, and to whole banks in PSUM.
-    Bytes firstColumn{}; ///< Of the tensor, at `address`. A stay of a spilled one holds only the columns that it uses.
-    Position first{};
-    Position last{};
-    bool isEvicted = false; ///< The tensor is needed again, in a later stay.
-};
-
-/// Receives the details of a profile, after the simulation.
+/// Receives the details of a profile, after the run.
 class ProfileListener {
 public:
     virtual ~ProfileListener() = default;
@@ -69,6 +60,13 @@ public:
     /// In order of first position. The space is in use from the start of the first event to the end of the last.
     virtual void onResidency(const Residency& residency, Cycles from, Cycles until) = 0;
 };
+
+struct Execution;
+
+/// A trigger is as approximate as the transfer that it starts.
+bool isApproximated(const Program& program, const Execution& execution, StepId step);
+
+void reportEvents(const Program& program, const Execution& execution, ProfileListener& listener);
 
 /// A listener that keeps everything.
 struct Trace final : ProfileListener {

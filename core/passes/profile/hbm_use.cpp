@@ -32,14 +32,14 @@ Bytes residentHbmOf(const Module& module)
     return bytes;
 }
 
-Bytes peakScratchHbmOf(const Analysis& analysis, const Order& order, const TaskGraph& graph)
+Bytes peakScratchHbmOf(const Analysis& analysis, const Order& order, const Program& program)
 {
     const Module& module = analysis.module;
     const IdSet<TensorId> resident = residentTensorsOf(module);
     IdSet<TensorId> saved(module.tensors.size());
-    for (const Task& task : graph.tasks) {
-        if (task.kind == EventKind::SpillSave)
-            saved.insert(task.spilled);
+    for (const Spill& spill : program.spills) {
+        if (spill.isSave)
+            saved.insert(spill.tensor);
     }
 
     std::vector<std::pair<std::size_t, Bytes>> changes;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/passes/profile/task_graph.h"
+#include "core/passes/profile/order.h"
 
 namespace pga {
 
@@ -9,6 +9,6 @@ Bytes residentHbmOf(const Module& module);
 
 /// The most bytes of other tensors that are in HBM at once. Each is there from its first access to its last, and so is
 /// the home of one that is spilled.
-Bytes peakScratchHbmOf(const Analysis& analysis, const Order& order, const TaskGraph& graph);
+Bytes peakScratchHbmOf(const Analysis& analysis, const Order& order, const Program& program);
 
 } // namespace pga

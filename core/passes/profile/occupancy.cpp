@@ -3,25 +3,27 @@
 namespace pga {
 namespace {
 
-/// Loads leave more room than other work: most would only wait, and many that overlap are the hardest to pack. In PSUM
-/// just the next bank is set aside, and one more in eight stays free for it.
-RunAheadLimits limitsIn(Memory memory, Room room)
+/// In PSUM just the next bank is set aside, and one more in eight stays free for it.
+RunAheadLimits limitsIn(Memory memory, Room room, const SchedulePolicy& policy)
 {
-    const auto percent = [&](std::int64_t share) { return room.in(memory)*share / 100; };
     if (memory == Memory::Psum)
         return {.inTurn = room.psum, .outOfTurn = {.near = room.psum * 7 / 8}};
+    const auto percent = [&](std::int64_t share) { return room.sbuf * share / 100; };
+    const auto falling = [&](SchedulePolicy::OutOfTurn shares) {
+        return FallingLimit{percent(shares.near), percent(shares.step), percent(shares.far)};
+    };
     return {.inTurn = room.sbuf,
-            .window = percent(16),
-            .loadsInTurn = percent(70),
-            .lead = percent(25),
-            .outOfTurn = {.near = percent(97), .step = percent(3), .far = percent(50)},
-            .loadsOutOfTurn = {.near = percent(95), .step = percent(6), .far = percent(50)}};
+            .window = percent(policy.window),
+            .loadsInTurn = percent(policy.loadsInTurn),
+            .lead = percent(policy.lead),
+            .outOfTurn = falling(policy.work),
+            .loadsOutOfTurn = falling(policy.loads)};
 }
 
 } // namespace
 
-Occupancy::Occupancy(const TaskGraph& graph, const Residencies& residencies, const Priorities& priorities, Room room,
-                     Timetable& timetable)
+Occupancy::Occupancy(const TaskGraph& graph, const Residencies& residencies, const Priorities& priorities,
+                     const SchedulePolicy& policy, Room room, Timetable& timetable)
     : m_graph(graph)
     , m_timetable(timetable)
     , m_stays(residencies.size())
@@ -40,8 +42,8 @@ Occupancy::Occupancy(const TaskGraph& graph, const Residencies& residencies, con
         }
     }
     const Needs needs = needsOf(priorities);
-    m_sbuf = {queueUp(residencies, needs, Memory::Sbuf), limitsIn(Memory::Sbuf, room)};
-    m_psum = {queueUp(residencies, needs, Memory::Psum), limitsIn(Memory::Psum, room)};
+    m_sbuf = {queueUp(residencies, needs, Memory::Sbuf), limitsIn(Memory::Sbuf, room, policy)};
+    m_psum = {queueUp(residencies, needs, Memory::Psum), limitsIn(Memory::Psum, room, policy)};
 }
 
 Occupancy::Needs Occupancy::needsOf(const Priorities& priorities) const
@@ -106,21 +108,17 @@ void Occupancy::start(TaskId task, Cycles now, Cycles available)
     }
     for (const ResidencyId id : m_graph.used[task]) {
         Cycles& until = m_timetable.lives[id].until;
-        if (available > until) {
-            until = available;
-            m_stays[id].lastUser = task;
-        }
+        until = std::max(until, available);
         if (--m_stays[id].usersLeft == 0)
             m_releases.emplace(until, id);
     }
 }
 
-TaskId Occupancy::releaseNext()
+void Occupancy::releaseNext()
 {
     const Stay& stay = m_stays[m_releases.top().second];
     m_releases.pop();
     ledgerOf(stay).release(stay.turn);
-    return stay.lastUser;
 }
 
 } // namespace pga

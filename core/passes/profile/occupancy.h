@@ -6,12 +6,13 @@
 
 namespace pga {
 
-/// SBUF and PSUM during a simulation: which tasks have their space, and from when until when each residency holds it.
+/// SBUF and PSUM during list scheduling: which tasks have their space, and from when until when each residency holds
+/// it.
 class Occupancy {
 public:
     /// Work may run ahead until a memory holds `room`. The lives go into `timetable`.
-    Occupancy(const TaskGraph& graph, const Residencies& residencies, const Priorities& priorities, Room room,
-              Timetable& timetable);
+    Occupancy(const TaskGraph& graph, const Residencies& residencies, const Priorities& priorities,
+              const SchedulePolicy& policy, Room room, Timetable& timetable);
 
     bool hasSpaceFor(TaskId task) const
     {
@@ -24,14 +25,12 @@ public:
 
     /// When some space is next given up, as far as is known.
     Cycles nextRelease() const { return m_releases.empty() ? never : m_releases.top().first; }
-    /// Carries that out, and returns the task that used the space last.
-    TaskId releaseNext();
+    void releaseNext();
 
 private:
     struct Stay {
         Turn turn;
         std::uint32_t usersLeft = 0;
-        TaskId lastUser;
         ResidencyId drain; ///< For one in PSUM, where in SBUF its result goes.
         bool isPsum = false;
     };

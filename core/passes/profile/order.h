@@ -13,7 +13,7 @@ struct Order {
 };
 
 /// The program's order, with each load and fill moved down to its first use. It then holds no space that it need not,
-/// and where a front end happened to put it makes no difference. The simulation decides how far it runs ahead.
+/// and where a front end happened to put it makes no difference. List scheduling decides how far it runs ahead.
 Order orderByNeed(const Analysis& analysis, const Variation& variation);
 
 /// It reads nothing on chip and writes only there, so delaying it keeps nothing else alive.

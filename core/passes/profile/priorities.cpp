@@ -9,7 +9,8 @@ bool canWaitForItsReader(const TaskGraph& graph, TaskId id)
 {
     const Task& task = graph.tasks[id];
     const auto reloadsIt = [&](const Dependence& dependence) {
-        return task.kind == EventKind::Instruction && graph.tasks[dependence.later].kind == EventKind::SpillReload;
+        const Task& later = graph.tasks[dependence.later];
+        return !task.spill.valid() && later.spill.valid() && later.onlyBringsData;
     };
     return task.onlyBringsData && !std::ranges::all_of(graph.dependents[id], &Dependence::isForSpace)
         && std::ranges::none_of(graph.dependents[id], reloadsIt);

@@ -10,7 +10,7 @@ using Priorities = IdVector<TaskId, Position>;
 /// Each task stands with its instruction.
 Priorities prioritiesByOrder(const TaskGraph& graph, const Order& order);
 
-/// Tasks stand as they started in a simulation, but one that only brings data stands where that was first needed. What
+/// Tasks stand as they started in a timetable, but one that only brings data stands where that was first needed. What
 /// went around a stall then has its loads and its space in good time.
 Priorities prioritiesByStart(const TaskGraph& graph, std::span<const TaskId> startOrder);
 

@@ -1,7 +1,6 @@
 #include "core/passes/profile/profile.h"
 
 #include "core/base/analysis/module_stats.h"
-#include "core/base/support/enum_names.h"
 #include "core/passes/profile/allocation.h"
 #include "core/passes/profile/hbm_use.h"
 #include "core/passes/profile/scheduler.h"
@@ -9,108 +8,78 @@
 namespace pga {
 namespace {
 
-/// A trigger is as approximate as the transfer that it starts.
-bool isApproximated(const TaskGraph& graph, TaskId id)
+/// All that is known before a run.
+Score unrunScore(const Analysis& analysis, const Target& target, std::string reason)
 {
-    const Task& task = graph.tasks[id];
-    return task.kind == EventKind::Instruction
-        && graph.costs[graph.tasks[TaskId(task.instruction.value)].cost].approximated;
+    return {.reason = std::move(reason),
+            .launchOverhead = target.launch,
+            .ioBytes = ioBytesOf(analysis),
+            .peakHbm = residentHbmOf(analysis.module),
+            .hbmCapacity = target.hbmOfACore(),
+            .chipItems = target.cores * analysis.module.tables->items};
 }
 
-WaitCause causeOf(const TaskGraph& graph, const Timetable& timetable, TaskId task)
+void addRun(Score& score, const Program& program, const Execution& execution, ProfileListener* listener)
 {
-    const Run& run = timetable.runs[task];
-    if (!run.blocker.valid())
-        return WaitCause::None;
-    if (graph.tasks[run.blocker].kind != EventKind::Instruction)
-        return WaitCause::Spill;
-    if (run.waitedForSpace != 0)
-        return WaitCause::BufferSpace;
-    if (laneCostOf(graph, timetable, run.blocker).lane >= Lane::DmaTrigger)
-        return WaitCause::Dma;
-    return run.start > run.ready ? WaitCause::Engine : WaitCause::Data;
-}
-
-void reportEvents(const TaskGraph& graph, const Timetable& timetable, const Variation& variation,
-                  ProfileListener& listener)
-{
-    IdVector<TaskId, Cycles> critical(graph.tasks.size());
-    walkCriticalPath(timetable, [&](TaskId task, Cycles part) { critical[task] = part; });
-    IdVector<TaskId, EventId> eventOf(graph.tasks.size());
-    std::array<Cycles, laneCount> idleSince{};
-    for (std::size_t index = 0; index < timetable.startOrder.size(); ++index) {
-        const TaskId id = timetable.startOrder[index];
-        const Task& task = graph.tasks[id];
-        const Run& run = timetable.runs[id];
-        const LaneCost& cost = laneCostOf(graph, timetable, id);
-        const Cycles end = run.end;
-        Cycles& laneEnd = idleSince[indexOf(cost.lane)];
-        const Cycles idle = std::max(run.start - laneEnd, Cycles(0));
-        laneEnd = std::max(laneEnd, end);
-        eventOf[id] = EventId(index);
-        listener.onEvent({
-            .kind = task.kind,
-            .lane = cost.lane,
-            .cause = causeOf(graph, timetable, id),
-            .approximated = isApproximated(graph, id),
-            .instruction = task.instruction,
-            .spilled = task.spilled,
-            .waitedFor = run.blocker.valid() ? eventOf[run.blocker] : EventId(),
-            .start = run.start,
-            .end = end,
-            .available = end + latencyOf(id, cost, variation),
-            .waited = run.start > run.ready && run.waitedForSpace == 0 ? run.start - run.ready : idle,
-            .critical = critical[id],
-            .hbmBytes = graph.costs[task.cost].hbmBytes,
-            .dmaEngines = {task.firstEngine, task.endEngine},
+    score.cycles = execution.end;
+    score.hbmBytes = execution.hbmBytes;
+    score.spillBytes = execution.spillBytes;
+    if (std::ranges::any_of(execution.costs, &Cost::approximated)) {
+        execution.walkCriticalPath([&](StepId step, Cycles part) {
+            score.approximatedCycles += isApproximated(program, execution, step) ? part : Cycles();
         });
     }
+    if (listener)
+        reportEvents(program, execution, *listener);
 }
 
-void reportResidencies(const Order& order, const Residencies& residencies, const Timetable& timetable,
-                       ProfileListener& listener)
+void reportResidencies(const Scheduled& scheduled, const Execution& execution, ProfileListener& listener)
 {
-    listener.onOrder(order.instructions);
-    for (const ResidencyId id : residencies.ids())
-        listener.onResidency(residencies[id], timetable.lives[id].from,
-                             std::min(timetable.lives[id].until, timetable.end));
+    const auto& [program, firstSteps] = scheduled.assembly;
+    IdVector<ResidencyId, Life> lives(program.residencies.size());
+    for (const TaskId task : firstSteps.ids()) {
+        const StepId first = firstSteps[task];
+        const StepId last(first.value + (scheduled.graph.tasks[task].isTransfer() ? 1 : 0));
+        for (const ResidencyId id : scheduled.graph.opened[task])
+            lives[id].from = std::min(lives[id].from, execution.runs[first].start);
+        for (const ResidencyId id : scheduled.graph.used[task])
+            lives[id].until = std::max(lives[id].until, execution.runs[last].end);
+    }
+    listener.onOrder(scheduled.order.instructions);
+    for (const ResidencyId id : lives.ids())
+        listener.onResidency(program.residencies[id], lives[id].from, lives[id].until);
 }
 
+SchedulePolicy experimental()
+{ // EXP
+    SchedulePolicy p; // EXP
+#define X(n)                                                                                                           \
+    if (const char* v = getenv("P_" #n))                                                                               \
+        p.n = static_cast<decltype(p.n)>(atoi(v)); // EXP
+    X(toleratedNeed)
+    X(leastKept) X(keptWithTiles) X(spareTiles) X(worthwhileSaving) X(toleratedLoss) X(room) X(mostRunAheadWhenSpilling)
+        X(firstRetreat) X(leastHeadroom) X(window) X(loadsInTurn) X(lead) X(loadTrigger) X(saveTrigger) X(triggerLead)
+            X(closeEnough) // EXP
+        if (getenv("P_same")) p.loads = p.work; // EXP
+    if (getenv("P_same2"))
+        p.work = p.loads; // EXP
+    return p;
+} // EXP
 } // namespace
-
-std::string_view nameOf(WaitCause cause)
-{
-    return enumNames<WaitCause>("nothing", "data", "engine", "DMA", "buffer space", "spill")[cause];
-}
 
 Score profile(const Analysis& analysis, const Target& target, const std::stop_token& stop, ProfileListener* listener)
 {
-    Score score{.reason = whyInfeasible(analysis.module, target),
-                .launchOverhead = target.launch,
-                .ioBytes = ioBytesOf(analysis),
-                .peakHbm = residentHbmOf(analysis.module),
-                .hbmCapacity = target.hbmOfACore(),
-                .chipItems = target.cores * analysis.module.tables->items};
+    Score score = unrunScore(analysis, target, whyInfeasible(analysis.module, target));
     if (!score.feasible())
         return score;
-
-    const Variation variation(target);
-    const Order order = orderByNeed(analysis, variation);
-    const auto [spills, graph, timetable] = scheduleAndAllocate(analysis, order, target, stop);
-    score.cycles = timetable.end;
-    score.hbmBytes = graph.hbmBytes;
-    score.spillBytes = graph.spillBytes;
-    score.peakSbuf = spills.peak.sbuf;
-    score.peakHbm += peakScratchHbmOf(analysis, order, graph);
-    if (std::ranges::any_of(graph.costs, &Cost::approximated)) {
-        walkCriticalPath(timetable, [&](TaskId task, Cycles part) {
-            score.approximatedCycles += isApproximated(graph, task) ? part : Cycles();
-        });
-    }
-    if (listener) {
-        reportEvents(graph, timetable, variation, *listener);
-        reportResidencies(order, spills.residencies, timetable, *listener);
-    }
+    const Scheduled scheduled = schedule(analysis, target, experimental(), stop);
+    const Program& program = scheduled.assembly.program;
+    const Execution execution = execute(analysis.module, program, target, stop);
+    score.peakSbuf = scheduled.peakSbuf;
+    score.peakHbm += peakScratchHbmOf(analysis, scheduled.order, program);
+    addRun(score, program, execution, listener);
+    if (listener)
+        reportResidencies(scheduled, execution, *listener);
     return score;
 }
 

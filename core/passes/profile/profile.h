@@ -7,8 +7,12 @@
 
 namespace pga {
 
-/// Schedules, allocates and simulates a module. The score is a pure function of the module and the target.
+/// Schedules a module and runs it on the machine. The score is a pure function of the module and the target.
 Score profile(const Analysis& analysis, const Target& target, const std::stop_token& stop = {},
               ProfileListener* listener = nullptr);
+
+/// Runs the real compiler's program for a module as it is. Throws Error if a wait never ends.
+Score replay(const Analysis& analysis, const Program& program, const Target& target, const std::stop_token& stop = {},
+             ProfileListener* listener = nullptr);
 
 } // namespace pga

@@ -1,18 +1,19 @@
 #pragma once
 
-#include "core/passes/profile/timetable.h"
+#include "core/passes/profile/assemble.h"
 
 namespace pga {
 
 /// A module as the compiler's later passes would leave it.
 struct Scheduled {
-    SpillPlan spills; ///< With addresses.
+    Order order;
     TaskGraph graph;
-    Timetable timetable{};
+    Assembly assembly;
+    Bytes peakSbuf{}; ///< The most bytes per partition that are needed at once.
 };
 
-/// Spills, times and places a feasible module.
-Scheduled scheduleAndAllocate(const Analysis& analysis, const Order& order, const Target& target,
-                              const std::stop_token& stop);
+/// Orders, spills and places a feasible module, and writes it down as a program.
+Scheduled schedule(const Analysis& analysis, const Target& target, const SchedulePolicy& policy,
+                   const std::stop_token& stop = {});
 
 } // namespace pga

@@ -5,8 +5,6 @@
 
 namespace pga {
 
-using Residencies = IdVector<ResidencyId, Residency>;
-
 /// An amount of each on-chip memory, per partition.
 struct Room {
     Bytes sbuf{};

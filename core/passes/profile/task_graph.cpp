@@ -11,23 +11,16 @@
 namespace pga {
 namespace {
 
-/// A task with its trigger, if it has one. Others come before `entry` and after `exit`.
-struct Step {
-    TaskId entry;
-    TaskId exit;
-};
-
 class GraphBuilder {
 public:
-    GraphBuilder(const Analysis& analysis, const Order& order, const Residencies& residencies, const Target& target)
+    GraphBuilder(const Analysis& analysis, const Order& order, const Residencies& residencies, const Target& target,
+                 const SchedulePolicy& policy)
         : m_analysis(analysis)
         , m_module(analysis.module)
         , m_order(order)
         , m_residencies(residencies)
         , m_target(target)
-        , m_triggerCost(m_graph.costs.add({triggerCost(Engine::Unassigned, target)}))
-        , m_gpSimdTriggerCost(m_graph.costs.add({triggerCost(Engine::GpSimd, target)}))
-        , m_entries(m_module.instructions.size())
+        , m_policy(policy)
         , m_stays(m_module.tensors.size())
     {
     }
@@ -38,7 +31,7 @@ public:
         m_used.reserve(m_module.operands.size());
         addInstructions(stop);
         forEachPrecedence(m_analysis, [&](InstructionId earlier, InstructionId later, Precedence why) {
-            precede(TaskId(earlier.value), m_entries[later], why == Precedence::Overwrite);
+            precede(TaskId(earlier.value), TaskId(later.value), why == Precedence::Overwrite);
         });
 
         ResidencyId next(0);
@@ -94,41 +87,37 @@ private:
             {earlier, {later, isForSpace, cost.alternative ? std::nullopt : std::optional(cost.preferred.lane)}});
     }
 
-    /// Gives a transfer its DMA engines and its trigger, which it returns.
-    TaskId prepareTransfer(TaskId transfer, std::int64_t firstPartition, Engine engine)
+    /// Gives a transfer its DMA engines and its trigger.
+    void prepareTransfer(Task& task, std::int64_t firstPartition, Engine engine)
     {
-        Task& task = m_graph.tasks[transfer];
-        Task trigger = task;
-        trigger.cost = engine == Engine::GpSimd ? m_gpSimdTriggerCost : m_triggerCost;
+        if (engine < Engine::Scalar || engine > Engine::Sync)
+            engine = task.onlyBringsData ? m_policy.loadTrigger : m_policy.saveTrigger;
+        CostId& trigger = m_triggers[indexOf(laneOf(engine))][task.isStatic ? 1 : 0];
+        if (!trigger.valid())
+            trigger = m_graph.costs.add(
+                {task.isStatic ? staticTriggerCost(engine, m_target) : triggerCost(engine, m_target)});
+        task.trigger = trigger;
         const Interval engines = dmaEnginesOf(firstPartition, m_graph.costs[task.cost].preferred.partitions, m_target);
         task.firstEngine = static_cast<std::uint8_t>(engines.begin);
         task.endEngine = static_cast<std::uint8_t>(engines.end);
-        const TaskId id = m_graph.tasks.add(trigger);
-        precede(id, transfer);
-        return id;
     }
 
     void addInstructions(const std::stop_token& stop)
     {
-        m_graph.tasks.reserve(m_module.instructions.size() * 3 / 2);
+        m_graph.tasks.reserve(m_module.instructions.size() * 9 / 8);
         CostCache costs(m_module, m_target, Operands::AsGiven, m_graph.costs);
         for (const InstructionId id : m_module.instructions.ids()) {
             throwIfStopped(stop);
-            m_graph.tasks.add({.cost = costs.of(m_module.instructions[id]),
-                               .instruction = id,
-                               .onlyBringsData = onlyBringsData(m_module, m_module.instructions[id])});
-        }
-        for (const InstructionId id : m_module.instructions.ids()) {
-            const TaskId task(id.value);
-            const Cost& cost = m_graph.costs[m_graph.tasks[task].cost];
-            m_graph.hbmBytes += cost.hbmBytes;
-            m_entries[id] = task;
-            if (cost.preferred.lane == Lane::Dma) {
-                const Instruction& transfer = m_module.instructions[id];
-                const bool isWide = cost.preferred.partitions == partitionCount;
-                m_entries[id] =
-                    prepareTransfer(task, isWide ? 0 : firstPartitionOf(m_module, transfer), transfer.engine);
-            }
+            const Instruction& instruction = m_module.instructions[id];
+            Task task{.cost = costs.of(instruction),
+                      .instruction = id,
+                      .onlyBringsData = onlyBringsData(m_module, instruction),
+                      .isStatic = m_module.operationOf(instruction).hasStaticDescriptors};
+            m_graph.hbmBytes += m_graph.costs[task.cost].hbmBytes;
+            if (const LaneCost cost = m_graph.costs[task.cost].preferred; cost.lane == Lane::Dma)
+                prepareTransfer(task, cost.partitions == partitionCount ? 0 : firstPartitionOf(m_module, instruction),
+                                instruction.engine);
+            m_graph.tasks.add(task);
         }
     }
 
@@ -138,21 +127,21 @@ private:
         if (!tensor.valid() || !m_stays[tensor].current.valid())
             return;
         const Stays& stays = m_stays[tensor];
-        const Step step{m_entries[instruction], TaskId(instruction.value)};
+        const TaskId task(instruction.value);
         const std::span<const OperandId> sources = m_analysis.dataflow.sourcesOf(access);
         if (sources.empty() || !stays.earlier.empty())
-            m_opened.emplace_back(step.entry, stays.current);
-        m_used.emplace_back(step.exit, stays.current);
+            m_opened.emplace_back(task, stays.current);
+        m_used.emplace_back(task, stays.current);
         if (stays.earlier.empty())
             return;
         const Position arrival = m_residencies[stays.current].first;
         for (const OperandId source : sources) {
             if (m_order.positions[m_analysis.accesses.instructionOf(source)] < arrival)
-                reload(spilledValueOf(source), access, step);
+                reload(spilledValueOf(source), access, task);
         }
         // An input or a constant that was on chip from the start has no write to save.
         if (m_analysis.dataflow.readsUnwritten(access) && m_module.tensors[tensor].kind != TensorKind::Internal)
-            reload(initialValueOf(tensor), access, step);
+            reload(initialValueOf(tensor), access, task);
     }
 
     Box boxOf(OperandId access)
@@ -185,20 +174,19 @@ private:
             return value;
         }
         value.bytesInHbm = Bytes(m_module.patternOf(operand).elements() * sizeOf(operand.dtype));
-        const Step save = addSpill({.instruction = writer, .spilled = operand.tensor, .kind = EventKind::SpillSave},
-                                   value.bytesInHbm, value.box);
-        precede(value.home, save.entry);
-        value.home = save.exit;
+        const TaskId save = addSpill(writer, {operand.tensor, true, value.bytesInHbm, value.box.rows});
+        precede(value.home, save);
+        value.home = save;
         const std::vector<ResidencyId>& earlier = m_stays[operand.tensor].earlier;
         const auto written = std::ranges::lower_bound(earlier, m_order.positions[writer], {},
                                                       [&](ResidencyId id) { return m_residencies[id].last; });
         ensure(written != earlier.end(), "what is reloaded was written during an earlier stay");
-        m_used.emplace_back(save.exit, *written);
+        m_used.emplace_back(save, *written);
         return value;
     }
 
     /// Brings back the columns of a value that an access reads, less those that are back already.
-    void reload(SpilledValue& value, OperandId access, Step reader)
+    void reload(SpilledValue& value, OperandId access, TaskId reader)
     {
         const TensorId tensor = m_module.operands[access].tensor;
         const ResidencyId residency = m_stays[tensor].current;
@@ -215,28 +203,27 @@ private:
                                        next == value.reloaded.end() ? wanted.end
                                                                     : std::min(wanted.end, next->columns.begin)};
                 const Bytes bytes(scaled(value.bytesInHbm.value, missing.length(), value.box.columns.length()));
-                const Step load = addSpill({.instruction = m_analysis.accesses.instructionOf(access),
-                                            .spilled = tensor,
-                                            .kind = EventKind::SpillReload},
-                                           bytes, value.box);
+                const TaskId load =
+                    addSpill(m_analysis.accesses.instructionOf(access), {tensor, false, bytes, value.box.rows});
                 if (value.home.valid())
-                    precede(value.home, load.entry);
-                m_opened.emplace_back(load.entry, residency);
-                next = value.reloaded.insert(next, {missing, load.exit});
+                    precede(value.home, load);
+                m_opened.emplace_back(load, residency);
+                next = value.reloaded.insert(next, {missing, load});
             }
-            precede(next->task, reader.entry);
+            precede(next->task, reader);
         }
     }
 
-    Step addSpill(Task task, Bytes bytes, const Box& box)
+    TaskId addSpill(InstructionId instruction, const Spill& spill)
     {
-        const LaneCost cost = transferCost(bytes, bytes / box.rows.length(), box.rows.length(), m_target);
-        task.cost = m_graph.costs.add({.preferred = cost, .hbmBytes = bytes});
-        task.onlyBringsData = task.kind == EventKind::SpillReload;
-        m_graph.hbmBytes += bytes;
-        m_graph.spillBytes += bytes;
-        const TaskId transfer = m_graph.tasks.add(task);
-        return {prepareTransfer(transfer, box.rows.begin % partitionCount, Engine::Unassigned), transfer};
+        Task task{.cost = m_graph.costs.add(spillCost(spill.bytes, spill.rows.length(), spill.isSave, m_target)),
+                  .instruction = instruction,
+                  .spill = m_graph.spills.add(spill),
+                  .onlyBringsData = !spill.isSave};
+        m_graph.hbmBytes += spill.bytes;
+        m_graph.spillBytes += spill.bytes;
+        prepareTransfer(task, spill.rows.begin % partitionCount, Engine::Unassigned);
+        return m_graph.tasks.add(task);
     }
 
     const Analysis& m_analysis;
@@ -244,11 +231,10 @@ private:
     const Order& m_order;
     const Residencies& m_residencies;
     const Target& m_target;
+    const SchedulePolicy& m_policy;
     TaskGraph m_graph;
-    CostId m_triggerCost;
-    CostId m_gpSimdTriggerCost;
+    std::array<std::array<CostId, 2>, engineCount> m_triggers; // Dynamic and static.
     std::vector<std::pair<TaskId, Dependence>> m_edges;
-    IdVector<InstructionId, TaskId> m_entries;
     IdVector<TensorId, Stays> m_stays;
     std::vector<std::pair<TaskId, ResidencyId>> m_opened;
     std::vector<std::pair<TaskId, ResidencyId>> m_used;
@@ -259,9 +245,9 @@ private:
 } // namespace
 
 TaskGraph buildTaskGraph(const Analysis& analysis, const Order& order, const Residencies& residencies,
-                         const Target& target, const std::stop_token& stop)
+                         const Target& target, const SchedulePolicy& policy, const std::stop_token& stop)
 {
-    return GraphBuilder(analysis, order, residencies, target).build(stop);
+    return GraphBuilder(analysis, order, residencies, target, policy).build(stop);
 }
 
 } // namespace pga

@@ -1,22 +1,26 @@
 #pragma once
 
 #include "core/machine/cost/cost_model.h"
+#include "core/passes/profile/policy.h"
 #include "core/passes/profile/spilling.h"
 
 namespace pga {
 
 using TaskId = Id<struct TaskTag>;
 
-/// Something that takes a lane for a while.
+/// An instruction or a spill. A transfer is one task with its trigger.
 struct Task {
     CostId cost{};
+    CostId trigger{};
     InstructionId instruction{};
-    TensorId spilled{};
-    EventKind kind = EventKind::Instruction;
-    bool onlyBringsData = false; ///< A load, a reload or a fill, or the trigger of one.
-    // The DMA engines of a transfer.
+    SpillId spill{};
+    bool onlyBringsData = false; ///< A load, a reload or a fill.
+    bool isStatic = false; ///< The module says that the compiler writes its descriptors.
     std::uint8_t firstEngine = 0;
     std::uint8_t endEngine = 0;
+
+    bool isTransfer() const { return trigger.valid(); }
+    Interval dmaEngines() const { return {firstEngine, endEngine}; }
 };
 
 /// One task must wait for another.
@@ -28,9 +32,10 @@ struct Dependence {
 
 /// The work of a module: its instructions and spills, and all that orders them but for addresses.
 struct TaskGraph {
-    /// An instruction's task has the instruction's index. Triggers and spills come after those.
+    /// An instruction's task has the instruction's index. Spills come after those.
     IdVector<TaskId, Task> tasks;
     IdVector<CostId, Cost> costs;
+    IdVector<SpillId, Spill> spills;
     Lists<TaskId, Dependence> dependents;
     IdVector<TaskId, std::uint32_t> dependenceCounts; ///< How often each stands in those lists.
     /// The residencies that a task writes to without reading them first, so that they must have their space by then.
@@ -42,6 +47,6 @@ struct TaskGraph {
 };
 
 TaskGraph buildTaskGraph(const Analysis& analysis, const Order& order, const Residencies& residencies,
-                         const Target& target, const std::stop_token& stop);
+                         const Target& target, const SchedulePolicy& policy, const std::stop_token& stop);
 
 } // namespace pga

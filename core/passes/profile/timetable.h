@@ -1,28 +1,14 @@
 #pragma once
 
+#include "core/machine/program/execute.h"
 #include "core/passes/profile/task_graph.h"
 
 #include <queue>
-#include <utility>
 
 namespace pga {
 
-constexpr Cycles never(std::numeric_limits<std::int64_t>::max());
-
 template <typename Value>
 using MinHeap = std::priority_queue<Value, std::vector<Value>, std::greater<>>;
-
-/// When one task ran, and what it last waited for.
-struct Run {
-    Cycles ready{}; ///< When all that it depends on was done.
-    Cycles start{};
-    Cycles end{};
-    TaskId blocker{};
-    std::uint32_t unfinished : 29 = 0; ///< Tasks that it still waits for.
-    std::uint32_t onAlternative : 1 = 0;
-    std::uint32_t waitedForSpace : 1 = 0;
-    std::uint32_t started : 1 = 0;
-};
 
 /// A residency holds its space in [from, until).
 struct Life {
@@ -32,36 +18,29 @@ struct Life {
     bool overlaps(Life other) const { return from < other.until && other.from < until; }
 };
 
-/// What a simulation gives.
+/// When the scheduler expects each task to run. The machine gets only the order.
 struct Timetable {
-    IdVector<TaskId, Run> runs;
-    IdVector<ResidencyId, Life> lives;
     std::vector<TaskId> startOrder;
+    IdVector<TaskId, std::uint8_t> onAlternative;
+    IdVector<ResidencyId, Life> lives;
     std::vector<ResidencyId> openingOrder;
-    TaskId last{}; ///< The task that ends last.
     Cycles end{};
     Cycles busiestLane{}; ///< The work on it. No other order could end much sooner than this.
 };
 
-/// Calls visit(task, its part of the path), from the last task back to one that starts at time 0.
-template <typename Visit>
-void walkCriticalPath(const Timetable& timetable, const Visit& visit)
+/// Of a transfer, this is its trigger's.
+inline const LaneCost& laneCostOf(const TaskGraph& graph, const Timetable& timetable, TaskId id)
 {
-    Cycles until = timetable.end;
-    for (TaskId task = timetable.last; task.valid(); task = timetable.runs[task].blocker)
-        visit(task, std::exchange(until, timetable.runs[task].start) - timetable.runs[task].start);
+    const Task& task = graph.tasks[id];
+    const Cost& cost = graph.costs[task.isTransfer() ? task.trigger : task.cost];
+    return timetable.onAlternative[id] != 0 ? *cost.alternative : cost.preferred;
 }
 
-inline const LaneCost& laneCostOf(const TaskGraph& graph, const Timetable& timetable, TaskId task)
+/// Whether an engine's own order is enough, with no wait. It reads before it overwrites, and matmuls follow each other
+/// through the array. Transfers are on Lane::Dma.
+inline bool followsUnbidden(const Dependence& dependence, Lane earlier, std::optional<Lane> later)
 {
-    const Cost& cost = graph.costs[graph.tasks[task].cost];
-    return timetable.runs[task].onAlternative != 0 ? *cost.alternative : cost.preferred;
-}
-
-/// From the end of a task until other lanes can use its result.
-inline Cycles latencyOf(TaskId task, const LaneCost& cost, const Variation& variation)
-{
-    return cost.lane == Lane::DmaTrigger ? variation.triggerLatencyOf(task.value, cost.latency) : cost.latency;
+    return earlier == later && earlier != Lane::Dma && (dependence.isForSpace || earlier == Lane::Tensor);
 }
 
 } // namespace pga

@@ -1,6 +1,7 @@
 #include "core/passes/verify/verify_trace.h"
 
 #include "core/passes/verify/byte_history.h"
+#include "core/passes/verify/verify_timing.h"
 
 #include <fmt/core.h>
 
@@ -37,6 +38,7 @@ public:
             if (m_fault.empty())
                 checkInstruction(id);
         }
+        report(faultOfTiming(m_module, m_target, m_trace.events));
         return m_fault;
     }
 
@@ -49,17 +51,13 @@ private:
 
     void checkEvents(const Score& score)
     {
-        std::map<Lane, Cycles> busyUntil;
         Score sums{.cycles = Cycles()};
         for (const Event& event : m_trace.events) {
-            // Transfers share the bandwidth, so they may overlap.
-            if (event.lane < Lane::DmaTrigger && event.start < std::exchange(busyUntil[event.lane], event.end))
-                report(fmt::format("{} starts on an engine that is busy", m_module.nameOf(event.instruction)));
             if (event.end > score.cycles)
                 report(fmt::format("{} ends after the module", m_module.nameOf(event.instruction)));
             sums.cycles += event.critical;
             sums.hbmBytes += event.hbmBytes;
-            sums.spillBytes += event.kind == EventKind::Instruction ? Bytes() : event.hbmBytes;
+            sums.spillBytes += event.isSpill() ? event.hbmBytes : Bytes();
             if (event.lane != Lane::DmaTrigger)
                 record(event);
         }
@@ -115,11 +113,27 @@ private:
         }
     }
 
+    /// From the end of one event until another lane can have heard of it.
+    Cycles latencyOf(const Event& event) const
+    {
+        if (event.lane == Lane::Dma)
+            return m_target.dmaCompletion;
+        if (event.lane == Lane::Tensor)
+            return m_target.matmulLatency + m_target.handover;
+        return m_module.operationOf(m_module.instructions[event.instruction]).loadsTable ? Cycles() : m_target.handover;
+    }
+
     void checkInstruction(InstructionId id)
     {
+        const Event& run = *m_runs[id];
+        const Cycles start = run.trigger.valid() ? m_trace.events[run.trigger].start : run.start;
         for (const InstructionId earlier : m_history.predecessors[id]) {
-            if (m_runs[id]->start < m_runs[earlier]->end)
+            const Event& before = *m_runs[earlier];
+            if (start < before.end)
                 report(fmt::format("{} starts before {} has ended", m_module.nameOf(id), m_module.nameOf(earlier)));
+            if ((before.lane != run.lane || run.lane == Lane::Dma) && start < before.end + latencyOf(before))
+                report(
+                    fmt::format("{} starts within the latency of {}", m_module.nameOf(id), m_module.nameOf(earlier)));
         }
         for (const OperandId access : m_module.instructions[id].operandIds()) {
             const TensorId tensor = m_module.operands[access].tensor;
