@@ -66,6 +66,12 @@ void addSuiteOptions(Arguments& arguments, std::vector<std::string>& varied, std
                         records);
 }
 
+void addCompiledOption(Arguments& arguments, std::string& file)
+{
+    arguments.addOption("--compiled", "FILE.neff",
+                        "Set the real compiler's result beside the winner (default: the NEFF beside the graph)", file);
+}
+
 void addJobsOption(Arguments& arguments, std::size_t& jobs)
 {
     arguments.addOption("-j,--jobs", "N", "Threads (default: one for each core)", [&](const std::string& text) {

@@ -11,6 +11,8 @@ struct Options {
     SweepSettings settings{.load = {.parting = Parting::IfLarge}};
     std::vector<std::string> varied{}; ///< For a suite, like the next.
     std::string records{};
+    std::string compiled{}; ///< For the window, like the next.
+    std::string measured{};
     std::size_t jobs = usualThreadCount();
 };
 
@@ -22,6 +24,7 @@ void addModuleOptions(Arguments& arguments, SweepSettings& settings);
 void addSweepOptions(Arguments& arguments, SweepSettings& settings);
 /// --vary and --records.
 void addSuiteOptions(Arguments& arguments, std::vector<std::string>& varied, std::string& records);
+void addCompiledOption(Arguments& arguments, std::string& file);
 void addJobsOption(Arguments& arguments, std::size_t& jobs);
 
 } // namespace pga

@@ -23,7 +23,8 @@ add_library(pga_ui STATIC
     suite/suite_maps.cpp
     summary_panel.cpp
     text.cpp
-    theme.cpp)
+    theme.cpp
+    trace_window.cpp)
 # Given the compiler's macros, the moc of Qt 6.4 reads into <concepts> and fails there.
 set_target_properties(pga_ui PROPERTIES AUTOMOC ON AUTOMOC_COMPILER_PREDEFINES OFF)
 target_link_libraries(pga_ui PUBLIC pga_core Qt6::Widgets

@@ -7,6 +7,7 @@ add_executable(pga
     inspect_command.cpp
     invocation.cpp
     main.cpp
+    measured_run.cpp
     profile_command.cpp
     settings_command.cpp
     suite_command.cpp

@@ -4,6 +4,7 @@
 #include "core/explore/inspect/event_queries.h"
 #include "core/output/report/inspection_report.h"
 #include "core/output/report/operator_report.h"
+#include "core/output/report/program_report.h"
 #include "core/output/report/text_report.h"
 
 #include <fmt/core.h>
@@ -15,6 +16,7 @@ struct CodeFlags {
     std::string name;
     bool isTensor = false;
     bool baseline = false;
+    bool asProgram = false;
 };
 
 struct TitledListing {
@@ -58,9 +60,17 @@ std::vector<TitledListing> listingsFor(const Inspection& inspection, const CodeF
 
 ExitStatus runCode(Invocation& invocation, const CodeFlags& flags)
 {
+    if (flags.asProgram && (flags.isTensor || !flags.name.empty()))
+        throw Error(ErrorKind::BadSetting, "--program", "it lists everything, so leave out NAME and --tensor");
     const auto inspection = chosenRun(invocation, flags.baseline);
     if (!inspection)
         return ExitStatus::Negative;
+    if (flags.asProgram) {
+        const std::string text = programText(*inspection->module, programOf(*inspection));
+        invocation.report([&](JsonWriter& json) { writeRunMembers(json.member("program", text), *inspection); },
+                          [&] { return text; });
+        return ExitStatus::Done;
+    }
     const std::vector<TitledListing> listings = listingsFor(*inspection, flags);
     if (listings.empty()) {
         throw Error(ErrorKind::BadSetting, {},
@@ -102,6 +112,8 @@ void addCodeCommand(Invocation& invocation)
         "NAME", "An operator, a tensor, or one of an operator's instructions (default: the costliest operator)",
         flags->name, false);
     arguments.addFlag("--tensor", "Take NAME for a tensor, even if an operator has that name", flags->isTensor);
+    arguments.addFlag("--program", "List all that each engine runs, in its order, with the waits and the addresses",
+                      flags->asProgram);
     arguments.addFlag("--baseline", baselineHelp, flags->baseline);
 }
 

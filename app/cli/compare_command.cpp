@@ -186,7 +186,8 @@ void addCompareCommand(Invocation& invocation)
                         "Compare against stock (default), baseline, winner or LEVEL,THRESHOLD. With OTHER: the cell of "
                         "both modules (default: baseline)",
                         [flags](const std::string& text) { flags->pin = parsePin(text); });
-    arguments.addOption("--measured", "PROFILE", "Compare against neuron-profile's JSON, by default on its target",
+    arguments.addOption("--measured", "PROFILE",
+                        "Compare against an NTFF, or neuron-explorer's JSON of one, by default on its target",
                         flags->profile);
     arguments.addFlag("--baseline", "With --measured: take the module as it is, instead of a cell", flags->baseline);
     arguments.addOption("--evaluations", "N",

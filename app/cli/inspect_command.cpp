@@ -1,5 +1,6 @@
 #include "app/cli/chosen_run.h"
 #include "app/cli/commands.h"
+#include "app/cli/measured_run.h"
 #include "core/base/support/printable.h"
 #include "core/explore/sweep/summary.h"
 #include "core/output/report/approximation_report.h"
@@ -80,6 +81,9 @@ std::string lanesText(const Inspection& inspection)
 std::string peakText(const Inspection& inspection)
 {
     const MemoryMap::Peak& peak = inspection.memory.peak();
+    if (inspection.study.compiled() != nullptr)
+        return fmt::format("Its addresses cover {} bytes of each partition of SBUF.\n",
+                           inspection.score.peakSbuf.value);
     if (peak.stays.empty())
         return "Nothing is in SBUF.\n";
     Rows rows{{"largest at the peak", "address", "bytes"}};
@@ -141,13 +145,15 @@ ExitStatus runExplain(Invocation& invocation, const InspectFlags& flags)
 
 ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
 {
+    if (reportIfMeasured(invocation))
+        return ExitStatus::Done;
     const std::optional<ChosenCell> cell = chosenCell(invocation, flags.baseline);
     if (!cell)
         return ExitStatus::Negative;
     const auto chosen = inspectionOf(invocation, *cell);
     const Inspection& inspection = *chosen;
     const Study& study = inspection.study;
-    const Knobs* knobs = inspection.knobs();
+    const Knobs* knobs = study.compiled() ? nullptr : inspection.knobs();
     const std::vector<TensorId> tensors =
         inspection.tensorIndex.find(inspection, {.filter = flags.all ? TensorFilter::All : TensorFilter::Notable});
     const std::vector<Remedy> remedies =
@@ -161,7 +167,7 @@ ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
         }
         if (knobs) {
             writeBreakpointMembers(json, breakpointsOf(study, knobs->level), study.module());
-            writeFlagMembers(json, compilerFlagsOf(*knobs, study.limits(), study.isLowered()));
+            writeFlagMembers(json, compilerFlagsOf(*knobs, study.limits(), study.isLowered(), study.target().arch));
         }
         writeTensorMembers(json, inspection, tensors);
     };
@@ -175,7 +181,7 @@ ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
         text += "By HBM traffic:\n" + tensorsText(inspection, flags.all ? tensors : headOf(tensors)) + "\n";
         if (knobs) {
             text += breakpointsText(breakpointsOf(study, knobs->level), knobs->level) + "\n"
-                + flagsText(compilerFlagsOf(*knobs, study.limits(), study.isLowered()));
+                + flagsText(compilerFlagsOf(*knobs, study.limits(), study.isLowered(), study.target().arch));
         }
         return text + notesText(caveatsFor(study.overview()));
     };
@@ -185,6 +191,8 @@ ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
 
 ExitStatus runTrace(Invocation& invocation, const InspectFlags& flags)
 {
+    if (reportIfMeasured(invocation))
+        return ExitStatus::Done;
     const auto inspection = chosenInspection(invocation, flags.baseline);
     if (!inspection)
         return ExitStatus::Negative;

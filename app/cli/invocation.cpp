@@ -99,6 +99,15 @@ void Invocation::refuseKnobs() const
                     "this command splits nothing; for a cell, use `pga sweep` or `pga apply`");
 }
 
+void Invocation::refuseIfCompiled(const Study& study, std::string_view what) const
+{
+    try {
+        study.refuseIfCompiled(what);
+    } catch (const Error& error) {
+        throw error.inFile(file);
+    }
+}
+
 void Invocation::state(const Subject& subject)
 {
     if (!m_statedSettings)
@@ -153,7 +162,9 @@ std::optional<SweepResult> Invocation::sweepForWinner(const Subject& module)
 std::optional<ChosenCell> Invocation::chooseCell(const Subject& module, bool asApplied)
 {
     std::optional<ChosenCell> chosen;
-    if (namesOneCell(module.settings)) {
+    if (module.overview.compiledBy && module.settings.grid.changesOnlyKnobs()) {
+        chosen = ChosenCell{module, Baseline()};
+    } else if (namesOneCell(module.settings)) {
         chosen = namedCellOf(module);
     } else if (const std::optional<SweepResult> swept = sweepForWinner(module)) {
         const bool isOpen = !module.settings.level && !module.settings.threshold;
@@ -189,6 +200,7 @@ void Invocation::writeOutput(const std::function<void(const TextSink&)>& produce
 
 void Invocation::writeModule(const Module& module, const Study& study) const
 {
+    refuseIfCompiled(study, "written as BIR");
     writeOutput([&](const TextSink& sink) { pga::writeModule(module, study, sink); });
 }
 

@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/measured_run.h"
 #include "core/explore/sweep/summary.h"
 #include "core/explore/sweep/sweep.h"
 #include "core/output/report/approximation_report.h"
@@ -12,6 +13,8 @@ namespace {
 ExitStatus runProfile(Invocation& invocation)
 {
     invocation.refuseKnobs();
+    if (reportIfMeasured(invocation))
+        return ExitStatus::Done;
     const Subject subject = invocation.openAnySize();
     const Overview& overview = subject.overview;
     const Score score = baselineOf(subject, invocation.executor());
@@ -26,10 +29,13 @@ ExitStatus runProfile(Invocation& invocation)
         [&] {
             const std::string misfit = hbmNote(score);
             return overviewText(overview) + (misfit.empty() ? misfit : misfit + " ")
-                + "This is the baseline: the module as it is, with nothing split."
+                + (overview.compiledBy ? compiledHeadline(overview, score)
+                                       : "This is the baseline: the module as it is, with nothing split.")
                 + (subject.isGraph() ? " It is no prediction for the model; `pga sweep` gives those." : "") + "\n\n"
-                + scoresText({{"baseline", score}}, overview.lowerBound, overview.roofline) + partsText(overview, score)
-                + "\n" + approximationText(overview.stats, score) + notesText(caveatsFor(overview));
+                + scoresText({{overview.compiledBy ? "replay" : "baseline", score}}, overview.lowerBound,
+                             overview.roofline)
+                + partsText(overview, score) + "\n" + approximationText(overview.stats, score)
+                + notesText(caveatsFor(overview));
         });
     return statusOf(score.feasible());
 }
@@ -39,7 +45,7 @@ ExitStatus runProfile(Invocation& invocation)
 void addProfileCommand(Invocation& invocation)
 {
     Arguments arguments =
-        invocation.addFileCommand("profile", "Score the baseline: the module as it is, with nothing split",
+        invocation.addFileCommand("profile", "Score the module as it is, replay a NEFF, or show what an NTFF measured",
                                   [&] { return runProfile(invocation); });
     addJobsOption(arguments, invocation.jobs);
 }

@@ -2,6 +2,7 @@
 #include "core/explore/record/record_file.h"
 #include "core/explore/settings/values.h"
 #include "core/explore/sweep/reference.h"
+#include "core/output/report/compiled_report.h"
 #include "core/output/report/json_report.h"
 #include "core/output/report/sensitivity_report.h"
 #include "core/output/report/text_report.h"
@@ -15,6 +16,7 @@ struct SweepFlags {
     bool reference = false;
     bool records = false;
     std::size_t schedules = 0;
+    std::string compiled;
 };
 
 /// A failure is reported rather than thrown, so that the sweep's result is still shown.
@@ -47,7 +49,15 @@ void sweepAsFarAsMemoryLasts(Invocation& invocation, const Subject& subject, Swe
 ExitStatus runSweep(Invocation& invocation, const SweepFlags& flags)
 {
     invocation.settings = withGridNarrowed(invocation.settings);
+    std::optional<Subject> compiled;
+    if (!flags.compiled.empty()) {
+        invocation.spare({flags.compiled});
+        compiled = openCompiled(flags.compiled);
+        if (invocation.settings.target.empty() && invocation.settings.grid.axisNamed("target") == nullptr)
+            invocation.settings.target = compiled->target().name;
+    }
     const Subject subject = invocation.openAnySize();
+    invocation.spare({neffBeside(subject)});
     SweepResult result(subject.settings.grid, subject.settings.goal);
     if (flags.reference)
         referenceSweep(subject, result);
@@ -58,6 +68,10 @@ ExitStatus runSweep(Invocation& invocation, const SweepFlags& flags)
     std::optional<Sensitivity> sensitivity;
     if (flags.schedules > 0)
         sensitivity = testSensitivity(subject, result, flags.schedules, invocation.executor());
+
+    const Beside beside = besideCompiled(subject, result, compiled);
+    if (!beside.warning.empty())
+        invocation.state(std::vector{beside.warning});
 
     ExitStatus status = statusOf(hasAnswer(result));
     if (flags.records) {
@@ -70,8 +84,13 @@ ExitStatus runSweep(Invocation& invocation, const SweepFlags& flags)
             writeSweepMembers(json, subject.overview, result);
             if (sensitivity)
                 writeSensitivity(json.key("sensitivity"), *sensitivity, result);
+            if (beside.comparison)
+                writeCompiledMember(json, *beside.comparison);
         },
-        [&] { return sweepText(subject, result) + (sensitivity ? "\n" + sensitivityText(*sensitivity, result) : ""); });
+        [&] {
+            return sweepText(subject, result) + (sensitivity ? "\n" + sensitivityText(*sensitivity, result) : "")
+                + (beside.comparison ? "\n" + compiledText(*beside.comparison) : "");
+        });
     return status;
 }
 
@@ -92,6 +111,7 @@ void addSweepCommand(Invocation& invocation)
                         [flags](const std::string& text) {
                             flags->schedules = static_cast<std::size_t>(parseWholeNumber(text, 1, maxSchedules));
                         });
+    addCompiledOption(arguments, flags->compiled);
     arguments.addFlag("--reference", "Follow the original procedure: a thread and a copy of the module for each cell",
                       flags->reference);
 }

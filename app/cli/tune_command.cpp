@@ -25,7 +25,7 @@ void writeTuned(JsonWriter& json, const TuneResult& result, const Study& study)
     json.endArray();
     if (result.tensorLevels.empty()) {
         json.member("options", cellOptionsOf(result.knobs, result.limits));
-        writeFlagMembers(json, compilerFlagsOf(result.knobs, result.limits, study.isLowered()));
+        writeFlagMembers(json, compilerFlagsOf(result.knobs, result.limits, study.isLowered(), study.target().arch));
     }
     json.endObject();
 }
@@ -34,7 +34,7 @@ std::string settingsText(const TuneResult& result, const Study& study)
 {
     if (result.tensorLevels.empty()) {
         return "For pga apply:\n  " + printable(cellOptionsOf(result.knobs, result.limits)) + "\n"
-            + flagsText(compilerFlagsOf(result.knobs, result.limits, study.isLowered()));
+            + flagsText(compilerFlagsOf(result.knobs, result.limits, study.isLowered(), study.target().arch));
     }
     std::vector<std::vector<std::string>> rows{{"tensor", "level"}};
     for (const auto& [tensor, level] : result.tensorLevels)
@@ -51,6 +51,7 @@ ExitStatus runTune(Invocation& invocation, const TuneSettings& settings)
                     "tuning starts from a map of level against threshold; give other settings with --set");
     const Subject subject = invocation.open();
     const Study& study = subject.study();
+    invocation.refuseIfCompiled(study, "tuned");
     const SweepResult swept =
         startForTuning(subject, invocation.sweepForWinner(subject).value_or(SweepResult()), invocation.executor());
     const std::optional<TuneResult> result = tune(study, swept, settings, invocation.executor(), [&](std::size_t done) {

@@ -1,5 +1,6 @@
 add_library(pga_explorer STATIC
     actions.cpp
+    compiled_controller.cpp
     document.cpp
     export_controller.cpp
     file_controller.cpp

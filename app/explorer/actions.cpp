@@ -82,8 +82,10 @@ void Actions::fillFileMenu(QMenu& menu)
     recentFiles = menu.addMenu(u"Open &Recent"_s);
     examples = menu.addMenu(u"Open E&xample"_s);
     openProfile = add(menu, u"Open &Device Profile…"_s, u"Ctrl+Shift+P"_s,
-                      u"Show a neuron-profile JSON under the cell's timeline"_s);
+                      u"Show an NTFF, or its JSON, under the cell's timeline"_s);
     closeProfile = add(menu, u"&Close Device Profile"_s);
+    openCompiled = add(menu, u"Set Beside a &NEFF…"_s, {},
+                       u"Replay what the real compiler made of this model, next to the winner"_s);
     menu.addSeparator();
     reload = add(menu, u"Re&load"_s, Qt::Key_F5, u"Read the file again"_s);
     reloadOnChange = checkable(add(menu, u"Reload &When the File Changes"_s), true);

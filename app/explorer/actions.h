@@ -36,6 +36,7 @@ public:
     QAction* copyPlot = nullptr;
     QAction* openProfile = nullptr;
     QAction* closeProfile = nullptr;
+    QAction* openCompiled = nullptr;
     QAction* quit = nullptr;
 
     QComboBox* target = nullptr;

@@ -1,5 +1,6 @@
 #include "app/explorer/document.h"
 
+#include "core/explore/measured/device_profile.h"
 #include "core/explore/record/record_file.h"
 #include "core/explore/record/reopen.h"
 #include "ui/text.h"
@@ -144,7 +145,7 @@ std::variant<DocumentPointer, Refusal> openDocument(const Request& request, cons
         return std::make_shared<const Document>(
             documentOf(loadedBefore->stamp, loadedBefore->subject()->evaluator->open(request.settings, stop)));
     } catch (const LoadError& error) {
-        return Refusal{request, error};
+        return Refusal{request, error, isDeviceTrace(toPath(request.source.path))};
     } catch (const Error& error) {
         return Refusal{request, LoadError(error)};
     }

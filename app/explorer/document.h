@@ -90,6 +90,7 @@ using DocumentPointer = std::shared_ptr<const Document>;
 struct Refusal {
     Request request;
     LoadError error;
+    bool isDeviceTrace = false; ///< It opens in another way.
 };
 
 /// Runs on a worker. The module of `loadedBefore`, if there is one, is used rather than read again. Throws Stopped.

@@ -32,6 +32,15 @@ QString cellEnding(const Session& session)
     return ending;
 }
 
+/// Of the selected cell's target. A record has only its name, which says nothing of a user's own.
+std::string archOf(const Session& session)
+{
+    const Overview& overview = session.selectedOverview();
+    if (overview.ownTarget)
+        return overview.ownTarget->arch;
+    return namesBuiltinTarget(overview.targetName()) ? loadTarget(overview.targetName()).arch : "";
+}
+
 } // namespace
 
 ExportController::ExportController(Workbench& bench)
@@ -68,12 +77,13 @@ void ExportController::updateActions()
          {actions.exportPng, actions.exportSvg, actions.exportPdf, actions.exportCsv, actions.exportJson})
         action->setEnabled(m_session.scoredCount() > 0);
     actions.saveRecord->setEnabled(hasModule && m_session.isComplete());
-    actions.saveModule->setEnabled(m_session.inspected() && cell);
+    const bool isCompiled = hasModule && m_session.subject()->overview.compiledBy;
+    actions.saveModule->setEnabled(m_session.inspected() && cell && !isCompiled);
     const std::optional<TuneResult>& tuned = m_session.findings().tuned;
     actions.saveTunedModule->setEnabled(tuned.has_value());
     actions.copyTunedFlags->setEnabled(tuned && tuned->tensorLevels.empty());
     actions.exportTrace->setEnabled(m_session.inspected() && cell && cell->score.feasible());
-    actions.copyFlags->setEnabled(cell.has_value());
+    actions.copyFlags->setEnabled(cell && !isCompiled);
 }
 
 void ExportController::saveRecord()
@@ -151,7 +161,7 @@ void ExportController::copyFlags(bool ofTuned)
     const std::optional<TuneResult>& tuned = m_session.findings().tuned;
     const CompilerFlags flags = compilerFlagsOf(ofTuned ? tuned->knobs : m_session.selectedCell()->knobs,
                                                 ofTuned ? tuned->limits : m_session.selectedSettings().limits,
-                                                m_session.document()->overview().isLowered);
+                                                m_session.document()->overview().isLowered, archOf(m_session));
     QGuiApplication::clipboard()->setText(exactQString(flags.text));
     m_bench.panels.messages->showMessage(MessageBar::Tone::Notice,
                                          u"%1: %2\n%3"_s.arg(ofTuned ? u"Copied the tuned flags"_s : u"Copied"_s,

@@ -52,7 +52,7 @@ FileController::FileController(Workbench& bench)
     connect(&session, &Session::opened, this, &FileController::handleOpened);
     session.onChange(Session::RequestChange, this, &FileController::showRequest);
     connect(&session, &Session::refused, this, [=, this](const Refusal& refusal) {
-        if (!refusal.error.choices().isFolder)
+        if (!refusal.error.choices().isFolder && !refusal.isDeviceTrace)
             handleRefusal(refusal, reopen);
     });
 

@@ -39,7 +39,7 @@ void askToOpen(DialogHome home, const QString& title, const PathHandler& handler
     QStringList filters{u"All files (*)"_s};
     for (const Reader& reader : readers())
         filters << u"%1 (%2)"_s.arg(toQString(reader.name), toQString(reader.filePatterns));
-    dialog->setNameFilters(filters << u"Records and targets (*.json)"_s);
+    dialog->setNameFilters(filters << u"Device traces (*.ntff *.ntff.gz)"_s << u"Records and targets (*.json)"_s);
     showDialog(dialog);
 }
 

@@ -22,6 +22,7 @@ enum class JobKind : std::uint8_t {
     OpenCell,
     OpenOther,
     OpenProfile,
+    Compiled,
     Inspect,
     Remedies,
     Compare,

@@ -67,7 +67,7 @@ int takeScreenshot(const std::vector<Source>& sources, const Options& options, c
     SuiteWindow& suite = window.suiteWindow();
     suite.resize(window.size());
     QObject::connect(&bench.session, &Session::refused, [&](const Refusal& refusal) {
-        if (!refusal.error.choices().isFolder)
+        if (!refusal.error.choices().isFolder && !refusal.isDeviceTrace)
             failure = failWith(refusal.error);
     });
     for (const JobRunner* jobs : {&bench.jobs, &suite.jobs()}) {
@@ -80,14 +80,25 @@ int takeScreenshot(const std::vector<Source>& sources, const Options& options, c
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     if (failure)
         return *failure;
-    refuseToOverwrite(output, suite.isVisible() ? suite.session().result().files() : bench.session.document()->files);
+    QWidget* shown = &window;
+    std::vector<std::filesystem::path> files{toPath(sources.front().path)};
+    if (suite.isVisible()) {
+        shown = &suite;
+        files = suite.session().result().files();
+    } else if (window.traceWindow().isVisible()) {
+        shown = &window.traceWindow();
+    } else {
+        files = bench.session.document()->files;
+    }
+    files.insert(files.end(), {options.compiled, options.measured});
+    refuseToOverwrite(output, files);
 
     // Layouts and plots catch up through the event queue.
     QEventLoop settle;
     QTimer::singleShot(100, &settle, &QEventLoop::quit);
     settle.exec();
     QBuffer png;
-    (suite.isVisible() ? suite.grab() : window.grab()).save(&png, "PNG");
+    shown->grab().save(&png, "PNG");
     writeFile(output, png.data().toStdString());
     return 0;
 }
@@ -100,13 +111,16 @@ int run(int argc, char** argv)
     CommandLine commandLine("pga-explorer",
                             "Shows a map of any two settings as it fills; by default, those of the tensor splitter.");
     Arguments arguments = commandLine.arguments();
-    arguments.addPositional(
-        "FILE", readableFormats() + "; or a record. A folder, or several, make a suite (default: an example)", files,
-        false);
+    arguments.addPositional("FILE",
+                            readableFormats()
+                                + "; or a record or an NTFF. A folder, or several, make a suite (default: an example)",
+                            files, false);
     arguments.addOption("--screenshot", "OUT.png", "Save the window once the sweep is done, and exit", screenshot);
     addModuleOptions(arguments, options.settings);
     addSweepOptions(arguments, options.settings);
     addSuiteOptions(arguments, options.varied, options.records);
+    addCompiledOption(arguments, options.compiled);
+    arguments.addOption("--measured", "PROFILE", "Show an NTFF, or its JSON, under the timeline", options.measured);
     addJobsOption(arguments, options.jobs);
     if (const std::optional<ExitStatus> status = commandLine.parse(argc, argv))
         return static_cast<int>(*status);

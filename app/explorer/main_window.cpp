@@ -1,5 +1,6 @@
 #include "app/explorer/main_window.h"
 
+#include "app/explorer/compiled_controller.h"
 #include "app/explorer/export_controller.h"
 #include "app/explorer/file_controller.h"
 #include "app/explorer/inspector_controller.h"
@@ -41,7 +42,8 @@ MainWindow::MainWindow(const Options& options, QSettings& settings)
     m_controllers.push_back(std::make_unique<SearchController>(m_bench));
     m_controllers.push_back(std::make_unique<ExportController>(m_bench));
     m_controllers.push_back(std::make_unique<ViewExporter>(m_bench));
-    m_controllers.push_back(std::make_unique<ProfileController>(m_bench));
+    m_controllers.push_back(std::make_unique<CompiledController>(m_bench, fromPath(options.compiled)));
+    m_profiles = std::make_unique<ProfileController>(m_bench, fromPath(options.measured));
     setWindowTitle(u"PGA Explorer"_s);
     setWindowIcon(applicationIcon());
     setAcceptDrops(true);
@@ -84,6 +86,11 @@ void MainWindow::openFirst(const std::vector<Source>& sources)
 SuiteWindow& MainWindow::suiteWindow()
 {
     return m_suites->window();
+}
+
+QWidget& MainWindow::traceWindow()
+{
+    return m_profiles->window();
 }
 
 void MainWindow::openDropped(const QStringList& paths)

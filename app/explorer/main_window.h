@@ -5,6 +5,7 @@
 namespace pga::explorer {
 
 class FileController;
+class ProfileController;
 class SuiteController;
 class SuiteWindow;
 
@@ -19,6 +20,7 @@ public:
 
     Workbench& workbench() { return m_bench; }
     SuiteWindow& suiteWindow();
+    QWidget& traceWindow();
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -35,6 +37,7 @@ private:
     std::unique_ptr<FileController> m_files;
     std::unique_ptr<SuiteController> m_suites;
     std::vector<std::unique_ptr<QObject>> m_controllers;
+    std::unique_ptr<ProfileController> m_profiles;
     bool m_closesWhenSaved = false;
 };
 

@@ -8,9 +8,16 @@
 
 namespace pga::explorer {
 
-ProfileController::ProfileController(Workbench& bench)
+ProfileController::ProfileController(Workbench& bench, QString file)
     : m_bench(bench)
+    , m_first(std::move(file))
 {
+    connect(&bench.session, &Session::refused, this, [this](const Refusal& refusal) {
+        if (refusal.isDeviceTrace)
+            open(refusal.request.source.path, true);
+    });
+    connect(bench.actions.quit, &QAction::triggered, &m_window, &QWidget::close);
+    m_window.addActions({bench.actions.open, bench.actions.quit});
     connect(bench.actions.openProfile, &QAction::triggered, this, [this] {
         askToOpen(m_bench.dialogHome(), u"Open Device Profile"_s, [this](const QString& path) { open(path); });
     });
@@ -19,13 +26,18 @@ ProfileController::ProfileController(Workbench& bench)
     show(nullptr);
 }
 
-void ProfileController::open(const QString& path)
+void ProfileController::open(const QString& path, bool mayStandAlone)
 {
     const auto work = [file = toPath(path)](const Job& job) {
         return std::make_shared<const DeviceProfile>(readDeviceProfile(file, job.stop));
     };
     m_bench.jobs.start(JobKind::OpenProfile, u"Opening %1…"_s.arg(Source{path}.name()), work,
-                       [this](std::shared_ptr<const DeviceProfile> profile) {
+                       [this, mayStandAlone](std::shared_ptr<const DeviceProfile> profile) {
+                           if (const auto study = m_bench.session.study();
+                               mayStandAlone && !(study && isTraceOf(study->module(), *profile))) {
+                               showAlone(profile);
+                               return;
+                           }
                            m_bench.panels.messages->dismiss();
                            offerTargetOf(*profile);
                            show(std::move(profile));
@@ -39,6 +51,15 @@ void ProfileController::show(std::shared_ptr<const DeviceProfile> profile)
     m_bench.panels.timeline->setProfile(m_profile);
     m_bench.actions.closeProfile->setEnabled(m_profile != nullptr);
     m_bench.jobs.discard(std::move(profile));
+}
+
+void ProfileController::showAlone(const std::shared_ptr<const DeviceProfile>& profile)
+{
+    m_window.setProfile(profile);
+    bringToFront(m_window);
+    // An empty window would only be in the way.
+    if (!m_bench.session.document())
+        m_bench.window.hide();
 }
 
 void ProfileController::offerTargetOf(const DeviceProfile& profile)
@@ -63,6 +84,10 @@ void ProfileController::followRequest()
         return;
     m_bench.jobs.abandon(JobKind::OpenProfile);
     show(nullptr);
+    if (m_window.isVisible())
+        bringToFront(m_bench.window);
+    if (!m_first.isEmpty())
+        open(std::exchange(m_first, {}));
 }
 
 } // namespace pga::explorer

@@ -43,7 +43,8 @@ void SearchController::updateActions()
 {
     const Actions& actions = m_bench.actions;
     for (QAction* action : {actions.tune, actions.tunePerTensor})
-        action->setEnabled(canSearch() && m_session.study() && m_session.result().grid.isOfKnobs());
+        action->setEnabled(canSearch() && m_session.study() && !m_session.study()->compiled()
+                           && m_session.result().grid.isOfKnobs());
     actions.testSchedules->setEnabled(canSearch() && m_session.result().grid.axisNamed("schedule") == nullptr);
     const std::optional<TuneResult>& tuned = m_session.findings().tuned;
     actions.showTuned->setEnabled(tuned && tuned->tensorLevels.empty());

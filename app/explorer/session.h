@@ -3,6 +3,7 @@
 #include "app/explorer/document.h"
 #include "app/explorer/job_runner.h"
 #include "core/explore/inspect/remedies.h"
+#include "core/explore/measured/beside_compiled.h"
 #include "core/explore/tune/tune.h"
 
 #include <QStringList>
@@ -46,6 +47,7 @@ struct Findings {
     std::optional<Sensitivity> sensitivity{};
     std::shared_ptr<const Diagnosis> diagnosis{};
     QStringList recordChanges{}; ///< The differences from another record, in words.
+    Beside compiled{};
 };
 
 /// The state that the window shows: the document, its sweep so far, the selection and the pin.

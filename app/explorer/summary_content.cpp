@@ -59,12 +59,16 @@ std::vector<Row> rowsOf(const Session& session)
         return Row{role, cellText(result.grid, id), scoreOf(cell),
                    cell && cell->overview ? cell->overview->boundCycles() : Cycles()};
     };
+    if (session.document()->overview().compiledBy && !result.grid.isScenario())
+        return {{u"Replay"_s, u"as compiled"_s, result.baseline, bound}};
     std::vector<Row> rows;
     if (const std::optional<TuneResult>& tuned = session.findings().tuned)
         rows.push_back({u"Tuned"_s, knobsText(tuned->knobs), tuned->score, bound});
     const bool isFinal = session.scoredCount() == result.cells.size() && !result.grid.isScenario();
     if (winner.valid())
         rows.push_back(rowFor(isFinal ? u"Winner"_s : u"Best"_s, winner));
+    if (const std::optional<CompiledComparison>& compiled = session.findings().compiled.comparison)
+        rows.push_back({u"Compiled"_s, u"its NEFF"_s, compiled->score});
     const QString stock = result.grid.changesOnlyKnobs() ? knobsText(stockKnobs) : u"as opened"_s;
     rows.push_back({u"Stock"_s, result.stockId.valid() ? cellText(result.grid, result.stockId) : stock,
                     scoreOf(result.stock), bound});
@@ -142,6 +146,21 @@ Items tuningItems(const Workbench& bench)
     return {item};
 }
 
+Items compiledItems(const Beside& beside)
+{
+    constexpr std::size_t listed = 4;
+    if (!beside.comparison)
+        return beside.warning.empty() ? Items() : Items{{sentenceOf(beside.warning)}};
+    const auto& operators = beside.comparison->operators;
+    QStringList lines{toQString(beside.comparison->headline)};
+    for (const auto& gap : std::span(operators).first(std::min(operators.size(), listed))) {
+        lines << u"%1: %2 cycles and %3 compiled, against our %4 and %5."_s.arg(
+            toQString(gap.name), grouped(gap.compiled.value), bytesText(gap.compiledBytes), grouped(gap.ours.value),
+            bytesText(gap.ourBytes));
+    }
+    return itemsOf(lines + toQStrings(beside.comparison->notes));
+}
+
 Items partItems(Session& session)
 {
     if (!session.subject() || session.request().settings.load.part.empty())
@@ -176,7 +195,9 @@ Items flatMapItems(Session& session)
     const auto show = [&session, grid = *next->grid] {
         session.change([&](SweepSettings& settings) { settings.grid = grid; });
     };
-    return {{.text = u"The knobs hardly matter here, but the hardware does."_s,
+    return {{.text = session.document()->overview().compiledBy
+                 ? u"The knobs cannot change a compiled program, but the hardware can."_s
+                 : u"The knobs hardly matter here, but the hardware does."_s,
              .links = {{u"Show a map that is not flat: "_s + toQString(next->name), show}}}};
 }
 
@@ -191,7 +212,7 @@ QStringList sweepNotes(const Session& session, const Summary& summary)
 {
     const Overview overview = leadingOverviewOf(session.result(), session.document()->overview());
     QStringList notes = toQStrings(summary.findings);
-    if (session.result().grid.isScenario())
+    if (session.result().grid.isScenario() || overview.compiledBy)
         return notes;
     if (overview.boundCycles() > Cycles(0))
         notes << u"No setting of the knobs can beat the lower bound, which is set by %1."_s.arg(
@@ -246,6 +267,7 @@ SummaryContent summaryOf(Workbench& bench)
     const Diagnosis none;
     const Diagnosis& diagnosis = findings.diagnosis ? *findings.diagnosis : none;
     content.sections = {
+        {u"Beside the real compiler"_s, compiledItems(findings.compiled)},
         {u"This map is flat"_s, flatMapItems(session)},
         {u"This record"_s, recordItems(session)},
         {u"This part"_s, partItems(session)},

@@ -1,7 +1,7 @@
 add_library(pga_lower STATIC)
 target_link_libraries(pga_lower PUBLIC pga_graph pga_machine)
 
-pga_stage(nest layer.cpp layer_builder.cpp layer_builder_cores.cpp layer_plan.cpp loops.cpp node_facts.cpp)
+pga_stage(nest layer.cpp layer_builder.cpp layer_builder_cores.cpp layer_plan.cpp loops.cpp microscaling.cpp node_facts.cpp)
 pga_stage(emit alu.cpp blocking.cpp contraction.cpp emit_layer.cpp emitter.cpp evaluator.cpp evaluator_elementwise.cpp
           evaluator_reductions.cpp evaluator_windows.cpp masks.cpp matmuls.cpp place.cpp price.cpp router.cpp tiling.cpp
           transfers.cpp)

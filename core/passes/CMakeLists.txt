@@ -7,4 +7,4 @@ pga_stage(fuse dead_code.cpp fold.cpp fuse.cpp phases.cpp pressure.cpp schedule.
 pga_stage(profile allocation.cpp assemble.cpp events.cpp floor_plan.cpp hbm_use.cpp list_scheduling.cpp lower_bound.cpp
           narrowing.cpp occupancy.cpp order.cpp packing.cpp priorities.cpp profile.cpp scheduler.cpp space_ledger.cpp
           spilling.cpp task_graph.cpp)
-pga_stage(verify byte_history.cpp compare_dataflow.cpp verify_timing.cpp verify_trace.cpp)
+pga_stage(verify byte_history.cpp compare_dataflow.cpp verify_rules.cpp verify_timing.cpp verify_trace.cpp)

@@ -2,15 +2,17 @@
 find_library(ONNX_PROTO_LIBRARY onnx_proto REQUIRED)
 # So does libzip's, with its tools.
 find_library(ZIP_LIBRARY zip REQUIRED)
+find_package(LibArchive REQUIRED)
 
 add_library(pga_readers STATIC)
-target_link_libraries(pga_readers PUBLIC pga_graph PRIVATE pga_hlo_schema ${ONNX_PROTO_LIBRARY} ${ZIP_LIBRARY} ZLIB::ZLIB)
+target_link_libraries(pga_readers PUBLIC pga_graph pga_machine
+                      PRIVATE pga_schemas ${ONNX_PROTO_LIBRARY} ${ZIP_LIBRARY} LibArchive::LibArchive ZLIB::ZLIB)
 target_compile_definitions(pga_readers PRIVATE ONNX_ML=1)
 
 pga_stage(bir allocation_reader.cpp bir_reader.cpp bir_writer.cpp index_expression.cpp instruction_reader.cpp
           operand_reader.cpp outline.cpp)
-pga_stage(import arithmetic.cpp composer.cpp constants.cpp gradients.cpp grouped_dot.cpp layers.cpp loops.cpp
-          size_formula.cpp transcendentals.cpp trip_trials.cpp wire.cpp)
+pga_stage(import arithmetic.cpp composer.cpp constants.cpp gradients.cpp grouped_dot.cpp inflater.cpp layers.cpp
+          loops.cpp size_formula.cpp transcendentals.cpp trip_trials.cpp wire.cpp)
 pga_stage(hlo caveats.cpp custom_calls.cpp dots.cpp dynamic_shapes.cpp import_program.cpp operators.cpp proto_parser.cpp
           reductions.cpp scanner.cpp shards.cpp site.cpp syntax.cpp text_parser.cpp text_values.cpp)
 pga_stage(stablehlo dimensions.cpp expansions.cpp instructions.cpp literals.cpp parser.cpp syntax.cpp translate.cpp
@@ -21,15 +23,22 @@ pga_stage(onnx approximated.cpp attention.cpp control_flow.cpp dimensions.cpp el
 pga_stage(torch archive.cpp backward.cpp call.cpp control_flow.cpp dimensions.cpp elementwise.cpp fold_weights.cpp
           import_program.cpp indexing.cpp matrices.cpp movement.cpp parser.cpp reductions.cpp sources.cpp storages.cpp
           targets.cpp views.cpp windows.cpp)
+pga_stage(neff archive.cpp decoder.cpp ntff.cpp opcodes.cpp operands.cpp origins.cpp read_neff.cpp subgraph.cpp)
 pga_stage(input decode.cpp folder.cpp input.cpp lookalikes.cpp pasted_text.cpp readers.cpp)
 
 # The generated classes are a library of their own, so that they are spared the project's warnings.
-set(generated ${CMAKE_CURRENT_BINARY_DIR}/hlo_module.pb)
-add_custom_command(OUTPUT ${generated}.cc ${generated}.h
-                   COMMAND protobuf::protoc --cpp_out=${CMAKE_CURRENT_BINARY_DIR} hlo_module.proto
-                   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/hlo
-                   DEPENDS hlo/hlo_module.proto)
-add_library(pga_hlo_schema STATIC ${generated}.cc)
-target_compile_options(pga_hlo_schema PRIVATE -w)
-target_include_directories(pga_hlo_schema SYSTEM PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
-target_link_libraries(pga_hlo_schema PUBLIC protobuf::libprotobuf)
+add_library(pga_schemas STATIC)
+foreach(schema hlo/hlo_module neff/neuron)
+    cmake_path(GET schema PARENT_PATH folder)
+    cmake_path(GET schema FILENAME name)
+    set(generated ${CMAKE_CURRENT_BINARY_DIR}/${name}.pb)
+    add_custom_command(OUTPUT ${generated}.cc ${generated}.h
+                       COMMAND protobuf::protoc --cpp_out=${CMAKE_CURRENT_BINARY_DIR} ${name}.proto
+                       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder}
+                       DEPENDS ${schema}.proto)
+    target_sources(pga_schemas PRIVATE ${generated}.cc)
+endforeach()
+set_target_properties(pga_schemas PROPERTIES UNITY_BUILD OFF)
+target_compile_options(pga_schemas PRIVATE -w)
+target_include_directories(pga_schemas SYSTEM PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
+target_link_libraries(pga_schemas PUBLIC protobuf::libprotobuf)

@@ -16,7 +16,7 @@ ENTRY e {
   ROOT out = f32[512,256] exponential(down), metadata={op_name="head/exp"}
 })";
 
-/// In neuron-profile's format, with its rows out of order. From the trigger at 1000, the Tensor engine is busy for 600
+/// In neuron-explorer's format, with its rows out of order. From the trigger at 1000, the Tensor engine is busy for 600
 /// ns, Scalar for 400 and DMA for 800, and the last packet ends after 2500. The second core only keeps house.
 constexpr const char* deviceProfile = R"({
 "summary": [{"instance_type": "trn2.3xlarge", "total_time": 1.2e-5, "hbm_read_bytes": 3000, "hbm_write_bytes": 500}],

@@ -5,6 +5,7 @@ target_sources(pga_ui PRIVATE
     graph_layout.cpp
     graph_panel.cpp
     graph_view.cpp
+    measured_tables.cpp
     memory_panel.cpp
     operator_model.cpp
     operators_panel.cpp

@@ -38,9 +38,11 @@ Table tableAfter(const std::shared_ptr<const Inspection>& run, const std::shared
                  const Selection& subject)
 {
     const auto idAt = [listing](int row) { return listing->after[static_cast<std::size_t>(row)]; };
-    return {.columns =
-                codeColumns(u"After"_s, u"After split and fuse, with the spills, in the order in which they start."_s,
-                            tallyOf(*run, listing->after)),
+    return {.columns = codeColumns(run->study.compiled() ? u"Compiled"_s : u"After"_s,
+                                   run->study.compiled()
+                                       ? u"In the order in which they start."_s
+                                       : u"After split and fuse, with the spills, in the order in which they start."_s,
+                                   tallyOf(*run, listing->after)),
             .rows = static_cast<int>(listing->after.size()),
             .entryAt = [=](int row, int column) -> Table::Entry {
                 const Event& event = run->timeline.events[idAt(row)];
@@ -107,6 +109,7 @@ void CodePanel::list(ModelOperatorId modelOperator, TensorId tensor)
     const Inspection& shown = *run();
     const auto listing =
         std::make_shared<const Listing>(tensor.valid() ? listingOf(shown, tensor) : listingOf(shown, modelOperator));
+    m_before->setVisible(shown.study.compiled() == nullptr);
     m_before->setTable(tableBefore(inspection(), listing));
     m_after->setTable(tableAfter(inspection(), listing, {.tensor = tensor, .isOfOperator = !tensor.valid()}));
     m_title->setLine(tensor.valid() ? toQString(shown.study.module().nameOf(tensor) + ": " + shown.reasonFor(tensor))

@@ -26,7 +26,7 @@ void addOperator(QStringList& lines, const Module& module, ModelOperatorId id)
 QString nameOfEvent(const Inspection& inspection, const Event& event)
 {
     const Module& module = *inspection.module;
-    const bool isSpill = event.kind != EventKind::Instruction;
+    const bool isSpill = event.isSpill();
     return toQString(titleOf(event, module)) + (isSpill ? u" of "_s : u" "_s)
         + toQString(isSpill ? module.nameOf(event.spilled) : module.nameOf(event.instruction));
 }
@@ -65,7 +65,7 @@ QString describeEvent(const Inspection& inspection, EventId id)
 {
     const Event& event = inspection.timeline.events[id];
     QStringList lines{nameOfEvent(inspection, event)};
-    if (event.kind == EventKind::Instruction)
+    if (event.isOwnWork(*inspection.module))
         lines << toQString(codeOf(*inspection.module, event));
     addOperator(lines, *inspection.module, inspection.module->instructions[event.instruction].modelOperator);
     if (const TensorId tensor = inspection.subjectOf(event); tensor.valid())

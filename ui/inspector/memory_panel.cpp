@@ -214,6 +214,15 @@ QString MemoryPanel::summarize()
         run()->score.spillBytes > Bytes() ? bytesText(run()->score.spillBytes) + u" of spills"_s : u"no spills"_s);
 }
 
+void MemoryPanel::showInspection()
+{
+    PlotPanel::showInspection();
+    if (run() != nullptr && run()->study.compiled() != nullptr)
+        showMessage(
+            u"A NEFF names no tensors on chip, so their lives cannot be drawn. Its addresses cover %1 bytes of each partition of SBUF."_s
+                .arg(grouped(run()->score.peakSbuf.value)));
+}
+
 void MemoryPanel::showSelection()
 {
     PlotPanel::showSelection();

@@ -16,6 +16,7 @@ public:
 
 private:
     QString summarize() override;
+    void showInspection() override;
     void showSelection() override;
 
     TableView* m_peakView;

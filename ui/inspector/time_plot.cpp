@@ -41,7 +41,7 @@ TimePlot::TimePlot(const QString& name)
         followPalette(*this);
 
         xAxis->ticker()->setTickCount(std::clamp(axisRect()->width() / 190, 2, 10));
-        if (m_run)
+        if (hasContent())
             prepare();
     });
 }
@@ -49,7 +49,7 @@ TimePlot::TimePlot(const QString& name)
 void TimePlot::paint(QPainter& painter) const
 {
     const QRect area = axisRect()->rect();
-    if (!m_run || area.isEmpty())
+    if (!hasContent() || area.isEmpty())
         return;
     painter.setRenderHint(QPainter::Antialiasing, false);
     painter.setFont(xAxis->tickLabelFont());
@@ -127,7 +127,7 @@ std::optional<QCPRange> TimePlot::selectedRange() const
 
 QCPRange TimePlot::wholeRange() const
 {
-    const Cycles length = m_run ? std::max(m_run->score.cycles, m_leastLength) : Cycles();
+    const Cycles length = std::max(m_run ? m_run->score.cycles : Cycles(), m_leastLength);
     return {0, std::max(static_cast<double>(length.value), narrowestView)};
 }
 
@@ -218,7 +218,7 @@ bool TimePlot::event(QEvent* event)
     if (event->type() != QEvent::ToolTip)
         return QCustomPlot::event(event);
     const auto* help = static_cast<QHelpEvent*>(event);
-    const QString text = m_run ? describe(help->pos()) : QString();
+    const QString text = hasContent() ? describe(help->pos()) : QString();
     QToolTip::showText(help->globalPos(), text.isEmpty() ? text : plainToolTip(text), this);
     return true;
 }

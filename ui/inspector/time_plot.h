@@ -51,7 +51,7 @@ protected:
     /// A dashed line across the plot, with a tag at its top.
     void drawMarker(QPainter& painter, Cycles time, const QString& tag, int top) const;
 
-    /// Called before each replot, with a run.
+    /// Called before each replot, if there is a run or a least length.
     virtual void prepare() { }
     /// Clipped to the axes' rectangle.
     virtual void drawRun(QPainter& painter) const = 0;
@@ -77,6 +77,7 @@ private:
         bool hasMoved = false;
     };
 
+    bool hasContent() const { return m_run != nullptr || m_leastLength > Cycles(); }
     void paint(QPainter& painter) const;
     void zoom(double factor, double centre);
     void refresh();

@@ -1,9 +1,9 @@
 #include "ui/inspector/timeline_panel.h"
 
 #include "core/explore/inspect/event_queries.h"
-#include "core/explore/measured/side_by_side.h"
 #include "core/explore/sweep/sweep_result.h"
 #include "ui/inspector/descriptions.h"
+#include "ui/inspector/measured_tables.h"
 #include "ui/inspector/table_view.h"
 #include "ui/inspector/timeline_plot.h"
 #include "ui/text.h"
@@ -22,28 +22,6 @@ QToolButton* newButton(const QString& name, const QString& text, const QString& 
     button->setText(text);
     button->setToolTip(plainToolTip(help));
     return button;
-}
-
-Table tableOfFigures(const Inspection* run, const DeviceProfile* profile)
-{
-    Table table{{{u"Figure"_s, u"Without the launch, time runs from the first DMA trigger."_s, 17},
-                 {u"Simulated"_s, u"In the selected cell."_s, 9, true},
-                 {u"Measured"_s, u"In the device profile."_s, 9, true},
-                 {u"Error"_s, u"Simulated over measured, less one."_s, 7, true}}};
-    if (!run || !profile)
-        return table;
-    const std::vector<FigurePair> figures = figuresOf(*run, *profile);
-    table.rows = static_cast<int>(figures.size());
-    table.entryAt = [figures](int row, int column) -> Table::Entry {
-        const FigurePair& figure = figures[static_cast<std::size_t>(row)];
-        if (column == 0 || column == 3)
-            return {toQString(column == 0 ? figure.name : figure.errorText())};
-        const double value = column == 1 ? figure.simulated : figure.measured;
-        const QString exact = QString::number(value, 'f', figure.decimals);
-        return {figure.decimals == 0 ? bytesText(Bytes(qRound64(value))) : exact, exact};
-    };
-    table.toolTipAt = [notes = toQStrings(notesOn(*run, *profile)).join(u'\n')](int) { return notes; };
-    return table;
 }
 
 } // namespace
@@ -130,6 +108,9 @@ void TimelinePanel::setProfile(std::shared_ptr<const DeviceProfile> profile)
     lanes().setProfile(m_profile);
     m_figures->setTable(tableOfFigures(run(), m_profile.get()));
     showDetails({});
+    // The names of opcodes need more room than the details do.
+    static_cast<QSplitter*>(m_sidePane->parentWidget())
+        ->setSizes({1, fontMetrics().horizontalAdvance(u'0') * (m_profile ? 60 : 46)});
 }
 
 QPoint TimelinePanel::positionOf(Lane lane, Cycles time) const

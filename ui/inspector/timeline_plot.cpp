@@ -56,6 +56,11 @@ QRect TimelinePlot::laneRect(Lane lane) const
     return rowRect(rowOf(lane));
 }
 
+int TimelinePlot::firstRow() const
+{
+    return run() == nullptr && m_profile ? firstMeasuredRow : 0;
+}
+
 int TimelinePlot::rowCount() const
 {
     return firstMeasuredRow + (m_profile ? static_cast<int>(laneCount) : 0);
@@ -64,7 +69,9 @@ int TimelinePlot::rowCount() const
 QRect TimelinePlot::rowRect(int row) const
 {
     const QRect area = axisRect()->rect();
-    const auto topOf = [&](int index) { return area.top() + area.height() * index / rowCount(); };
+    const auto topOf = [&](int index) {
+        return area.top() + area.height() * (index - firstRow()) / (rowCount() - firstRow());
+    };
     return {area.left(), topOf(row) + 1, area.width(), topOf(row + 1) - topOf(row) - 2};
 }
 
@@ -96,14 +103,16 @@ bool TimelinePlot::fit(std::span<const EventId> events) const
 
 void TimelinePlot::drawRun(QPainter& painter) const
 {
+    for (int row = firstMeasuredRow; row < rowCount(); ++row)
+        drawMeasuredLane(painter, laneOf(row));
+    if (run() == nullptr)
+        return;
     for (int row = firstLaneRow; row < firstMeasuredRow; ++row)
         painter.fillRect(rowRect(row), greyOf(palette(), 0.04F));
     drawOperators(painter);
     drawCriticalPath(painter);
     for (int row = firstLaneRow; row < firstMeasuredRow; ++row)
         drawLane(painter, row);
-    for (int row = firstMeasuredRow; row < rowCount(); ++row)
-        drawMeasuredLane(painter, laneOf(row));
     drawCriticalLinks(painter);
     drawSelection(painter);
     if (const Cycles bound = run()->study.lowerBound().cycles(); bound > Cycles())
@@ -258,10 +267,12 @@ void TimelinePlot::drawMargins(QPainter& painter) const
         painter.drawText(QRect(0, rowRect(row).top(), axisRect()->left() - 6, rowRect(row).height()),
                          Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip, name);
     };
+    for (int row = std::max(firstLaneRow, firstRow()); row < rowCount(); ++row)
+        drawName(row, toQString(nameOf(laneOf(row))));
+    if (run() == nullptr)
+        return;
     drawName(operatorRow, u"Operator"_s);
     drawName(criticalRow, u"Critical path"_s);
-    for (int row = firstLaneRow; row < rowCount(); ++row)
-        drawName(row, toQString(nameOf(laneOf(row))));
     if (m_showsBreakdown)
         drawBreakdown(painter);
     if (!m_profile)
@@ -323,7 +334,9 @@ void TimelinePlot::drawBreakdown(QPainter& painter) const
 int TimelinePlot::rowAt(QPoint position) const
 {
     const int offset = position.y() - axisRect()->top();
-    return offset < 0 || offset >= axisRect()->height() ? -1 : offset * rowCount() / axisRect()->height();
+    return offset < 0 || offset >= axisRect()->height()
+        ? -1
+        : firstRow() + offset * (rowCount() - firstRow()) / axisRect()->height();
 }
 
 EventId TimelinePlot::eventAt(QPoint position) const
@@ -339,7 +352,7 @@ QString TimelinePlot::describe(QPoint position) const
 {
     const int row = rowAt(position);
     if (row < 0)
-        return u"Simulated cycles; 1 cycle is 1 ns."_s;
+        return run() ? u"Simulated cycles; 1 cycle is 1 ns."_s : u"Measured nanoseconds."_s;
     if (row >= firstMeasuredRow)
         return describeMeasured(laneOf(row), timeAt(position.x()));
     if (!axisRect()->rect().contains(position))

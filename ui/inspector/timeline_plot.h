@@ -17,6 +17,8 @@ public:
     QRect laneRect(Lane lane) const;
 
 private:
+    /// Without a run, only the measured rows are there.
+    int firstRow() const;
     int rowCount() const;
     QRect rowRect(int row) const;
     const Timeline& timeline() const;

@@ -109,15 +109,28 @@ std::vector<ApproximatedOperator> approximatedOperatorsOf(const Module& module)
 ModuleStats statsOf(const Analysis& analysis)
 {
     const Module& module = analysis.module;
+    DType fastest = DType::BFloat16;
+    for (const Instruction& instruction : module.instructions) {
+        if (matmulMacsOf(module, instruction) > 0)
+            fastest = fasterOf(fastest, matmulTypeOf(module, instruction));
+    }
     return {.instructions = module.instructions.size(),
             .tensors = module.tensors.size(),
             .macs = module.tables->modelMacs ? *module.tables->modelMacs : matmulMacsOf(module),
             .ioBytes = ioBytesOf(analysis),
             .approximated = approximatedOperatorsOf(module),
             .items = module.tables->items,
-            .multipliesFloat8 = std::ranges::any_of(module.instructions, [&](const Instruction& instruction) {
-                return matmulMacsOf(module, instruction) > 0 && isFloat8(module.inputsOf(instruction)[0].dtype);
-            })};
+            .fastestMatmuls = fastest};
+}
+
+DType matmulTypeOf(const Module& module, const Instruction& matmul)
+{
+    return module.operationOf(matmul).isMicroscaled ? microscaledType : module.inputsOf(matmul)[0].dtype;
+}
+
+DType fasterOf(DType known, DType other)
+{
+    return other == microscaledType || (isPackable(other) && known != microscaledType) ? other : known;
 }
 
 std::int64_t matmulMacsOf(const Module& module)
@@ -138,7 +151,14 @@ std::int64_t matmulMacsOf(const Module& module, const Instruction& instruction)
     const Operand& result = module.outputsOf(instruction)[0];
     if (!moving.isAccess() || !result.isAccess())
         return 0;
-    const std::int64_t rowsEach = operation.word("perf_mode") == "DoubleRow" ? 2 : 1;
+    std::int64_t rowsEach = operation.word("perf_mode") == "DoubleRow" ? 2 : 1;
+    // Its rows lie in containers of four values, or else side by side.
+    if (operation.isMicroscaled) {
+        const auto widthOf = [&](const Operand& access) {
+            return module.patternOf(access).elements() / partitionsOf(module, access);
+        };
+        rowsEach = sizeOf(moving.dtype) > 1 ? 4 : std::clamp<std::int64_t>(widthOf(moving) / widthOf(result), 1, 4);
+    }
     return std::min(partitionsOf(module, moving), partitionCount) * rowsEach * module.patternOf(result).elements();
 }
 

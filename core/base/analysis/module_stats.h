@@ -17,7 +17,7 @@ struct ModuleStats {
     Bytes ioBytes{};
     std::vector<ApproximatedOperator> approximated{}; ///< In program order.
     std::int64_t items = 0; ///< Of one run. A record does not have it.
-    bool multipliesFloat8 = false;
+    DType fastestMatmuls = DType::BFloat16; ///< Or a type that can go faster, if any matmul has one.
 };
 
 /// `macs` is the graph's count if the module was lowered, and otherwise matmulMacsOf.
@@ -26,6 +26,11 @@ ModuleStats statsOf(const Analysis& analysis);
 /// The multiply-accumulates of the Matmult instructions, other than transposes.
 std::int64_t matmulMacsOf(const Module& module);
 std::int64_t matmulMacsOf(const Module& module, const Instruction& instruction);
+
+/// The type that sets a matmul's rate.
+DType matmulTypeOf(const Module& module, const Instruction& matmul);
+/// `other` if some Tensor engine multiplies it faster than `known`, which is bfloat16 or faster.
+DType fasterOf(DType known, DType other);
 
 /// The bytes that an operand moves to or from HBM; zero on chip.
 Bytes hbmTrafficOf(const Module& module, const Instruction& instruction, const Operand& operand);

@@ -51,6 +51,17 @@ constexpr bool isFloat8(DType type)
     return type >= DType::Float8E3 && type <= DType::Float8E8M0Fnu;
 }
 
+/// The 8-bit floats of which some Tensor engines take several rows at once.
+constexpr bool isPackable(DType type)
+{
+    return type == DType::Float8E4 || type == DType::Float8E5 || type == DType::Float8E4M3Fn;
+}
+
+/// In the MX formats, this many values share a scale.
+constexpr std::int64_t microscaleBlock = 32;
+/// It stands for any of those formats, where a rate is wanted.
+constexpr DType microscaledType = DType::Float8E4M3FnX4;
+
 std::string_view nameOf(DType type);
 std::optional<DType> dtypeNamed(std::string_view name);
 

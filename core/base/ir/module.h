@@ -142,8 +142,13 @@ private:
 /// The most items that one run may count as, so that a chip's worth of them cannot overflow.
 constexpr std::int64_t maxItems = std::int64_t{1} << 40;
 
-/// The parts of a module that no pass changes, and that all modules made from it share.
+/// Of a module that the real compiler has scheduled and given addresses. It can be replayed, but not split.
+struct CompiledBy {
+    std::string version; ///< The compiler's; empty if the file does not say.
+    std::string uuid; ///< A device's trace of it has the same.
+};
 
+/// The parts of a module that no pass changes, and that all modules made from it share.
 struct ModuleTables {
     /// Every module has these, so that passes can add copies.
     static constexpr OperationId engineCopy{0};
@@ -165,6 +170,8 @@ struct ModuleTables {
     std::optional<Cycles> peakMacTime;
     /// Set by the lowering, and not written to BIR.
     IdVector<ModelOperatorId, OperatorOutline> outlines;
+
+    std::optional<CompiledBy> compiledBy;
 
     // JSON text, to be written back.
     std::string keptModuleKeys;

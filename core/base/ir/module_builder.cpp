@@ -80,7 +80,7 @@ Operand ModuleBuilder::immediate(double value)
 }
 
 InstructionId ModuleBuilder::add(OperationId operation, std::span<const Operand> inputs,
-                                 std::span<const Operand> outputs, Engine engine)
+                                 std::span<const Operand> outputs, Engine engine, std::string_view name)
 {
     constexpr std::size_t maxOperands = std::numeric_limits<std::uint16_t>::max();
     if (inputs.size() > maxOperands || outputs.size() > maxOperands)
@@ -93,7 +93,8 @@ InstructionId ModuleBuilder::add(OperationId operation, std::span<const Operand>
     return m_module.instructions.add({
         .operation = operation,
         .firstOperand = first,
-        .name = m_tables->texts.add("I-" + std::to_string(m_module.instructions.size())),
+        .name = name.empty() ? m_tables->texts.add("I-" + std::to_string(m_module.instructions.size()))
+                             : m_tables->texts.add(name),
         .modelOperator = m_modelOperator,
         .inputCount = static_cast<std::uint16_t>(inputs.size()),
         .outputCount = static_cast<std::uint16_t>(outputs.size()),

@@ -39,8 +39,9 @@ public:
     Operand whole(TensorId tensor);
     Operand immediate(double value);
 
+    /// Without a name, it is called after its index: I-7.
     InstructionId add(OperationId operation, std::span<const Operand> inputs, std::span<const Operand> outputs,
-                      Engine engine = Engine::Unassigned);
+                      Engine engine = Engine::Unassigned, std::string_view name = {});
     InstructionId add(OperationId operation, std::initializer_list<Operand> inputs,
                       std::initializer_list<Operand> outputs, Engine engine = Engine::Unassigned);
 

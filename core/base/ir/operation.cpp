@@ -144,6 +144,7 @@ Operation::Operation(std::string opcodeName, std::vector<Attribute> attributeLis
     movesElements =
         (opClass == OpClass::Dma || opClass == OpClass::Copy) && !isIndirect && (mode.empty() || mode == "Copy");
     isTranspose = isSet(attribute("is_transpose")) || mode == "Transpose";
+    isMicroscaled = opcode == "MatmultMx";
     isRandom = mode == "Random" || contains(opcode, "Rand") || opcode == "Rng" || opcode == "Dropout";
     readsOutput = keepsOldOutput(*this);
     usesAccumulator = opcode.ends_with("Accumulator") || (!word("acc").empty() && word("acc") != "Idle");

@@ -66,6 +66,7 @@ struct Operation {
     OpClass opClass = OpClass::Opaque;
     bool movesElements = false; ///< A copy, given one input and one output: at most the type changes.
     bool isTranspose = false;
+    bool isMicroscaled = false; ///< A matmul whose third and fourth inputs are the scales of the first two.
     bool isRandom = false;
     bool isIndirect = false; ///< By its opcode. Index operands make an instruction indirect too.
     bool readsOutput = false; ///< It keeps, or adds to, what its output held.

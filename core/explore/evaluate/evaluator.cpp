@@ -211,6 +211,10 @@ Subject Evaluator::subjectOf(const SweepSettings& given, bool dropsUnknownSkips,
     } catch (const Error& error) {
         throw LoadError(error.inFile(name), model->choices);
     }
+    if (model->program && !isArchOf(model->tiles->tables->arch, *ownTarget))
+        premises->warnings.push_back(fmt::format(
+            "it was compiled for {}, and is replayed on {} as it is; the compiler would write another program for that",
+            model->tiles->tables->arch, ownTarget->name));
     for (const std::vector<std::string>* warnings : {&model->warnings, &ownTarget->warnings})
         premises->warnings.insert(premises->warnings.end(), warnings->begin(), warnings->end());
 
@@ -220,7 +224,8 @@ Subject Evaluator::subjectOf(const SweepSettings& given, bool dropsUnknownSkips,
         SplitLimits limits = applied.limits;
         const std::vector<SplitLimits> own = limitsOfParts(made.parts, limits, true);
         for (std::size_t index = 0; index < own.size(); ++index)
-            made.studies.add(blaming(name, [&] { return Study(made.parts[index].module, target, own[index], stop); }));
+            made.studies.add(blaming(
+                name, [&] { return Study(made.parts[index].module, target, own[index], stop, model->program); }));
         return made;
     };
     const auto modules = m_modules.get(identityOf(applied, Stage::Lower), lowerAndAnalyse, stop);

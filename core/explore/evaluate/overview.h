@@ -29,6 +29,7 @@ struct Overview {
     IdVector<PartId, PartOutline> parts = IdVector<PartId, PartOutline>(1);
     Bytes cutBytes{}; ///< What the parts read and write beyond the model's own I/O.
     std::shared_ptr<const Target> ownTarget{}; ///< Before any constant was set. Null in a record.
+    std::optional<CompiledBy> compiledBy{}; ///< Of a NEFF. A record does not say.
 
     const std::string& targetName() const { return premises.settings.target; }
     Cycles boundCycles() const { return lowerBound.value_or(LowerBound()).cycles(); }

@@ -1,5 +1,6 @@
 #include "core/explore/evaluate/study.h"
 
+#include "core/base/support/error.h"
 #include "core/passes/profile/hbm_use.h"
 #include "core/passes/profile/profile.h"
 
@@ -31,14 +32,17 @@ private:
     std::map<Key, Score> m_known;
 };
 
-Study::Study(std::shared_ptr<const Module> module, Target target, SplitLimits limits, const std::stop_token& stop)
+Study::Study(std::shared_ptr<const Module> module, Target target, SplitLimits limits, const std::stop_token& stop,
+             std::shared_ptr<const Program> program)
     : m_module(std::move(module))
+    , m_program(std::move(program))
     , m_target(std::make_shared<const Target>(std::move(target)))
     , m_limits(std::move(limits))
     , m_analysis(std::make_shared<Analysis>(*m_module, stop, linkLimitFor(*m_module)))
     , m_splitter(std::make_shared<Splitter>(*m_analysis, m_limits, stop))
     , m_stats(std::make_shared<const ModuleStats>(statsOf(*m_analysis)))
-    , m_lowerBound(lowerBoundOf(*m_analysis, *m_target, stop))
+    , m_lowerBound(m_program ? lowerBoundOf(*m_module, *m_program, *m_target, stop)
+                             : lowerBoundOf(*m_analysis, *m_target, stop))
     , m_residentHbm(residentHbmOf(*m_module))
     , m_premises(std::make_shared<const Premises>(Premises{{.target = m_target->name, .limits = m_limits}}))
     , m_scores(std::make_shared<Scores>())
@@ -65,20 +69,41 @@ Study Study::withSchedule(std::uint64_t seed) const
     return study;
 }
 
+Study Study::onTarget(Target target, const std::stop_token& stop) const
+{
+    return target == *m_target ? *this : Study(m_module, std::move(target), m_limits, stop, m_program);
+}
+
+void Study::refuseIfCompiled(std::string_view what) const
+{
+    if (m_program)
+        throw Error(ErrorKind::Unsupported, {},
+                    "a NEFF can be replayed, but not " + std::string(what)
+                        + ", since it names no tensors on chip; open the graph or the BIR that it was compiled from");
+}
+
 Overview Study::overview() const
 {
     Overview overview{stats(), premises(), isLowered(), m_lowerBound, roofline()};
     overview.parts[PartId(0)].instructions = stats().instructions;
+    overview.compiledBy = m_module->tables->compiledBy;
     return overview;
 }
 
 Score Study::baseline(const std::stop_token& stop) const
 {
-    return m_scores->of({target().scheduleSeed, std::nullopt}, [&] { return profile(*m_analysis, target(), stop); });
+    return m_scores->of({target().scheduleSeed, std::nullopt}, [&] {
+        return m_program ? replay(*m_analysis, *m_program, target(), stop) : profile(*m_analysis, target(), stop);
+    });
 }
 
 FusedModule Study::apply(const Plan& plan, const std::stop_token& stop) const
 {
+    if (m_program) {
+        FusedModule same{std::make_unique<Module>(*m_module), {}};
+        same.analysis = std::make_unique<Analysis>(*same.module, stop);
+        return same;
+    }
     return fuse(split(*m_analysis, plan, stop), target(), stop);
 }
 
@@ -94,6 +119,8 @@ std::shared_ptr<const Module> Study::moduleOf(const Splitting& splitting, const 
 
 Score Study::score(const Plan& plan, const std::stop_token& stop) const
 {
+    if (m_program)
+        return baseline(stop);
     return m_scores->of({target().scheduleSeed, plan.key()},
                         [&] { return profile(*apply(plan, stop).analysis, target(), stop); });
 }

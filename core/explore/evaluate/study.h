@@ -17,13 +17,14 @@ class Study {
 public:
     /// `module` is as it was loaded: each tensor is its own origin.
     /// Throws Error (BadSetting) if `limits` skips a tensor that the module does not have, and Error (TooLarge)
-    /// past linkLimitFor.
+    /// past linkLimitFor. With the real compiler's `program` nothing is split, and every cell is a replay of that.
     Study(std::shared_ptr<const Module> module, Target target, SplitLimits limits = {},
-          const std::stop_token& stop = {});
+          const std::stop_token& stop = {}, std::shared_ptr<const Program> program = {});
 
     /// These two share the analysis and the scores. The first throws as the constructor does.
     Study withLimits(SplitLimits limits, const std::stop_token& stop = {}) const;
     Study withSchedule(std::uint64_t seed) const;
+    Study onTarget(Target target, const std::stop_token& stop = {}) const;
 
     const Module& module() const { return *m_module; }
     const std::shared_ptr<const Module>& sharedModule() const { return m_module; }
@@ -37,6 +38,11 @@ public:
     std::optional<Roofline> roofline() const { return rooflineOf(*m_module, *m_stats, *m_target); }
     /// Whether the tiling is this tool's own.
     bool isLowered() const { return m_module->tables->modelMacs.has_value(); }
+
+    /// Null unless the real compiler made the module.
+    const Program* compiled() const { return m_program.get(); }
+    /// Throws Error (Unsupported) if it did. `what` cannot be done then: "tuned".
+    void refuseIfCompiled(std::string_view what) const;
 
     /// For reports. Until they are set, they have only the target and the limits.
     const Premises& premises() const { return *m_premises; }
@@ -59,6 +65,7 @@ private:
     class Scores;
 
     std::shared_ptr<const Module> m_module;
+    std::shared_ptr<const Program> m_program;
     std::shared_ptr<const Target> m_target;
     SplitLimits m_limits;
     std::shared_ptr<const Analysis> m_analysis;

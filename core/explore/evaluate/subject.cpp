@@ -72,6 +72,7 @@ Overview overviewOf(const LoadedParts& loaded, const IdVector<PartId, Study>& st
     const Study& first = studies[PartId(0)];
     Overview overview{
         .premises = first.premises(), .isLowered = first.isLowered(), .lowerBound = LowerBound(), .parts = {}};
+    overview.compiledBy = first.module().tables->compiledBy;
     ModuleStats& sum = overview.stats;
     sum.items = first.stats().items;
     Cycles macTime;
@@ -84,7 +85,7 @@ Overview overviewOf(const LoadedParts& loaded, const IdVector<PartId, Study>& st
         sum.tensors += stats.tensors * static_cast<std::size_t>(role.repeats);
         sum.macs = saturatingSum(sum.macs, saturatingProduct(stats.macs, role.repeats));
         sum.ioBytes += stats.ioBytes * role.repeats;
-        sum.multipliesFloat8 = sum.multipliesFloat8 || stats.multipliesFloat8;
+        sum.fastestMatmuls = fasterOf(sum.fastestMatmuls, stats.fastestMatmuls);
         std::ranges::copy_if(stats.approximated, std::back_inserter(sum.approximated),
                              [&](const ApproximatedOperator& entry) { return !approximated.contains(entry.name); });
         for (const ApproximatedOperator& entry : stats.approximated)

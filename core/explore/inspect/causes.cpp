@@ -44,8 +44,8 @@ Ideals idealsOfTransfer(const Module& module, const Instruction& transfer, doubl
 Ideals idealsOfMatmul(const Module& module, const Instruction& matmul, double neededShare, const Target& target)
 {
     const Operand& moving = module.inputsOf(matmul)[0];
-    const double atPeak =
-        2e-3 * static_cast<double>(matmulMacsOf(module, matmul)) / peakTeraflopsOf(moving.dtype, target);
+    const double atPeak = 2e-3 * static_cast<double>(matmulMacsOf(module, matmul))
+        / peakTeraflopsOf(matmulTypeOf(module, matmul), target);
     const double filled = atPeak * 100 / static_cast<double>(target.tensorEfficiency);
     const double fill =
         fillOf(partitionsOf(module, moving)) * fillOf(partitionsOf(module, module.outputsOf(matmul)[0]));

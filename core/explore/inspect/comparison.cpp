@@ -5,6 +5,8 @@
 #include "core/explore/sweep/summary.h"
 #include "core/machine/cost/peak_rates.h"
 
+#include "core/explore/sweep/scenario.h"
+
 #include <fmt/core.h>
 
 #include <cmath>
@@ -194,11 +196,14 @@ std::size_t Comparison::changedDecisions() const
 
 std::string Comparison::headline() const
 {
+    std::string targets =
+        targetsNote(before->study.target().name, before->score, after->study.target().name, after->score);
+    targets.insert(0, targets.empty() ? "" : " ");
     if (withEarlierKnobs)
-        return differenceText(*this) + "." + sharesText(*this);
+        return differenceText(*this) + "." + sharesText(*this) + targets;
     const std::size_t count = changedDecisions();
-    return fmt::format("{}; {} {}.", differenceText(*this), count == 0 ? "no" : std::to_string(count),
-                       count <= 1 ? "decision differs" : "decisions differ");
+    return fmt::format("{}; {} {}.{}", differenceText(*this), count == 0 ? "no" : std::to_string(count),
+                       count <= 1 ? "decision differs" : "decisions differ", targets);
 }
 
 const TensorChange* Comparison::culprit() const

@@ -88,6 +88,8 @@ std::string bandwidthDetail(const Inspection& inspection, const Finding& finding
 
 std::string spillDetail(const Inspection& inspection, const Event& event)
 {
+    if (inspection.study.compiled() != nullptr)
+        return "the compiler keeps " + inspection.module->nameOf(event.spilled) + " in HBM";
     const std::int64_t rows = inspection.module->tensors[event.spilled].rows;
     return inspection.study.module().nameOf(inspection.subjectOf(event)) + " does not fit in SBUF"
         + (rows * 2 <= partitionCount
@@ -128,6 +130,8 @@ std::string detailOf(const Inspection& inspection, const Finding& finding)
     case Cause::Guessed:
         break;
     }
+    if (inspection.study.compiled() != nullptr)
+        return "its opcode is not understood";
     return "it has no lowering, and is charged only its operands' traffic";
 }
 

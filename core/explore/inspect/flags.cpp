@@ -36,7 +36,7 @@ std::string shellWord(std::string_view word)
     return quoted + "'";
 }
 
-CompilerFlags compilerFlagsOf(Knobs knobs, const SplitLimits& limits, bool lowered)
+CompilerFlags compilerFlagsOf(Knobs knobs, const SplitLimits& limits, bool lowered, std::string_view arch)
 {
     CompilerFlags flags{.notes = {"These are internal flags of neuronx-cc. They may change, and are untested here."}};
     if (lowered) {
@@ -59,6 +59,11 @@ CompilerFlags compilerFlagsOf(Knobs knobs, const SplitLimits& limits, bool lower
             flags.notes.push_back(fmt::format("'{}' is left out: --skip_split_vns cannot hold its name.", name));
     }
     flags.text = "--enable-bir-vnsplitter --internal-backend-options=" + shellWord(options);
+    if (arch == "gen3" || arch == "core_v4") {
+        flags.text += " --logical-nc-config=1";
+        flags.notes.emplace_back("On this target the compiler joins two cores by default. --logical-nc-config=1 "
+                                 "compiles for one, as is simulated here.");
+    }
     return flags;
 }
 

@@ -14,8 +14,9 @@ struct CompilerFlags {
     std::vector<std::string> notes; ///< To show with them: that they are internal and untested, and what is left out.
 };
 
-/// `lowered` says that the module came from a graph, so that the compiler will not have its tensors.
-CompilerFlags compilerFlagsOf(Knobs knobs, const SplitLimits& limits, bool lowered);
+/// `lowered` says that the module came from a graph, so that the compiler will not have its tensors. `arch` is the
+/// target's.
+CompilerFlags compilerFlagsOf(Knobs knobs, const SplitLimits& limits, bool lowered, std::string_view arch);
 
 /// The options that make `pga apply` and `pga explain` choose this cell, quoted likewise.
 std::string cellOptionsOf(Knobs knobs, const SplitLimits& limits);

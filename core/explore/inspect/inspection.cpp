@@ -125,10 +125,11 @@ Trace run(Inspection& inspection, const std::stop_token& stop)
 {
     const Study& study = inspection.study;
     Trace trace;
-    if (isBaseline(inspection.splitting)) {
+    if (isBaseline(inspection.splitting) || study.compiled() != nullptr) {
         inspection.plan.groupings.resize(study.module().tensors.size());
         inspection.module = study.sharedModule();
-        inspection.score = profile(study.analysis(), study.target(), stop, &trace);
+        inspection.score = study.compiled() ? replay(study.analysis(), *study.compiled(), study.target(), stop, &trace)
+                                            : profile(study.analysis(), study.target(), stop, &trace);
         return trace;
     }
     inspection.plan = study.splitter().plan(*inspection.knobs(), stop);
@@ -153,12 +154,14 @@ std::string_view whyNotConsidered(const Tensor& tensor, bool splitsNothing)
 
 std::string Inspection::label() const
 {
-    return pga::labelOf(splitting);
+    return study.compiled() ? "the compiled program" : pga::labelOf(splitting);
 }
 
 std::string Inspection::reasonFor(TensorId tensor) const
 {
     const TensorRow& row = tensors[tensor];
+    if (study.compiled() != nullptr && study.module().tensors[tensor].kind == TensorKind::Internal)
+        return "placed by the compiler";
     if (row.decision.verdict == Verdict::NotConsidered)
         return std::string(whyNotConsidered(study.module().tensors[tensor], isBaseline(splitting)));
     std::string reason = reasonOf(row.decision, study.module(), knobs()->threshold, study.limits().budget);
@@ -265,6 +268,12 @@ std::shared_ptr<const Inspection> inspect(const Study& study, const Splitting& s
     addOperators(inspection, stop);
     inspection.tensorIndex = TensorIndex(inspection, stop);
     return std::make_shared<Inspection>(std::move(inspection));
+}
+
+Program programOf(const Inspection& inspection, const std::stop_token& stop)
+{
+    const Study& study = inspection.study;
+    return study.compiled() ? *study.compiled() : programOf(Analysis(*inspection.module, stop), study.target(), stop);
 }
 
 std::vector<Breakpoint> breakpointsOf(const Study& study, Bytes level, const std::stop_token& stop)

@@ -68,6 +68,9 @@ struct Inspection {
 /// "conv2/kernel (convolution)", without the type if the name has it. Empty for no operator.
 std::string operatorLabelOf(const Module& module, ModelOperatorId id);
 
+/// What the machine ran, for a feasible inspection. One of ours is scheduled again, since few ask for it.
+Program programOf(const Inspection& inspection, const std::stop_token& stop = {});
+
 /// Runs one cell, or the baseline, and indexes the result. It takes about twice as long as scoring it.
 /// `levels` are those of the sweep, ascending: reasons name the one that would accept a refused tensor.
 std::shared_ptr<const Inspection> inspect(const Study& study, const Splitting& splitting,

@@ -66,7 +66,7 @@ void addNeedsOfInstructions(OperatorTable& table, const Study& study)
             const Instruction& instruction = module.instructions[own];
             if (const std::int64_t macs = matmulMacsOf(module, instruction); macs > 0) {
                 costs.macs += macs;
-                weightedMacs += macs * macWeightOf(module.inputsOf(instruction)[0].dtype, study.target());
+                weightedMacs += macs * macWeightOf(matmulTypeOf(module, instruction), study.target());
             }
             for (const Operand& operand : module.operandsOf(instruction))
                 traffic += hbmTrafficOf(module, instruction, operand);

@@ -72,6 +72,10 @@ Model readModel(const Input& input, const LoadOptions& options, const std::stop_
         if (auto* module = std::get_if<Module>(&content)) {
             model.modelName = module->tables->functionName;
             model.tiles = asOnlyPart(std::move(*module)).parts.front().module;
+        } else if (auto* compiled = std::get_if<neff::Compiled>(&content)) {
+            model.warnings = std::move(compiled->warnings);
+            model.tiles = asOnlyPart(std::move(compiled->module)).parts.front().module;
+            model.program = std::make_shared<const Program>(std::move(compiled->program));
         } else {
             model.graph =
                 std::make_shared<const Graph>(simplify(std::get<ImportedGraph>(std::move(content)).graph, stop));

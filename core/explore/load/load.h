@@ -14,6 +14,7 @@ struct Model {
     std::set<std::string> otherDimensions{}; ///< Names that meant something, beside those of `choices`.
     std::shared_ptr<const Graph> graph{}; ///< Simplified, and before any cast. Null for BIR.
     std::shared_ptr<const Module> tiles{}; ///< Null for a graph.
+    std::shared_ptr<const Program> program{}; ///< The real compiler's, for those tiles. Null unless it is a NEFF.
     std::string modelName{}; ///< What the file calls the graph, or the BIR function.
 
     bool hasDimensions() const { return !choices.dimensions.empty() || !otherDimensions.empty(); }

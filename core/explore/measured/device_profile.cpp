@@ -7,6 +7,7 @@
 #include "core/machine/target/target.h"
 #include "core/readers/input/decode.h"
 #include "core/readers/input/input.h"
+#include "core/readers/neff/ntff.h"
 
 #include <fmt/format.h>
 
@@ -18,7 +19,7 @@ namespace {
 
 using Bar = DeviceProfile::Bar;
 
-constexpr std::string_view howToMakeOne = "neuron-profile view -n X.neff -s X.ntff --output-format json";
+constexpr std::string_view howToMakeOne = "neuron-explorer view -n X.neff -s X.ntff --output-format json";
 /// Of any time or count, which leaves room to add them. It is eleven days in nanoseconds.
 constexpr double largestFigure = 1e15;
 
@@ -123,6 +124,16 @@ Cycles originOf(const DeviceProfile& profile)
     return firstIn(*std::ranges::min_element(profile.tracks, {}, firstIn));
 }
 
+void tidy(DeviceProfile& profile)
+{
+    const Cycles origin = originOf(profile);
+    for (std::size_t lane = 0; lane < laneCount; ++lane) {
+        tidy(profile.tracks[lane], static_cast<Lane>(lane), origin);
+        if (!profile.tracks[lane].bars.empty())
+            profile.span = std::max(profile.span, profile.tracks[lane].bars.back().end);
+    }
+}
+
 std::string targetOfInstance(std::string_view instanceType)
 {
     if (instanceType.starts_with("inf2"))
@@ -161,12 +172,7 @@ void readTracks(JsonValue root, DeviceProfile& profile, const std::stop_token& s
             profile.tracks[indexOf(Lane::Dma)].bars.emplace_back(row.bar()).opcode = "packets";
         }
     });
-    const Cycles origin = originOf(profile);
-    for (std::size_t lane = 0; lane < laneCount; ++lane) {
-        tidy(profile.tracks[lane], static_cast<Lane>(lane), origin);
-        if (!profile.tracks[lane].bars.empty())
-            profile.span = std::max(profile.span, profile.tracks[lane].bars.back().end);
-    }
+    tidy(profile);
 }
 
 DeviceProfile profileOf(std::string text, const std::stop_token& stop)
@@ -176,7 +182,7 @@ DeviceProfile profileOf(std::string text, const std::stop_token& stop)
     if (root["summary"].elements().empty() || !root["instruction"].exists()) {
         throw Error(ErrorKind::UnknownFormat, {},
                     fmt::format("this is not a whole device profile, which has the tables 'summary' and 'instruction'; "
-                                "make one with `{}`",
+                                "give the NTFF itself, or make one with `{}`",
                                 howToMakeOne));
     }
     forEachRow(root, "metadata", stop, [](const ProfileRow& row) {
@@ -194,17 +200,63 @@ DeviceProfile profileOf(std::string text, const std::stop_token& stop)
     profile.hbmBytes = summary.bytes("hbm_read_bytes") + summary.bytes("hbm_write_bytes");
     forEachRow(root, "warnings", stop, [&](const ProfileRow& row) {
         if (row.text("message").find("DMA") != std::string_view::npos)
-            profile.warnings.emplace_back(row.text("message"));
+            profile.warnings.push_back("The profiler warns: " + std::string(row.text("message")));
     });
+    return profile;
+}
+
+std::optional<Lane> laneOf(const neff::DeviceTrace::Instruction& instruction)
+{
+    using enum neff::Role;
+    const neff::Role role = instruction.opcode->role;
+    if (instruction.opcode->name.starts_with("DMA_") && role != Housekeeping)
+        return Lane::DmaTrigger;
+    const bool isWork = role == Work || role == Matmul || role == Unknown;
+    return isWork && instruction.engine != Engine::Sync ? std::optional(laneOf(instruction.engine)) : std::nullopt;
+}
+
+DeviceProfile profileOf(const neff::DeviceTrace& trace)
+{
+    DeviceProfile profile{.uuid = trace.uuid,
+                          .instanceType = trace.instanceType,
+                          .target = targetOfInstance(trace.instanceType),
+                          .timeUs = static_cast<double>(trace.totalPicoseconds) / 1e6};
+    for (const neff::DeviceTrace::Instruction& instruction : trace.instructions) {
+        if (const std::optional<Lane> lane = laneOf(instruction))
+            profile.tracks[indexOf(*lane)].bars.push_back(
+                {instruction.start, instruction.end, neff::nameOf(*instruction.opcode)});
+    }
+    for (const auto& [start, end, bytes] : trace.packets) {
+        profile.tracks[indexOf(Lane::Dma)].bars.push_back({start, end, "packets"});
+        profile.hbmBytes += bytes;
+    }
+    // Each of 16 DMA engines ends a transfer by writing four bytes to its semaphore.
+    constexpr Bytes signals{64};
+    profile.hbmBytes = std::max(profile.hbmBytes - signals * std::ssize(profile[Lane::DmaTrigger].bars), Bytes());
+    if (std::ranges::all_of(profile.tracks, [](const DeviceProfile::Track& track) { return track.bars.empty(); }))
+        throw Error(ErrorKind::Invalid, {}, "no engine does any work in this trace");
+    tidy(profile);
+    if (!trace.otherCores.empty())
+        profile.warnings.push_back(
+            fmt::format("Only the busiest core is shown. Others did work too: {}.", fmt::join(trace.otherCores, ", ")));
     return profile;
 }
 
 } // namespace
 
+bool isDeviceTrace(const std::filesystem::path& path)
+{
+    constexpr std::size_t enough = 4096;
+    const std::string start = decodeStart(startOfFile(path, enough), enough);
+    return neff::looksLikeTrace(start) && readerFor(start) == nullptr;
+}
+
 DeviceProfile readDeviceProfile(const std::filesystem::path& path, const std::stop_token& stop)
 {
     try {
-        DeviceProfile profile = profileOf(decodeContent(readBytes(path, stop), stop), stop);
+        std::string content = decodeContent(readBytes(path, stop), stop);
+        const bool isRaw = neff::looksLikeTrace(content) || (path.extension() == ".ntff" && !content.starts_with('{'));
+        DeviceProfile profile = isRaw ? profileOf(neff::readTrace(content, stop)) : profileOf(std::move(content), stop);
         profile.file = path.filename().string();
         return profile;
     } catch (const Error& error) {

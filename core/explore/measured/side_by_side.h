@@ -16,9 +16,31 @@ struct FigurePair {
     std::string errorText() const;
 };
 
-/// The time with and without the launch, the HBM traffic, and the busy time of each engine and of DMA. The inspection
-/// must be feasible.
+/// The time with and without the launch, the HBM traffic, and the busy time of each engine and of DMA. For a replay the
+/// kinds of instruction follow. The inspection must be feasible.
 std::vector<FigurePair> figuresOf(const Inspection& inspection, const DeviceProfile& profile);
+
+/// The instructions of one opcode on one engine. Each counts from its start until it completes, or the next one starts.
+struct InstructionKind {
+    Lane lane = Lane::Tensor;
+    std::string opcode{};
+    std::size_t count = 0; ///< As measured. A float32 matmul is two.
+    FigurePair time{};
+};
+
+/// In order of lane and opcode, without a simulated side.
+std::vector<InstructionKind> kindsOf(const DeviceProfile& profile);
+/// With that too. It is empty unless the inspection is a replay, since only that has the device's opcodes.
+std::vector<InstructionKind> kindsOf(const Inspection& inspection, const DeviceProfile& profile);
+
+/// Whether the module is the very NEFF that the profile was measured on.
+bool isTraceOf(const Module& module, const DeviceProfile& profile);
+
+/// The profile's traffic. Beside its own NEFF, that of a raw trace is less the copies on chip.
+Bytes measuredHbmBytesOf(const Inspection& inspection, const DeviceProfile& profile);
+
+/// The figures of a profile alone: its times, its traffic, each lane's busy time and each kind of instruction.
+std::vector<FigurePair> figuresOf(const DeviceProfile& profile);
 
 /// Says so if the profile is from another kind of core than `target`. Otherwise it is empty.
 std::string otherTargetNote(const Target& target, const DeviceProfile& profile);

@@ -2,6 +2,7 @@
 
 #include "core/explore/evaluate/combination.h"
 #include "core/explore/settings/settings_text.h"
+#include "core/explore/sweep/scenario.h"
 #include "core/explore/sweep/summary.h"
 
 #include <fmt/format.h>
@@ -205,6 +206,11 @@ RecordDiff diffRecords(const Record& before, const Record& after)
         diff.winnerTensors = changesIn(before, after, {winners});
         diff.parts = movedParts(*winners.before, *winners.after);
     }
+    const ScoreChange& compared = diff.hasWinners ? diff.winner : diff.stock;
+    if (std::string note =
+            targetsNote(before.settings().target, compared.before, after.settings().target, compared.after);
+        !note.empty())
+        diff.setup.push_back(std::move(note));
     return diff;
 }
 

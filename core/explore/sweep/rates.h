@@ -15,10 +15,10 @@ struct Rates {
     }
 
     Rates(const ModuleStats& stats, const Target& target, const Score& score)
-        : isFloat8(stats.multipliesFloat8 && target.matmulFloat8Rows > 1)
+        : peakType(rowsPerPartitionOf(stats.fastestMatmuls, target) > 1 ? stats.fastestMatmuls : DType::BFloat16)
         , teraflops(2e-3 * static_cast<double>(stats.macs)
                     / static_cast<double>(std::max(score.cycles, Cycles(1)).value))
-        , peakTeraflops(peakTeraflopsOf(isFloat8 ? DType::Float8E5 : DType::BFloat16, target))
+        , peakTeraflops(peakTeraflopsOf(peakType, target))
         , gigabytesPerSecond(static_cast<double>(score.hbmBytes.value)
                              / static_cast<double>(std::max(score.cycles, Cycles(1)).value))
         , peakGigabytesPerSecond(hbmRateOf(target))
@@ -29,12 +29,18 @@ struct Rates {
     std::string text() const
     {
         return fmt::format("{:.2f} TFLOP/s of {:.1f} in {} ({:.1f}%), and {:.0f} GB/s of {:.0f} ({:.1f}%)", teraflops,
-                           peakTeraflops, isFloat8 ? "float8" : "bfloat16", 100 * teraflops / peakTeraflops,
-                           gigabytesPerSecond, peakGigabytesPerSecond,
-                           100 * gigabytesPerSecond / peakGigabytesPerSecond);
+                           peakTeraflops, peakTypeName(), 100 * teraflops / peakTeraflops, gigabytesPerSecond,
+                           peakGigabytesPerSecond, 100 * gigabytesPerSecond / peakGigabytesPerSecond);
     }
 
-    bool isFloat8; ///< Whether the peak is that type's, which is higher.
+    std::string_view peakTypeName() const
+    {
+        if (peakType == microscaledType)
+            return "MXFP8";
+        return isFloat8(peakType) ? "float8" : "bfloat16";
+    }
+
+    DType peakType;
     double teraflops;
     double peakTeraflops;
     double gigabytesPerSecond;

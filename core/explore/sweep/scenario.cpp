@@ -118,4 +118,16 @@ std::string throughputText(const Score& score)
     return figureText(score.itemsPerSecond()) + " items/s";
 }
 
+std::string targetsNote(const std::string& first, const Score& onFirst, const std::string& second,
+                        const Score& onSecond)
+{
+    if (first == second)
+        return {};
+    const std::string note = "Each time is that of one physical NeuronCore.";
+    if (onFirst.itemsPerSecond() <= 0 || onSecond.itemsPerSecond() <= 0)
+        return note;
+    return fmt::format("{} With a copy on each core, a chip does {} items/s on {}, and {} on {}.", note,
+                       figureText(onFirst.itemsPerSecond()), first, figureText(onSecond.itemsPerSecond()), second);
+}
+
 } // namespace pga

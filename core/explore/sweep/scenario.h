@@ -17,4 +17,12 @@ std::string durationText(Cycles time);
 /// "12,345 items/s"
 std::string throughputText(const Score& score);
 
+constexpr std::string_view perCoreNote = "A latency is that of one physical NeuronCore. Throughput is a whole chip's, "
+                                         "with a copy of the model on each core.";
+
+/// For two scores on different targets: that a time is one core's, and each chip's throughput. Empty if the targets are
+/// the same.
+std::string targetsNote(const std::string& first, const Score& onFirst, const std::string& second,
+                        const Score& onSecond);
+
 } // namespace pga

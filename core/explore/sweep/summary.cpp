@@ -269,9 +269,14 @@ Premises premisesWithCellsOf(const Overview& overview, const SweepResult& result
 
 std::vector<std::string> caveatsFor(const Overview& overview)
 {
+    const std::string memeff = "memeff is this tool's definition, I/O bytes over HBM bytes: not SBUF utilisation, nor "
+                               "the percentage in compiler logs.";
+    if (overview.compiledBy) {
+        return {"The instructions, their order and their traffic are the compiler's. Cycles are simulated (1 = 1 ns).",
+                memeff, "Spills are all the traffic to and from the compiler's own tensors in HBM."};
+    }
     std::vector<std::string> caveats{"Cycles are simulated (1 = 1 ns), by an independent model of the compiler's pass.",
-                                     "memeff is this tool's definition, I/O bytes over HBM bytes: not SBUF "
-                                     "utilisation, nor the percentage in compiler logs."};
+                                     memeff};
     if (overview.isByParts()) {
         caveats.emplace_back(
             "This is an estimate by parts. Like parts are scored once, what crosses a cut goes through "
@@ -284,6 +289,17 @@ std::vector<std::string> caveatsFor(const Overview& overview)
     }
     caveats.emplace_back("Written BIR is not known to load in the real compiler.");
     return caveats;
+}
+
+std::string compiledHeadline(const Overview& overview, const Score& score)
+{
+    const std::string& version = overview.compiledBy->version;
+    const std::string whose = version.empty() ? "the compiler's program"
+                                              : "the program of neuronx-cc " + version.substr(0, version.find('+'));
+    if (!score.feasible() || score.cycles < Cycles())
+        return fmt::format("This is {}{}.", whose,
+                           score.reason.empty() ? "" : ", and it cannot run here: " + score.reason);
+    return fmt::format("This is {}, replayed as it is. It takes {} on one core.", whose, durationText(score.latency()));
 }
 
 std::string partsNote(const Overview& overview)
@@ -310,14 +326,18 @@ Summary summarize(const SweepResult& result, const Overview& given)
     const Overview overview = leadingOverviewOf(result, given);
     const CellId winner = winnerOf(result);
     const std::string whose = result.canHaveWinner()
-        ? "the winner's"
+        ? (overview.compiledBy ? "its" : "the winner's")
         : result.labelOf(referenceCellOf(result.grid, result.stockId), "cell") + "'s";
     Summary summary = result.grid.isScenario() ? summarizeScenarios(result)
                                                : Summary{headlineOf(result, winner), findingsOf(result, winner)};
+    if (overview.compiledBy && !result.grid.isScenario()) {
+        summary = {
+            compiledHeadline(overview, winningScoreOf(result)),
+            {"The knobs cannot change a compiled program. For a map, choose two of the target's constants as axes."}};
+    }
     summary.caveats = caveatsFor(overview);
     if (result.grid.isScenario()) {
-        summary.caveats.emplace_back("A latency is that of one physical NeuronCore. Throughput is a whole chip's, with "
-                                     "a copy of the model on each core.");
+        summary.caveats.emplace_back(perCoreNote);
         if (overview.stats.items > 0 && leadingCellOf(result).valid())
             summary.findings.push_back(fmt::format(
                 "One run of {} counts as {} item{}. That is the batch, unless the setting items says otherwise.",
@@ -340,7 +360,7 @@ Summary summarize(const SweepResult& result, const Overview& given)
     if (const std::string note = approximationNote(overview.stats, winningScoreOf(result), whose); !note.empty())
         summary.findings.push_back(note);
     else if (winner.valid())
-        summary.findings.emplace_back("None of the winner's cycles are approximated.");
+        summary.findings.push_back(fmt::format("None of {} cycles are approximated.", whose));
     return summary;
 }
 

@@ -56,6 +56,9 @@ Premises premisesWithCellsOf(const Overview& overview, const SweepResult& result
 
 std::vector<std::string> caveatsFor(const Overview& overview);
 
+/// Of an overview that is compiled: by whom, and how long it takes.
+std::string compiledHeadline(const Overview& overview, const Score& score);
+
 /// "Estimate by parts: 3 distinct parts stand for 38." Empty for one module.
 std::string partsNote(const Overview& overview);
 

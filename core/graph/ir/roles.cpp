@@ -122,4 +122,27 @@ NodeId sourceOf(const Graph& graph, NodeId id)
     return id;
 }
 
+bool appliesMicroscales(const Graph& graph, const Node& node)
+{
+    if (!computes(node, Function::Multiply))
+        return false;
+    const auto beforeWidening = [&](NodeId id) {
+        while (isView(graph[id]) || (graph[id].is<op::Convert>() && !isFloat8(graph[id].shape.dtype)))
+            id = graph[id].operands[0];
+        return graph[id].shape.dtype;
+    };
+    return isPackable(beforeWidening(node.operands[0])) && beforeWidening(node.operands[1]) == DType::Float8E8M0Fnu;
+}
+
+DType productTypeOf(const Graph& graph, const Node& product)
+{
+    const auto isMicroscaled = [&](NodeId id) {
+        while (isView(graph[id]))
+            id = graph[id].operands[0];
+        return appliesMicroscales(graph, graph[id]);
+    };
+    return std::ranges::all_of(product.operands, isMicroscaled) ? microscaledType
+                                                                : graph.operandShape(product, 0).dtype;
+}
+
 } // namespace pga

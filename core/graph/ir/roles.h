@@ -27,5 +27,9 @@ bool isProduct(const Node& node);
 bool passesOn(const Node& node);
 /// What lies beneath such nodes.
 NodeId sourceOf(const Graph& graph, NodeId id);
+/// Whether it is values in an MX format, times their scales: 8-bit floats, and powers of two.
+bool appliesMicroscales(const Graph& graph, const Node& node);
+/// The type that sets the rate of a dot or a convolution.
+DType productTypeOf(const Graph& graph, const Node& product);
 
 } // namespace pga

@@ -139,7 +139,8 @@ Tile Alu::binary(Function function, const Tile& left, const Tile& right)
         m_emitter.markApproximated(); // The choice of quadrant is left out.
         return unary(Function::Atan, binary(Function::Divide, left, right));
     }
-    return emit("TensorTensor", {Attribute::text("op", aluNameOf(function))}, {read(left), read(right)});
+    return emit("TensorTensor", {Attribute::text("op", aluNameOf(function))},
+                {readFor(function, left), readFor(function, right)});
 }
 
 Tile Alu::select(const Tile& predicate, const Tile& ifTrue, const Tile& ifFalse)
@@ -150,7 +151,8 @@ Tile Alu::select(const Tile& predicate, const Tile& ifTrue, const Tile& ifFalse)
 Tile Alu::withScalars(const Tile& data, std::span<const ScalarStep> steps)
 {
     std::vector<Attribute> attributes;
-    std::vector<Operand> inputs{read(data)};
+    const bool raises = std::ranges::count(steps, Function::Power, &ScalarStep::function) > 0;
+    std::vector<Operand> inputs{raises ? readFor(Function::Power, data) : read(data)};
     for (const ScalarStep& step : steps) {
         describe(attributes, std::to_string(inputs.size() - 1), step.function, step.isReversed);
         inputs.push_back(step.scalar);
@@ -177,7 +179,9 @@ Tile Alu::withScalarAndTile(const Tile& data, const ScalarStep& step, Function f
     std::vector<Attribute> attributes{Attribute::flag("is_scalar_tensor_tensor", true)};
     describe(attributes, "0", step.function, step.isReversed);
     describe(attributes, "1", function, false);
-    return emit("TensorScalarPtr", std::move(attributes), {read(data), step.scalar, read(other)});
+    const Function hardest = function == Function::Power ? function : step.function;
+    return emit("TensorScalarPtr", std::move(attributes),
+                {readFor(hardest, data), step.scalar, readFor(hardest, other)});
 }
 
 Tile Alu::scan(Function combiner, const Tile& data, const Operand& carry)
@@ -215,6 +219,12 @@ Tile Alu::emit(std::string_view opcode, std::vector<Attribute> attributes, const
     const Tile tile = m_destination ? *std::exchange(m_destination, {}) : m_emitter.allocate(m_box, m_dtype);
     m_emitter.add(m_emitter.operation(opcode, std::move(attributes)), inputs, tile, m_box);
     return tile;
+}
+
+Operand Alu::readFor(Function function, const Tile& tile)
+{
+    const bool isOutOfReach = function == Function::Power && tile.memory == Memory::Psum;
+    return read(isOutOfReach ? Alu(m_emitter, m_box, tile.dtype).copy(tile) : tile);
 }
 
 Tile Alu::with(const Tile& data, Function function, double value)

@@ -61,6 +61,9 @@ private:
     Tile emit(std::string_view opcode, std::vector<Attribute> attributes, const std::vector<Operand>& inputs);
     Operand read(const Tile& tile) { return m_emitter.operand(tile, m_box); }
 
+    /// Only GpSimd takes powers, and it cannot reach PSUM.
+    Operand readFor(Function function, const Tile& tile);
+
     Tile floor(const Tile& data);
     Tile cosine(const Tile& data);
 

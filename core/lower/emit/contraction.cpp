@@ -19,6 +19,7 @@ namespace {
 /// One operand, cut into strips along its own result loops. A strip spans all that is summed, in several chunks.
 struct OperandStrips {
     TermId term;
+    TermId scales; ///< Not valid unless the Tensor engine applies them.
     TileGrid strips;
     std::map<std::pair<std::int64_t, std::int64_t>, Factor> kept{}; ///< By strip and chunk.
     bool keeps = false; ///< If not, only the latest chunk is kept.
@@ -111,7 +112,9 @@ private:
     }
     OperandStrips sideOf(std::size_t operand, LoopSet loops) const
     {
-        return {m_layer.terms[m_id].operands[operand], gridOf(loops)};
+        if (const std::optional<Microscaling>& scaling = m_matmuls.scaling())
+            return {scaling->values[operand], scaling->scales[operand], gridOf(loops)};
+        return {m_layer.terms[m_id].operands[operand], {}, gridOf(loops)};
     }
 
     LoopBox groupAt(const LoopBox& batch, Meeting meeting) const
@@ -143,8 +146,9 @@ private:
                 const LoopBox group = groupAt(batch, &side == &m_stationary ? Meeting{strip, 0} : Meeting{0, strip});
                 m_emitter.eachIndex(m_chunks, [&](std::int64_t chunk) {
                     const Factor factor = load(side, chunkOf(group, chunk));
-                    chunkBytes = std::max(
-                        chunkBytes, Bytes((factor.tile.pitch + factor.diagonal.pitch) * sizeOf(factor.tile.dtype)));
+                    chunkBytes = std::max(chunkBytes,
+                                          Bytes((factor.tile.pitch + factor.diagonal.pitch + factor.scales.pitch)
+                                                * sizeOf(factor.tile.dtype)));
                 });
             });
         });
@@ -172,7 +176,15 @@ private:
         }
         const Tile tile = m_evaluator.exactTileOf(side.term, box);
         m_emitter.setSource(m_layer.terms[m_id].source);
-        return &side == &m_stationary ? m_matmuls.stationaryFactor(tile, box) : Factor{tile};
+        Factor factor = &side == &m_stationary ? m_matmuls.stationaryFactor(tile, box) : Factor{tile};
+        if (side.scales.valid()) {
+            const LoopBox blocks = m_matmuls.scalesOf(box);
+            factor.scales = m_evaluator.exactTileOf(side.scales, blocks);
+            m_emitter.setSource(m_layer.terms[m_id].source);
+            if (&side == &m_stationary)
+                factor.scales = m_matmuls.stationaryFactor(factor.scales, blocks).tile;
+        }
+        return factor;
     }
 
     Factor fetch(OperandStrips& side, std::int64_t strip, std::int64_t chunk, const LoopBox& box)
@@ -209,7 +221,7 @@ private:
             const Factor stationary = fetch(m_stationary, meeting.stationary, chunk, chunkOf(group, chunk));
             const Factor moving = fetch(m_moving, meeting.moving, chunk, chunkOf(group, chunk));
             m_emitter.eachIndex(tiles, [&](std::int64_t tile) {
-                m_matmuls.multiply(stationary, moving.tile, sums[tile], m_chunks.narrow(tiles[tile], chunk),
+                m_matmuls.multiply(stationary, moving, sums[tile], m_chunks.narrow(tiles[tile], chunk),
                                    chunk == slab.begin, chunk + 1 == slab.end);
             });
         };

@@ -5,6 +5,8 @@
 
 #include "core/lower/emit/matmuls.h"
 
+#include "core/machine/cost/peak_rates.h"
+
 namespace pga::lowering {
 namespace {
 
@@ -15,18 +17,32 @@ constexpr unsigned accumulateBit = 4; ///< It adds to the bank.
 
 } // namespace
 
+std::optional<Microscaling> appliedScalingOf(const Layer& layer, const Tiling& tiling, const Target& target)
+{
+    const std::optional<Microscaling> scaling = target.matmulMxRows > 1 ? microscalingOf(layer) : std::nullopt;
+    return scaling && scaling->summedRows == tiling.summedRows && !tiling.isDiagonal() ? scaling : std::nullopt;
+}
+
 Matmuls::Matmuls(const EmitContext& context, const Layer& layer, const Tiling& tiling)
     : m_emitter(context.emitter)
     , m_masks(context.transfers.masks())
     , m_layer(layer)
     , m_tiling(tiling)
+    , m_scaling(appliedScalingOf(layer, tiling, m_emitter.target()))
     , m_summed(layer.summedLoops())
     , m_stationary(tiling.stationaryLoops(layer))
     , m_moving(tiling.movingLoops(layer) - tiling.summedRows.loops())
 {
-    const auto isEightBit = [&](TermId operand) { return isFloat8(layer.terms[operand].dtype); };
-    if (std::ranges::all_of(layer.terms[layer.find(TermKind::Contraction)].operands, isEightBit))
-        m_bandsAtOnce = m_emitter.target().matmulFloat8Rows;
+    const auto rowsOf = [&](std::size_t side) {
+        const DType type = layer.terms[layer.terms[layer.find(TermKind::Contraction)].operands[side]].dtype;
+        return rowsPerPartitionOf(m_scaling ? microscaledType : type, m_emitter.target());
+    };
+    m_bandsAtOnce = std::min(rowsOf(0), rowsOf(1));
+}
+
+LoopBox Matmuls::scalesOf(const LoopBox& box) const
+{
+    return box.pinned(LoopSet::of(m_tiling.summedRows.nested)).across({m_tiling.summedRows.loop});
 }
 
 Factor Matmuls::stationaryFactor(const Tile& tile, const LoopBox& whole)
@@ -52,7 +68,7 @@ Factor Matmuls::stationaryFactor(const Tile& tile, const LoopBox& whole)
     return {tile, diagonal};
 }
 
-void Matmuls::multiply(const Factor& stationary, const Tile& moving, const Tile& sum, const LoopBox& box, bool starts,
+void Matmuls::multiply(const Factor& stationary, const Factor& moving, const Tile& sum, const LoopBox& box, bool starts,
                        bool stops)
 {
     m_emitter.each(partsOf(box), [&](const LoopBox& part) {
@@ -61,20 +77,24 @@ void Matmuls::multiply(const Factor& stationary, const Tile& moving, const Tile&
         const auto onTensor = [&](std::int64_t index) {
             const LoopBox step = steps[index];
             const LoopBox fixed = step.pinned(m_moving);
-            const Operand matrix = m_tiling.isDiagonal()
-                ? diagonalOf(stationary.diagonal, fixed)
-                : m_emitter.operand(stationary.tile, fixed,
-                                    fixed.freeLoops().filter({part.rows.loop, part.rows.nested}));
-            m_emitter.add(matmulThat(starts && index == 0, stops && index + 1 == tensorSteps, step.bands() > 1),
-                          {m_emitter.operand(moving, step.pinned(m_stationary)), matrix}, sum, part.pinned(m_summed),
-                          Engine::Tensor);
+            const LoopBox streamed = step.pinned(m_stationary);
+            const LoopList columns = fixed.freeLoops().filter({part.rows.loop, part.rows.nested});
+            const Operand matrix = m_tiling.isDiagonal() ? diagonalOf(stationary.diagonal, fixed)
+                                                         : m_emitter.operand(stationary.tile, fixed, columns);
+            std::vector inputs{m_emitter.operand(moving.tile, streamed), matrix};
+            if (m_scaling) {
+                inputs.push_back(m_emitter.operand(moving.scales, scalesOf(streamed)));
+                inputs.push_back(m_emitter.operand(stationary.scales, scalesOf(fixed), columns));
+            }
+            m_emitter.add(matmulThat(starts && index == 0, stops && index + 1 == tensorSteps, step.bands() > 1), inputs,
+                          sum, part.pinned(m_summed), Engine::Tensor);
         };
         if (m_tiling.vectorTaps == 0)
             m_emitter.eachIndex(steps, onTensor);
         else
             m_emitter.eachOf({0, tensorSteps}, onTensor);
         m_emitter.eachOf({tensorSteps, steps.size()}, [&](std::int64_t index) {
-            multiplyOnVector(stationary.tile, moving, sum, steps[index], index == 0 && !m_emitter.isPricing());
+            multiplyOnVector(stationary.tile, moving.tile, sum, steps[index], index == 0 && !m_emitter.isPricing());
         });
     });
 }
@@ -145,9 +165,9 @@ OperationId Matmuls::matmulThat(bool starts, bool stops, bool isDoubled)
     if (!matmul.valid()) {
         std::vector attributes{
             Attribute::number("accumulation_flag", (starts ? startBit : accumulateBit) | (stops ? stopBit : 0))};
-        if (isDoubled)
+        if (isDoubled && !m_scaling)
             attributes.push_back(Attribute::text("perf_mode", "DoubleRow"));
-        matmul = m_emitter.operation("Matmult", std::move(attributes));
+        matmul = m_emitter.operation(m_scaling ? "MatmultMx" : "Matmult", std::move(attributes));
     }
     return matmul;
 }

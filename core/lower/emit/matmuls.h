@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/lower/emit/evaluator.h"
+#include "core/lower/nest/microscaling.h"
 
 namespace pga::lowering {
 
@@ -8,17 +9,23 @@ namespace pga::lowering {
 struct Factor {
     Tile tile;
     Tile diagonal{}; ///< Of the stationary operand in a diagonal tiling: the same, with zeros between its blocks.
+    Tile scales{}; ///< If the engine applies them: one block in each partition.
 };
+
+/// The layer's microscaling, if the Tensor engine applies it under this tiling.
+std::optional<Microscaling> appliedScalingOf(const Layer& layer, const Tiling& tiling, const Target& target);
 
 /// Emits the matmuls of a contraction, one tile and one chunk at a time.
 class Matmuls {
 public:
     Matmuls(const EmitContext& context, const Layer& layer, const Tiling& tiling);
 
-    /// `box` lies across the summed rows.
+    const std::optional<Microscaling>& scaling() const { return m_scaling; }
+    /// Where the scales of a box lie. It is across the summed rows, here and below.
+    LoopBox scalesOf(const LoopBox& box) const;
     Factor stationaryFactor(const Tile& tile, const LoopBox& whole);
     /// Adds the products over `box` to `sum`. If it `starts`, they replace what the bank held.
-    void multiply(const Factor& stationary, const Tile& moving, const Tile& sum, const LoopBox& box, bool starts,
+    void multiply(const Factor& stationary, const Factor& moving, const Tile& sum, const LoopBox& box, bool starts,
                   bool stops);
 
 private:
@@ -34,6 +41,7 @@ private:
     Masks& m_masks;
     const Layer& m_layer;
     const Tiling& m_tiling;
+    std::optional<Microscaling> m_scaling;
     LoopSet m_summed;
     LoopSet m_stationary; // The loops that only one operand has, other than those of the summed rows.
     LoopSet m_moving;

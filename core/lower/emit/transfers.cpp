@@ -32,14 +32,27 @@ std::int64_t runAlong(const Affine& address, const LoopBox& box, const LoopList&
     return run;
 }
 
-DType psumTypeOf(DType dtype)
+/// The Tensor engine takes floats only. Narrow integers are exact in a wider float.
+DType carrierOf(DType dtype)
 {
-    return isFloat(dtype) ? DType::Float32 : dtype;
+    if (isFloat(dtype))
+        return dtype;
+    return sizeOf(dtype) == 1 ? DType::BFloat16 : DType::Float32;
 }
 
-std::int64_t bankElementsOf(DType dtype, const Target& target)
+/// No float holds these. A transpose moves their bits as if they were float32, but a product would change them, so a
+/// DMA has to replicate them.
+bool isWideInteger(DType dtype)
 {
-    return movingLimitOf(target) * sizeOf(DType::Float32) / std::max(sizeOf(dtype), sizeOf(DType::Float32));
+    return !isFloat(dtype) && sizeOf(dtype) > 2;
+}
+
+/// The hardware has no integers of 64 bits, and the compiler narrows them too.
+DType transposedTypeOf(DType dtype)
+{
+    if (!isWideInteger(dtype))
+        return carrierOf(dtype);
+    return sizeOf(dtype) == sizeOf(DType::Int32) ? dtype : DType::Int32;
 }
 
 } // namespace
@@ -58,14 +71,15 @@ Transfers::Transfers(Emitter& emitter, Router& router)
 
 Tile Transfers::load(const Place& place, const LoopBox& box, DType dtype)
 {
-    if (isSameInEveryPartition(place, box)) {
+    const bool isReplicated = isSameInEveryPartition(place, box);
+    if (isReplicated && !isWideInteger(dtype)) {
         const Tile tile = m_emitter.allocate(box, dtype);
-        replicate(load(place, box.pinned(box.rows.loops()), dtype), tile, box);
+        replicate(load(place, box.pinned(box.rows.loops()), carrierOf(dtype)), tile, box);
         return tile;
     }
     if (place.storage.isOpen)
         return loadCover(suitedTo(place, box), box, dtype);
-    return loadVia(m_router.routeToChip(place, box, dtype), place, box, dtype);
+    return loadVia(isReplicated ? box.rows : m_router.routeToChip(place, box, dtype), place, box, dtype);
 }
 
 Tile Transfers::loadVia(const Rows& route, const Place& place, const LoopBox& box, DType dtype)
@@ -79,11 +93,12 @@ Tile Transfers::loadVia(const Rows& route, const Place& place, const LoopBox& bo
 
 void Transfers::loadInto(const Tile& target, const Place& place, const LoopBox& box)
 {
-    if (isSameInEveryPartition(place, box)) {
-        replicate(load(place, box.pinned(box.rows.loops()), target.dtype), target, box);
+    const bool isReplicated = isSameInEveryPartition(place, box);
+    if (isReplicated && !isWideInteger(target.dtype)) {
+        replicate(load(place, box.pinned(box.rows.loops()), carrierOf(target.dtype)), target, box);
         return;
     }
-    const Rows route = place.storage.isOpen ? box.rows : m_router.routeToChip(place, box, target.dtype);
+    const Rows route = place.storage.isOpen || isReplicated ? box.rows : m_router.routeToChip(place, box, target.dtype);
     if (route == box.rows)
         loadDirectly(target, place, box);
     else
@@ -125,7 +140,7 @@ Tile Transfers::loadCover(const Place& place, const LoopBox& box, DType dtype)
 void Transfers::loadTransposed(const Rows& route, const Tile& target, const Place& place, const LoopBox& box)
 {
     m_emitter.each(bandsOf(place, box.across(route), wideTile / 2), [&](const LoopBox& part) {
-        transpose(loadCover(place, part, target.dtype), route, target, part.across(box.rows));
+        transpose(loadCover(place, part, transposedTypeOf(target.dtype)), route, target, part.across(box.rows));
     });
 }
 
@@ -235,13 +250,13 @@ void Transfers::replicate(const Tile& row, const Tile& target, const LoopBox& bo
 {
     const Access ones{m_masks.ones(row.dtype), row.dtype, 0, {{partitionCount, 1}, {1, box.partitions()}}};
     LoopList loops = m_emitter.freeLoops(box);
-    PerLoop extents = extentsWithin(box, loops, bankElementsOf(row.dtype, m_emitter.target()));
+    PerLoop extents = extentsWithin(box, loops, movingLimitOf(m_emitter.target()));
     extents[box.rows.loop] = box.rows.height;
     loops.prepend(box.rows.loop);
     m_emitter.each(TileGrid(box, extents, loops), [&](const LoopBox& part) {
         LoopBox inRow = part.pinned(box.rows.loops());
         inRow.first[box.rows.loop] = box.first[box.rows.loop];
-        const Tile psum = m_emitter.allocate(part, psumTypeOf(row.dtype), Memory::Psum);
+        const Tile psum = m_emitter.allocate(part, DType::Float32, Memory::Psum);
         m_emitter.add(m_wholeProduct, {m_emitter.operand(row, inRow), m_emitter.operand(ones)}, psum, part,
                       Engine::Tensor);
         m_emitter.copy(psum, target, part);
@@ -250,12 +265,19 @@ void Transfers::replicate(const Tile& row, const Tile& target, const LoopBox& bo
 
 void Transfers::transpose(const Tile& source, const Rows& fromRows, const Tile& to, const LoopBox& box)
 {
-    const Tile from = m_emitter.withAdjacent(box.rows, source, box.across(fromRows));
+    const DType dtype = transposedTypeOf(source.dtype);
+    const LoopBox held = box.across(fromRows);
+    Tile from = source;
+    if (dtype != source.dtype) {
+        from = m_emitter.allocate(held, dtype, Memory::Sbuf, source.column.byStep(m_emitter.freeLoops(held)));
+        m_emitter.copy(source, from, held);
+    }
+    from = m_emitter.withAdjacent(box.rows, from, held);
+    from.dtype = carrierOf(dtype);
     const TensorId identity = m_masks.blocks(from.dtype, 1);
     // Squares of up to 128 x 128 gather in a PSUM bank, and one copy empties it.
     LoopList loops = (box.freeLoops() - fromRows.loops()).filter(m_emitter.order());
-    const std::int64_t bank =
-        std::max(bankElementsOf(from.dtype, m_emitter.target()) / box.count[fromRows.nested], fromRows.height);
+    const std::int64_t bank = std::max(movingLimitOf(m_emitter.target()) / box.count[fromRows.nested], fromRows.height);
     const std::int64_t along = std::min(box.count[fromRows.loop], bank - bank % fromRows.height);
     PerLoop extents = extentsWithin(box, loops, bank / along);
     extents[fromRows.loop] = along;
@@ -268,8 +290,7 @@ void Transfers::transpose(const Tile& source, const Rows& fromRows, const Tile& 
     m_emitter.each(TileGrid(box, extents, loops), [&](const LoopBox& part) {
         LoopList order = loops;
         order.append(fromRows.nested);
-        const Tile psum =
-            m_emitter.allocate(part, psumTypeOf(from.dtype), Memory::Psum, part.freeLoops().filter(order));
+        const Tile psum = m_emitter.allocate(part, DType::Float32, Memory::Psum, part.freeLoops().filter(order));
         m_emitter.each(TileGrid(part, square, loops), [&](const LoopBox& one) {
             const LoopBox turned = one.across(fromRows);
             const std::int64_t size = turned.partitions();
@@ -279,7 +300,9 @@ void Transfers::transpose(const Tile& source, const Rows& fromRows, const Tile& 
             m_emitter.add(m_transpose, inputs, std::array{m_emitter.operand(psum, one, one.freeLoops().filter(order))},
                           Engine::Tensor);
         });
-        m_emitter.copy(psum, to, part);
+        Tile result = psum;
+        result.dtype = isWideInteger(dtype) ? dtype : psum.dtype;
+        m_emitter.copy(result, to, part);
     });
 }
 

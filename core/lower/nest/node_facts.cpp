@@ -99,7 +99,8 @@ IdVector<NodeId, NodeFacts> findFacts(const Graph& graph)
         isInputView[id] = isCast ? isInputView[node.operands[0]] : node.is<op::Parameter>() || node.is<op::Weights>();
         const bool unpacks = computes(node, Function::Multiply) && isInputView[node.operands[0]]
             && isInputView[node.operands[1]] && repeatsBytes(graph, graph[node.operands[0]]);
-        own.isLight = (isCast && isInputView[id]) || unpacks || widens(graph, node) || steps[id] <= maxRepeatedSteps;
+        own.isLight = (isCast && isInputView[id]) || unpacks || widens(graph, node) || appliesMicroscales(graph, node)
+            || steps[id] <= maxRepeatedSteps;
         own.isRepeatable = isView(node) || (isCast && isInputView[id]) || steps[id] <= maxRepeatedSteps;
         const auto leadsOnlyHere = [&](NodeId operand) { return facts[operand].isEpilogue && users[operand] == 1; };
         const bool isPointwise =

@@ -10,7 +10,7 @@ namespace pga::lowering {
 struct NodeFacts {
     NodeId base{}; ///< The node beneath any reshapes, which has the same elements in the same order.
     std::optional<double> constant{}; ///< Its value, if that is the same everywhere.
-    bool isLight = false; ///< It only widens a value, or casts or unpacks an input or a constant.
+    bool isLight = false; ///< It only widens or microscales a value, or casts or unpacks an input or a constant.
     bool isEpilogue = false; ///< A contraction leads to it by elementwise steps whose results nothing else uses.
     bool isRepeatable = false; ///< Making it again for each user costs less than storing it.
     NodeId updatedBy{}; ///< Of a base: the last node that gives it again with some elements replaced.

@@ -1,5 +1,7 @@
 #include "core/lower/tile/lower.h"
 
+#include "core/graph/ir/roles.h"
+
 #include "core/graph/simplify/simplify.h"
 #include "core/lower/tile/emit_plan.h"
 #include "core/lower/tile/outliner.h"
@@ -18,7 +20,7 @@ IdVector<SourceId, std::int64_t> weightedMacsOf(const Graph& graph, const Target
     IdVector<SourceId, std::int64_t> weighted(graph.sources.size());
     for (const NodeId id : graph.nodes.ids()) {
         if (const std::int64_t macs = macsOf(graph, graph[id]); macs > 0) {
-            const std::int64_t each = macWeightOf(graph.operandShape(graph[id], 0).dtype, target);
+            const std::int64_t each = macWeightOf(productTypeOf(graph, graph[id]), target);
             weighted[graph[id].source] = saturatingSum(weighted[graph[id].source], saturatingProduct(macs, each));
         }
     }

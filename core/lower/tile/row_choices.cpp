@@ -1,6 +1,7 @@
 #include "core/lower/tile/row_choices.h"
 
-#include "core/lower/emit/evaluator.h"
+#include "core/lower/emit/matmuls.h"
+#include "core/machine/cost/peak_rates.h"
 
 #include <cstdlib>
 
@@ -50,6 +51,9 @@ public:
         std::vector<Rows> summed = among(m_layer.loopsOf(LoopRole::Summed));
         if (summed.empty())
             summed.emplace_back();
+        if (const auto scaling = microscalingOf(m_layer);
+            scaling && std::ranges::count(summed, scaling->summedRows) == 0)
+            summed.push_back(scaling->summedRows);
         const Loop feature = longestOf(m_layer, m_layer.loopsOf(LoopRole::Summed));
         // The outermost tap leaves the longest runs, and the longest tap fills the most partitions.
         const LoopList taps = (m_layer.loopsOf(LoopRole::Tap) & m_windowLoops).filter(m_layer.order());
@@ -253,7 +257,9 @@ Cycles leastTimeOf(const Layer& layer, const Tiling& tiling, const Target& targe
     ticks = saturatingProduct(ticks, tiling.isDiagonal() ? 1 : layer.whole(tiling.summedRows).bands());
     const DType dtype = layer.terms[layer.terms[layer.find(TermKind::Contraction)].operands[0]].dtype;
     const std::int64_t passes = dtype == DType::Float32 && tiling.vectorTaps == 0 ? target.matmulFloat32Factor : 1;
-    const std::int64_t speedup = (isFloat8(dtype) ? target.matmulFloat8Rows : 1) * (tiling.vectorTaps > 0 ? 2 : 1);
+    const std::int64_t speedup =
+        rowsPerPartitionOf(appliedScalingOf(layer, tiling, target) ? microscaledType : dtype, target)
+        * (tiling.vectorTaps > 0 ? 2 : 1);
     return target.tensorClock.timeOf(Ticks(std::min(saturatingProduct(ticks, passes) / speedup, longest)));
 }
 

@@ -32,14 +32,14 @@ enum class Spread : std::uint8_t { Compact, Scattered };
 struct TileLimits {
     explicit TileLimits(const Target& target)
         : moving(movingLimitOf(target))
-        , group(std::min<std::int64_t>(target.psumBanks, 4))
+        , group(std::max<std::int64_t>(target.psumBanks / 2, 1))
         , widest(std::clamp(target.sbufBytes.value / 16, narrowTile, widestTile))
         , wide(std::min(wideTile, widest))
     {
     }
 
     std::int64_t moving;
-    /// The banks that accumulate together. Any others are emptied or used for transposes meanwhile.
+    /// The banks that accumulate together. The other half are emptied or used for transposes meanwhile.
     std::int64_t group;
     /// A small SBUF must still hold four float32 tiles.
     std::int64_t widest;

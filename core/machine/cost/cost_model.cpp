@@ -68,10 +68,9 @@ LaneCost matmulCost(const Module& module, const Instruction& instruction, const 
         return index < operands.size() && operands[index].isAccess() ? elementsPerPartition(module, operands[index])
                                                                      : 1;
     };
-    // Types of one byte may hold two rows of the contraction in a partition, and stream both at once.
-    const bool isPacked =
-        !inputs.empty() && sizeOf(inputs[0].dtype) == 1 && widthOf(inputs, 0) == 2 * widthOf(outputs, 0);
-    const std::int64_t packing = isPacked ? 2 : 1;
+    // Types of one byte may hold several rows of the contraction in a partition, and stream them all at once.
+    const std::int64_t rows = widthOf(inputs, 0) / widthOf(outputs, 0);
+    const std::int64_t packing = !inputs.empty() && sizeOf(inputs[0].dtype) == 1 && rows > 1 && rows <= 4 ? rows : 1;
     const std::int64_t float32Factor =
         module.operationOf(instruction).isTranspose ? target.transposeFloat32Factor : target.matmulFloat32Factor;
     const std::int64_t passes = !inputs.empty() && inputs[0].dtype == DType::Float32 ? float32Factor : 1;
@@ -102,7 +101,7 @@ Ticks vectorTicks(const Operation& operation, const Work& work, const Target& ta
         const bool streamsInSbuf = work.isContiguous && !work.touchesPsum;
         const std::int64_t ofAnyType = streamsInSbuf ? target.vectorFloat32Speedup : 1;
         const std::int64_t ofHalves = streamsInSbuf ? target.vectorHalfSpeedup : target.vectorHalfSpeedup / 2;
-        return once / std::max(ofAnyType, work.isAllHalf ? ofHalves : 1);
+        return work.hasWideStride ? once : once / std::max(ofAnyType, work.isAllHalf ? ofHalves : 1);
     }
     case OpClass::TensorTensor:
         if (work.isAllHalf && !work.touchesPsum && target.vectorHalfSpeedup > 1)
@@ -268,6 +267,7 @@ TransferShape transferShapeOf(const Module& module, const Instruction& instructi
     std::int64_t packetElements = std::numeric_limits<std::int64_t>::max();
     std::int64_t sizeInHbm = 1; // Of an element, as is the next.
     std::int64_t widestSize = 1;
+    bool readsHbm = false;
     bool writesHbm = false;
     for (const OperandId id : instruction.operandIds()) {
         const Operand& operand = module.operands[id];
@@ -278,7 +278,8 @@ TransferShape transferShapeOf(const Module& module, const Instruction& instructi
             onChip = std::max(onChip, Bytes(module.patternOf(operand).elements() * sizeOf(operand.dtype)));
         else
             inHbm += hbmTrafficOf(module, instruction, operand);
-        writesHbm = writesHbm || (!isOnChip && id >= instruction.firstOutput());
+        if (!isOnChip)
+            (id < instruction.firstOutput() ? readsHbm : writesHbm) = true;
         if (!carriesData(module, instruction, id))
             continue;
         packetElements = std::min(packetElements, packetElementsOf(module, operand));
@@ -297,9 +298,9 @@ TransferShape transferShapeOf(const Module& module, const Instruction& instructi
     // What stands in for other work is charged its operands' bytes, and nothing for how they lie.
     if (const OpClass opClass = module.operationOf(instruction).opClass;
         opClass == OpClass::Collective || opClass == OpClass::Opaque)
-        return {inHbm, touchesHbm ? inHbm : onChip, touchesHbm ? inHbm : onChip};
+        return {inHbm, touchesHbm ? inHbm : onChip, touchesHbm ? inHbm : onChip, partitionCount, readsHbm};
     const Operand* widest = widestOnChip(module, instruction);
-    return {inHbm, charged, run, widest ? partitionsOf(module, *widest) : partitionCount, writesHbm};
+    return {inHbm, charged, run, widest ? partitionsOf(module, *widest) : partitionCount, readsHbm, writesHbm};
 }
 
 LaneCost triggerCost(Engine engine, const Target& target)
@@ -344,13 +345,16 @@ LaneCost transferCost(const TransferShape& shape, const Target& target)
     const std::int64_t used = std::clamp<std::int64_t>(shape.partitions, 1, partitionCount);
     const std::int64_t onBusiestEngine =
         ceilDiv(shape.charged.value, used) * std::min(used, partitionsPerDmaEngine(target));
-    const std::int64_t packets = ceilDiv(onBusiestEngine, std::max<std::int64_t>(shape.run.value, 1));
+    // A copy within HBM has its bytes there twice, but one packet both reads and writes them.
+    const std::int64_t inPackets = shape.readsHbm && shape.writesHbm ? ceilDiv(onBusiestEngine, 2) : onBusiestEngine;
+    const std::int64_t packets = ceilDiv(inPackets, std::max<std::int64_t>(shape.run.value, 1));
     const std::int64_t padded = std::max(onBusiestEngine, packets * target.dmaShortestRun.value);
     const std::int64_t perMicrosecond = target.dmaEngineRate.value;
-    const std::int64_t efficiency = shape.hbmBytes > Bytes() ? target.hbmEfficiency : 100;
+    const std::int64_t efficiency =
+        std::min(shape.readsHbm ? target.hbmReadEfficiency : 100, shape.writesHbm ? target.hbmWriteEfficiency : 100);
     const Cycles sustained(ceilDiv(scaled(padded, 100'000'000, perMicrosecond * efficiency), 1000));
-    const Cycles byPackets = Cycles(scaled(onBusiestEngine, 100'000, perMicrosecond * target.dmaPacketSpeed))
-        + target.dmaPacketGap * packets;
+    const Cycles byPackets =
+        Cycles(scaled(inPackets, 100'000, perMicrosecond * target.dmaPacketSpeed)) + target.dmaPacketGap * packets;
     const Cycles byWrites = shape.writesHbm && shape.run < hbmBurst ? target.dmaShortWrite * packets : Cycles();
     return {.lane = Lane::Dma,
             .partitions = static_cast<std::uint8_t>(used),
@@ -360,7 +364,7 @@ LaneCost transferCost(const TransferShape& shape, const Target& target)
 
 Cost spillCost(Bytes bytes, std::int64_t rows, bool isSave, const Target& target)
 {
-    return {.preferred = transferCost({bytes, bytes, bytes / rows, rows, isSave}, target), .hbmBytes = bytes};
+    return {.preferred = transferCost({bytes, bytes, bytes / rows, rows, !isSave, isSave}, target), .hbmBytes = bytes};
 }
 
 } // namespace pga

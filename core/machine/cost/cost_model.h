@@ -41,6 +41,7 @@ struct TransferShape {
     Bytes charged{}; ///< More than it moves, if it casts or transposes.
     Bytes run{}; ///< Contiguous at a time.
     std::int64_t partitions = partitionCount;
+    bool readsHbm = false;
     bool writesHbm = false;
 };
 

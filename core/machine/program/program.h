@@ -35,8 +35,8 @@ struct Signal {
 
 /// Data that goes out to HBM and comes back.
 struct Spill {
-    /// If it is on chip, the scheduler added the transfer, and the figures below describe it. If it is in HBM, it is the
-    /// compiler's home for the data, and the transfer is the step's instruction.
+    /// If it is on chip, the scheduler added the transfer, and the figures below describe it. If it is in HBM, it is
+    /// the compiler's home for the data, and the transfer is the step's instruction.
     TensorId tensor{};
     bool isSave = false;
     Bytes bytes{};
@@ -82,7 +82,7 @@ struct Program {
     IdVector<SemaphoreId, std::string> semaphores; ///< Their names. All start at 0.
     IdVector<QueueId, std::string> queues;
     IdVector<SpillId, Spill> spills;
-    /// In order of first position. The real compiler's output has none, since it names no tensors on chip.
+    /// In order of first position. In the real compiler's output they are only ranges of addresses, without positions.
     Residencies residencies;
 
     StepId add(const Step& step, std::span<const Wait> own = {})

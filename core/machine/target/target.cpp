@@ -190,6 +190,12 @@ Target targetForArch(std::string_view arch)
                     + listOfBuiltins());
 }
 
+bool isArchOf(std::string_view arch, const Target& target)
+{
+    const std::optional<Target> builtin = builtinTarget(arch);
+    return (builtin ? builtin->arch : arch) == target.arch;
+}
+
 std::string unitOfConstant(std::string_view key)
 {
     static const JsonDocument first{std::string(builtinTexts.front())};

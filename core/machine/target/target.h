@@ -44,6 +44,7 @@ struct Target {
     std::int64_t matmulFloat32Factor = 1;
     std::int64_t transposeFloat32Factor = 1;
     std::int64_t matmulFloat8Rows = 1; ///< The rows of a contraction that each partition can hold in an 8-bit float.
+    std::int64_t matmulMxRows = 1; ///< The same for microscaled operands; 1 if the engine cannot apply their scales.
     std::int64_t tensorColdPace = 100; ///< A percentage of the full pace, at the start and after a pause.
     Cycles tensorWindow; ///< The period over which the Tensor engine's activity is judged, to set its pace.
     // Start-ups keep the engine busy.
@@ -74,7 +75,9 @@ struct Target {
 
     std::int64_t dmaEngines = 1;
     Bytes dmaEngineRate; ///< Per microsecond, so that half of a rate is exact.
-    std::int64_t hbmEfficiency = 100; ///< The percentage of that rate which transfers to and from HBM sustain.
+    // The percentages of that rate which transfers from HBM sustain, and those that only write to it.
+    std::int64_t hbmReadEfficiency = 100;
+    std::int64_t hbmWriteEfficiency = 100;
     // A trigger keeps its engine busy. A latency runs from its start until the transfer can start. Descriptors are
     // worked out at run time by the hardware, or by GpSimd itself, or else are static.
     Cycles dmaTrigger;
@@ -119,6 +122,9 @@ bool namesBuiltinTarget(std::string_view name);
 
 /// The target for a module's `arch`: trn1 if that is empty. Throws Error (Unsupported) for an unknown one.
 Target targetForArch(std::string_view arch);
+
+/// Whether the target is of that architecture, under any of its names.
+bool isArchOf(std::string_view arch, const Target& target);
 
 /// "MHz". There must be such a constant.
 std::string unitOfConstant(std::string_view key);

@@ -39,35 +39,14 @@ double microseconds(Cycles cycles)
     return ratio(cycles, Cycles(1000));
 }
 
-class TraceWriter {
-public:
-    TraceWriter(const Inspection& inspection, const TextSink& sink)
-        : m_inspection(inspection)
-        , m_module(*inspection.module)
-        , m_sink(sink)
+/// What both kinds of trace are written with.
+class TrackWriter {
+protected:
+    explicit TrackWriter(const TextSink& sink)
+        : m_sink(sink)
     {
     }
 
-    void write()
-    {
-        writePremiseMembers(m_json.beginObject().member("displayTimeUnit", "ns").key("otherData").beginObject(),
-                            m_inspection.study.premises());
-        m_json.endObject().key("traceEvents").beginArray();
-        writeTrackNames();
-        for (const OperatorSpan& span : m_inspection.timeline.operatorSpans) {
-            if (span.modelOperator.valid())
-                beginSlice(operatorLabelOf(m_module, span.modelOperator), operatorTrack, span.from, span.until)
-                    .endObject();
-        }
-        for (const Event& event : m_inspection.timeline.events)
-            writeEvent(event);
-        for (std::size_t track = 1; track < m_transfers.size(); ++track)
-            nameTrack(firstLaneTrack + indexOf(Lane::Dma) + track, "DMA " + std::to_string(track + 1));
-        writeSbufCounter();
-        m_sink(m_json.endArray().endObject().take());
-    }
-
-private:
     JsonWriter& begin(std::string_view name, std::string_view phase)
     {
         if (m_json.size() > 1 << 20)
@@ -97,6 +76,74 @@ private:
         endWithArgument("sort_index", track);
     }
 
+    void nameLanes()
+    {
+        for (std::size_t lane = 0; lane < laneCount; ++lane)
+            nameTrack(firstLaneTrack + lane, nameOf(static_cast<Lane>(lane)));
+    }
+
+    JsonWriter& json() { return m_json; }
+    void finish() { m_sink(m_json.endArray().endObject().take()); }
+
+private:
+    const TextSink& m_sink;
+    JsonWriter m_json{2};
+};
+
+class ProfileWriter : TrackWriter {
+public:
+    ProfileWriter(const DeviceProfile& profile, const TextSink& sink)
+        : TrackWriter(sink)
+        , m_profile(profile)
+    {
+    }
+
+    void write()
+    {
+        json().beginObject().member("displayTimeUnit", "ns").key("traceEvents").beginArray();
+        begin("process_name", "M");
+        endWithArgument("name", m_profile.file + ", measured on " + m_profile.deviceName());
+        nameLanes();
+        for (std::size_t lane = 0; lane < laneCount; ++lane) {
+            for (const DeviceProfile::Bar& bar : m_profile.tracks[lane].bars)
+                beginSlice(bar.opcode, firstLaneTrack + lane, bar.start, bar.end).endObject();
+        }
+        finish();
+    }
+
+private:
+    const DeviceProfile& m_profile;
+};
+
+class TraceWriter : TrackWriter {
+public:
+    TraceWriter(const Inspection& inspection, const TextSink& sink)
+        : TrackWriter(sink)
+        , m_inspection(inspection)
+        , m_module(*inspection.module)
+    {
+    }
+
+    void write()
+    {
+        writePremiseMembers(json().beginObject().member("displayTimeUnit", "ns").key("otherData").beginObject(),
+                            m_inspection.study.premises());
+        json().endObject().key("traceEvents").beginArray();
+        writeTrackNames();
+        for (const OperatorSpan& span : m_inspection.timeline.operatorSpans) {
+            if (span.modelOperator.valid())
+                beginSlice(operatorLabelOf(m_module, span.modelOperator), operatorTrack, span.from, span.until)
+                    .endObject();
+        }
+        for (const Event& event : m_inspection.timeline.events)
+            writeEvent(event);
+        for (std::size_t track = 1; track < m_transfers.size(); ++track)
+            nameTrack(firstLaneTrack + indexOf(Lane::Dma) + track, "DMA " + std::to_string(track + 1));
+        writeSbufCounter();
+        finish();
+    }
+
+private:
     void writeTrackNames()
     {
         begin("process_name", "M");
@@ -104,25 +151,26 @@ private:
                         m_inspection.label() + ", simulated " + settingsPhrase(m_inspection.study.premises().settings));
         nameTrack(operatorTrack, "Model operator");
         nameTrack(criticalTrack, "Critical path");
-        for (std::size_t lane = 0; lane < laneCount; ++lane)
-            nameTrack(firstLaneTrack + lane, nameOf(static_cast<Lane>(lane)));
+        nameLanes();
     }
 
     void writeEvent(const Event& event)
     {
         const std::string_view title = titleOf(event, m_module);
         const std::size_t further = event.lane == Lane::Dma ? m_transfers.take(event) : 0;
-        beginSlice(title, firstLaneTrack + indexOf(event.lane) + further, event.start, event.end);
-        m_json.key("args").beginObject().member("instruction", m_module.nameOf(event.instruction));
+        // The triggers of different engines may cross, so each goes with its engine.
+        const Lane lane = event.lane == Lane::DmaTrigger ? laneOf(event.engine) : event.lane;
+        beginSlice(title, firstLaneTrack + indexOf(lane) + further, event.start, event.end);
+        json().key("args").beginObject().member("instruction", m_module.nameOf(event.instruction));
         if (const ModelOperatorId id = m_module.instructions[event.instruction].modelOperator; id.valid())
-            m_json.member("operator", m_module.nameOf(id));
+            json().member("operator", m_module.nameOf(id));
         if (const TensorId tensor = m_inspection.subjectOf(event); tensor.valid())
-            m_json.member("tensor", m_inspection.study.module().nameOf(tensor));
+            json().member("tensor", m_inspection.study.module().nameOf(tensor));
         if (event.hbmBytes > Bytes())
-            m_json.member("hbm_bytes", event.hbmBytes);
+            json().member("hbm_bytes", event.hbmBytes);
         if (event.approximated)
-            m_json.member("approximated", true);
-        m_json.member("waited_for", nameOf(event.cause)).endObject().endObject();
+            json().member("approximated", true);
+        json().member("waited_for", nameOf(event.cause)).endObject().endObject();
 
         if (event.critical > Cycles()) {
             beginSlice(title, criticalTrack, event.start, event.start + event.critical);
@@ -151,8 +199,6 @@ private:
 
     const Inspection& m_inspection;
     const Module& m_module;
-    const TextSink& m_sink;
-    JsonWriter m_json{2};
     TransferTracks m_transfers;
 };
 
@@ -161,6 +207,11 @@ private:
 void writeChromeTrace(const Inspection& inspection, const TextSink& sink)
 {
     TraceWriter(inspection, sink).write();
+}
+
+void writeChromeTrace(const DeviceProfile& profile, const TextSink& sink)
+{
+    ProfileWriter(profile, sink).write();
 }
 
 } // namespace pga

@@ -2,6 +2,7 @@
 
 #include "core/base/support/files.h"
 #include "core/explore/inspect/inspection.h"
+#include "core/explore/measured/device_profile.h"
 
 namespace pga {
 
@@ -9,5 +10,8 @@ namespace pga {
 /// lane, one for the critical path, one for its model operators, and a counter of the SBUF in use. DMA has as many
 /// tracks as it has transfers at once.
 void writeChromeTrace(const Inspection& inspection, const TextSink& sink);
+
+/// The same for what a device measured.
+void writeChromeTrace(const DeviceProfile& profile, const TextSink& sink);
 
 } // namespace pga

@@ -11,4 +11,8 @@ void writeMeasuredMembers(JsonWriter& json, const Inspection& inspection, const 
 /// The figures side by side, and then the lanes of both runs on one time axis.
 std::string measuredText(const Inspection& inspection, const DeviceProfile& profile);
 
+// The same two for a profile alone.
+void writeMeasuredMember(JsonWriter& json, const DeviceProfile& profile);
+std::string measuredText(const DeviceProfile& profile);
+
 } // namespace pga

@@ -126,6 +126,9 @@ std::string listingText(const Inspection& inspection, const Listing& listing)
     after.reserve(listing.after.size());
     for (const EventId id : listing.after)
         after.push_back(lineOf(inspection, id));
+    if (inspection.study.compiled() != nullptr)
+        return fmt::format("By the cycle of their start: {}\n{}", tallyOf(inspection, listing.after),
+                           tableText(after, "lrll"));
     return fmt::format("Before: {}\n{}\nAfter split and fuse, by the cycle of their start: {}\n{}",
                        tallyOf(untouched, listing.before), tableText(before, "ll"), tallyOf(inspection, listing.after),
                        tableText(after, "lrll"));

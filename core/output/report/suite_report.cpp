@@ -12,6 +12,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace pga {
 namespace {
 
@@ -67,6 +69,8 @@ std::string moduleTable(const SuiteResult& result, CellId shared)
     if (!result.canHaveBest())
         rows = {{"module", "target", "stock time_us"}};
     std::vector<std::string> failures;
+    Rows chips{{"module", "target", "items/s a chip"}};
+    std::set<std::string> targets;
     for (const SuiteModule& module : result.modules) {
         if (!module.counts()) {
             failures.push_back(result.nameOf(module) + ": " + module.failure);
@@ -75,6 +79,9 @@ std::string moduleTable(const SuiteResult& result, CellId shared)
         const ModuleOutcome& outcome = *module.outcome;
         std::vector<std::string>& row =
             rows.emplace_back(std::vector{result.nameOf(module), outcome.premises.settings.target});
+        targets.insert(outcome.premises.settings.target);
+        chips.push_back(
+            {row[0], row[1], figureText((outcome.best ? outcome.best : outcome.result.stock)->score.itemsPerSecond())});
         if (!outcome.best) {
             if (result.canHaveBest())
                 row.emplace_back("none");
@@ -88,6 +95,7 @@ std::string moduleTable(const SuiteResult& result, CellId shared)
                     cost ? percentOverText(*cost) : "", noteOn(outcome)});
     }
     return (rows.size() > 1 ? tableText(rows, result.canHaveBest() ? "lllrrrl" : "llr") + "\n" : "")
+        + (targets.size() > 1 ? fmt::format("{}\n{}\n", perCoreNote, tableText(chips, "llr")) : "")
         + (failures.empty() ? "" : "Failed:\n" + notesText(failures) + "\n");
 }
 

@@ -137,14 +137,16 @@ std::string sweepText(const Subject& subject, const SweepResult& result)
     scores.emplace_back(result.stockId.valid() ? result.labelOf(result.stockId, "stock") : labelOf(stockKnobs, "stock"),
                         result.stock->score);
     scores.emplace_back("baseline", *result.baseline);
+    if (overview.compiledBy && !result.grid.isScenario())
+        scores = {{"replay", leading}};
 
     Summary summary = summarize(result, subject.overview);
     const std::string note = rooflineNote(overview.roofline.value_or(Roofline()), overview.boundCycles(), leading);
     if (winner.valid() && !note.empty())
         summary.findings.push_back(note);
     if (winner.valid() && !result.grid.changesModule())
-        summary.findings.push_back("The winner achieves " + Rates(overview.stats, subject.target(), leading).text()
-                                   + ".");
+        summary.findings.push_back((overview.compiledBy ? "It achieves " : "The winner achieves ")
+                                   + Rates(overview.stats, subject.target(), leading).text() + ".");
     if (const std::optional<Question> next = questionAfterFlatMap(subject.overview, result)) {
         summary.findings.push_back(fmt::format("This map is flat. For one that is not, try --rows {} --columns {}.",
                                                next->grid->rows.name, next->grid->columns.name));

@@ -82,6 +82,36 @@ std::string whyInfeasible(const Module& module, const Target& target)
     return {};
 }
 
+std::string whyOutOfReach(const Program& program, const Target& target)
+{
+    // What a target calls usable leaves this out for dynamic DMA. The compiler lays it first, or else uses it.
+    constexpr Bytes reserve{16384};
+    for (const Residency& place : program.residencies) {
+        const Bytes there = capacityOf(place.memory, target) + (place.memory == Memory::Sbuf ? reserve : Bytes());
+        if (place.address + place.size > there)
+            return fmt::format("the compiled program uses {} up to byte {} of a partition, but {} has {}",
+                               nameOf(place.memory), (place.address + place.size).value, target.name, there.value);
+    }
+    return {};
+}
+
+Bytes addressedBytesOf(const Program& program, Memory memory)
+{
+    std::vector<std::pair<Bytes, Bytes>> ranges;
+    for (const Residency& place : program.residencies) {
+        if (place.memory == memory)
+            ranges.emplace_back(place.address, place.address + place.size);
+    }
+    std::ranges::sort(ranges);
+    Bytes bytes;
+    Bytes reached;
+    for (const auto& [begin, end] : ranges) {
+        bytes += std::max(end - std::max(begin, reached), Bytes());
+        reached = std::max(reached, end);
+    }
+    return bytes;
+}
+
 bool isReloadable(const Analysis& analysis, OperandId write)
 {
     const Module& module = analysis.module;

@@ -4,6 +4,7 @@
 #include "core/base/support/stop.h"
 #include "core/machine/cost/cost_cache.h"
 #include "core/machine/cost/peak_rates.h"
+#include "core/machine/program/execute.h"
 #include "core/passes/fuse/dead_code.h"
 
 namespace pga {
@@ -84,6 +85,19 @@ LowerBound lowerBoundOf(const Analysis& analysis, const Target& target, const st
             .vector = on(Lane::Vector),
             .gpSimd = on(Lane::GpSimd),
             .scalarAndVector = (on(Lane::Scalar) + on(Lane::Vector) + movable) / 2};
+}
+
+LowerBound lowerBoundOf(const Module& module, const Program& program, const Target& target, const std::stop_token& stop)
+{
+    const Execution execution = execute(module, program, target, stop);
+    std::array<Cycles, laneCount> busy{};
+    for (const StepId id : execution.startOrder) {
+        if (const Step& step = program.steps[id]; step.action != Action::Transfer)
+            busy[indexOf(laneOf(step.engine))] += execution.costOf(id).preferred.busy;
+    }
+    const auto on = [&](Lane lane) { return busy[indexOf(lane)]; };
+    return {timeToMove(execution.hbmBytes, target), on(Lane::Tensor), on(Lane::Scalar), on(Lane::Vector),
+            on(Lane::GpSimd)};
 }
 
 } // namespace pga

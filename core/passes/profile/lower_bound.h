@@ -31,4 +31,8 @@ struct LowerBound {
 /// Of the untouched module.
 LowerBound lowerBoundOf(const Analysis& analysis, const Target& target, const std::stop_token& stop = {});
 
+/// Of a compiled program, all of whose work stays. Throws Error if one of its waits never ends.
+LowerBound lowerBoundOf(const Module& module, const Program& program, const Target& target,
+                        const std::stop_token& stop = {});
+
 } // namespace pga

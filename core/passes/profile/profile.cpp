@@ -57,9 +57,13 @@ SchedulePolicy experimental()
     if (const char* v = getenv("P_" #n))                                                                               \
         p.n = static_cast<decltype(p.n)>(atoi(v)); // EXP
     X(toleratedNeed)
-    X(leastKept) X(keptWithTiles) X(spareTiles) X(worthwhileSaving) X(toleratedLoss) X(room) X(mostRunAheadWhenSpilling)
-        X(firstRetreat) X(leastHeadroom) X(window) X(loadsInTurn) X(lead) X(loadTrigger) X(saveTrigger) X(triggerLead)
-            X(closeEnough) // EXP
+    X(leastKept)
+    X(keptWithTiles)
+    X(spareTiles)
+    X(worthwhileSaving)
+    X(toleratedLoss)
+    X(room) X(mostRunAheadWhenSpilling) X(firstRetreat) X(leastHeadroom) X(window) X(loadsInTurn) X(lead) X(loadTrigger)
+        X(saveTrigger) X(triggerLead) X(closeEnough) // EXP
         if (getenv("P_same")) p.loads = p.work; // EXP
     if (getenv("P_same2"))
         p.work = p.loads; // EXP
@@ -80,6 +84,29 @@ Score profile(const Analysis& analysis, const Target& target, const std::stop_to
     addRun(score, program, execution, listener);
     if (listener)
         reportResidencies(scheduled, execution, *listener);
+    return score;
+}
+
+Program programOf(const Analysis& analysis, const Target& target, const std::stop_token& stop)
+{
+    return schedule(analysis, target, SchedulePolicy(), stop).assembly.program;
+}
+
+Score replay(const Analysis& analysis, const Program& program, const Target& target, const std::stop_token& stop,
+             ProfileListener* listener)
+{
+    const Module& module = analysis.module;
+    Score score = unrunScore(analysis, target, whyOutOfReach(program, target));
+    if (!score.feasible())
+        return score;
+    score.peakSbuf = addressedBytesOf(program, Memory::Sbuf);
+    const Execution execution = execute(module, program, target, stop);
+    Order order{.instructions = {},
+                .positions = IdVector<InstructionId, Position>(module.instructions.size(), Position(0))};
+    for (const StepId step : execution.startOrder)
+        order.positions[program.steps[step].instruction] = order.instructions.add(program.steps[step].instruction);
+    score.peakHbm += peakScratchHbmOf(analysis, order, program);
+    addRun(score, program, execution, listener);
     return score;
 }
 

@@ -105,7 +105,8 @@ IdVector<TensorId, Eligibility> eligibilityOf(const Analysis& analysis, const st
     for (const TensorId id : module.tensors.ids()) {
         throwIfStopped(stop);
         const Tensor& tensor = module.tensors[id];
-        if (tensor.kind != TensorKind::Internal || tensor.memory == Memory::Psum || tensor.birType.valid())
+        if (tensor.kind != TensorKind::Internal || tensor.memory == Memory::Psum || tensor.birType.valid()
+            || module.tables->compiledBy)
             result[id] = {Verdict::NotConsidered};
         else if (result[id].verdict == Verdict::Split)
             result[id] = judgeTensor(analysis, id);

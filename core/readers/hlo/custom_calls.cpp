@@ -134,15 +134,28 @@ NodeId withEpilogue(const Site& site, NodeId result, std::size_t featureAxis)
     return isConfigured(site, "GELU") ? graph.apply(Gelu, {result}) : result;
 }
 
+op::Dot configuredDot(const Site& site)
+{
+    return {configuredList(site, "lhs_batch_dimensions"), configuredList(site, "rhs_batch_dimensions"),
+            configuredList(site, "lhs_contracting_dimensions"), configuredList(site, "rhs_contracting_dimensions")};
+}
+
 Value gemm(const Site& site)
 {
     const Shape shape = libraryResult(site);
-    const NodeId product = site.graph.dot(
-        site.array(0), site.array(1),
-        {configuredList(site, "lhs_batch_dimensions"), configuredList(site, "rhs_batch_dimensions"),
-         configuredList(site, "lhs_contracting_dimensions"), configuredList(site, "rhs_contracting_dimensions")},
-        shape.dtype);
+    const NodeId product = site.graph.dot(site.array(0), site.array(1), configuredDot(site), shape.dtype);
     return withScratch(site, withEpilogue(site, product, shape.rank() - 1));
+}
+
+/// JAX names no axes. It contracts the last of each operand, and any before the last two are the batch.
+Value blockScaledDot(const Site& site)
+{
+    op::Dot dot = configuredDot(site);
+    if (const std::size_t rank = site.graph.rankOf(site.array(0)); dot.lhsContracting.empty() && rank >= 2) {
+        const Axes batch = otherAxes(rank, {rank - 2, rank - 1});
+        dot = {batch, batch, {rank - 1}, {rank - 1}};
+    }
+    return scaledDot(site, dot);
 }
 
 Value forwardConvolution(const Site& site)
@@ -177,6 +190,7 @@ constexpr auto customCallImporters = std::to_array<NamedImporter>({
      [](const Site& site) -> Value { return layers::resize(site.graph, site.array(0), site.shape().dims, 1); }},
     {"ResizeBilinear",
      [](const Site& site) -> Value { return layers::resize(site.graph, site.array(0), site.shape().dims, 2); }},
+    {"__op$block_scaled_dot", blockScaledDot},
     {"__cublas$gemm", gemm},
     {"__cublas$lt$matmul", gemm},
     {"__cublas$lt$matmul$f8", gemm},

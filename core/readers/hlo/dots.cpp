@@ -53,12 +53,16 @@ Value importRaggedDot(const Site& site)
     return groupedDot(site.graph, site.array(0), site.array(1), grouped, site.dtype());
 }
 
-/// Operands: left, right, and the scales of each.
-Value importScaledDot(const Site& site)
+Value scaledDot(const Site& site, const op::Dot& dot)
 {
     const NodeId left = timesBlockScales(site.graph, site.array(0), site.array(2));
     const NodeId right = timesBlockScales(site.graph, site.array(1), site.array(3));
-    return site.graph.dot(left, right, dotAxesOf(site), site.dtype());
+    return site.graph.dot(left, right, dot, site.dtype());
+}
+
+Value importScaledDot(const Site& site)
+{
+    return scaledDot(site, dotAxesOf(site));
 }
 
 } // namespace pga::hlo

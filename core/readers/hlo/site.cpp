@@ -68,8 +68,7 @@ DType Site::dtypeOf(const Type& arrayType) const
     if (!arrayType.isArray())
         graph.refuse(fmt::format("{} gives an array, but a tuple or a token is stated", opcode));
     const ElementType& element = *arrayType.element;
-    if (!element.sameSize)
-        graph.warn(fmt::format("{} values are modelled as {}", element.name, nameOf(element.modelledAs)));
+    graph.noteType(element.name, element.modelledAs, element.sameSize);
     if (arrayType.isBounded)
         graph.warn("some dimensions are dynamic, and each is taken at its bound");
     return element.modelledAs;

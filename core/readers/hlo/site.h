@@ -92,6 +92,8 @@ std::optional<Value> importDynamicShape(const Site& site);
 Value importDot(const Site& site);
 Value importRaggedDot(const Site& site);
 Value importScaledDot(const Site& site);
+/// Operands: left, right, and the scales of each.
+Value scaledDot(const Site& site, const op::Dot& dot);
 Value importReduce(const Site& site);
 Value importReduceWindow(const Site& site);
 Value importSelectAndScatter(const Site& site);

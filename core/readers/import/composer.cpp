@@ -42,6 +42,14 @@ void Composer::begin(std::string_view name, std::string_view type, std::string_v
     spend(1);
 }
 
+void Composer::noteType(std::string_view name, DType modelledAs, bool hasSameSize)
+{
+    if (name.ends_with("fnuz"))
+        warn(fmt::format("the Neuron compiler refuses {} values; they are modelled as {}", name, nameOf(modelledAs)));
+    else if (!hasSameSize)
+        warn(fmt::format("{} values are modelled as {}", name, nameOf(modelledAs)));
+}
+
 void Composer::spend(std::size_t steps)
 {
     throwIfStopped(m_stop);

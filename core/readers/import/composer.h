@@ -24,6 +24,9 @@ public:
     void spend(std::size_t steps);
     bool isPastLastOperator() const { return graph().sources.size() > m_options.lastOperator; }
 
+    /// Warns where a file's element type is not quite what it is modelled as.
+    void noteType(std::string_view name, DType modelledAs, bool hasSameSize);
+
     bool foldsLoops() const { return m_options.foldsLoops; }
     /// The nodes or the operators so far, whichever are more, and how many more there may be.
     std::size_t size() const { return std::max(mark().nodes, mark().operators); }

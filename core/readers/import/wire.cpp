@@ -131,6 +131,14 @@ std::optional<Field> takeField(std::string_view& data)
     return field;
 }
 
+bool hasAtMostFields(std::string_view data, std::size_t most)
+{
+    std::size_t count = 0;
+    while (count <= most && takeField(data))
+        ++count;
+    return count <= most;
+}
+
 std::optional<Field> findField(std::string_view data, std::uint32_t number)
 {
     while (const std::optional<Field> field = takeField(data)) {

@@ -24,6 +24,8 @@ std::optional<Field> takeField(std::string_view& data);
 /// The first field of that number.
 std::optional<Field> findField(std::string_view data, std::uint32_t number);
 
+bool hasAtMostFields(std::string_view data, std::size_t most);
+
 enum class UnknownFields : std::uint8_t { Drop, Keep };
 
 /// Fills `message`, but leaves out strings and lists of more than 64 KiB: those are weights, which nothing needs.

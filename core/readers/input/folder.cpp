@@ -2,12 +2,12 @@
 
 #include "core/base/support/stop.h"
 #include "core/readers/input/decode.h"
+#include "core/readers/input/input.h"
 #include "core/readers/torch/archive.h"
 
 #include <algorithm>
 #include <array>
 #include <deque>
-#include <fstream>
 #include <set>
 #include <unistd.h>
 
@@ -21,9 +21,7 @@ constexpr std::size_t probeBytes = std::size_t{64} << 10;
 
 const Reader* readerOfFile(const fs::path& file)
 {
-    std::string bytes(probeBytes, '\0');
-    std::ifstream stream(file, std::ios::binary);
-    bytes.resize(static_cast<std::size_t>(stream.read(bytes.data(), probeBytes).gcount()));
+    const std::string bytes = startOfFile(file, probeBytes);
     const std::string start = decodeStart(bytes, probeBytes);
     const Reader* reader = readerFor(start);
     // An archive lists its entries at its end.
@@ -73,6 +71,9 @@ FolderListing findModules(const fs::path& folder, const std::stop_token& stop, s
         }
     }
     listing.isComplete = waiting.empty() && entriesLeft > 0;
+    const auto isCompiled = [](const FoundModule& module) { return module.reader->isCompiled; };
+    if (!std::ranges::all_of(listing.modules, isCompiled))
+        std::erase_if(listing.modules, isCompiled);
     return listing;
 }
 

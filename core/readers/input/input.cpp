@@ -5,6 +5,7 @@
 #include "core/readers/input/decode.h"
 #include "core/readers/input/folder.h"
 #include "core/readers/input/load_error.h"
+#include "core/readers/neff/archive.h"
 #include "core/readers/torch/archive.h"
 
 #include <fmt/core.h>
@@ -125,19 +126,33 @@ bool liesIn(const fs::path& file, const fs::path& folder)
 
 bool isArchiveFile(const fs::path& path)
 {
-    std::string start(4, '\0');
-    std::error_code missing;
-    return path != "-" && fs::is_regular_file(path, missing)
-        && std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start))
-        && torch::looksLikeArchive(start);
+    return torch::looksLikeArchive(startOfFile(path, 4));
+}
+
+/// Some caches hold a few bytes of text where a compilation failed, or is under way.
+void refuseStub(const fs::path& path, std::string_view bytes)
+{
+    if (path.extension() == ".neff" && bytes.size() <= neff::headerBytes && !neff::looksLikeNeff(bytes)
+        && readerFor(decodeStart(bytes, largeInputBytes)) == nullptr)
+        throw Error(ErrorKind::Malformed, {},
+                    fmt::format("this is a stub of {} bytes, and no NEFF; compile the model again", bytes.size()));
 }
 
 std::string contentOf(const fs::path& path, const std::stop_token& stop)
 {
-    if (isArchiveFile(path))
+    const std::string start = startOfFile(path, 2 * neff::headerBytes);
+    if (torch::looksLikeArchive(start))
         return torch::programInArchiveFile(path, maxStreamBytes, stop);
+    if (neff::looksLikeNeff(start)) {
+        std::ifstream file(path, std::ios::binary);
+        std::error_code missing;
+        return neff::bytesOf(neff::unpack(file, fs::file_size(path, missing), stop));
+    }
     std::string bytes =
-        readBytes(path, stop, [](std::string_view start) { requireReader(decodeStart(start, largeInputBytes)); });
+        readBytes(path, stop, [](std::string_view first) { requireReader(decodeStart(first, largeInputBytes)); });
+    refuseStub(path, bytes);
+    if (neff::looksLikeNeff(bytes))
+        return neff::bytesOf(neff::unpack(bytes, stop));
     return torch::looksLikeArchive(bytes) ? torch::programInArchive(bytes, maxStreamBytes, stop) : std::move(bytes);
 }
 
@@ -206,6 +221,17 @@ std::string readBytes(const fs::path& path, const std::stop_token& stop, const S
     std::error_code sizeless;
     const std::size_t size = fs::file_size(path, sizeless);
     return readOpened(file, sizeless ? std::nullopt : std::optional(size), stop, check);
+}
+
+std::string startOfFile(const fs::path& path, std::size_t size)
+{
+    std::error_code missing;
+    if (path == "-" || !fs::is_regular_file(path, missing))
+        return {};
+    std::string start(size, '\0');
+    start.resize(
+        static_cast<std::size_t>(std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount()));
+    return start;
 }
 
 Input::Input(std::string shownName, std::string bytes)

@@ -25,7 +25,7 @@ struct InputIdentity {
 };
 
 /// A module's bytes, read once, so that the hash is that of what is loaded even if it came through a pipe.
-/// Of an archive they are the graph's alone, so its weights are neither read nor hashed.
+/// Of an archive they are the program's alone, so its weights are neither read nor hashed.
 struct Input : InputIdentity {
     Input(std::string shownName, std::string bytes);
 
@@ -44,6 +44,9 @@ using StartCheck = std::function<void(std::string_view)>;
 /// All of a file, a pipe, or standard input for "-". Throws Error, without the file's name, or Stopped.
 std::string readBytes(const std::filesystem::path& path, const std::stop_token& stop = {},
                       const StartCheck& check = {});
+
+/// Up to `size` bytes. It is empty unless this is a regular file, which can be read again.
+std::string startOfFile(const std::filesystem::path& path, std::size_t size);
 
 /// All of a file, a pipe, standard input for "-", or the only module in a folder. A large file is refused as soon as
 /// its start shows it to be foreign. Throws LoadError, which for a folder lists its modules, or Stopped.

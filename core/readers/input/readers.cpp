@@ -9,6 +9,8 @@
 #include "core/readers/input/decode.h"
 #include "core/readers/input/lookalikes.h"
 #include "core/readers/input/pasted_text.h"
+#include "core/readers/neff/archive.h"
+#include "core/readers/neff/ntff.h"
 #include "core/readers/onnx/dimensions.h"
 #include "core/readers/onnx/import_model.h"
 #include "core/readers/onnx/proto_parser.h"
@@ -142,6 +144,11 @@ Reader::Content readExportedProgram(const Reading& reading)
                     [&](const ImportOptions& chosen) { return torch::importProgram(program, chosen, reading.stop); });
 }
 
+Reader::Content readNeff(const Reading& reading)
+{
+    return neff::read(reading.content, reading.options.maxInstructions, reading.stop);
+}
+
 constexpr std::string_view jaxExport =
     R"(jax.export.export(jax.jit(f))(jax.ShapeDtypeStruct(jax.export.symbolic_shape("{before}{name}, ...", like=x.shape), x.dtype)).mlir_module())";
 
@@ -191,6 +198,12 @@ constexpr auto readerTable = std::to_array<Reader>({
          [](std::string_view start) { return torch::looksLikeArchive(start) || torch::looksLikeProgram(start); },
      .isModule = torch::looksLikeExport,
      .read = readExportedProgram},
+    {.name = "NEFF",
+     .filePatterns = "*.neff *.neff.gz",
+     .isBinary = true,
+     .isCompiled = true,
+     .recognises = neff::looksLikeNeff,
+     .read = readNeff},
 });
 
 } // namespace
@@ -219,6 +232,11 @@ const Reader& requireReader(std::string_view start)
                     start.empty() ? "the file is empty" : "the file is empty but for blanks");
     if (const Reader* reader = readerFor(start))
         return *reader;
+    if (neff::looksLikeTrace(start))
+        throw Error(
+            ErrorKind::UnknownFormat, {},
+            "this is a device's trace, and no program; `pga profile`, `inspect` and `trace` show it from a file, and "
+            "`pga compare FILE --measured` sets it beside one");
     const std::string_view advice = adviceOnLookalike(start);
     throw Error(ErrorKind::UnknownFormat, {},
                 advice.empty() ? "this is not " + readableFormats() : std::string(advice));

@@ -215,8 +215,7 @@ DType modelledType(Composer& graph, std::int64_t number)
     if (!element)
         graph.refuse(fmt::format("element type {} cannot be modelled: only tensors of numbers can", number),
                      ErrorKind::Unsupported);
-    if (!element->sameSize)
-        graph.warn(fmt::format("{} values are modelled as {}", element->name, nameOf(element->modelledAs)));
+    graph.noteType(element->name, element->modelledAs, element->sameSize);
     return element->modelledAs;
 }
 

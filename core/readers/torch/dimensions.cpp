@@ -13,7 +13,7 @@ namespace {
 struct ScalarType {
     std::int64_t number = 0;
     DType modelledAs = DType::Float32;
-    std::string_view widerName{}; ///< Set where `modelledAs` takes fewer bits.
+    std::string_view ownName{}; ///< Set where `modelledAs` only stands in for it.
 };
 
 // The numbers are those of ScalarType in PyTorch's torch/_export/serde/schema.py.
@@ -34,8 +34,8 @@ constexpr auto scalarTypes = std::to_array<ScalarType>({
     {28, DType::UInt16},
     {29, DType::Float8E4M3Fn},
     {30, DType::Float8E5},
-    {31, DType::Float8E4},
-    {32, DType::Float8E5},
+    {31, DType::Float8E4, "float8_e4m3fnuz"},
+    {32, DType::Float8E5, "float8_e5m2fnuz"},
     {33, DType::Float8E8M0Fnu},
     {34, DType::UInt32},
     {35, DType::UInt64},
@@ -251,8 +251,7 @@ Shape Symbols::shapeOf(const TensorType& type, std::optional<std::int64_t> guess
     const auto* scalar = std::ranges::find(scalarTypes, type.scalarType, &ScalarType::number);
     if (scalar == scalarTypes.end())
         m_graph.refuse(fmt::format("element type {} is not known", type.scalarType), ErrorKind::Unsupported);
-    if (!scalar->widerName.empty())
-        m_graph.warn(fmt::format("{} values are modelled as {}", scalar->widerName, nameOf(scalar->modelledAs)));
+    m_graph.noteType(scalar->ownName, scalar->modelledAs, scalar->ownName.empty());
     Shape shape{scalar->modelledAs};
     for (const Symbolic& size : type.sizes)
         shape.dims.push_back(wholeNumber(valueOf(size, guess)));

@@ -87,7 +87,7 @@ private slots:
     void aFractionalThresholdIsFlaggedAsPerhapsRefused()
     {
         const auto warns = [](Threshold threshold) {
-            return std::ranges::any_of(compilerFlagsOf({Bytes(2560), threshold}, {}, false).notes,
+            return std::ranges::any_of(compilerFlagsOf({Bytes(2560), threshold}, {}, false, "trn1").notes,
                                        [](const std::string& note) {
                                            return note.find("--max_dup_factor as a whole number") != std::string::npos;
                                        });

@@ -8,6 +8,7 @@
 #include "core/lower/tile/forms.h"
 #include "core/lower/tile/row_choices.h"
 #include "core/lower/tile/tiler.h"
+#include "core/passes/verify/verify_rules.h"
 #include "tests/core/oracles/machine.h"
 #include "tests/core/oracles/random_graph.h"
 
@@ -111,15 +112,16 @@ try {
     const auto module = std::make_shared<const Module>(std::move(emitter).finish());
 
     verifyModule(*module);
-    if (std::string rule = brokenRuleOf(*module); !rule.empty())
-        return rule;
+    if (std::string flaw = flawOf(*module, target); !flaw.empty())
+        return flaw;
     const NamedValues given = randomInputs(graph);
     const NamedValues expected = interpret(graph, given);
     const NamedValues inputs = withConstantsLaidOut(given, tiled, *module);
     if (std::string difference = differenceOf(execute(*module, inputs), expected); !difference.empty())
         return difference;
     const Module fused = Study(module, target).apply(Knobs{Bytes(2560), Threshold{280}});
-    const std::string difference = differenceOf(execute(fused, inputs), expected);
+    const std::string rule = brokenRuleOf(fused, target);
+    const std::string difference = rule.empty() ? differenceOf(execute(fused, inputs), expected) : rule;
     return difference.empty() ? "" : "after fusion, " + difference;
 } catch (const std::exception& error) {
     return error.what();

@@ -1,5 +1,7 @@
 #include "tests/core/oracles/machine.h"
 
+#include "core/passes/verify/verify_rules.h"
+
 #include <cmath>
 #include <optional>
 #include <sstream>
@@ -63,12 +65,6 @@ Function functionNamed(std::string_view name)
         {"Square", Function::Multiply},
     };
     return functions.at(name);
-}
-
-/// Of a matmul's contraction.
-std::int64_t rowsPerPartitionOf(const Operation& matmul)
-{
-    return matmul.word("perf_mode") == "DoubleRow" ? 2 : 1;
 }
 
 class Machine {
@@ -221,8 +217,7 @@ private:
     {
         const Values values = read(input);
         const std::size_t width = values.size() / rowsOf(input);
-        if (width > 512)
-            throw std::runtime_error("BNStats takes at most 512 elements");
+
         Values triples;
         for (std::size_t half = 0; half < 2 * rowsOf(input); ++half) {
             double count = 0;
@@ -300,9 +295,21 @@ private:
 
     Values matmul(const Operation& operation, Inputs inputs, const Operand& output)
     {
-        const Values moving = read(inputs[0]);
-        const Values stationary = read(inputs[1]);
-        const std::size_t depth = rowsOf(inputs[0]) * static_cast<std::size_t>(rowsPerPartitionOf(operation));
+        const std::size_t rowsEach = countOf(inputs[0]) / rowsOf(inputs[0]) / (countOf(output) / rowsOf(output));
+        const std::size_t depth = rowsOf(inputs[0]) * rowsEach;
+        const auto readSide = [&](std::size_t side) {
+            Values values = read(inputs[side]);
+            const Values scales = operation.isMicroscaled ? read(inputs[side + 2]) : Values();
+            const std::size_t columns = values.size() / depth;
+            // A partition holds one row of each band.
+            for (std::size_t index = 0; index < values.size() && !scales.empty(); ++index) {
+                const std::size_t row = index / columns % rowsEach * rowsOf(inputs[0]) + index / columns / rowsEach;
+                values[index] *= scales.at(row / microscaleBlock * columns + index % columns);
+            }
+            return values;
+        };
+        const Values moving = readSide(0);
+        const Values stationary = readSide(1);
         const std::size_t width = moving.size() / depth;
         const std::size_t height = stationary.size() / depth;
         Values sums = operation.readsOutput ? read(output) : Values(height * width);
@@ -370,71 +377,27 @@ private:
     IdVector<TensorId, std::vector<std::optional<double>>> m_memory;
 };
 
-std::int64_t widthOf(const Pattern& pattern)
-{
-    return pattern.elements() / pattern[0].count;
-}
-
-std::string_view brokenRuleOfAccess(const Module& module, const Operation& operation, const Operand& operand)
+std::string_view flawOf(const Module& module, const Operand& operand)
 {
     const Tensor& tensor = module.tensors[operand.tensor];
     const Pattern& pattern = module.patternOf(operand);
-    if (!tensor.onChip()) {
-        const bool mayTouch = operation.opClass == OpClass::Dma || operation.opClass == OpClass::Collective
-            || operation.opClass == OpClass::Opaque || (operation.opClass == OpClass::Memset && !operation.isRandom);
-        return mayTouch ? "" : "an engine touches HBM";
-    }
+    if (!tensor.onChip())
+        return {};
     const std::int64_t pitch = tensor.rowBytes.value / sizeOf(tensor.dtype);
     if (tensor.rows > partitionCount || pattern[0].step != pitch)
         return "the first pair does not walk the partitions";
     if (operand.offset % pitch + pattern.highestReach() - (pattern[0].count - 1) * pitch >= pitch)
         return "a free pair leaves its partition";
-    if (tensor.memory == Memory::Psum && (operation.opClass == OpClass::Dma || tensor.rowBytes > Bytes(2048)))
-        return "PSUM is reached by DMA, or a tile is wider than a bank";
-    return tensor.rowBytes > Bytes(80 * 1024) ? "a tile takes too much of SBUF" : "";
+    return tensor.rowBytes > Bytes(tensor.memory == Memory::Psum ? 2048 : 80 * 1024) ? "a tile is too large" : "";
 }
 
-std::string_view brokenRuleOfMatmul(const Module& module, const Operation& operation, std::span<const Operand> operands)
+std::string_view flawOf(const Module& module, const Instruction& instruction)
 {
-    const Pattern& moving = module.patternOf(operands[0]);
-    const Pattern& stationary = module.patternOf(operands[1]);
-    const Pattern& result = module.patternOf(operands[2]);
-    const auto memoryOf = [&](std::size_t index) { return module.tensors[operands[index].tensor].memory; };
-    if (memoryOf(0) != Memory::Sbuf || memoryOf(1) != Memory::Sbuf || memoryOf(2) != Memory::Psum)
-        return "a matmul does not go from SBUF to PSUM";
-    const std::int64_t rows = rowsPerPartitionOf(operation);
-    if (widthOf(moving) > 512 * rows || widthOf(stationary) > 128 * rows || std::ssize(stationary.freePairs()) > rows)
-        return "a matmul is too large for the Tensor engine";
-    if (sizeOf(operands[0].dtype) != sizeOf(operands[1].dtype) || (rows > 1 && !isFloat8(operands[0].dtype)))
-        return "the Tensor engine does not take these types";
-    const bool agrees = moving[0].count == stationary[0].count && result[0].count * rows == widthOf(stationary)
-        && widthOf(result) * rows == widthOf(moving);
-    return agrees ? "" : "a matmul's shapes disagree";
-}
-
-bool staysInItsPartitions(const Module& module, const Instruction& instruction)
-{
-    return std::ranges::all_of(module.operandsOf(instruction), [&](const Operand& operand) {
-        return !operand.isAccess() || !module.tensors[operand.tensor].onChip()
-            || operand.offset < module.patternOf(operand)[0].step;
-    });
-}
-
-std::string_view brokenRuleOf(const Module& module, const Instruction& instruction)
-{
-    const Operation& operation = module.operationOf(instruction);
-    if (!instruction.modelOperator.valid())
-        return "it has no model operator";
     for (const Operand& operand : module.operandsOf(instruction)) {
-        const std::string_view rule = operand.isAccess() ? brokenRuleOfAccess(module, operation, operand) : "";
-        if (!rule.empty())
-            return rule;
+        if (const std::string_view flaw = operand.isAccess() ? flawOf(module, operand) : ""; !flaw.empty())
+            return flaw;
     }
-    if (operation.opClass != OpClass::Dma && operation.opClass != OpClass::Matmul
-        && !staysInItsPartitions(module, instruction))
-        return "an engine moves data between partitions";
-    return operation.opClass == OpClass::Matmul ? brokenRuleOfMatmul(module, operation, module.operandsOf(instruction))
-                                                : "";
+    return instruction.modelOperator.valid() ? "" : "it has no model operator";
 }
 
 } // namespace
@@ -444,14 +407,14 @@ NamedValues execute(const Module& module, const NamedValues& inputs)
     return Machine(module, inputs).run();
 }
 
-std::string brokenRuleOf(const Module& module)
+std::string flawOf(const Module& module, const Target& target)
 {
     for (const InstructionId id : module.instructions.ids()) {
-        if (const std::string_view rule = brokenRuleOf(module, module.instructions[id]); !rule.empty())
-            return module.nameOf(id) + ": " + std::string(rule);
+        if (const std::string_view flaw = flawOf(module, module.instructions[id]); !flaw.empty())
+            return module.nameOf(id) + ": " + std::string(flaw);
     }
     const bool allKnown = std::ranges::all_of(module.tensors, [](const Tensor& t) { return t.modelOperator.valid(); });
-    return allKnown ? "" : "a tensor has no model operator";
+    return allKnown ? brokenRuleOf(module, target) : "a tensor has no model operator";
 }
 
 } // namespace pga::test

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/ir/module.h"
+#include "core/machine/target/target.h"
 #include "tests/core/oracles/graph_interpreter.h"
 
 namespace pga::test {
@@ -9,7 +10,7 @@ namespace pga::test {
 /// is written, or an output is left incomplete.
 NamedValues execute(const Module& module, const NamedValues& inputs);
 
-/// The first rule of the hardware that a module breaks, or an empty string.
-std::string brokenRuleOf(const Module& module);
+/// The first rule that a lowered module breaks, of the hardware's or of the lowering's own; or an empty string.
+std::string flawOf(const Module& module, const Target& target);
 
 } // namespace pga::test

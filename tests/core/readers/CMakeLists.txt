@@ -3,7 +3,7 @@ find_package(ZLIB REQUIRED)
 
 pga_add_test(bir)
 pga_add_test(loops)
-pga_add_test(hlo pga_lower_oracles pga_hlo_schema)
+pga_add_test(hlo pga_lower_oracles pga_schemas)
 target_sources(tst_hlo PRIVATE hlo_programs.cpp)
 pga_add_test(onnx pga_lower_oracles pga_test_program ${ONNX_PROTO_LIBRARY} protobuf::libprotobuf)
 target_compile_definitions(tst_onnx PRIVATE ONNX_ML=1)
