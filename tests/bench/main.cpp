@@ -71,6 +71,7 @@ void printFigures(const Results& results)
     ratio("Two threads against one, 200k", "one_thread/200k", "two_threads/200k");
     ratio("Reading BIR against parsing alone, 20k", "read/20k", "simdjson/20k");
     ratio("Reading BIR against parsing alone, 400k", "read/400k", "simdjson/400k");
+    ratio("Opening and replaying a NEFF against profiling BIR, 50k", "open/long.neff", "open/50k");
     row("Peak memory, 400k, 64 cells", results["two_threads/400k:peak_MB"], " MB");
     row("Peak memory, 400k, 16 cells", results["16_cells/400k:peak_MB"], " MB");
     ratio("A map against its 64 runs: two constants", "apart/constants", "map/constants");

@@ -22,6 +22,13 @@ void runSweep(benchmark::State& state, const std::string& sample, const QStringL
         state.SkipWithError("the output differs from that of another sweep of this module");
 }
 
+void runProfile(benchmark::State& state, const std::string& sample)
+{
+    const QStringList command{"profile", test::toQString(sampleFile(sample))};
+    while (state.KeepRunning())
+        runMeasured(state, command);
+}
+
 void add(const std::string& name, const std::string& sample, const QStringList& options)
 {
     benchmark::RegisterBenchmark((name + "/" + sample).c_str(), runSweep, sample, options)->MinTime(2)->UseRealTime();
@@ -48,6 +55,8 @@ void registerProgramBenchmarks()
         add("sweep", sample, {});
         add("reference", sample, {"--reference"});
     }
+    for (const std::string sample : {"long.neff", "50k"})
+        benchmark::RegisterBenchmark(("open/" + sample).c_str(), runProfile, sample)->MinTime(2)->UseRealTime();
     add("sweep", "2000k", {});
     add("one_thread", "200k", {"--jobs", "1"});
     add("two_threads", "200k", {"--jobs", "2"});

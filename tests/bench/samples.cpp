@@ -3,8 +3,7 @@
 #include "core/readers/bir/bir_writer.h"
 #include "tests/support/generated_module.h"
 #include "tests/support/paths.h"
-
-#include <QTemporaryDir>
+#include "tests/support/program.h"
 
 #include <fmt/core.h>
 
@@ -51,10 +50,12 @@ std::filesystem::path sampleFile(const std::string& name)
         if (name == realName)
             return file;
     }
-    static const QTemporaryDir folder;
+    static const test::Workspace folder;
     std::filesystem::path path = std::filesystem::path(folder.path().toStdString()) / name;
     if (name == "operators")
         writeFile(path, manyOperators());
+    else if (name == "long.neff")
+        folder.writeCompiledSamples(50'000);
     else if (!std::filesystem::exists(path))
         writeFile(path, [&](const TextSink& sink) { writeBir(*test::generatedModule(std::stoul(name) * 1000), sink); });
     return path;

@@ -14,7 +14,7 @@ namespace pga::bench {
 std::vector<std::string> realSamples();
 
 /// The file of a real sample, or of "20k", "200k" and so on: a generated module with that many instructions. Those are
-/// written on first use, and removed at exit.
+/// written on first use, and removed at exit. "long.neff" is a generated NEFF of 50,000.
 std::filesystem::path sampleFile(const std::string& name);
 
 /// Runs `pga`, and gives its output. It notes the peak memory in the state, or a failure.

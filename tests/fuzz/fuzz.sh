@@ -18,18 +18,25 @@ plant() {
         # ONNX's conformance cases add a model for nearly every operator.
         for sample in /usr/share/libonnx-testdata/data/node/*; do cp "$sample/model.onnx" "$2/${sample##*/}"; done
         ;;
+    neff | ntff)
+        python3 tests/support/compiled_samples.py "$2"
+        find "$2" -name '*.n?ff' ! -name "*.$1" -delete
+        ;;
     saved) cp tests/release/*/*.record.json resources/targets/trn1.json "$2" ;;
     *)
-        echo "The formats are bir, hlo_text, hlo_proto, stablehlo, pt2, onnx, and saved (records and targets)." >&2
+        echo "The formats are bir, hlo_text, hlo_proto, stablehlo, pt2, onnx, neff, ntff," \
+            "and saved (records and targets)." >&2
         exit 2
         ;;
     esac
 }
 
-for format in ${1:-bir hlo_text hlo_proto stablehlo pt2 onnx saved}; do
+for format in ${1:-bir hlo_text hlo_proto stablehlo pt2 onnx neff ntff saved}; do
     folder=build/fuzz/$format
     mkdir -p "$folder/corpus"
     plant "$format" "$folder/corpus"
-    build/fuzz/bin/fuzzer "$folder/corpus" -artifact_prefix="$folder/" -max_total_time="${2:-600}" -max_len=8192 \
-        -timeout=20 -dict=tests/fuzz/words.dict "${@:3}"
+    longest=8192
+    if [[ $format == neff ]]; then longest=32768; fi # A tar takes 1 KiB for each member.
+    build/fuzz/bin/fuzzer "$folder/corpus" -artifact_prefix="$folder/" -max_total_time="${2:-600}" \
+        -max_len=$longest -timeout=20 -dict=tests/fuzz/words.dict "${@:3}"
 done

@@ -2,10 +2,12 @@
 
 #include "core/explore/evaluate/evaluator.h"
 #include "core/explore/evaluate/study.h"
+#include "core/explore/measured/side_by_side.h"
 #include "core/explore/record/diff.h"
 #include "core/explore/record/record_file.h"
 #include "core/readers/bir/bir_reader.h"
 #include "core/readers/bir/bir_writer.h"
+#include "core/readers/neff/ntff.h"
 #include "tests/support/sketch.h"
 
 namespace pga::test {
@@ -34,6 +36,10 @@ void exerciseModule(const std::string& content)
                                          .target = "trn1"});
     const Study& study = subject.studies[PartId(subject.studies.size() - 1)];
     study.evaluate(stockKnobs);
+    if (study.compiled() != nullptr) {
+        inspect(study, Baseline());
+        return;
+    }
     const std::string written = birText(study.apply(stockKnobs));
     try {
         readBir(written);
@@ -47,7 +53,9 @@ void exerciseModule(const std::string& content)
 std::string exercise(const std::string& content)
 {
     try {
-        if (content.find(recordFormatName) != std::string::npos)
+        if (neff::looksLikeTrace(content))
+            figuresOf(parseDeviceProfile(content));
+        else if (content.find(recordFormatName) != std::string::npos)
             exerciseRecord(content);
         else if (content.find("sbuf_usable") != std::string::npos)
             exerciseTarget(content);

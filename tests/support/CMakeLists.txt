@@ -4,7 +4,7 @@ set_source_files_properties(paths.cpp PROPERTIES COMPILE_DEFINITIONS PGA_SOURCE_
 
 # For suites that run `pga` as its users do.
 add_library(pga_test_program STATIC program.cpp)
-target_link_libraries(pga_test_program PUBLIC pga_core Qt6::Core)
+target_link_libraries(pga_test_program PUBLIC pga_test_support Qt6::Core)
 target_compile_definitions(pga_test_program PRIVATE PGA_PROGRAM="$<TARGET_FILE:pga>")
 add_dependencies(pga_test_program pga)
 

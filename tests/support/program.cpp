@@ -1,6 +1,7 @@
 #include "tests/support/program.h"
 
 #include "core/base/support/files.h"
+#include "tests/support/paths.h"
 
 #include <QJsonDocument>
 #include <QProcess>
@@ -54,6 +55,15 @@ QString Workspace::write(const QString& name, std::string_view content) const
 std::string Workspace::read(const QString& name) const
 {
     return readFile(filePath(name).toStdString());
+}
+
+void Workspace::writeCompiledSamples(std::optional<int> instructions) const
+{
+    QStringList arguments{toQString(sourcePath("tests/support/compiled_samples.py")), path()};
+    if (instructions)
+        arguments << QString::number(*instructions);
+    if (const Run run = runProgram("python3", arguments); run.status != 0)
+        throw std::runtime_error("the samples could not be written: " + run.err);
 }
 
 } // namespace pga::test

@@ -5,6 +5,7 @@
 #include <QTemporaryDir>
 
 #include <filesystem>
+#include <optional>
 
 namespace pga::test {
 
@@ -35,6 +36,8 @@ public:
     /// Gives the file's path.
     QString write(const QString& name, std::string_view content) const;
     std::string read(const QString& name) const;
+    /// Writes the NEFFs and NTFFs of compiled_samples.py, or else only long.neff, of that many instructions.
+    void writeCompiledSamples(std::optional<int> instructions = {}) const;
 };
 
 } // namespace pga::test

@@ -1,5 +1,6 @@
 // Attention with one head of 128, fused and unfused, as described in allenkchau/trainium-kernel-fusion. Everything
-// after Q x K is float32. A band is 128 query rows, and a chunk is a bank's width of columns.
+// after Q x K is float32. A band is 128 query rows, and a chunk is a bank's width of columns. Each transfer is
+// triggered by the engine that does so in the traces.
 
 #include "tests/validation/kernel.h"
 #include "tests/validation/kernels.h"
@@ -22,14 +23,14 @@ public:
     {
         const Tile scratch = m_kernel.scratch(m_length, m_length);
         for (std::int64_t band = 0; band < bands(); ++band)
-            m_kernel.store(scoresOf(band), scratch.band(band));
+            m_kernel.store(scoresOf(band), scratch.band(band), Engine::Scalar);
         for (std::int64_t band = 0; band < bands(); ++band) {
             const auto [exponentials, reciprocal] = exponentialsOf(m_kernel.load(scratch.band(band)));
             const Tile weights = m_kernel.buffer(side, m_length);
             for (std::int64_t chunk = 0; chunk < chunks(); ++chunk)
                 m_kernel.tensorScalar(exponentials.strip(chunk, bankWidth), reciprocal,
                                       weights.strip(chunk, bankWidth));
-            m_kernel.store(weights, scratch.band(band));
+            m_kernel.store(weights, scratch.band(band), Engine::Scalar);
         }
         const Tile values = transposed(m_v);
         for (std::int64_t band = 0; band < bands(); ++band)

@@ -12,7 +12,7 @@ constexpr auto fittable = std::to_array<FittedConstant>({
     {"tensor_efficiency", [](Target& t) -> std::int64_t& { return t.tensorEfficiency; }, 100, 1, 100, OpClass::Matmul},
     {"reciprocal_cost", [](Target& t) -> std::int64_t& { return t.reciprocalCost.value; }, 8, 1, 16,
      OpClass::Reciprocal},
-    {"handover", [](Target& t) -> std::int64_t& { return t.handover.value; }, 38, 10, 1000, OpClass::Dma},
+    {"dma_short_write", [](Target& t) -> std::int64_t& { return t.dmaShortWrite.value; }, 105, 3, 1000, OpClass::Dma},
     {"launch", [](Target& t) -> std::int64_t& { return t.launch.value; }, 10'000, 100, 100'000, std::nullopt},
 });
 

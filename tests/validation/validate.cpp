@@ -1,7 +1,8 @@
-// Prints predictions against published hardware timings, for kernels and then for whole models, as Markdown.
+// Prints predictions against published hardware timings, for kernels, replays and whole models, as Markdown.
 
 #include "core/base/support/files.h"
 #include "tests/validation/fit.h"
+#include "tests/validation/replays.h"
 #include "tests/validation/whole_models.h"
 
 #include <fmt/core.h>
@@ -105,6 +106,26 @@ void printRatios(std::string_view heading, const std::vector<Ratio>& ratios)
         fmt::print("| {} | {:.2f} |{}\n", each.file, each.ratio, hasLimits ? fmt::format(" {} |", each.limit) : "");
 }
 
+void printReplays()
+{
+    const Predictions shipped = predictReplays(Calibration::AsShipped);
+    const Predictions heldOut = predictReplays(Calibration::FamilyLeftOut);
+    if (shipped.empty()) {
+        fmt::print("Replays are left out: their runs are not part of the project. Set PGA_SHARED_DIR.\n\n");
+        return;
+    }
+    fmt::print("| Run | Family | Measured, us | Replayed, us | Error | Family left out |\n|---|---|--:|--:|--:|--:|\n");
+    for (std::size_t index = 0; index < shipped.size(); ++index) {
+        const Prediction& row = shipped[index];
+        fmt::print("| {} | {} | {:.1f} | {:.1f} | {:+.1f}% | {:+.1f}% |\n", row.measured.id, row.measured.family,
+                   row.measured.microseconds, row.microseconds, row.error() * 100, heldOut[index].error() * 100);
+    }
+    fmt::print("\nOver {} runs, the median error is {} and the 90th percentile {}. With each family left out, they are "
+               "{} and {}.\n\n",
+               shipped.size(), percent(medianError(shipped)), percent(errorPercentile(shipped, 90)),
+               percent(medianError(heldOut)), percent(errorPercentile(heldOut, 90)));
+}
+
 void printWholeModels()
 {
     const Predictions latencies = predictWholeModels();
@@ -113,6 +134,8 @@ void printWholeModels()
         return;
     }
     printRows(latencies);
+    if (const Predictions busy = predictBusyTimes(); !busy.empty())
+        printRows(busy);
     printTraffic(predictCompiledTraffic());
     printRatios("Small graph | Ratio | At most", ratiosOfLoweringCases());
     const std::vector<Ratio> models = ratiosToRooflines();
@@ -235,6 +258,7 @@ int run(std::span<char*> arguments)
     }
     const bool agrees = !fits || printFit(bench);
     fmt::print("\n");
+    printReplays();
     printWholeModels();
     return agrees ? 0 : 1;
 }

@@ -1,10 +1,12 @@
 #include "tests/validation/whole_models.h"
 
 #include "core/explore/evaluate/subject.h"
+#include "core/explore/inspect/inspection.h"
 #include "core/explore/sweep/sweep.h"
 #include "core/explore/threads/pool_executor.h"
 #include "core/explore/threads/thread_pool.h"
 #include "tests/support/fields.h"
+#include "tests/support/paths.h"
 #include "tests/support/shared_models.h"
 #include "tests/support/subjects.h"
 
@@ -13,11 +15,17 @@
 namespace pga::validation {
 namespace {
 
+// TinyLlama 1.1B on one trn1 core, by the device's own counters: Tar-ive/trn1-llm-roofline at bbc6011, results/.
+constexpr const char* prefill = "llm/tinyllama_prefill512_b1.hlo.gz";
+constexpr auto tinyLlamaMicroseconds = std::to_array<std::pair<const char*, const char*>>(
+    {{prefill, "24470"}, {"llm/tinyllama_decode1024_b1.hlo.gz", "9020"}});
+constexpr auto prefillBusyMicroseconds = std::to_array<std::pair<Lane, double>>(
+    {{Lane::Tensor, 16490}, {Lane::Scalar, 7270}, {Lane::Vector, 6810}, {Lane::GpSimd, 2120}, {Lane::Dma, 12280}});
+
 /// One result for each row of a table, on all cores.
 template <typename Make>
-auto forEachRowOf(const char* table, const Make& make)
+auto forEachRowOf(const std::vector<test::TableRow>& rows, const Make& make)
 {
-    const std::vector<test::TableRow> rows = test::sharedTable(table);
     std::vector<decltype(make(rows.front()))> results(rows.size());
     PoolExecutor(usualThreadCount()).forEach(rows.size(), [&](std::size_t index, const std::stop_token&) {
         results[index] = make(rows[index]);
@@ -42,7 +50,18 @@ Score winnerOf(const test::SharedModel& model, const std::string& target)
 
 Predictions predictWholeModels()
 {
-    return forEachRowOf("measured/models.tsv", [](const test::TableRow& row) {
+    std::vector<test::TableRow> rows = test::sharedTable("measured/models.tsv");
+    for (const auto& [file, time] : tinyLlamaMicroseconds) {
+        const std::filesystem::path path = test::sharedPath("measured") / file;
+        if (std::filesystem::exists(path))
+            rows.push_back({{"id", path.stem().stem()},
+                            {"file", file},
+                            {"target", "trn1"},
+                            {"auto_cast", "none"},
+                            {"time_us", time},
+                            {"host_us", "0"}});
+    }
+    return forEachRowOf(rows, [](const test::TableRow& row) {
         test::SharedModel model = test::modelOf(row, "measured");
         model.options.autoCast = autoCastNamed(row.at("auto_cast")).value();
         const Score score = studyOf(model, row.at("target")).evaluate(stockKnobs).score;
@@ -55,9 +74,26 @@ Predictions predictWholeModels()
     });
 }
 
+Predictions predictBusyTimes()
+{
+    const test::SharedModel model{test::sharedPath("measured") / prefill};
+    if (!std::filesystem::exists(model.path))
+        return {};
+    const auto inspection = inspect(studyOf(model, "trn1"), stockKnobs);
+    Predictions predictions;
+    for (const auto& [lane, microseconds] : prefillBusyMicroseconds) {
+        Prediction& prediction = predictions.emplace_back();
+        prediction.microseconds = ratio(inspection->timeline[lane].busy.total(), Cycles(1000));
+        prediction.measured.id = nameOf(lane);
+        prediction.measured.family = "tinyllama_prefill512_b1";
+        prediction.measured.microseconds = microseconds;
+    }
+    return predictions;
+}
+
 Predictions predictCompiledTraffic()
 {
-    return forEachRowOf("measured/compiled.tsv", [](const test::TableRow& row) {
+    return forEachRowOf(test::sharedTable("measured/compiled.tsv"), [](const test::TableRow& row) {
         // That release of the compiler cast its matmuls unless told otherwise.
         test::SharedModel model = test::modelOf(row, "measured");
         model.options.autoCast = AutoCast::Matmult;
@@ -72,7 +108,7 @@ Predictions predictCompiledTraffic()
 
 std::vector<Ratio> ratiosOfLoweringCases()
 {
-    return forEachRowOf("cases/lowering/TARGETS.tsv", [](const test::TableRow& row) {
+    return forEachRowOf(test::sharedTable("cases/lowering/TARGETS.tsv"), [](const test::TableRow& row) {
         const std::vector<std::string> options = test::fieldsOf(row.at("options"), ' ');
         const auto measure = [&](const std::string& file) {
             const Score score =
@@ -87,7 +123,7 @@ std::vector<Ratio> ratiosOfLoweringCases()
 
 std::vector<Ratio> ratiosToRooflines()
 {
-    return forEachRowOf("cases/lowering/ROOFLINES.tsv", [](const test::TableRow& row) {
+    return forEachRowOf(test::sharedTable("cases/lowering/ROOFLINES.tsv"), [](const test::TableRow& row) {
         const Score winner = winnerOf(test::modelOf(row, ""), "trn1");
         return Ratio{row.at("file"), ratio(winner.cycles, Cycles(std::stoll(row.at("roofline"))))};
     });

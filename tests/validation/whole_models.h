@@ -8,6 +8,9 @@ namespace pga::validation {
 /// The stock cell's time and the host's, against each published latency. A row's family is its graph.
 Predictions predictWholeModels();
 
+/// The busy time of each engine and of DMA in TinyLlama's prefill, against the device's counters.
+Predictions predictBusyTimes();
+
 /// The stock cell's traffic, against that in the real compiler's output for the same graph. These rows have no times.
 Predictions predictCompiledTraffic();
 

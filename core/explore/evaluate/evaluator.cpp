@@ -211,10 +211,11 @@ Subject Evaluator::subjectOf(const SweepSettings& given, bool dropsUnknownSkips,
     } catch (const Error& error) {
         throw LoadError(error.inFile(name), model->choices);
     }
-    if (model->program && !isArchOf(model->tiles->tables->arch, *ownTarget))
+    if (const std::string arch = model->program ? model->tiles->tables->arch : "";
+        model->program && !isArchOf(arch, *ownTarget))
         premises->warnings.push_back(fmt::format(
             "it was compiled for {}, and is replayed on {} as it is; the compiler would write another program for that",
-            model->tiles->tables->arch, ownTarget->name));
+            namesBuiltinTarget(arch) ? loadTarget(arch).name : arch, ownTarget->name));
     for (const std::vector<std::string>* warnings : {&model->warnings, &ownTarget->warnings})
         premises->warnings.insert(premises->warnings.end(), warnings->begin(), warnings->end());
 

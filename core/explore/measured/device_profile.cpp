@@ -251,12 +251,20 @@ bool isDeviceTrace(const std::filesystem::path& path)
     return neff::looksLikeTrace(start) && readerFor(start) == nullptr;
 }
 
+DeviceProfile parseDeviceProfile(std::string content, const std::stop_token& stop)
+{
+    return neff::looksLikeTrace(content) ? profileOf(neff::readTrace(content, stop))
+                                         : profileOf(std::move(content), stop);
+}
+
 DeviceProfile readDeviceProfile(const std::filesystem::path& path, const std::stop_token& stop)
 {
     try {
         std::string content = decodeContent(readBytes(path, stop), stop);
-        const bool isRaw = neff::looksLikeTrace(content) || (path.extension() == ".ntff" && !content.starts_with('{'));
-        DeviceProfile profile = isRaw ? profileOf(neff::readTrace(content, stop)) : profileOf(std::move(content), stop);
+        // A trace that is too damaged to be recognised is still told what it lacks as one.
+        const bool isNamedRaw = path.extension() == ".ntff" && !content.starts_with('{');
+        DeviceProfile profile =
+            isNamedRaw ? profileOf(neff::readTrace(content, stop)) : parseDeviceProfile(std::move(content), stop);
         profile.file = path.filename().string();
         return profile;
     } catch (const Error& error) {

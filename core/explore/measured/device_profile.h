@@ -46,5 +46,7 @@ bool isDeviceTrace(const std::filesystem::path& path);
 /// From an NTFF, or from the JSON that AWS's profiler makes of one. Either may be gzipped. Throws Error, naming the
 /// file, also for JSON that is simulated or has work on several cores. Or throws Stopped.
 DeviceProfile readDeviceProfile(const std::filesystem::path& path, const std::stop_token& stop = {});
+/// The same from what such a file holds, with no gzip around it.
+DeviceProfile parseDeviceProfile(std::string content, const std::stop_token& stop = {});
 
 } // namespace pga

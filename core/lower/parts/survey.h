@@ -6,7 +6,7 @@
 namespace pga::parting {
 
 /// A place in the order of a graph's steps. A cut at a step lies just before it.
-using StepId = Id<struct StepTag>;
+using StepId = Id<struct SurveyStepTag>;
 
 /// A rough measure of time, for comparing nodes: the bytes that HBM would move meanwhile.
 using Work = double;

@@ -28,19 +28,29 @@ enum class Growth : std::uint8_t {
 /// Whether a tile may take stretches of a tensor between layers that lie far apart. A piece holds all that is between.
 enum class Spread : std::uint8_t { Compact, Scattered };
 
+/// At least one bank is left to be emptied, or used for transposes. A group is also what a layer takes from the last
+/// and hands to the next at a time, so only one that stands alone gains from more than four.
+std::int64_t groupOf(const Layer& layer, const Target& target)
+{
+    constexpr std::int64_t usual = 4;
+    const bool standsAlone = std::ranges::none_of(
+        layer.terms, [](const Term& term) { return term.touchesBuffer() && term.storage.isBetweenLayers(); });
+    return std::clamp<std::int64_t>(target.psumBanks - 1, 1,
+                                    standsAlone ? std::max(usual, target.psumBanks / 2) : usual);
+}
+
 /// How large a target lets tiles be.
 struct TileLimits {
-    explicit TileLimits(const Target& target)
+    TileLimits(const Layer& layer, const Target& target)
         : moving(movingLimitOf(target))
-        , group(std::max<std::int64_t>(target.psumBanks / 2, 1))
+        , group(groupOf(layer, target))
         , widest(std::clamp(target.sbufBytes.value / 16, narrowTile, widestTile))
         , wide(std::min(wideTile, widest))
     {
     }
 
     std::int64_t moving;
-    /// The banks that accumulate together. The other half are emptied or used for transposes meanwhile.
-    std::int64_t group;
+    std::int64_t group; ///< The banks that accumulate together.
     /// A small SBUF must still hold four float32 tiles.
     std::int64_t widest;
     std::int64_t wide;
@@ -349,7 +359,7 @@ std::vector<Tiling> elementwiseTilings(const Layer& layer, const Tiling& choice,
 
 std::vector<Tiling> sizedTilings(const Layer& layer, const Tiling& choice, const Target& target)
 {
-    const TileLimits limits(target);
+    const TileLimits limits(layer, target);
     std::vector<Tiling> tilings;
     const auto add = [&](const Tiling& tiling) {
         const auto isSame = [&](const Tiling& other) {

@@ -352,7 +352,11 @@ LaneCost transferCost(const TransferShape& shape, const Target& target)
     const std::int64_t perMicrosecond = target.dmaEngineRate.value;
     const std::int64_t efficiency =
         std::min(shape.readsHbm ? target.hbmReadEfficiency : 100, shape.writesHbm ? target.hbmWriteEfficiency : 100);
-    const Cycles sustained(ceilDiv(scaled(padded, 100'000'000, perMicrosecond * efficiency), 1000));
+    // HBM is what falls short of the engines' rate, so a transfer on a few of them loses nothing.
+    const std::int64_t engines = dmaEnginesOf(0, used, target).length();
+    const std::int64_t pace =
+        std::min<std::int64_t>(efficiency * dmaEnginesOf(0, partitionCount, target).length() / engines, 100);
+    const Cycles sustained(ceilDiv(scaled(padded, 100'000'000, perMicrosecond * pace), 1000));
     const Cycles byPackets =
         Cycles(scaled(inPackets, 100'000, perMicrosecond * target.dmaPacketSpeed)) + target.dmaPacketGap * packets;
     const Cycles byWrites = shape.writesHbm && shape.run < hbmBurst ? target.dmaShortWrite * packets : Cycles();

@@ -207,7 +207,11 @@ private:
     {
         const Task& task = m_graph.tasks[id];
         const LaneCost& cost = m_graph.costs[task.cost].preferred;
-        const Cycles start = std::max(ready, dmaFreeFor(task));
+        const auto [free, before] = m_resources.bottleneckOf(cost, task.dmaEngines());
+        const Cycles start = std::max(ready, free);
+        if (before.valid() && m_graph.tasks[before].onlyBringsData && m_priorities[id] < m_priorities[before]
+            && !m_graph.dependents[id].empty())
+            m_timetable.behindEarlyLoads += start - ready;
         m_resources.take(cost, task.dmaEngines(), {start + cost.busy, id}, start + m_target.dmaSpacing);
         m_work[indexOf(Lane::Dma)] +=
             cost.busy * task.dmaEngines().length() / dmaEnginesOf(0, partitionCount, m_target).length();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/passes/profile/policy.h"
 #include "core/passes/profile/priorities.h"
 #include "core/passes/profile/timetable.h"
 

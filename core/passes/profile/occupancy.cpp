@@ -3,19 +3,20 @@
 namespace pga {
 namespace {
 
-/// In PSUM just the next bank is set aside, and one more in eight stays free for it.
-RunAheadLimits limitsIn(Memory memory, Room room, const SchedulePolicy& policy)
+/// In PSUM just the next bank is set aside.
+RunAheadLimits limitsIn(Memory memory, Room room, const SchedulePolicy& policy, bool hasGivenOrder)
 {
     if (memory == Memory::Psum)
-        return {.inTurn = room.psum, .outOfTurn = {.near = room.psum * 7 / 8}};
+        return {.inTurn = room.psum,
+                .outOfTurn = {.near = room.psum * policy.psumOutOfTurn / 100},
+                .horizon = hasGivenOrder ? std::optional(room.psum * policy.psumHorizon / 100) : std::nullopt};
     const auto percent = [&](std::int64_t share) { return room.sbuf * share / 100; };
     const auto falling = [&](SchedulePolicy::OutOfTurn shares) {
-        return FallingLimit{percent(shares.near), percent(shares.step), percent(shares.far)};
+        return FallingLimit{percent(shares.near), percent(shares.step), percent(policy.farOutOfTurn)};
     };
     return {.inTurn = room.sbuf,
             .window = percent(policy.window),
-            .loadsInTurn = percent(policy.loadsInTurn),
-            .lead = percent(policy.lead),
+
             .outOfTurn = falling(policy.work),
             .loadsOutOfTurn = falling(policy.loads)};
 }
@@ -42,8 +43,8 @@ Occupancy::Occupancy(const TaskGraph& graph, const Residencies& residencies, con
         }
     }
     const Needs needs = needsOf(priorities);
-    m_sbuf = {queueUp(residencies, needs, Memory::Sbuf), limitsIn(Memory::Sbuf, room, policy)};
-    m_psum = {queueUp(residencies, needs, Memory::Psum), limitsIn(Memory::Psum, room, policy)};
+    m_sbuf = {queueUp(residencies, needs, Memory::Sbuf), limitsIn(Memory::Sbuf, room, policy, graph.hasGivenOrder)};
+    m_psum = {queueUp(residencies, needs, Memory::Psum), limitsIn(Memory::Psum, room, policy, graph.hasGivenOrder)};
 }
 
 Occupancy::Needs Occupancy::needsOf(const Priorities& priorities) const

@@ -50,25 +50,6 @@ void reportResidencies(const Scheduled& scheduled, const Execution& execution, P
         listener.onResidency(program.residencies[id], lives[id].from, lives[id].until);
 }
 
-SchedulePolicy experimental()
-{ // EXP
-    SchedulePolicy p; // EXP
-#define X(n)                                                                                                           \
-    if (const char* v = getenv("P_" #n))                                                                               \
-        p.n = static_cast<decltype(p.n)>(atoi(v)); // EXP
-    X(toleratedNeed)
-    X(leastKept)
-    X(keptWithTiles)
-    X(spareTiles)
-    X(worthwhileSaving)
-    X(toleratedLoss)
-    X(room) X(mostRunAheadWhenSpilling) X(firstRetreat) X(leastHeadroom) X(window) X(loadsInTurn) X(lead) X(loadTrigger)
-        X(saveTrigger) X(triggerLead) X(closeEnough) // EXP
-        if (getenv("P_same")) p.loads = p.work; // EXP
-    if (getenv("P_same2"))
-        p.work = p.loads; // EXP
-    return p;
-} // EXP
 } // namespace
 
 Score profile(const Analysis& analysis, const Target& target, const std::stop_token& stop, ProfileListener* listener)
@@ -76,7 +57,7 @@ Score profile(const Analysis& analysis, const Target& target, const std::stop_to
     Score score = unrunScore(analysis, target, whyInfeasible(analysis.module, target));
     if (!score.feasible())
         return score;
-    const Scheduled scheduled = schedule(analysis, target, experimental(), stop);
+    const Scheduled scheduled = schedule(analysis, target, SchedulePolicy(), stop);
     const Program& program = scheduled.assembly.program;
     const Execution execution = execute(analysis.module, program, target, stop);
     score.peakSbuf = scheduled.peakSbuf;

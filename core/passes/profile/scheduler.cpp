@@ -64,18 +64,15 @@ public:
         Room retreat{m_planned.sbuf * m_policy.firstRetreat / 100, m_planned.psum / 8};
         Attempt result = spilled(limits);
         Room room = percent(m_policy.room);
-        if (result.graph.spillBytes > Bytes())
-            room.sbuf = std::min(room.sbuf, limits.kept.sbuf + percent(m_policy.mostRunAheadWhenSpilling).sbuf);
 
         while (const std::optional<Memory> full = timeAndPack(result, room)) {
             ensure(room.in(*full) > Bytes(), "one instruction's operands can be packed");
             room.in(*full) = std::max(room.in(*full) - retreat.in(*full), Bytes());
             retreat.in(*full) += retreat.in(*full) / 8 + Bytes(1);
+            const Bytes most = room.in(*full);
+            limits.kept.in(*full) = std::min(limits.kept.in(*full), most);
             // A module that spills keeps its headroom. With none, nothing would overlap.
             const bool keepsHeadroom = *full == Memory::Sbuf && result.graph.spillBytes > Bytes();
-            const Bytes most =
-                std::max(room.in(*full) - (keepsHeadroom ? percent(m_policy.leastHeadroom).sbuf : Bytes()), Bytes());
-            limits.kept.in(*full) = std::min(limits.kept.in(*full), most);
             limits.tolerated.in(*full) = keepsHeadroom ? limits.kept.sbuf : std::min(limits.tolerated.in(*full), most);
             if (result.spills.peak.in(*full) > limits.tolerated.in(*full))
                 result = spilled(limits);
@@ -110,12 +107,29 @@ private:
     Attempt spilled(SpillLimits limits) const
     {
         SpillPlan spills = planSpills(m_analysis, m_order, m_target, limits, m_stop);
-        TaskGraph graph = buildTaskGraph(m_analysis, m_order, spills.residencies, m_target, m_policy, m_stop);
+        TaskGraph graph = buildTaskGraph(m_analysis, m_order, spills.residencies, m_target, m_stop);
         return {std::move(spills), std::move(graph)};
     }
 
-    /// The first timetable shows what can overlap, and leads a second unless some lane was nearly always busy.
+    /// With much room, loads run so far ahead that they hold up the transfers that are needed now. Less may be better.
     Timetable timed(const Attempt& work, Room room) const
+    {
+        Timetable best = timedWithin(work, room);
+        for (Cycles heldUp = best.behindEarlyLoads;
+             std::min(heldUp, best.end - best.busiestLane) * 100 > best.end * m_policy.toleratedLoss;) {
+            room.sbuf = room.sbuf * m_policy.roomAfterHoldUp / 100;
+            if (room.sbuf <= work.spills.peak.sbuf)
+                break;
+            Timetable tighter = timedWithin(work, room);
+            heldUp = tighter.behindEarlyLoads;
+            if (tighter.end < best.end)
+                best = std::move(tighter);
+        }
+        return best;
+    }
+
+    /// The first timetable shows what can overlap, and leads a second unless some lane was nearly always busy.
+    Timetable timedWithin(const Attempt& work, Room room) const
     {
         const auto scheduleBy = [&](const Priorities& priorities) {
             return listSchedule(work.graph, work.spills.residencies, priorities, m_target, m_policy, room, m_stop);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/passes/profile/assemble.h"
+#include "core/passes/profile/policy.h"
 
 namespace pga {
 

@@ -38,6 +38,8 @@ bool SpaceLedger::request(Turn turn)
 {
     if (has(turn))
         return true;
+    if (m_limits.horizon && m_claimedBefore[turn] - m_claimedBefore[m_next] > *m_limits.horizon)
+        return false;
     const Claim& claim = m_claims[turn];
     const Bytes limit = limitOutOfTurn(turn);
     const Bytes wanted = m_held + claim.size;
@@ -77,9 +79,7 @@ bool SpaceLedger::isDue(const Claim& claim, Bytes lead) const
     const Bytes wanted = m_held + claim.size;
     if (m_setAside > m_limits.window && !claim.goesWithPrevious)
         return false;
-    if (wanted > m_limits.inTurn)
-        return lead == Bytes();
-    return !claim.isLoad || wanted <= m_limits.loadsInTurn || lead <= m_limits.lead;
+    return wanted <= m_limits.inTurn || lead == Bytes();
 }
 
 void SpaceLedger::grantInTurn()

@@ -27,10 +27,10 @@ struct FallingLimit {
 struct RunAheadLimits {
     Bytes inTurn{};
     Bytes window{}; ///< Space is set aside in turn until this much of it waits for its first write.
-    Bytes loadsInTurn{}; ///< Past this, a load may run ahead by no more than `lead`.
-    Bytes lead{};
+
     FallingLimit outOfTurn{};
     FallingLimit loadsOutOfTurn{};
+    std::optional<Bytes> horizon{}; ///< No claim goes out of turn past others that come to more than this.
 };
 
 /// Hands out the bytes of one memory while tasks start out of order, in such a way that the most urgent task can

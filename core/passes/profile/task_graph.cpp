@@ -13,14 +13,13 @@ namespace {
 
 class GraphBuilder {
 public:
-    GraphBuilder(const Analysis& analysis, const Order& order, const Residencies& residencies, const Target& target,
-                 const SchedulePolicy& policy)
+    GraphBuilder(const Analysis& analysis, const Order& order, const Residencies& residencies, const Target& target)
         : m_analysis(analysis)
         , m_module(analysis.module)
         , m_order(order)
         , m_residencies(residencies)
         , m_target(target)
-        , m_policy(policy)
+
         , m_stays(m_module.tensors.size())
     {
     }
@@ -91,7 +90,7 @@ private:
     void prepareTransfer(Task& task, std::int64_t firstPartition, Engine engine)
     {
         if (engine < Engine::Scalar || engine > Engine::Sync)
-            engine = task.onlyBringsData ? m_policy.loadTrigger : m_policy.saveTrigger;
+            engine = Engine::Sync;
         CostId& trigger = m_triggers[indexOf(laneOf(engine))][task.isStatic ? 1 : 0];
         if (!trigger.valid())
             trigger = m_graph.costs.add(
@@ -105,6 +104,7 @@ private:
     void addInstructions(const std::stop_token& stop)
     {
         m_graph.tasks.reserve(m_module.instructions.size() * 9 / 8);
+        m_graph.hasGivenOrder = !m_module.tables->modelMacs;
         CostCache costs(m_module, m_target, Operands::AsGiven, m_graph.costs);
         for (const InstructionId id : m_module.instructions.ids()) {
             throwIfStopped(stop);
@@ -219,7 +219,8 @@ private:
         Task task{.cost = m_graph.costs.add(spillCost(spill.bytes, spill.rows.length(), spill.isSave, m_target)),
                   .instruction = instruction,
                   .spill = m_graph.spills.add(spill),
-                  .onlyBringsData = !spill.isSave};
+                  .onlyBringsData = !spill.isSave,
+                  .isStatic = true}; // As the real compiler's spills are, on every target.
         m_graph.hbmBytes += spill.bytes;
         m_graph.spillBytes += spill.bytes;
         prepareTransfer(task, spill.rows.begin % partitionCount, Engine::Unassigned);
@@ -231,7 +232,7 @@ private:
     const Order& m_order;
     const Residencies& m_residencies;
     const Target& m_target;
-    const SchedulePolicy& m_policy;
+
     TaskGraph m_graph;
     std::array<std::array<CostId, 2>, engineCount> m_triggers; // Dynamic and static.
     std::vector<std::pair<TaskId, Dependence>> m_edges;
@@ -245,9 +246,9 @@ private:
 } // namespace
 
 TaskGraph buildTaskGraph(const Analysis& analysis, const Order& order, const Residencies& residencies,
-                         const Target& target, const SchedulePolicy& policy, const std::stop_token& stop)
+                         const Target& target, const std::stop_token& stop)
 {
-    return GraphBuilder(analysis, order, residencies, target, policy).build(stop);
+    return GraphBuilder(analysis, order, residencies, target).build(stop);
 }
 
 } // namespace pga

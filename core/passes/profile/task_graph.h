@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/machine/cost/cost_model.h"
-#include "core/passes/profile/policy.h"
 #include "core/passes/profile/spilling.h"
 
 namespace pga {
@@ -43,10 +42,11 @@ struct TaskGraph {
     /// Those that must keep their space until a task is done.
     Lists<TaskId, ResidencyId> used;
     Bytes hbmBytes{};
+    bool hasGivenOrder = false; ///< The tiles are not from our own lowering.
     Bytes spillBytes{};
 };
 
 TaskGraph buildTaskGraph(const Analysis& analysis, const Order& order, const Residencies& residencies,
-                         const Target& target, const SchedulePolicy& policy, const std::stop_token& stop);
+                         const Target& target, const std::stop_token& stop);
 
 } // namespace pga

@@ -25,6 +25,7 @@ struct Timetable {
     IdVector<ResidencyId, Life> lives;
     std::vector<ResidencyId> openingOrder;
     Cycles end{};
+    Cycles behindEarlyLoads; ///< How long transfers waited, in all, for loads that were less urgent.
     Cycles busiestLane{}; ///< The work on it. No other order could end much sooner than this.
 };
 

@@ -18,10 +18,10 @@ void noteOtherCore(const Subgraph& other, const Subgraph& replayed, ModuleBuilde
 {
     builder.beginModelOperator({.name = other.name(), .type = "another core's work", .approximated = true});
     builder.add(builder.operation("OtherCore"), {}, {});
-    result.warnings.push_back(fmt::format(
-        "only the core of {} is replayed. That of {} has {} instructions of its own, which are taken to end "
-        "no later, and their traffic is left out",
-        replayed.name(), other.name(), other.work()));
+    result.warnings.push_back(
+        fmt::format("only the core of {} is replayed. That of {} has {} instruction{} of its own; it is taken to end "
+                    "no later, and its traffic is left out",
+                    replayed.name(), other.name(), other.work(), other.work() == 1 ? "" : "s"));
 }
 
 } // namespace

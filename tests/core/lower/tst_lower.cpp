@@ -1,6 +1,7 @@
 #include "core/base/analysis/module_stats.h"
 #include "core/base/ir/verify_module.h"
 #include "core/base/support/stop.h"
+#include "core/graph/simplify/simplify.h"
 #include "core/lower/tile/lower.h"
 #include "tests/core/oracles/lowered.h"
 #include "tests/core/oracles/machine.h"
@@ -158,6 +159,45 @@ private slots:
         }
     }
 
+    void integersAndPowersGoOnlyWhereTheHardwareTakesThem()
+    {
+        for (const DType type : {DType::Bool, DType::Int8, DType::Int16, DType::Int32, DType::Int64}) {
+            Model turned;
+            const Graph transposing = turned.giving(turned.transpose(turned.input({300, 260}, type), {1, 0}));
+            VERIFY_FAITHFUL(transposing);
+            QVERIFY(countTransposes(lowered(transposing)) > 0);
+            Model m;
+            const NodeId row = m.broadcast(m.input({260}, type), {300, 260}, {1});
+            VERIFY_FAITHFUL(m.giving(m.apply(Function::Maximum, m.input({300, 260}, type), row)));
+        }
+        Model m;
+        VERIFY_FAITHFUL(m.giving(m.apply(Function::Power, m.dense(m.input({130, 8}), 140), m.splat(3, {}))));
+    }
+
+    void trn3AppliesMicroscalesInItsMatmuls()
+    {
+        // 21 blocks are a whole matmul of 512 rows, a band, and a quarter of one.
+        constexpr std::int64_t blocks = 21;
+        Model m;
+        const auto microscaled = [&](std::int64_t columns) {
+            const Dims dims{blocks, 32, columns};
+            const NodeId values = m.convert(m.input(dims, DType::Float8E4M3Fn), DType::BFloat16);
+            const NodeId scales = m.convert(m.input({blocks, columns}, DType::Float8E8M0Fnu), DType::BFloat16);
+            return m.reshape(m.apply(Function::Multiply, values, m.broadcast(scales, dims, {0, 2})),
+                             {blocks * 32, columns});
+        };
+        const NodeId left = microscaled(40);
+        const Graph graph =
+            m.giving(m.dot(left, microscaled(130), {.lhsContracting = {0}, .rhsContracting = {0}}, DType::Float32));
+        for (const std::string name : {"trn2", "trn3"}) {
+            const Target target = loadTarget(name);
+            VERIFY_FAITHFUL(graph, target);
+            const Module module = lower(simplify(graph), target);
+            QCOMPARE(countOpcode(module, "MatmultMx") > 0, name == "trn3");
+            QCOMPARE(matmulMacsOf(module), blocks * 32 * 40 * 130);
+        }
+    }
+
     void theOraclesCatchBrokenModules()
     {
         const Graph graph = residualBlock(6, 8);
@@ -196,7 +236,7 @@ private slots:
     void keepsOneLayoutThroughAttention()
     {
         const Module module = lowered(attentionBlock(512, 12, 64));
-        QCOMPARE(QString::fromStdString(brokenRuleOf(module)), QString());
+        QCOMPARE(QString::fromStdString(flawOf(module, trn1())), QString());
         QCOMPARE(inputReadsOf(module), 1.0);
         QVERIFY(layoutsAgree(module));
     }

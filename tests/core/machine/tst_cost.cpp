@@ -35,6 +35,33 @@ LaneCost elementwise(std::string_view opcode, Memory from, std::int64_t columns)
     return costOfLast(sketch);
 }
 
+LaneCost sum(std::int64_t columns)
+{
+    Sketch sketch;
+    const auto tile = [&] { return sketch.whole(sketch.sbuf({}, columns)); };
+    sketch.compute("TensorTensor", {tile(), tile()}, tile());
+    return costOfLast(sketch);
+}
+
+LaneCost stridedCopy()
+{
+    Sketch sketch;
+    sketch.move(sketch.access(sketch.sbuf({}, 1152, half), 0, {{1152, partitionCount}, {9, 128}}),
+                sketch.whole(sketch.sbuf({}, 128, half)));
+    return costOfLast(sketch);
+}
+
+/// The lanes that may run a tensor-scalar with this operator.
+std::vector<Lane> lanesOf(std::string_view op)
+{
+    Sketch sketch;
+    const InstructionId id = sketch.compute("TensorScalarPtr", {sketch.whole(sketch.sbuf({}, 512))},
+                                            sketch.whole(sketch.sbuf({}, 512)), {Attribute::text("op0", op)});
+    const Cost cost = costOf(sketch.module(), sketch.module().instructions[id], loadTarget("trn2"), Operands::AsGiven);
+    return cost.alternative ? std::vector{cost.preferred.lane, cost.alternative->lane}
+                            : std::vector{cost.preferred.lane};
+}
+
 /// Of a float32 tile, into `runs` runs of a wider tensor.
 LaneCost store(std::int64_t runs, std::int64_t runElements, Sketch::Form inHbm = Sketch::usual)
 {
@@ -76,7 +103,13 @@ private slots:
         busy("store that casts", store(4, 128, half), 891);
 
         const LaneCost tiny = elementwise("TensorReduce", Memory::Sbuf, 4);
-        QTest::newRow("lone tiny reduction") << qint64{(tiny.busy + tiny.ownLatency).value} << 157;
+        QTest::newRow("lone tiny reduction") << qint64{(tiny.busy + tiny.latency).value} << 157 + 38;
+
+        // These are from chengli2003/asst4-trainium2.
+        busy("float32 sum of two tiles", sum(1000), 1201 - 91);
+        busy("copy of halves at a wide stride", stridedCopy(), 183);
+        busy("writes of 4 bytes", store(16, 1), 8 * 16 * 100);
+        busy("static trigger", staticTriggerCost(Engine::Sync, loadTarget("trn2")), 82);
     }
 
     void anInstructionTakesAboutWhatWasMeasured()
@@ -84,6 +117,30 @@ private slots:
         QFETCH(qint64, predicted);
         QFETCH(int, measured);
         QCOMPARE_LE(std::abs(predicted - measured) * 100, 10 * measured);
+    }
+
+    void eachOperatorRunsOnlyOnTheEnginesThatHaveIt()
+    {
+        QVERIFY(lanesOf("mult") == (std::vector{Lane::Vector, Lane::Scalar}));
+        QVERIFY(lanesOf("bitwise_xor") == std::vector{Lane::Vector});
+        QVERIFY(lanesOf("max") == std::vector{Lane::Vector});
+        QVERIFY(lanesOf("pow") == std::vector{Lane::GpSimd});
+
+        Sketch sketch;
+        sketch.compute("TensorReduce", {sketch.whole(sketch.sbuf({}, 8))},
+                       sketch.whole(sketch.sbuf({}, 8, {.rows = 1})), {Attribute::text("axis", "C")});
+        QVERIFY(costOfLast(sketch).lane == Lane::GpSimd);
+    }
+
+    void aCollectiveIsChargedItsBytesHoweverTheyLie()
+    {
+        Sketch sketch;
+        constexpr std::int64_t elements = std::int64_t{128} << 12;
+        const Pattern scattered{{1, 128}, {128, elements / 128}};
+        sketch.compute("CollectiveCompute", {sketch.access(sketch.input({}, elements / 128), 0, scattered)},
+                       sketch.access(sketch.output({}, elements / 128), 0, scattered));
+        const std::int64_t atSustainedRate = 2 * elements * 4 * 100 / 88 / 368;
+        QCOMPARE_LE(std::abs(costOfLast(sketch).busy.value - atSustainedRate), 2);
     }
 
     void shortRunsDoNotGetTheFullBandwidth()

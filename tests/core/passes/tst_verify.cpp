@@ -2,6 +2,8 @@
 #include "core/passes/profile/profile.h"
 #include "core/passes/verify/byte_history.h"
 #include "core/passes/verify/compare_dataflow.h"
+#include "core/passes/verify/verify_rules.h"
+#include "core/passes/verify/verify_timing.h"
 #include "core/passes/verify/verify_trace.h"
 #include "tests/support/errors.h"
 #include "tests/support/sketch.h"
@@ -163,6 +165,72 @@ private slots:
             faultAfter([&](Trace& t, Score& s) { eventOf(t, EventKind::SpillReload, lastExp).end = s.cycles; }),
             "was not reloaded");
         VERIFY_CONTAINS(faultAfter([](Trace&, Score& score) { score.cycles += Cycles(1); }), "do not add up");
+    }
+
+    void aRunOnBetterHardwareThanTheTargetIsCaught()
+    {
+        Sketch sketch;
+        for (const char* name : {"x", "y"}) {
+            const Operand tile = sketch.load(sketch.whole(sketch.input(name, 2048)));
+            sketch.compute("TensorReduce", {tile}, sketch.whole(sketch.sbuf({}, 2048)));
+            sketch.compute("Iota", {}, sketch.whole(sketch.sbuf({}, 2048)));
+        }
+        const Target trn1 = loadTarget("trn1");
+        const auto faultWith = [&](const std::function<void(Target&)>& improve) {
+            Target better = trn1;
+            improve(better);
+            Trace trace;
+            profile(Analysis(sketch.module()), better, {}, &trace);
+            return faultOfTiming(sketch.module(), trn1, trace.events);
+        };
+        QCOMPARE(faultWith([](Target&) { }), "");
+        VERIFY_CONTAINS(faultWith([](Target& t) { t.dmaEngineRate = t.dmaEngineRate * 2; }),
+                        "faster than its DMA engines");
+        VERIFY_CONTAINS(faultWith([](Target& t) { t.gpSimdClock.megahertz *= 2; }), "faster than its engine");
+        VERIFY_CONTAINS(faultWith([](Target& t) { t.dmaLatency = t.dmaTrigger = Cycles(1); }), "before its trigger");
+        VERIFY_CONTAINS(faultWith([](Target& t) {
+                            t.enginesSharePorts = false;
+                            t.gpSimdStartup = Ticks(9000);
+                        }),
+                        "uses a port");
+    }
+
+    void anInstructionThatTheHardwareLacksIsCaught()
+    {
+        const auto ruleOf = [](const std::function<void(Sketch&)>& write, const char* target = "trn1") {
+            Sketch sketch;
+            write(sketch);
+            return brokenRuleOf(sketch.module(), loadTarget(target));
+        };
+        const auto matmul = [](DType type, std::int64_t rows, std::int64_t columns) {
+            return [=](Sketch& s) {
+                const auto tile = [&](std::int64_t width) {
+                    return s.whole(s.sbuf({}, rows * width, {.dtype = type}));
+                };
+                s.compute("Matmult", {tile(columns), tile(128)}, s.whole(s.psum({}, columns)),
+                          {Attribute::text("perf_mode", rows == 2 ? "DoubleRow" : "")});
+            };
+        };
+        QCOMPARE(ruleOf(matmul(DType::BFloat16, 1, 512)), "");
+        QCOMPARE(ruleOf(matmul(DType::Float8E4, 2, 512), "trn2"), "");
+        VERIFY_CONTAINS(ruleOf(matmul(DType::Float8E4, 2, 512)), "no such mode");
+        VERIFY_CONTAINS(ruleOf(matmul(DType::Float8E3, 2, 512), "trn2"), "no such mode");
+        VERIFY_CONTAINS(ruleOf(matmul(DType::Int32, 1, 512)), "does not take these types");
+        VERIFY_CONTAINS(ruleOf(matmul(DType::BFloat16, 1, 513)), "wider than a bank");
+
+        const auto inPsum = [](Sketch& s) { return s.whole(s.psum({}, 8)); };
+        const auto inSbuf = [](Sketch& s) { return s.whole(s.sbuf({}, 8)); };
+        VERIFY_CONTAINS(ruleOf([&](Sketch& s) { s.compute("TensorTensor", {inPsum(s), inPsum(s)}, inSbuf(s)); }),
+                        "two inputs in PSUM");
+        VERIFY_CONTAINS(ruleOf([&](Sketch& s) {
+                            s.compute("TensorTensor", {inPsum(s), inSbuf(s)}, inSbuf(s),
+                                      {Attribute::text("op", "pow")});
+                        }),
+                        "can reach PSUM");
+        VERIFY_CONTAINS(ruleOf([&](Sketch& s) { s.compute("Save", {inPsum(s)}, s.whole(s.output({}, 8))); }),
+                        "can reach PSUM");
+        VERIFY_CONTAINS(ruleOf([&](Sketch& s) { s.compute("Activation", {s.whole(s.input({}, 8))}, inSbuf(s)); }),
+                        "an engine touches HBM");
     }
 };
 

@@ -106,7 +106,7 @@ private slots:
         model.options.parting = Parting::IfLarge;
         const test::LoadedModule loaded = loadFile(model.path, model.options);
         for (const auto& [module, role] : loaded.parts) {
-            QCOMPARE(QString::fromStdString(brokenRuleOf(*module)), QString());
+            QCOMPARE(QString::fromStdString(flawOf(*module, loadTarget("trn1"))), QString());
             QCOMPARE(QString::fromStdString(incompleteTensorOf(Analysis(*module))), QString());
         }
         if (model.macs && loaded.totals)

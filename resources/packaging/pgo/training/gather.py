@@ -58,7 +58,7 @@ def device_profile() -> str:
 
 
 def main(folder: Path) -> None:
-    for name in ("networks", "modules", "operators"):
+    for name in ("networks", "modules", "operators", "compiled"):
         (folder / name).mkdir(parents=True)
     shutil.copy(HERE / "train.sh", folder)
     shutil.copy(ROOT / "resources" / "targets" / "trn2.json", folder / "target.json")
@@ -68,6 +68,9 @@ def main(folder: Path) -> None:
     for file in (*(ROOT / "resources" / "examples").glob("*.hlo"), *CASES.glob("*.bir.json.gz")):
         shutil.copy(file, folder / "modules")
     write_operators(folder / "operators")
+    for length in ([], ["20000"]):
+        subprocess.run([sys.executable, ROOT / "tests/support/compiled_samples.py", folder / "compiled", *length],
+                       check=True)
 
 
 if __name__ == "__main__":

@@ -27,5 +27,7 @@ run tune modules/mlp.hlo --per-tensor --evaluations 16
 run inspect networks/decode.hlo
 run compare modules/attention.hlo --evaluations 4
 run compare modules/mlp.hlo --measured device.json
+run inspect compiled/long.neff
+run compare compiled/scaling.neff --measured compiled/scaling.ntff
 run code modules/attention.hlo
 run trace modules/mlp.hlo --output trace.json
