@@ -1,4 +1,6 @@
+#include "tests/support/paths.h"
 #include "tests/validation/fit.h"
+#include "tests/validation/replays.h"
 
 #include <QTest>
 
@@ -39,7 +41,19 @@ private slots:
         const std::vector<FusionGain> gains = fusionGainsOf(m_rows);
         QCOMPARE(gains.size(), 4U);
         for (const FusionGain& gain : gains)
-            QVERIFY2(std::abs(gain.error()) <= 0.20, gain.id.c_str());
+            QVERIFY2(std::abs(gain.error()) <= 0.16, gain.id.c_str());
+    }
+
+    void replaysTakeAboutAsLongAsTheirRuns()
+    {
+        SKIP_WITHOUT_SHARED("measured/traces/attention_fused_bf16.neff");
+        const Predictions runs = predictReplays(Calibration::AsShipped);
+        QCOMPARE_GE(runs.size(), 6U);
+        QCOMPARE_LE(medianError(runs), 0.06);
+        // That one stalls on the device, for no reason that its trace shows.
+        for (const Prediction& run : runs)
+            QVERIFY2(std::abs(run.error()) <= (run.measured.id == "qwen3_decode_attention" ? 0.45 : 0.15),
+                     run.measured.id.c_str());
     }
 
     void trafficMatchesTheHardwareCounters()
