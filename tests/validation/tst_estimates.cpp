@@ -59,7 +59,7 @@ private slots:
                     estimateOf(row.at("file"), openSubject(readInput(model.path), {.load = model.options})))
                 estimates.push_back(*estimate);
         }
-        verifyClose(estimates, 20);
+        verifyClose(estimates, 18);
         QVERIFY(std::ranges::all_of(estimates, &Estimate::givesSameAdvice));
     }
 
@@ -83,8 +83,8 @@ private slots:
     void sweepAndApplyPickOneWinner()
     {
         const test::Workspace folder;
-        const QStringList options{test::numbersCase("mamba_5888.hlo"), "--json", "--levels=2560,20480",
-                                  "--thresholds=1.05"};
+        const QStringList options{test::numbersCase("mamba_5888.hlo"), "--json", "--levels=2560,10240",
+                                  "--thresholds=2.05"};
         const QJsonValue best = test::runPga(QStringList{"sweep"} + options).json().value("best");
         const QJsonObject applied =
             test::runPga(QStringList{"apply", "-o", folder.filePath("out.json")} + options).json();

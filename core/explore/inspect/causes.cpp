@@ -32,9 +32,11 @@ Ideals idealsOfTransfer(const Module& module, const Instruction& transfer, doubl
 {
     TransferShape shape = transferShapeOf(module, transfer, target);
     shape.run = shape.charged;
-    const double filled = static_cast<double>(shape.charged.value) / hbmRateOf(target);
+    const auto steady = static_cast<double>(transferCost(shape, target).busy.value);
+    shape.partitions = partitionCount;
+    const auto filled = static_cast<double>(transferCost(shape, target).busy.value);
     return {.beyondSteady = Cause::ShortRuns,
-            .steady = static_cast<double>(transferCost(shape, target).busy.value),
+            .steady = steady,
             .filled = filled,
             .needed = filled * neededShare,
             .work = Cause::Traffic,

@@ -201,7 +201,8 @@ std::vector<Setting> ownSettings()
 /// From an eighth to four times, as far as every built-in target allows. A small count has fewer distinct values.
 std::string usualValuesOf(const Constant& constant, const std::vector<Target>& targets)
 {
-    if (constant.most - constant.least == 1)
+    constexpr std::int64_t fewValues = 4;
+    if (constant.most - constant.least < fewValues)
         return fmt::format("{},{}", constant.least, constant.most);
     std::vector<std::string> values;
     std::set<double> seen{constant.access.read(targets.front())};

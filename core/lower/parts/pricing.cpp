@@ -71,8 +71,9 @@ double Pricer::distinctInstructionsOf(const std::vector<Piece>& pieces)
 
 double Pricer::overheadOf(const Piece& piece) const
 {
-    // Nothing overlaps the first load and the last save, nor the first and the last tile's work.
-    const Cycles startAndEnd = (m_target.dmaLatency + m_target.dmaCompletion) * 4;
+    // Nothing overlaps the first load and the last save, nor the first and the last tile's work. Scalar also
+    // begins without a table.
+    const Cycles startAndEnd = (m_target.dmaLatency + m_target.dmaCompletion) * 4 + m_target.tableLoad;
     double crossing = 0;
     for (const Node& node : piece.graph.nodes) {
         if (node.is<op::Parameter>() && node.as<op::Parameter>()->name.empty())
@@ -82,7 +83,8 @@ double Pricer::overheadOf(const Piece& piece) const
         crossing += output.name.empty() ? static_cast<double>(bytesOf(piece.graph[output.node].shape).value) : 0;
     // A part may read only a slice of what it is handed.
     crossing = std::min(crossing, static_cast<double>(touchedBytesOf(piece.graph).value));
-    return static_cast<double>(startAndEnd.value) + crossing / hbmRateOf(m_target);
+    return static_cast<double>(startAndEnd.value)
+        + crossing / hbmRateOf(m_target) * 100 / static_cast<double>(m_target.hbmReadEfficiency);
 }
 
 } // namespace pga::parting

@@ -107,7 +107,8 @@ private:
 
     static StreamId streamOf(const Step& step)
     {
-        return StreamId(step.action == Action::Transfer ? engineCount + step.queue.value : indexOf(laneOf(step.engine)));
+        return StreamId(step.action == Action::Transfer ? engineCount + step.queue.value
+                                                        : indexOf(laneOf(step.engine)));
     }
 
     void findCosts(const std::stop_token& stop)
@@ -125,7 +126,8 @@ private:
                 const bool isStatic = step.action == Action::StaticTrigger;
                 CostId& cost = triggers[indexOf(laneOf(step.engine))][isStatic ? 1 : 0];
                 if (!cost.valid())
-                    cost = costs.add({isStatic ? staticTriggerCost(step.engine, m_target) : triggerCost(step.engine, m_target)});
+                    cost = costs.add(
+                        {isStatic ? staticTriggerCost(step.engine, m_target) : triggerCost(step.engine, m_target)});
                 run.cost = cost;
             } else if (step.action == Action::Transfer) {
                 prepareTransfer(step, run, cache);
@@ -250,7 +252,7 @@ private:
         run.end = run.start + (isPaced ? m_pace.run(run.start, cost.busy) : cost.busy);
         if (step.action == Action::Transfer) {
             const Cycles spacing = step.signal.semaphore.valid() ? m_target.dmaSpacing : Cycles();
-            m_resources.take(cost, {run.firstEngine, run.endEngine}, {run.end, id}, run.start + spacing);
+            m_resources.take(cost, {run.firstEngine, run.endEngine}, {run.end, id}, spacing);
         } else {
             m_resources.take(cost, {run.end, id});
         }

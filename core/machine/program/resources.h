@@ -3,6 +3,7 @@
 #include "core/machine/cost/cost_model.h"
 
 #include <array>
+#include <utility>
 
 namespace pga {
 
@@ -46,11 +47,13 @@ public:
             m_psumPort = hold;
     }
 
-    /// No other transfer starts before `nextStart`, on whichever DMA engines.
-    void take(const LaneCost& cost, Interval dmaEngines, Hold hold, Cycles nextStart)
+    /// Transfers keep `spacing` apart on whichever DMA engines, but only on average over two: a long one can move its
+    /// data while a short one before it still signals.
+    void take(const LaneCost& cost, Interval dmaEngines, Hold hold, Cycles spacing)
     {
         m_engines[indexOf(Lane::Dma)] = *later(&engine(Lane::Dma), hold);
-        m_nextTransfer = {nextStart, hold.user};
+        if (spacing > Cycles())
+            m_nextTransfer = {std::exchange(m_secondNextTransfer, hold.until - cost.busy + spacing * 2), hold.user};
         if (cost.partitions == partitionCount)
             m_allDmaEngines = hold;
         else
@@ -67,6 +70,7 @@ private:
     Hold m_allDmaEngines; // As the last transfer on all partitions left them.
     std::array<Hold, partitionCount> m_dmaEngines; // As narrower ones did.
     Hold m_nextTransfer;
+    Cycles m_secondNextTransfer;
     Hold m_sbufPort;
     Hold m_psumPort;
 };

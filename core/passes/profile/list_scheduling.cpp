@@ -210,9 +210,12 @@ private:
         const auto [free, before] = m_resources.bottleneckOf(cost, task.dmaEngines());
         const Cycles start = std::max(ready, free);
         if (before.valid() && m_graph.tasks[before].onlyBringsData && m_priorities[id] < m_priorities[before]
-            && !m_graph.dependents[id].empty())
-            m_timetable.behindEarlyLoads += start - ready;
-        m_resources.take(cost, task.dmaEngines(), {start + cost.busy, id}, start + m_target.dmaSpacing);
+            && !m_graph.dependents[id].empty()) {
+            const Cycles unhindered = m_states[id].ready + (ready - m_now);
+            m_timetable.behindEarlyLoads +=
+                std::min(start - unhindered, m_graph.costs[m_graph.tasks[before].cost].preferred.busy);
+        }
+        m_resources.take(cost, task.dmaEngines(), {start + cost.busy, id}, m_target.dmaSpacing);
         m_work[indexOf(Lane::Dma)] +=
             cost.busy * task.dmaEngines().length() / dmaEnginesOf(0, partitionCount, m_target).length();
         return start + cost.busy;

@@ -37,9 +37,11 @@ struct SchedulePolicy {
     /// graph has no such order: the compiler is as free with it as our lowering is.
     std::int64_t psumHorizon = 200;
 
-    /// How long before the DMA engines are free a transfer may be triggered, in percent of a trigger's latency. A queue
-    /// keeps its order, so what goes in early stands before what is needed sooner.
+    // In percent of a trigger's latency.
+    /// How long before the DMA engines are free a transfer may be triggered. A queue keeps its order, so what goes in
+    /// early stands before what is needed sooner.
     std::int64_t triggerLead = 300;
+    std::int64_t rest = 600; ///< Of an address before it is used again, where there is room.
 
     // In percent of a run's time.
     std::int64_t closeEnough =

@@ -101,6 +101,22 @@ public:
         return std::nullopt;
     }
 
+    /// The machine strays from the plan, and then waits for any address that the plan reuses at once. Where half of
+    /// SBUF is to spare, each rests for a while first.
+    void spreadOut(Attempt& work) const
+    {
+        const auto isHigh = [&](const Residency& stay) {
+            return stay.memory == Memory::Sbuf && stay.address + stay.size > m_capacity.sbuf / 2;
+        };
+        if (std::ranges::any_of(work.spills.residencies, isHigh))
+            return;
+        Timetable rested{.lives = work.timetable.lives, .openingOrder = work.timetable.openingOrder};
+        for (Life& life : rested.lives)
+            life.until += m_target.dmaLatency * m_policy.rest / 100;
+        if (Residencies spread = work.spills.residencies; pack(spread, rested, Memory::Sbuf, m_capacity.sbuf, m_stop))
+            work.spills.residencies = std::move(spread);
+    }
+
 private:
     Room percent(std::int64_t share) const { return {m_planned.sbuf * share / 100, m_planned.psum}; }
 
@@ -178,6 +194,7 @@ Scheduled schedule(const Analysis& analysis, const Target& target, const Schedul
         if (std::optional<Attempt> tight = attempts.withoutHeadroom(chosen))
             chosen = *std::move(tight);
     }
+    attempts.spreadOut(chosen);
     Assembly assembly =
         assemble(analysis.module, chosen.graph, chosen.timetable, std::move(chosen.spills.residencies), stop);
     return {std::move(order), std::move(chosen.graph), std::move(assembly), chosen.spills.peak.sbuf};

@@ -20,12 +20,12 @@ struct Life {
 
 /// When the scheduler expects each task to run. The machine gets only the order.
 struct Timetable {
-    std::vector<TaskId> startOrder;
-    IdVector<TaskId, std::uint8_t> onAlternative;
-    IdVector<ResidencyId, Life> lives;
-    std::vector<ResidencyId> openingOrder;
+    std::vector<TaskId> startOrder{};
+    IdVector<TaskId, std::uint8_t> onAlternative{};
+    IdVector<ResidencyId, Life> lives{};
+    std::vector<ResidencyId> openingOrder{};
     Cycles end{};
-    Cycles behindEarlyLoads; ///< How long transfers waited, in all, for loads that were less urgent.
+    Cycles behindEarlyLoads{}; ///< How long transfers waited, in all, for loads that were less urgent.
     Cycles busiestLane{}; ///< The work on it. No other order could end much sooner than this.
 };
 

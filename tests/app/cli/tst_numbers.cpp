@@ -122,10 +122,12 @@ private slots:
         const test::Workspace folder;
         const QString file = numbersCase("split_13x_slower.hlo");
         const QString applied = folder.filePath("applied.json");
-        const QJsonObject sweep = sweepOf("split_13x_slower.hlo");
+        // Its stock cell spills in many small transfers, which are slow if each trigger is.
+        const QString slow = "--set=dma_static_trigger=2000";
+        const QJsonObject sweep = sweepOf("split_13x_slower.hlo " + slow);
         QCOMPARE(sweep["advice"], "baseline");
-        QCOMPARE(runOnStockCell({"suite", file, "--json"}).json().value("advice"), "baseline");
-        QCOMPARE(runOnStockCell({"apply", file, "--json", "-o", applied}).json().value("advice"), "baseline");
+        QCOMPARE(runOnStockCell({"suite", file, "--json", slow}).json().value("advice"), "baseline");
+        QCOMPARE(runOnStockCell({"apply", file, "--json", "-o", applied, slow}).json().value("advice"), "baseline");
         QCOMPARE(runPga({"profile", applied, "--json"}).json().value("cycles"), sweep["baseline"]["cycles"]);
     }
 

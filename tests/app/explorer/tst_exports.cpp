@@ -161,7 +161,7 @@ private slots:
         test::User user;
         const std::string text = readFile(test::sourcePath("resources/targets/trn1.json"));
         const QString target =
-            user.folder.write(u"own.json"_s, QByteArray::fromStdString(text).replace("15700", "99").toStdString());
+            user.folder.write(u"own.json"_s, QByteArray::fromStdString(text).replace("180224", "99000").toStdString());
         const QString model = user.folder.write(u"model.json"_s, m_folder.read(u"=1+1.json"_s));
         user.open(
             user.folder.write(u"run.json"_s, runPga({u"sweep"_s, model, u"--target"_s, target, u"--record=-"_s}).out));

@@ -168,9 +168,10 @@ private slots:
         const Operand tile = sketch.load(sketch.whole(sketch.input("x", 8704, {.rows = 32})));
         sketch.move(tile, sketch.whole(sketch.output("y", 8704, {.rows = 32})));
         const auto run = baselineOf(sketch);
-        // Each way 32 × 8704 × 4 bytes take 4096 cycles on all DMA engines, and four times that on a quarter of them.
-        QCOMPARE(busyFor(*run, Cause::Traffic).value, 2 * 4096);
-        QCOMPARE(busyFor(*run, Cause::IdlePartitions).value, 2 * 3 * 4096);
+        // Each way 32 × 8704 × 4 bytes take 4096 cycles at the rate of all DMA engines, of which HBM sustains 88%. A
+        // quarter of them take four times 4096.
+        QCOMPARE(busyFor(*run, Cause::Traffic).value, 2 * ceilDiv(409'600, 88));
+        QCOMPARE(busyFor(*run, Cause::IdlePartitions).value, 2 * (4 * 4096 - ceilDiv(409'600, 88)));
         QCOMPARE(run->findings.front().cause, Cause::IdlePartitions);
         VERIFY_CONTAINS(run->findings.front().text, "uses 32 of 128");
         QVERIFY(!run->findings.front().isDueToTiling); // It is the user's own BIR.
@@ -203,9 +204,10 @@ private slots:
     void aRoundTripIsExtraTraffic()
     {
         const auto run = inspect(Study(test::twoLayers(8, 4352), loadTarget("trn1")), Baseline());
-        // x and y move once, and t twice. A tile of 128 × 4352 × 4 bytes takes 8192 cycles.
-        QCOMPARE(busyFor(*run, Cause::Traffic).value, 16 * 8192);
-        QCOMPARE(busyFor(*run, Cause::ExtraTraffic).value, 16 * 8192);
+        // x and y move once, and t twice. A tile of 128 × 4352 × 4 bytes takes 8192 cycles, over the 88% that HBM
+        // sustains.
+        QCOMPARE(busyFor(*run, Cause::Traffic).value, 16 * ceilDiv(819'200, 88));
+        QCOMPARE(busyFor(*run, Cause::ExtraTraffic).value, 16 * ceilDiv(819'200, 88));
     }
 
     void findingsNameWhatIsGuessedSpilledOrBadlyTiled()

@@ -115,9 +115,11 @@ private slots:
         script.target.dmaSpacing = Cycles(200);
         script.load(Engine::GpSimd, 64, {}, {a});
         const StepId second = script.load(Engine::GpSimd, 64, {}, {a});
+        const StepId third = script.load(Engine::GpSimd, 64, {}, {a});
         const StepId fill = script.fill(Engine::GpSimd, 50);
-        QCOMPARE(script.startOf(second), 100 + 200);
-        QCOMPARE(script.startOf(fill), 2 * 10);
+        QCOMPARE(script.startOf(second), 100 + 64);
+        QCOMPARE(script.startOf(third), 100 + 2 * 200);
+        QCOMPARE(script.startOf(fill), 3 * 10);
     }
 
     void enginesThatSharePortsTakeTurns()

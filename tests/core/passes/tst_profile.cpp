@@ -71,8 +71,8 @@ private slots:
             sketch.load(sketch.at(sketch.input("x", width), {0, width}));
             return scoreOf(sketch).cycles.value;
         };
-        // 16 engines move 17 bytes a cycle each.
-        QCOMPARE(cyclesFor(3400) - cyclesFor(1700), 128 * 1700 * 4 / (16 * 17));
+        // 16 engines move 17 bytes a cycle each, of which HBM sustains 88%.
+        QCOMPARE(cyclesFor(3740) - cyclesFor(1870), 128 * 1870 * 4 * 100 / (16 * 17 * 88));
     }
 
     void whatDoesNotFitIsSavedAndReloaded()
