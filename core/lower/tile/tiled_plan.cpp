@@ -260,7 +260,7 @@ private:
             const std::optional<Layout>& layout = m_layouts[term.node];
             term.storage = {.dtype = m_graph[term.node].shape.dtype,
                             .isGiven = m_plan.isGiven(term.node),
-                            .isFixed = m_plan.isGiven(term.node) || m_plan.buffers[term.node].isRowMajor,
+                            .isFixed = m_plan.isGiven(term.node) || m_plan.buffers[term.node].mustBeStored(),
                             .isOpen = !layout,
                             .access = access};
             if (!term.storage.isFixed)

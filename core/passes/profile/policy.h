@@ -28,7 +28,7 @@ struct SchedulePolicy {
     OutOfTurn work{97, 3};
     OutOfTurn loads{95, 6};
     std::int64_t farOutOfTurn = 50; ///< Neither falls below this.
-    std::int64_t roomAfterHoldUp = 70; ///< For the next try, where early loads held up more urgent transfers.
+    std::int64_t roomAfterHoldUp = 80; ///< For the next try, where early loads held up more urgent transfers.
 
     // In percent of PSUM.
     std::int64_t psumOutOfTurn = 88; ///< The other banks stay free for the work whose turn it is.
