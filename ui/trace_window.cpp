@@ -39,7 +39,7 @@ void TraceWindow::setProfile(const std::shared_ptr<const DeviceProfile>& profile
 {
     setWindowTitle(plainWindowTitle(toQString(profile->file)) + u" — PGA Explorer"_s);
     QStringList lines{
-        u"Measured on %1, in ns from the first DMA trigger. The wheel zooms, and dragging pans. To see a "
+        u"Measured on %1, from the first DMA trigger; a cycle is 1 ns. The wheel zooms, and dragging pans. To see a "
         "replay beside it, open its NEFF, and then this file again."_s.arg(toQString(profile->deviceName()))};
     for (const std::string& warning : profile->warnings)
         lines << toQString(warning);

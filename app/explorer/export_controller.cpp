@@ -6,6 +6,7 @@
 #include "core/explore/record/record_file.h"
 #include "core/explore/sweep/choose.h"
 #include "core/output/report/chrome_trace.h"
+#include "core/output/report/compiled_report.h"
 #include "core/output/report/csv_report.h"
 #include "core/output/report/json_report.h"
 #include "ui/message_bar.h"
@@ -142,6 +143,8 @@ void ExportController::exportJson()
     const Document& document = *m_session.document();
     const std::string report = jsonReport([&](JsonWriter& json) {
         writeSweepMembers(json, document.overview(), m_session.result());
+        if (const auto& compiled = m_session.findings().compiled.comparison)
+            writeCompiledMember(json, *compiled);
         writePremiseMembers(json, premisesWithCellsOf(document.overview(), m_session.result()));
     });
     save(m_bench, u"JSON Report"_s, u"-grid.json"_s, writerOf(report));

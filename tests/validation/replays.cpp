@@ -36,7 +36,7 @@ constexpr auto ownConstants = std::to_array<OwnConstant>({
     // As documented.
     {"vector_add_trn2", "vector_two_inputs", 2},
     // As on trn1, where it is fitted to other kernels.
-    {"conv_tiny_writes", "dma_short_write", 63},
+    {"conv_tiny_writes", "dma_short_write", 66},
 });
 
 Target withoutFamily(const Target& target, std::string_view family)

@@ -142,9 +142,10 @@ std::optional<Question> questionAfterFlatMap(const Overview& overview, const Swe
     if (bound.cycles() == Cycles())
         return std::nullopt;
     const AxisOffer offer;
-    if (bound.cycles() == bound.traffic)
+    // A compiled program has its addresses, and cannot use more SBUF.
+    if (bound.cycles() == bound.traffic && !overview.compiledBy)
         return memoryQuestion(offer);
-    if (bound.cycles() == bound.tensor)
+    if (bound.cycles() == bound.traffic || bound.cycles() == bound.tensor)
         return rateQuestion(offer);
     return questionOn(offer, "The engines' clocks", "vector_clock",
                       bound.cycles() == bound.gpSimd ? "gpsimd_clock" : "scalar_clock");

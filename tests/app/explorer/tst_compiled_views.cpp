@@ -53,6 +53,7 @@ private slots:
         constexpr Bytes tile(128 * 512 * 4);
         QCOMPARE(compiledBytes(), tile * 2);
         VERIFY_CONTAINS(user.summary().toStdString(), "The compiler's program takes");
+        QVERIFY(test::Run{.out = user.save(user.actions().exportJson, u"report.json"_s)}.json().contains(u"compiled"));
 
         user.choose(user.actions().openCompiled, m_folder.filePath(u"pipeline.neff"_s));
         QCOMPARE(compiledBytes(), tile * 6);
