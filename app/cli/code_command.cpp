@@ -66,9 +66,9 @@ ExitStatus runCode(Invocation& invocation, const CodeFlags& flags)
     if (!inspection)
         return ExitStatus::Negative;
     if (flags.asProgram) {
-        const std::string text = programText(*inspection->module, programOf(*inspection));
-        invocation.report([&](JsonWriter& json) { writeRunMembers(json.member("program", text), *inspection); },
-                          [&] { return text; });
+        const auto text = [&] { return programText(*inspection->module, programOf(*inspection)); };
+        invocation.report([&](JsonWriter& json) { writeRunMembers(json.member("program", text()), *inspection); },
+                          text);
         return ExitStatus::Done;
     }
     const std::vector<TitledListing> listings = listingsFor(*inspection, flags);

@@ -43,7 +43,7 @@ void SearchController::updateActions()
 {
     const Actions& actions = m_bench.actions;
     for (QAction* action : {actions.tune, actions.tunePerTensor})
-        action->setEnabled(canSearch() && m_session.study() && !m_session.study()->compiled()
+        action->setEnabled(canSearch() && m_session.study() && m_session.study()->compiled() == nullptr
                            && m_session.result().grid.isOfKnobs());
     actions.testSchedules->setEnabled(canSearch() && m_session.result().grid.axisNamed("schedule") == nullptr);
     const std::optional<TuneResult>& tuned = m_session.findings().tuned;

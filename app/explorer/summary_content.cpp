@@ -49,6 +49,16 @@ std::optional<Score> scoreOf(const std::optional<Cell>& cell)
     return cell ? std::optional(cell->score) : std::nullopt;
 }
 
+Row rowOfReference(const Session& session, const Reference& reference)
+{
+    // The bound is this document's, and says nothing of another's scores.
+    const Cycles bound =
+        reference.document == session.document() ? session.document()->overview().boundCycles() : Cycles();
+    if (reference.otherFile.isEmpty())
+        return {u"Pinned"_s, session.referenceName(), reference.cell.score, bound};
+    return {u"Other"_s, u"as it is"_s, reference.cell.score, bound};
+}
+
 std::vector<Row> rowsOf(const Session& session)
 {
     const SweepResult& result = session.result();
@@ -84,12 +94,8 @@ std::vector<Row> rowsOf(const Session& session)
         rows.push_back(rowFor(u"Selected"_s, selected));
     if (isOwn)
         rows.push_back(baseline);
-    if (const std::optional<Reference>& reference = session.reference(); reference && !reference->sweep()) {
-        // The bound is this document's, and says nothing of another's scores.
-        const bool isPin = reference->otherFile.isEmpty();
-        rows.push_back({isPin ? u"Pinned"_s : u"Other"_s, isPin ? session.referenceName() : u"as it is"_s,
-                        reference->cell.score, reference->document == session.document() ? bound : Cycles()});
-    }
+    if (const std::optional<Reference>& reference = session.reference(); reference && !reference->sweep())
+        rows.push_back(rowOfReference(session, *reference));
     return rows;
 }
 

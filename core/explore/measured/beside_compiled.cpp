@@ -120,7 +120,8 @@ std::filesystem::path neffBeside(const Subject& subject)
         return {};
     for (std::filesystem::path stem = subject.input.path; stem.has_extension();) {
         std::filesystem::path file = stem.replace_extension();
-        if (std::filesystem::is_regular_file(file += ".neff", missing) && file != subject.input.path)
+        file += ".neff";
+        if (std::filesystem::is_regular_file(file, missing) && file != subject.input.path)
             return file;
     }
     return {};

@@ -7,6 +7,7 @@
 #include "core/machine/target/target.h"
 #include "core/readers/input/decode.h"
 #include "core/readers/input/input.h"
+#include "core/readers/input/readers.h"
 #include "core/readers/neff/ntff.h"
 
 #include <fmt/format.h>

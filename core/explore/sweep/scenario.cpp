@@ -123,7 +123,7 @@ std::string targetsNote(const std::string& first, const Score& onFirst, const st
 {
     if (first == second)
         return {};
-    const std::string note = "Each time is that of one physical NeuronCore.";
+    std::string note = "Each time is that of one physical NeuronCore.";
     if (onFirst.itemsPerSecond() <= 0 || onSecond.itemsPerSecond() <= 0)
         return note;
     return fmt::format("{} With a copy on each core, a chip does {} items/s on {}, and {} on {}.", note,

@@ -325,9 +325,9 @@ Summary summarize(const SweepResult& result, const Overview& given)
 {
     const Overview overview = leadingOverviewOf(result, given);
     const CellId winner = winnerOf(result);
-    const std::string whose = result.canHaveWinner()
-        ? (overview.compiledBy ? "its" : "the winner's")
-        : result.labelOf(referenceCellOf(result.grid, result.stockId), "cell") + "'s";
+    const std::string winners = overview.compiledBy ? "its" : "the winner's";
+    const std::string whose =
+        result.canHaveWinner() ? winners : result.labelOf(referenceCellOf(result.grid, result.stockId), "cell") + "'s";
     Summary summary = result.grid.isScenario() ? summarizeScenarios(result)
                                                : Summary{headlineOf(result, winner), findingsOf(result, winner)};
     if (overview.compiledBy && !result.grid.isScenario()) {

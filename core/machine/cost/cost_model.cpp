@@ -235,6 +235,13 @@ bool carriesData(const Module& module, const Instruction& transfer, OperandId id
     return position < transfer.inputCount && module.patternOf(module.operands[id]).elements() > 1;
 }
 
+bool reachesHbm(const Module& module, std::span<const Operand> operands)
+{
+    return std::ranges::any_of(operands, [&](const Operand& operand) {
+        return operand.isAccess() && !module.tensors[operand.tensor].onChip();
+    });
+}
+
 Cost dmaCost(const Module& module, const Instruction& instruction, const Target& target)
 {
     const TransferShape shape = transferShapeOf(module, instruction, target);
@@ -251,9 +258,7 @@ std::int64_t partitionsPerDmaEngine(const Target& target)
 Cost costOf(const Module& module, const Instruction& instruction, const Target& target, Operands operands)
 {
     const OpClass opClass = module.operationOf(instruction).opClass;
-    const bool touchesHbm = std::ranges::any_of(module.operandsOf(instruction), [&](const Operand& operand) {
-        return operand.isAccess() && !module.tensors[operand.tensor].onChip();
-    });
+    const bool touchesHbm = reachesHbm(module, module.operandsOf(instruction));
     const bool isTransfer = touchesHbm || opClass == OpClass::Dma || opClass == OpClass::Collective;
     Cost cost = isTransfer ? dmaCost(module, instruction, target) : computeCost(module, instruction, target, operands);
     cost.approximated = isApproximated(module, instruction);
@@ -267,8 +272,6 @@ TransferShape transferShapeOf(const Module& module, const Instruction& instructi
     std::int64_t packetElements = std::numeric_limits<std::int64_t>::max();
     std::int64_t sizeInHbm = 1; // Of an element, as is the next.
     std::int64_t widestSize = 1;
-    bool readsHbm = false;
-    bool writesHbm = false;
     for (const OperandId id : instruction.operandIds()) {
         const Operand& operand = module.operands[id];
         if (!operand.isAccess())
@@ -278,8 +281,6 @@ TransferShape transferShapeOf(const Module& module, const Instruction& instructi
             onChip = std::max(onChip, Bytes(module.patternOf(operand).elements() * sizeOf(operand.dtype)));
         else
             inHbm += hbmTrafficOf(module, instruction, operand);
-        if (!isOnChip)
-            (id < instruction.firstOutput() ? readsHbm : writesHbm) = true;
         if (!carriesData(module, instruction, id))
             continue;
         packetElements = std::min(packetElements, packetElementsOf(module, operand));
@@ -287,6 +288,8 @@ TransferShape transferShapeOf(const Module& module, const Instruction& instructi
         sizeInHbm = isOnChip ? sizeInHbm : std::max(sizeInHbm, sizeOf(operand.dtype));
     }
     const bool touchesHbm = inHbm > Bytes(0);
+    const bool readsHbm = reachesHbm(module, module.inputsOf(instruction));
+    const bool writesHbm = reachesHbm(module, module.outputsOf(instruction));
     // A transfer that casts takes as long as its wider side.
     Bytes charged = touchesHbm ? Bytes(scaled(inHbm.value, widestSize, sizeInHbm)) : onChip;
     Bytes run(std::min(packetElements, charged.value) * widestSize);

@@ -142,7 +142,7 @@ private:
     void prepareTransfer(const Step& step, StepRun& run, CostCache& cache)
     {
         const Spill* spill = step.spill.valid() ? &m_program.spills[step.spill] : nullptr;
-        const bool isAdded = spill && m_module.tensors[spill->tensor].onChip();
+        const bool isAdded = spill != nullptr && m_module.tensors[spill->tensor].onChip();
         const Instruction& instruction = m_module.instructions[step.instruction];
         run.cost = isAdded ? m_result.costs.add(spillCost(spill->bytes, spill->rows.length(), spill->isSave, m_target))
                            : cache.of(instruction);
@@ -306,7 +306,7 @@ private:
                 most[step.signal.semaphore] += step.signal.amount;
         }
         const auto isHopeless = [&](const Stream& stream) {
-            return stream.unmet.semaphore.valid() && stream.unmet.value > most[stream.unmet.semaphore];
+            return stream.unmet.semaphore.valid() && std::cmp_greater(stream.unmet.value, most[stream.unmet.semaphore]);
         };
         const Stream& stream = *std::ranges::max_element(m_streams, {}, [&](const Stream& each) {
             return std::pair(isHopeless(each), each.unmet.semaphore.valid());

@@ -68,9 +68,9 @@ def main(folder: Path) -> None:
     for file in (*(ROOT / "resources" / "examples").glob("*.hlo"), *CASES.glob("*.bir.json.gz")):
         shutil.copy(file, folder / "modules")
     write_operators(folder / "operators")
-    for length in ([], ["20000"]):
-        subprocess.run([sys.executable, ROOT / "tests/support/compiled_samples.py", folder / "compiled", *length],
-                       check=True)
+    samples = [sys.executable, str(ROOT / "tests" / "support" / "compiled_samples.py"), str(folder / "compiled")]
+    subprocess.run(samples, check=True)
+    subprocess.run([*samples, "20000"], check=True)
 
 
 if __name__ == "__main__":
