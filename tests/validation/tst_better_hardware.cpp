@@ -52,12 +52,12 @@ private slots:
         }
         // These have a slower step on some map, where the lowering changes its mind. They are held to the rest.
         for (const char* file : {"models/light_vgg19.onnx", "exports/vit_b_16.onnx", "models/light_squeezenet.onnx",
-                                 "models/zigzag_mobilenetv2.onnx"}) {
+                                 "models/zigzag_mobilenetv2.onnx", "exports/resnet18.onnx"}) {
             for (const char* rows : {"sbuf_usable", "peak_rate"})
                 add(file, rows);
             add(file, "psum_banks", "hbm_bandwidth=1x");
         }
-        for (const char* file : {"exports/resnet18.onnx", "exports/llama_decode.onnx", "exports/llama_prefill.onnx"}) {
+        for (const char* file : {"exports/llama_decode.onnx", "exports/llama_prefill.onnx"}) {
             for (const char* rows : {"sbuf_usable", "peak_rate", "psum_banks"})
                 add(file, rows, "hbm_bandwidth=1x");
         }

@@ -138,17 +138,15 @@ private:
             start(*chosen);
     }
 
-    /// When a transfer could begin, behind all that have been triggered.
-    Cycles dmaFreeFor(const Task& transfer) const
-    {
-        return m_resources.bottleneckOf(m_graph.costs[transfer.cost].preferred, transfer.dmaEngines()).until;
-    }
-
-    Cycles earliestStartOf(TaskId id, const LaneCost& cost) const
+    /// A transfer that has yet to ask for its space runs ahead of its turn. It is triggered just in time, so that few
+    /// of its kind stand before a more urgent one.
+    Cycles earliestTriggerOf(TaskId id, bool hasSpace) const
     {
         const Task& task = m_graph.tasks[id];
-        const Cycles free = m_resources.bottleneckOf(cost).until;
-        return task.isTransfer() ? std::max(free, dmaFreeFor(task) - m_triggerLead) : free;
+        if (!task.isTransfer())
+            return {};
+        const Cycles free = m_resources.bottleneckOf(m_graph.costs[task.cost].preferred, task.dmaEngines()).until;
+        return free - (hasSpace ? m_triggerLead : m_target.dmaLatency);
     }
 
     /// Returns when the engine's next task can start, or when the engine can next look for one. Space is asked for only
@@ -156,14 +154,16 @@ private:
     Cycles prepare(Queue& queue, Lane lane)
     {
         if (!queue.wanting.empty() && (!queue.next || queue.wanting.top() < queue.ready.top())) {
-            const Task& task = m_graph.tasks[queue.wanting.top().task()];
-            const Cycles free = std::max(m_resources.engine(lane).until,
-                                         task.isTransfer() ? dmaFreeFor(task) - m_triggerLead : Cycles());
+            const TaskId task = queue.wanting.top().task();
+            const Cycles free =
+                std::max(m_resources.engine(lane).until, earliestTriggerOf(task, m_occupancy.hasSpaceFor(task)));
             if (free > m_now)
                 return free;
             admit(queue, lane);
         }
-        return queue.next ? earliestStartOf(queue.ready.top().task(), *queue.next) : never;
+        if (!queue.next)
+            return never;
+        return std::max(m_resources.bottleneckOf(*queue.next).until, earliestTriggerOf(queue.ready.top().task(), true));
     }
 
     void admit(Queue& queue, Lane lane)

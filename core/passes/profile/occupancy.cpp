@@ -16,7 +16,6 @@ RunAheadLimits limitsIn(Memory memory, Room room, const SchedulePolicy& policy, 
     };
     return {.inTurn = room.sbuf,
             .window = percent(policy.window),
-
             .outOfTurn = falling(policy.work),
             .loadsOutOfTurn = falling(policy.loads)};
 }

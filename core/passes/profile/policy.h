@@ -38,15 +38,14 @@ struct SchedulePolicy {
     std::int64_t psumHorizon = 200;
 
     // In percent of a trigger's latency.
-    /// How long before the DMA engines are free a transfer may be triggered. A queue keeps its order, so what goes in
-    /// early stands before what is needed sooner.
+    /// How long before the DMA engines are free a transfer may be triggered, if it is its turn. A queue keeps its
+    /// order, so what goes in early stands before what is needed sooner.
     std::int64_t triggerLead = 300;
     std::int64_t rest = 600; ///< Of an address before it is used again, where there is room.
 
     // In percent of a run's time.
-    std::int64_t closeEnough =
-        2; ///< To its busiest lane. Otherwise it is planned again, by what the first plan showed.
-    std::int64_t toleratedLoss = 1; ///< Through fewer spills, or through early loads.
+    std::int64_t closeEnough = 2; ///< To its busiest lane. Otherwise it is planned again.
+    std::int64_t toleratedLoss = 1; ///< Through fewer spills, through early loads, or through one plan less.
 };
 
 } // namespace pga

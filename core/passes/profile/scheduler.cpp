@@ -138,23 +138,30 @@ private:
                 break;
             Timetable tighter = timedWithin(work, room);
             heldUp = tighter.behindEarlyLoads;
+            // Even with no hold-up at all this would lose, and less room only makes that worse.
+            if (tighter.end - heldUp > best.end)
+                break;
             if (tighter.end < best.end)
                 best = std::move(tighter);
         }
         return best;
     }
 
-    /// The first timetable shows what can overlap, and leads a second unless some lane was nearly always busy.
+    /// A timetable shows what can overlap, and leads another for as long as that pays, or until some lane is nearly
+    /// always busy.
     Timetable timedWithin(const Attempt& work, Room room) const
     {
         const auto scheduleBy = [&](const Priorities& priorities) {
             return listSchedule(work.graph, work.spills.residencies, priorities, m_target, m_policy, room, m_stop);
         };
-        Timetable first = scheduleBy(prioritiesByOrder(work.graph, m_order));
-        if (first.end <= first.busiestLane * (100 + m_policy.closeEnough) / 100)
-            return first;
-        Timetable second = scheduleBy(prioritiesByStart(work.graph, first.startOrder));
-        return std::move(second.end < first.end ? second : first);
+        Timetable best = scheduleBy(prioritiesByOrder(work.graph, m_order));
+        for (bool pays = true; pays && best.end > best.busiestLane * (100 + m_policy.closeEnough) / 100;) {
+            Timetable next = scheduleBy(prioritiesByStart(work.graph, best.startOrder));
+            pays = next.end * 100 < best.end * (100 - m_policy.toleratedLoss);
+            if (next.end < best.end)
+                best = std::move(next);
+        }
+        return best;
     }
 
     /// Packs both memories, and returns the first that overflows.
