@@ -4,6 +4,8 @@
 #include "tests/support/fields.h"
 #include "tests/support/paths.h"
 
+#include <set>
+
 namespace pga::test {
 
 std::vector<TableRow> sharedTable(const std::filesystem::path& relative)
@@ -39,6 +41,20 @@ std::map<std::string, SharedModel> sharedModels()
     std::map<std::string, SharedModel> models;
     for (const TableRow& row : sharedTable("models/MODELS.tsv"))
         models[row.at("file")] = modelOf(row, "models");
+    return models;
+}
+
+std::vector<SharedModel> allSharedModels()
+{
+    std::vector<SharedModel> models;
+    std::set<std::filesystem::path> seen;
+    for (const auto& [folder, table] :
+         {std::pair("models", "MODELS.tsv"), {"exports", "EXPORTS.tsv"}, {"measured", "models.tsv"}}) {
+        for (const TableRow& row : sharedTable(std::filesystem::path(folder) / table)) {
+            if (const SharedModel model = modelOf(row, folder); seen.insert(model.path).second)
+                models.push_back(model);
+        }
+    }
     return models;
 }
 

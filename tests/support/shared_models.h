@@ -15,6 +15,8 @@ struct SharedModel {
 
 /// By file name. Empty without the material.
 std::map<std::string, SharedModel> sharedModels();
+/// Those, the exports and the timed models, each file once.
+std::vector<SharedModel> allSharedModels();
 
 /// A row of a table of outside material, by the names in its first line.
 using TableRow = std::map<std::string, std::string>;

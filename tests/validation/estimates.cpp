@@ -1,11 +1,14 @@
 #include "tests/validation/estimates.h"
 
 #include "core/explore/sweep/sweep.h"
+#include "core/explore/threads/pool_executor.h"
+#include "core/explore/threads/thread_pool.h"
 #include "tests/core/oracles/random_graph.h"
 #include "tests/support/loop_text.h"
 #include "tests/support/subjects.h"
 
 #include <cmath>
+#include <functional>
 #include <random>
 
 namespace pga::validation {
@@ -42,8 +45,6 @@ std::optional<Estimate> compared(const std::string& name, const Subject& whole, 
     return estimate;
 }
 
-} // namespace
-
 std::optional<Estimate> estimateOf(const std::string& name, const Subject& whole)
 {
     constexpr std::size_t fewestInstructions = 1000;
@@ -53,6 +54,14 @@ std::optional<Estimate> estimateOf(const std::string& name, const Subject& whole
     settings.load.parting = Parting::IfLarge;
     settings.load.mostSweptWhole = whole.overview.stats.instructions / 3;
     return compared(name, whole, whole.evaluator->open(settings));
+}
+
+std::optional<Estimate> estimateOfModel(const test::SharedModel& model)
+{
+    LoadOptions options = model.options;
+    options.parting = Parting::IfLarge;
+    const Subject subject = openSubject(readInput(model.path), {.load = options});
+    return subject.overview.isByParts() ? std::nullopt : estimateOf(model.path.filename(), subject);
 }
 
 std::optional<Estimate> estimateOfRandomGraph(std::uint32_t seed)
@@ -88,6 +97,43 @@ Estimate estimateOfRandomLoop(std::uint32_t seed)
     const Subject folded =
         openSubject({"loop", loop.text()}, {.load = {.maxNodes = mostNodes, .parting = Parting::IfLarge}});
     return compared(fmt::format("loop {}", seed), openSubject({"loop", loop.text()}, {}), folded).value();
+}
+
+std::vector<Estimate> sideBySide(std::size_t count, const std::function<std::optional<Estimate>(std::size_t)>& estimate)
+{
+    std::vector<std::optional<Estimate>> results(count);
+    PoolExecutor(usualThreadCount())
+        .forEach(count, [&](std::size_t index, const std::stop_token&) { results[index] = estimate(index); }, {});
+    std::vector<Estimate> measured;
+    for (const std::optional<Estimate>& result : results) {
+        if (result)
+            measured.push_back(*result);
+    }
+    return measured;
+}
+
+std::vector<Estimate> forSeeds(std::uint32_t first, std::uint32_t last,
+                               const std::function<std::optional<Estimate>(std::uint32_t)>& estimate)
+{
+    return sideBySide(last < first ? 0 : last - first + 1,
+                      [&](std::size_t index) { return estimate(first + static_cast<std::uint32_t>(index)); });
+}
+
+} // namespace
+
+std::vector<Estimate> estimatesOfModels(const std::vector<test::SharedModel>& models)
+{
+    return sideBySide(models.size(), [&](std::size_t index) { return estimateOfModel(models[index]); });
+}
+
+std::vector<Estimate> estimatesOfRandomGraphs(std::uint32_t first, std::uint32_t last)
+{
+    return forSeeds(first, last, estimateOfRandomGraph);
+}
+
+std::vector<Estimate> estimatesOfRandomLoops(std::uint32_t first, std::uint32_t last)
+{
+    return forSeeds(first, last, estimateOfRandomLoop);
 }
 
 double shareWithin(const std::vector<Estimate>& estimates, double most)

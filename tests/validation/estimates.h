@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explore/evaluate/subject.h"
+#include "tests/support/shared_models.h"
 
 namespace pga::validation {
 
@@ -16,15 +16,15 @@ struct Estimate {
     bool givesSameAdvice = true;
 };
 
-/// With the limit for one sweep lowered to a third of the whole's instructions, so that it goes by parts. Nothing if it
-/// has under 1,000 instructions, or an infeasible score.
-std::optional<Estimate> estimateOf(const std::string& name, const Subject& whole);
+/// Each graph is swept whole, and by parts with the limit for one sweep lowered to a third of its instructions. One
+/// that has under 1,000 of them, an infeasible score, or too many to take whole is left out.
+std::vector<Estimate> estimatesOfModels(const std::vector<test::SharedModel>& models);
 
-/// The same for a large random graph.
-std::optional<Estimate> estimateOfRandomGraph(std::uint32_t seed);
+/// The same for the large random graphs of these seeds.
+std::vector<Estimate> estimatesOfRandomGraphs(std::uint32_t first, std::uint32_t last);
 
-/// A random loop that is folded since the limit on nodes is lowered, beside the same loop unrolled.
-Estimate estimateOfRandomLoop(std::uint32_t seed);
+/// Random loops that are folded since the limit on nodes is lowered, beside the same loops unrolled.
+std::vector<Estimate> estimatesOfRandomLoops(std::uint32_t first, std::uint32_t last);
 
 /// The share of them whose error is at most `most` either way.
 double shareWithin(const std::vector<Estimate>& estimates, double most);

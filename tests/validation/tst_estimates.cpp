@@ -1,4 +1,3 @@
-#include "core/explore/evaluate/evaluator.h"
 #include "tests/support/cases.h"
 #include "tests/support/errors.h"
 #include "tests/support/loop_text.h"
@@ -31,35 +30,14 @@ class EstimatesTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void randomGraphsAreClose()
-    {
-        std::vector<Estimate> estimates;
-        for (std::uint32_t seed = 1; seed <= 150; ++seed) {
-            if (const std::optional<Estimate> estimate = estimateOfRandomGraph(seed))
-                estimates.push_back(*estimate);
-        }
-        verifyClose(estimates, 10);
-    }
-
-    void randomLoopsAreClose()
-    {
-        std::vector<Estimate> estimates;
-        for (std::uint32_t seed = 1; seed <= 12; ++seed)
-            estimates.push_back(estimateOfRandomLoop(seed));
-        verifyClose(estimates, estimates.size());
-    }
+    void randomGraphsAreClose() { verifyClose(estimatesOfRandomGraphs(1, 150), 10); }
+    void randomLoopsAreClose() { verifyClose(estimatesOfRandomLoops(1, 12), 12); }
 
     void realModelsAreClose()
     {
         SKIP_WITHOUT_SHARED("exports/EXPORTS.tsv");
-        std::vector<Estimate> estimates;
-        for (const test::TableRow& row : test::sharedTable("exports/EXPORTS.tsv")) {
-            const test::SharedModel model = test::modelOf(row, "exports");
-            if (const auto estimate =
-                    estimateOf(row.at("file"), openSubject(readInput(model.path), {.load = model.options})))
-                estimates.push_back(*estimate);
-        }
-        verifyClose(estimates, 18);
+        const std::vector<Estimate> estimates = estimatesOfModels(test::allSharedModels());
+        verifyClose(estimates, 20);
         QVERIFY(std::ranges::all_of(estimates, &Estimate::givesSameAdvice));
     }
 

@@ -52,6 +52,7 @@ Estimate withRoomFor(Bytes largestTile, Estimate estimate, const Target& target)
     constexpr Cycles never(std::int64_t{1} << 62);
     estimate.time = largestTile > largestTileOf(target) ? never + Cycles(std::min(largestTile.value, never.value - 1))
                                                         : std::min(estimate.time, never);
+    estimate.largestTile = largestTile;
     return estimate;
 }
 

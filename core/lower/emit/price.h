@@ -18,6 +18,7 @@ struct Estimate {
     Cycles time;
     std::int64_t instructions = 0;
     Cycles baselineTime{}; ///< With every transfer counted once, as if nothing were split.
+    Bytes largestTile{}; ///< In each partition.
 };
 
 /// How long some instructions keep each resource busy, by the profiler's costs. Sums saturate.

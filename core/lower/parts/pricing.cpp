@@ -47,7 +47,7 @@ const PiecePrice& Pricer::of(const Piece& piece)
     return m_prices[likeness] = {.instructions = static_cast<double>(estimate.instructions),
                                  .time = static_cast<double>(estimate.time.value),
                                  .baselineTime = static_cast<double>(estimate.baselineTime.value),
-                                 .overhead = overheadOf(piece),
+                                 .overhead = overheadOf(piece, estimate.largestTile),
                                  .crowding =
                                      2 * static_cast<double>(estimate.crowdedBytes.value) / hbmRateOf(m_target)};
 }
@@ -69,11 +69,12 @@ double Pricer::distinctInstructionsOf(const std::vector<Piece>& pieces)
     return instructions;
 }
 
-double Pricer::overheadOf(const Piece& piece) const
+double Pricer::overheadOf(const Piece& piece, Bytes largestTile) const
 {
-    // Nothing overlaps the first load and the last save, nor the first and the last tile's work. Scalar also
-    // begins without a table.
+    // Nothing overlaps the first load and the last save, nor the first and the last tile's work. That is some
+    // latencies, and about as long as two tiles take to move. Scalar also begins without a table.
     const Cycles startAndEnd = (m_target.dmaLatency + m_target.dmaCompletion) * 4 + m_target.tableLoad;
+    const double endTiles = 2 * static_cast<double>(largestTile.value * partitionCount);
     double crossing = 0;
     for (const Node& node : piece.graph.nodes) {
         if (node.is<op::Parameter>() && node.as<op::Parameter>()->name.empty())
@@ -82,9 +83,10 @@ double Pricer::overheadOf(const Piece& piece) const
     for (const GraphOutput& output : piece.graph.outputs)
         crossing += output.name.empty() ? static_cast<double>(bytesOf(piece.graph[output.node].shape).value) : 0;
     // A part may read only a slice of what it is handed.
-    crossing = std::min(crossing, static_cast<double>(touchedBytesOf(piece.graph).value));
+    const auto touched = static_cast<double>(touchedBytesOf(piece.graph).value);
+    const double bytes = std::min(crossing, touched) + std::min(endTiles, touched);
     return static_cast<double>(startAndEnd.value)
-        + crossing / hbmRateOf(m_target) * 100 / static_cast<double>(m_target.hbmReadEfficiency);
+        + bytes / hbmRateOf(m_target) * 100 / static_cast<double>(m_target.hbmReadEfficiency);
 }
 
 } // namespace pga::parting

@@ -35,7 +35,7 @@ public:
     double distinctInstructionsOf(const std::vector<Piece>& pieces);
 
 private:
-    double overheadOf(const Piece& piece) const;
+    double overheadOf(const Piece& piece, Bytes largestTile) const;
 
     const Graph& m_model;
     const Target& m_target;

@@ -60,6 +60,7 @@ public:
                 total.instructions = saturatingSum(total.instructions, part.estimate.instructions);
                 total.time = Cycles(saturatingSum(total.time.value, part.estimate.time.value));
                 total.baselineTime = Cycles(saturatingSum(total.baselineTime.value, part.estimate.baselineTime.value));
+                total.largestTile = std::max(total.largestTile, part.estimate.largestTile);
             }
         }
         // The tiles that make and use a value need room too.

@@ -29,6 +29,7 @@ struct LoweringEstimate {
     std::int64_t instructions = 0;
     Cycles time{}; ///< The prices of its layers, one after another. It compares graphs, and is no score.
     Cycles baselineTime{}; ///< The same if nothing is split.
+    Bytes largestTile{}; ///< In each partition.
     Bytes crowdedBytes{}; ///< What SBUF could not hold of each value between layers, were it all live at once.
 };
 
