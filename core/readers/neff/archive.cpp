@@ -122,7 +122,8 @@ public:
                 throw Error(ErrorKind::TooLarge, {}, fmt::format("the NEFF has more than {} members", mostMembers));
             if (!describesProgram(m_member) || size <= 0)
                 continue;
-            if ((kept += size) > mostKeptBytes)
+            kept += size;
+            if (kept > mostKeptBytes)
                 throw Error(ErrorKind::TooLarge, m_member,
                             fmt::format("the NEFF's code and descriptions come to more than the limit of {} MiB",
                                         mostKeptBytes >> 20));

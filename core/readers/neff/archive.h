@@ -31,6 +31,6 @@ Archive unpack(std::istream& file, std::size_t fileBytes, const std::stop_token&
 Archive unpack(std::string_view bytes, const std::stop_token& stop = {});
 
 /// A NEFF again, with only those members, and not compressed.
-std::string bytesOf(const Archive& archive);
+std::string bytesOf(const Archive& source);
 
 } // namespace pga::neff

@@ -115,7 +115,8 @@ private:
             return;
         const std::string_view records = partOf(blob.offset(), blob.size());
         // Blobs that overlap would be read over and over.
-        if ((m_bytesRead += records.size()) > m_file.size())
+        m_bytesRead += records.size();
+        if (m_bytesRead > m_file.size())
             refuseTrace(headOffset, "the trace lists more records than it holds");
         for (std::size_t offset = 0; offset + sizeof(Record) <= records.size(); offset += sizeof(Record)) {
             throwIfStopped(m_stop);

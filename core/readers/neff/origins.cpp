@@ -176,7 +176,7 @@ private:
                           .sourceLine = m_kernelFile.empty() ? "" : fmt::format("{}:{}", m_kernelFile, line)});
         }
         const Entry* penguin = m_penguin.originOf(&bir);
-        if (const Entry* hlo = m_hlo.originOf(penguin); hlo && operatorOfId(hlo->id()).valid())
+        if (const Entry* hlo = m_hlo.originOf(penguin); hlo != nullptr && operatorOfId(hlo->id()).valid())
             return operatorOfId(hlo->id());
         // It reads "float32<128 x 512> $49[i]": a statement before unrolling, with the shape of its tile.
         const std::string_view statement = penguin ? briefNameOf(*penguin) : "";
