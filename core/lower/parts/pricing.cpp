@@ -74,7 +74,7 @@ double Pricer::overheadOf(const Piece& piece, Bytes largestTile) const
     // Nothing overlaps the first load and the last save, nor the first and the last tile's work. That is some
     // latencies, and about as long as two tiles take to move. Scalar also begins without a table.
     const Cycles startAndEnd = (m_target.dmaLatency + m_target.dmaCompletion) * 4 + m_target.tableLoad;
-    const double endTiles = 2 * static_cast<double>(largestTile.value * partitionCount);
+    const double endTiles = 2 * static_cast<double>(largestTile.value) * partitionCount;
     double crossing = 0;
     for (const Node& node : piece.graph.nodes) {
         if (node.is<op::Parameter>() && node.as<op::Parameter>()->name.empty())
