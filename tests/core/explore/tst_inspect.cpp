@@ -95,6 +95,17 @@ private slots:
         QVERIFY(warns({130}));
         QVERIFY(!warns({200}));
     }
+
+    void flagsAskForOneCoreWhereTheCompilerJoinsTwo()
+    {
+        const auto asksForOne = [](const char* target) {
+            return compilerFlagsOf(stockKnobs, {}, false, loadTarget(target).arch)
+                .text.ends_with(" --logical-nc-config=1");
+        };
+        QVERIFY(!asksForOne("trn1"));
+        QVERIFY(asksForOne("trn2"));
+        QVERIFY(asksForOne("trn3"));
+    }
 };
 
 QTEST_APPLESS_MAIN(InspectTest)
