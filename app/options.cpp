@@ -26,6 +26,10 @@ void addModuleOptions(Arguments& arguments, SweepSettings& settings)
                         "Bind a symbolic dimension, or the trips of a loop that ends on data; repeatable. N may be a "
                         "formula of others, such as past+seq",
                         [&](const std::string& text) { bindDimensions(settings, text); });
+    // It is handled before --set and the axes, since they need to know that the file is a kernel.
+    arguments.addOption("--arg", "NAME=VALUE",
+                        "A kernel's tensor, as in x=bf16[512,N], or a scalar or a constant, as in TILES=4; repeatable",
+                        [&](const std::string& text) { bindArgument(settings, text); });
     addFlagsOf({Stage::Read, Stage::Lower, Stage::Schedule}, arguments, settings);
     arguments.addFlag("--parts", "Take a graph by parts, as one that is too large is taken anyway",
                       [&] { settings.load.parting = Parting::Always; });
@@ -47,7 +51,7 @@ void addSweepOptions(Arguments& arguments, SweepSettings& settings)
                                 if (text.empty() || (!isList && !soFar.empty()))
                                     refuseValue(text, isList ? "a list" : "the one setting of this axis");
                                 soFar += soFar.empty() ? text : ", " + text; // A repeated list adds to the first.
-                                settings.grid = gridOf(*flags);
+                                settings.grid = gridOf(*flags, settings.load);
                             });
     };
     add("--rows", &GridFlags::rows,

@@ -84,7 +84,7 @@ ExitStatus runApplyRecord(Invocation& invocation, const std::string& path)
     std::vector<std::string> targets = axis ? axis->values : std::vector<std::string>();
     if (!invocation.settings.target.empty())
         targets.push_back(invocation.settings.target);
-    const AppliedRecord applied = applyRecord(record, readInput(invocation.file), targets,
+    const AppliedRecord applied = applyRecord(record, readNamedInput(invocation.file), targets,
                                               record.settings().load.part.empty() ? invocation.settings.load.part : "");
     invocation.spare({path});
     invocation.spare(applied.subject.files());

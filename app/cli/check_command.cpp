@@ -18,7 +18,7 @@ ExitStatus runCheck(Invocation& invocation, const CheckFlags& flags)
 {
     const std::string& path = flags.record;
     const Record record = readRecord(path);
-    const Check check = checkRecord(record, readInput(invocation.file), flags.targets, invocation.executor());
+    const Check check = checkRecord(record, readNamedInput(invocation.file), flags.targets, invocation.executor());
     invocation.state(check.warnings);
     const Score winner = winningScoreOf(record.result);
     invocation.report(

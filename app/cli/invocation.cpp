@@ -78,7 +78,7 @@ ExitStatus Invocation::run(int argc, const char* const* argv)
 
 Subject Invocation::open(const std::string& path)
 {
-    Subject module = openModule(readInput(path), settings);
+    Subject module = openModule(readNamedInput(path), settings);
     spare(module.files());
     state(module);
     return module;
@@ -86,7 +86,7 @@ Subject Invocation::open(const std::string& path)
 
 Subject Invocation::openAnySize()
 {
-    Subject subject = openSubject(readInput(file), settings);
+    Subject subject = openSubject(readNamedInput(file), settings);
     spare(subject.files());
     state(subject);
     return subject;
@@ -99,10 +99,10 @@ void Invocation::refuseKnobs() const
                     "this command splits nothing; for a cell, use `pga sweep` or `pga apply`");
 }
 
-void Invocation::refuseIfCompiled(const Study& study, std::string_view what) const
+void Invocation::refuseUnlessTiles(const Study& study, std::string_view what) const
 {
     try {
-        study.refuseIfCompiled(what);
+        study.refuseUnlessTiles(what);
     } catch (const Error& error) {
         throw error.inFile(file);
     }
@@ -200,7 +200,7 @@ void Invocation::writeOutput(const std::function<void(const TextSink&)>& produce
 
 void Invocation::writeModule(const Module& module, const Study& study) const
 {
-    refuseIfCompiled(study, "written as BIR");
+    refuseUnlessTiles(study, "written as BIR");
     writeOutput([&](const TextSink& sink) { pga::writeModule(module, study, sink); });
 }
 

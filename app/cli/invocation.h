@@ -29,8 +29,8 @@ public:
     Subject open() { return open(file); }
     /// For a command that takes the module as it is, and so would not heed a knob that --set gives.
     void refuseKnobs() const;
-    /// As Study::refuseIfCompiled, with the name of FILE.
-    void refuseIfCompiled(const Study& study, std::string_view what) const;
+    /// As Study::refuseUnlessTiles, with the name of FILE.
+    void refuseUnlessTiles(const Study& study, std::string_view what) const;
     /// Prints the warnings that are new, and keeps them and the first settings for the report.
     void state(const Subject& subject);
     void state(const std::vector<std::string>& warnings);

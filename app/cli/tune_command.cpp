@@ -51,7 +51,7 @@ ExitStatus runTune(Invocation& invocation, const TuneSettings& settings)
                     "tuning starts from a map of level against threshold; give other settings with --set");
     const Subject subject = invocation.open();
     const Study& study = subject.study();
-    invocation.refuseIfCompiled(study, "tuned");
+    invocation.refuseUnlessTiles(study, "tuned");
     const SweepResult swept =
         startForTuning(subject, invocation.sweepForWinner(subject).value_or(SweepResult()), invocation.executor());
     const std::optional<TuneResult> result = tune(study, swept, settings, invocation.executor(), [&](std::size_t done) {

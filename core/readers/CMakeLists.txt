@@ -24,7 +24,22 @@ pga_stage(torch archive.cpp backward.cpp call.cpp control_flow.cpp dimensions.cp
           import_program.cpp indexing.cpp matrices.cpp movement.cpp parser.cpp reductions.cpp sources.cpp storages.cpp
           targets.cpp views.cpp windows.cpp)
 pga_stage(neff archive.cpp decoder.cpp ntff.cpp opcodes.cpp operands.cpp origins.cpp read_neff.cpp subgraph.cpp)
+pga_stage(nki kernel.cpp placement.cpp python.cpp trace_reader.cpp)
 pga_stage(input decode.cpp folder.cpp input.cpp lookalikes.cpp pasted_text.cpp readers.cpp)
+
+# The tracer of kernels is compiled in, so that it is wherever the programs are, and of their version.
+file(GLOB tracer_files CONFIGURE_DEPENDS nki/pga_tracer/*.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tracer_files} nki/boot.py)
+set(modules "")
+foreach(path ${tracer_files})
+    cmake_path(GET path FILENAME name)
+    file(READ ${path} text)
+    string(APPEND modules "{\"${name}\", R\"python(${text})python\"},\n")
+endforeach()
+file(READ nki/boot.py boot)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/tracer_modules.inc CONTENT "@modules@" @ONLY)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/tracer_boot.inc CONTENT "R\"python(@boot@)python\"" @ONLY)
+target_include_directories(pga_readers PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 # The generated classes are a library of their own, so that they are spared the project's warnings.
 add_library(pga_schemas STATIC)

@@ -45,6 +45,27 @@ std::string_view Module::nameOf(ModelOperatorId id) const
     return id.valid() ? tables->modelOperators[id].name : std::string_view();
 }
 
+void dropUnusedTensors(Module& module)
+{
+    IdVector<TensorId, TensorId> newIds(module.tensors.size());
+    for (const Operand& operand : module.operands) {
+        if (operand.isAccess())
+            newIds[operand.tensor] = newIds[module.storageOf(operand.tensor)] = operand.tensor;
+    }
+    IdVector<TensorId, Tensor> kept;
+    for (const TensorId id : newIds.ids()) {
+        if (newIds[id].valid() || module.tensors[id].kind != TensorKind::Internal) {
+            newIds[id] = kept.add(module.tensors[id]);
+            kept[newIds[id]].origin = newIds[id];
+        }
+    }
+    for (Tensor& tensor : kept)
+        tensor.aliasOf = tensor.aliasOf.valid() ? newIds[tensor.aliasOf] : TensorId();
+    for (Operand& operand : module.operands)
+        operand.tensor = operand.isAccess() ? newIds[operand.tensor] : TensorId();
+    module.tensors = std::move(kept);
+}
+
 bool isIndirect(const Module& module, const Instruction& instruction)
 {
     const Operation& operation = module.operationOf(instruction);

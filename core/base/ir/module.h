@@ -172,6 +172,8 @@ struct ModuleTables {
     IdVector<ModelOperatorId, OperatorOutline> outlines;
 
     std::optional<CompiledBy> compiledBy;
+    /// Why a kernel gave no instructions with these settings: "at line 12, an assertion fails: ...".
+    std::string fault;
 
     // JSON text, to be written back.
     std::string keptModuleKeys;
@@ -215,6 +217,9 @@ struct Module {
     /// The name of a model operator; empty for none.
     std::string_view nameOf(ModelOperatorId id) const;
 };
+
+/// Removes the internal tensors that no instruction touches. Each of the others is then its own origin.
+void dropUnusedTensors(Module& module);
 
 /// Its addresses depend on data.
 bool isIndirect(const Module& module, const Instruction& instruction);

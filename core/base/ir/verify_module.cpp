@@ -64,8 +64,9 @@ bool staysInItsPartitions(const Pattern& pattern, std::int64_t offset, std::int6
     return lowest >= 0 && highest < pitch;
 }
 
-/// What is wrong with an access, or nothing.
-std::string faultOf(const Module& module, const Operand& operand)
+} // namespace
+
+std::string faultOfAccess(const Module& module, const Operand& operand)
 {
     const Pattern& pattern = module.patternOf(operand);
     if (const std::string_view fault = faultOf(pattern); !fault.empty())
@@ -88,8 +89,6 @@ std::string faultOf(const Module& module, const Operand& operand)
     return {};
 }
 
-} // namespace
-
 void verifyModule(const Module& module)
 {
     for (const TensorId id : module.tensors.ids())
@@ -100,7 +99,7 @@ void verifyModule(const Module& module)
         for (const Operand& operand : module.operandsOf(module.instructions[id])) {
             if (!operand.isAccess())
                 continue;
-            if (const std::string fault = faultOf(module, operand); !fault.empty()) {
+            if (const std::string fault = faultOfAccess(module, operand); !fault.empty()) {
                 throw Error(ErrorKind::Invalid, "instruction " + module.nameOf(id),
                             fmt::format("its access to '{}' {}", module.nameOf(operand.tensor), fault));
             }

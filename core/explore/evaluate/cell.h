@@ -22,6 +22,11 @@ inline bool isBaseline(const Splitting& splitting)
     return std::holds_alternative<Baseline>(splitting);
 }
 
+inline Splitting splittingOf(Knobs knobs)
+{
+    return knobs.areSet() ? Splitting(knobs) : Baseline();
+}
+
 /// Equal for cells of one module that made the same decisions about every tensor.
 using PlanKey = std::uint64_t;
 

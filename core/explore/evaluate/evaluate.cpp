@@ -180,7 +180,7 @@ Query queryAt(const Subject& subject, const Point& point)
     const Knobs knobs = settings.knobs();
     settings.level.reset();
     settings.threshold.reset();
-    return {std::move(settings), knobs};
+    return {std::move(settings), splittingOf(knobs)};
 }
 
 void evaluate(Evaluator& evaluator, const std::vector<Query>& queries, Executor& executor,

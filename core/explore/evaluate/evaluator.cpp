@@ -3,6 +3,7 @@
 #include "core/base/support/invariant.h"
 #include "core/base/support/sha256.h"
 #include "core/explore/load/dimensions.h"
+#include "core/explore/load/kernel_call.h"
 #include "core/explore/settings/setting_table.h"
 #include "core/explore/settings/settings_text.h"
 
@@ -60,9 +61,8 @@ void settle(Premises& premises, const Model& model)
     };
     settleDimensions(model, settings.load, premises.warnings);
     for (const Setting& setting : settingTable()) {
-        const bool applies =
-            setting.name == "function" ? model.reader->takesFunction : model.graph || !setting.needsGraph;
-        if (applies)
+        const bool hasWhatItNeeds = (model.graph || !setting.needsGraph) && (model.kernel || !setting.needsKernel);
+        if (setting.name == "function" ? model.reader->takesFunction : hasWhatItNeeds)
             continue;
         if (setting.textIn(settings) != setting.defaultText() || settings.grid.axisNamed(setting.name) != nullptr)
             warnOf((setting.valueName.empty() ? "" : "--") + setting.name);
@@ -84,6 +84,8 @@ std::string cellKeyOf(const std::string& identity, const Splitting& splitting)
 
 Bytes Evaluator::KeptModel::weight() const
 {
+    if (kernel)
+        return Bytes(10'000 * std::ssize(kernel->files));
     return Bytes(600 * (graph ? std::ssize(graph->nodes) : std::ssize(tiles->instructions)));
 }
 
@@ -113,6 +115,9 @@ Evaluator::Evaluator(Input input, const SweepSettings& settings, const std::stop
     m_firstModel = modelOf(withAxesBound(settings), stop);
     if (!m_firstModel->hasDimensions())
         m_input.reset();
+    if (const auto& kernel = m_firstModel->kernel)
+        std::ranges::transform(std::span(kernel->files).subspan(1), std::back_inserter(m_identity.files),
+                               &nki::SourceFile::path);
 }
 
 Evaluator::Evaluator(InputIdentity input, Model model)
@@ -123,7 +128,7 @@ Evaluator::Evaluator(InputIdentity input, Model model)
 
 bool Evaluator::servesFor(const SweepSettings& settings) const
 {
-    return m_input
+    return m_input || m_firstModel->kernel
         || (settings.load.function == m_firstOptions.function && settings.load.operators == m_firstOptions.operators
             && settings.load.maxInstructions == m_firstOptions.maxInstructions);
 }
@@ -167,6 +172,8 @@ std::string Evaluator::identityOf(const SweepSettings& settings, Stage stage)
     SweepSettings plain = settings;
     plain.level.reset();
     plain.threshold.reset();
+    if (m_firstModel->kernel)
+        plain.load = withoutDefaults(std::move(plain.load), *m_firstModel->kernel);
     const auto changesNothing = [&](const auto& change) {
         const auto& [key, amount] = change;
         return amount.value() == (amount.isRelative ? 1 : constantWithKey(key)->access.read(*own));
@@ -187,8 +194,14 @@ void Evaluator::checkAxes(const SweepSettings& settings)
     }
 }
 
-Subject Evaluator::open(const SweepSettings& settings, const std::stop_token& stop)
+Subject Evaluator::open(SweepSettings settings, const std::stop_token& stop)
 {
+    try {
+        if (m_firstModel->kernel)
+            settings = settingsForKernel(std::move(settings), *m_firstModel->kernel);
+    } catch (const Error& error) {
+        throw LoadError(error.inFile(m_identity.name), m_firstModel->choices);
+    }
     validate(settings);
     checkAxes(settings);
     return subjectOf(withAxesBound(settings), settings.load.dropsUnknownNames, stop);
@@ -231,6 +244,7 @@ Subject Evaluator::subjectOf(const SweepSettings& given, bool dropsUnknownSkips,
     };
     const auto modules = m_modules.get(identityOf(applied, Stage::Lower), lowerAndAnalyse, stop);
 
+    std::ranges::copy(modules->warnings, std::back_inserter(premises->warnings));
     applied.target = ownTarget->name;
     applied.load.parting = modules->parts.front().role.name.empty() ? Parting::Whole : Parting::Always;
     const std::vector<SplitLimits> limits = limitsOfParts(modules->parts, applied.limits, dropsUnknownSkips);

@@ -7,7 +7,7 @@ namespace pga {
 
 /// Takes an input and settings to a subject. It keeps each stage's result by the settings that reach it:
 ///
-///     file ─read─> model ─lower─> modules and their analysis ─split, fuse, profile─> cell
+///     file ─read─> model ─lower or trace─> modules and their analysis ─split, fuse, profile─> cell
 ///
 /// So a map of two target constants reads once, and one of batch against level lowers once for each batch. What is no
 /// longer in use is kept only within a bound on memory. Any number of threads may use one. To score, see evaluate.h.
@@ -24,7 +24,7 @@ public:
 
     /// The one way from settings to a subject: validates them, finds the target, lowers and analyses.
     /// Throws Error, which names a file; a LoadError if the input is at fault. Or throws Stopped.
-    Subject open(const SweepSettings& settings, const std::stop_token& stop = {});
+    Subject open(SweepSettings settings, const std::stop_token& stop = {});
     /// The same for settingsAt a point of some that have been opened. It leaves out a skip that this module lacks.
     Subject openCell(const SweepSettings& settings, const std::stop_token& stop = {});
 

@@ -31,6 +31,7 @@ struct Overview {
     std::shared_ptr<const Target> ownTarget{}; ///< Before any constant was set. Null in a record.
     std::optional<CompiledBy> compiledBy{}; ///< Of a NEFF. A record does not say.
 
+    bool isKernel() const { return premises.settings.load.isKernel; }
     const std::string& targetName() const { return premises.settings.target; }
     Cycles boundCycles() const { return lowerBound.value_or(LowerBound()).cycles(); }
     /// Whether to list its parts, and to call its scores estimates.

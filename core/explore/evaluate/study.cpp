@@ -74,8 +74,10 @@ Study Study::onTarget(Target target, const std::stop_token& stop) const
     return target == *m_target ? *this : Study(m_module, std::move(target), m_limits, stop, m_program);
 }
 
-void Study::refuseIfCompiled(std::string_view what) const
+void Study::refuseUnlessTiles(std::string_view what) const
 {
+    if (const std::string& fault = m_module->tables->fault; !fault.empty())
+        throw Error(ErrorKind::Invalid, {}, "the kernel cannot be " + std::string(what) + ": " + fault);
     if (m_program)
         throw Error(ErrorKind::Unsupported, {},
                     "a NEFF can be replayed, but not " + std::string(what)

@@ -41,8 +41,8 @@ public:
 
     /// Null unless the real compiler made the module.
     const Program* compiled() const { return m_program.get(); }
-    /// Throws Error (Unsupported) if it did. `what` cannot be done then: "tuned".
-    void refuseIfCompiled(std::string_view what) const;
+    /// Throws Error if it did, or if a kernel gave no instructions. `what` cannot be done then: "tuned".
+    void refuseUnlessTiles(std::string_view what) const;
 
     /// For reports. Until they are set, they have only the target and the limits.
     const Premises& premises() const { return *m_premises; }

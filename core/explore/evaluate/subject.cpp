@@ -35,8 +35,11 @@ Subject Subject::partOf(PartId id) const
 
 Cell Subject::combine(const IdVector<PartId, Cell>& cells) const
 {
-    if (!loaded->totals)
-        return cells[PartId(0)];
+    if (!loaded->totals) {
+        Cell only = cells[PartId(0)];
+        only.score.isOfKernel = isKernel();
+        return only;
+    }
     Combination all;
     for (const PartId id : studies.ids()) {
         const PartRole& role = loaded->parts[id.value].role;

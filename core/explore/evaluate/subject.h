@@ -27,6 +27,7 @@ struct Subject {
     /// The model's cell, from that of each study. It has no overview yet.
     Cell combine(const IdVector<PartId, Cell>& cells) const;
 
+    bool isKernel() const { return model->kernel != nullptr; }
     bool isGraph() const { return model->graph != nullptr; }
 
     /// What the user should know about the input and the target.

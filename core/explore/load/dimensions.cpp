@@ -55,6 +55,13 @@ Sizes sizesOf(const LoadOptions& options)
 void settleDimensions(const Model& model, LoadOptions& options, std::vector<std::string>& warnings)
 {
     const Reader& reader = *model.reader;
+    if (model.kernel)
+        return;
+    if (!options.arguments.empty()) {
+        throw Error(ErrorKind::BadSetting, {},
+                    fmt::format("it has no argument '{}', since it is {} and no kernel",
+                                options.arguments.begin()->first, reader.name));
+    }
     const std::vector<std::string>& offered = model.choices.dimensions;
     std::set<std::string> known = model.otherDimensions;
     known.insert(offered.begin(), offered.end());

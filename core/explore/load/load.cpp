@@ -1,6 +1,7 @@
 #include "core/explore/load/load.h"
 
 #include "core/explore/load/dimensions.h"
+#include "core/explore/load/kernel_call.h"
 #include "core/graph/ir/roles.h"
 #include "core/graph/simplify/simplify.h"
 #include "core/readers/input/decode.h"
@@ -27,6 +28,21 @@ Reader::Content readContent(Model& model, std::string_view content, LoadOptions 
             imported->graph = takeOperators(imported->graph, *options.operators);
     }
     return read;
+}
+
+void readKernel(Model& model, const nki::Script& script, const Input& input, const LoadOptions& options,
+                const std::stop_token& stop)
+{
+    model.choices.needsLeave = !input.mayRun;
+    if (!input.mayRun) {
+        throw Error(ErrorKind::Unsupported, {},
+                    "this is Python, which runs only where it is the one file that a command names; for a suite of "
+                    "kernels, sweep each with --record");
+    }
+    const bool hasFolder = std::filesystem::is_regular_file(input.path) && input.path != "/dev/stdin";
+    model.kernel = std::make_shared<const nki::Kernel>(
+        nki::outline(script, hasFolder ? input.path : "kernel", options.traceLimits, stop));
+    model.choices.kernel = model.kernel;
 }
 
 std::int64_t itemsOf(const Graph& graph, const LoadOptions& options)
@@ -76,6 +92,8 @@ Model readModel(const Input& input, const LoadOptions& options, const std::stop_
             model.warnings = std::move(compiled->warnings);
             model.tiles = asOnlyPart(std::move(compiled->module)).parts.front().module;
             model.program = std::make_shared<const Program>(std::move(compiled->program));
+        } else if (const auto* script = std::get_if<nki::Script>(&content)) {
+            readKernel(model, *script, input, options, stop);
         } else {
             model.graph =
                 std::make_shared<const Graph>(simplify(std::get<ImportedGraph>(std::move(content)).graph, stop));
@@ -93,6 +111,8 @@ LoadedParts lowerModel(const Model& model, const std::string& name, const Target
     if (model.tiles)
         return {{{model.tiles}}};
     try {
+        if (model.kernel)
+            return traceKernel(*model.kernel, target, options, stop);
         const std::optional<Graph> cast = withCasts(*model.graph, options, stop);
         return lowerGraph(cast ? *cast : *model.graph, target, options, itemsOf(*model.graph, options), stop);
     } catch (const Error& error) {

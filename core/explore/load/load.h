@@ -15,6 +15,7 @@ struct Model {
     std::shared_ptr<const Graph> graph{}; ///< Simplified, and before any cast. Null for BIR.
     std::shared_ptr<const Module> tiles{}; ///< Null for a graph.
     std::shared_ptr<const Program> program{}; ///< The real compiler's, for those tiles. Null unless it is a NEFF.
+    std::shared_ptr<const nki::Kernel> kernel{}; ///< Null unless it is one. Then it has no graph and no tiles yet.
     std::string modelName{}; ///< What the file calls the graph, or the BIR function.
 
     bool hasDimensions() const { return !choices.dimensions.empty() || !otherDimensions.empty(); }
@@ -24,9 +25,11 @@ struct Model {
 
 /// Unpacks the content, which can then be read any number of times.
 Input decoded(Input input, const std::stop_token& stop = {});
-/// Tells the format from decoded content, reads it, and simplifies a graph.
+/// Tells the format from decoded content, reads it, and simplifies a graph. Of a kernel it runs the
+/// top level, if the input has leave for that.
 Model readModel(const Input& input, const LoadOptions& options = {}, const std::stop_token& stop = {});
-/// Casts a graph, lowers it for `target`, and verifies the result. Tiles are their own only part.
+/// Casts a graph and lowers it for `target`, or traces a kernel, and verifies the result. Tiles are their own only
+/// part.
 LoadedParts lowerModel(const Model& model, const std::string& name, const Target& target, const LoadOptions& options,
                        const std::stop_token& stop = {});
 

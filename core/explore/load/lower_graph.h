@@ -22,6 +22,7 @@ struct GraphTotals {
 struct LoadedParts {
     std::vector<LoadedPart> parts{};
     std::optional<GraphTotals> totals{}; ///< Nothing if no cut was made.
+    std::vector<std::string> warnings{}; ///< What tracing a kernel had to assume.
 };
 
 /// The one part of a module that is taken whole. Throws Error if the module is not sound.

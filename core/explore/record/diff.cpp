@@ -191,7 +191,7 @@ RecordDiff diffRecords(const Record& before, const Record& after)
         diff.knobs.add(pairs.back().after->knobs);
     }
     if (!diff.grid.cellWith(pointOf(stockKnobs)).valid())
-        pairs.push_back({&*earlier.stock, &*later.stock, pairText(stockKnobs)});
+        pairs.push_back({&*earlier.stock, &*later.stock, pairText(later.stock->knobs)});
     diff.tensors = changesIn(before, after, pairs);
 
     diff.baseline = {"baseline", *earlier.baseline, *later.baseline};

@@ -1,5 +1,6 @@
 #include "core/explore/record/members.h"
 
+#include "core/base/support/error.h"
 #include "core/explore/settings/setting_table.h"
 #include "core/explore/settings/settings_text.h"
 #include "core/explore/settings/values.h"
@@ -12,6 +13,15 @@ namespace {
 /// The others are under "set", by their names.
 constexpr auto settingsWithOwnKeys = std::to_array<std::string_view>(
     {"target", "budget", "skip", "objective", "schedule", "dtype", "auto-cast", "ops", "function", "parts", "part"});
+
+bool isAmount(const std::string& text)
+{
+    try {
+        return parseAmount(text).text() == text;
+    } catch (const Error&) {
+        return false;
+    }
+}
 
 void writeValues(JsonWriter& json, const std::string& name, const std::vector<std::string>& values)
 {
@@ -34,7 +44,10 @@ void writeAssignments(JsonWriter& json, const Point& assignments)
 void writeSettingValue(JsonWriter& json, const Assignment& assignment)
 {
     const auto& [name, value] = assignment;
-    if (value.find_first_not_of("0123456789.") != std::string::npos || !settingNamed(name).isNumeric)
+    // A kernel's parameter may be any text. It is a number only if it would be read back as it was written.
+    const bool isNumber = value.find_first_not_of("0123456789.") == std::string::npos && isAmount(value)
+        && (settingNamed(name).isNumeric || name.starts_with("arg."));
+    if (!isNumber)
         json.value(value);
     else if (const Amount amount = parseAmount(value); name == "threshold" || amount.millionths % Amount::one != 0)
         json.value(amount.value());
@@ -59,7 +72,10 @@ void writeAxesMember(JsonWriter& json, const Grid& grid)
 
 void writeKnobMembers(JsonWriter& json, Knobs knobs)
 {
-    json.member("level", knobs.level).member("threshold", knobs.threshold.factor());
+    if (knobs.areSet())
+        json.member("level", knobs.level).member("threshold", knobs.threshold.factor());
+    else
+        json.key("level").null().key("threshold").null();
 }
 
 void writeSettingsMember(JsonWriter& json, const SweepSettings& settings)
@@ -67,7 +83,7 @@ void writeSettingsMember(JsonWriter& json, const SweepSettings& settings)
     const LoadOptions& load = settings.load;
     const auto unlessEmpty = [](const std::string& text) { return text.empty() ? std::nullopt : std::optional(text); };
     json.key("settings").beginObject().member("target", unlessEmpty(settings.target));
-    for (const auto& [knob, value] : pointOf(settings.knobs())) {
+    for (const auto& [knob, value] : pointOf(settings.knobs().areSet() ? settings.knobs() : stockKnobs)) {
         const Axis* axis = settings.grid.axisNamed(knob);
         writeValues(json.key(knob + 's'), knob, axis ? axis->values : std::vector{value});
     }
@@ -82,11 +98,18 @@ void writeSettingsMember(JsonWriter& json, const SweepSettings& settings)
         "ops", load.operators ? std::optional(std::vector{load.operators->first, load.operators->last}) : std::nullopt);
     json.member("function", unlessEmpty(load.function)).member("parts", load.parting == Parting::Always);
     json.member("part", unlessEmpty(load.part));
+    if (load.isKernel) {
+        json.key("arg").beginObject();
+        for (const auto& [name, value] : load.arguments)
+            json.member(name, value);
+        json.endObject();
+    }
 
     Point others = assignmentsOf(settings);
     std::erase_if(others, [&](const Assignment& other) {
-        return std::ranges::count(settingsWithOwnKeys, other.name) > 0
-            || load.dimensions.contains(settingNamed(other.name).dimension);
+        const Setting setting = settingNamed(other.name, load);
+        return std::ranges::count(settingsWithOwnKeys, other.name) > 0 || load.dimensions.contains(setting.dimension)
+            || load.arguments.contains(setting.parameter + setting.dimension);
     });
     if (!others.empty())
         writeAssignments(json.key("set"), others);

@@ -27,7 +27,7 @@ IdVector<PlanId, Point> numberPlans(SweepResult& result)
     };
     for (const CellId id : result.grid.cells())
         number(*result.cells[id], result.grid.pointOf(id));
-    number(*result.stock, pointOf(stockKnobs));
+    number(*result.stock, pointOf(result.stock->knobs));
     return plans;
 }
 
@@ -69,6 +69,8 @@ void tabulate(PlanTable& table, const IdVector<PlanId, Point>& plans, const Subj
     for (const PlanId planId : plans.ids()) {
         throwIfStopped(stop);
         const SweepSettings settings = settingsAt(subject.settings, plans[planId]);
+        if (!settings.knobs().areSet())
+            continue;
         const Study own = study.withLimits({settings.limits.budget, study.limits().skip}, stop);
         const Plan plan = own.splitter().plan(settings.knobs(), stop);
         for (const TensorId tensor : rows.ids()) {
@@ -117,7 +119,9 @@ Record makeRecord(const Subject& subject, const SweepResult& result, const std::
 {
     requireFinished(result);
     Record record{.inputSha256 = subject.input.sha256,
-                  .modelName = printable(subject.model->modelName),
+                  .imports = importsOf(subject),
+                  .modelName =
+                      printable(subject.isKernel() ? subject.settings.load.function : subject.model->modelName),
                   .target = stampOf(subject.target()),
                   .axisTargets = axisTargetsOf(result.grid),
                   .overview = recordedOverviewOf(subject.overview),
@@ -133,6 +137,16 @@ Record makeRecord(const Subject& subject, const SweepResult& result, const std::
     if (winnerOf(result).valid())
         record.winner = hashedWinner(subject, result, stop);
     return record;
+}
+
+std::map<std::string, std::string> importsOf(const Subject& subject)
+{
+    std::map<std::string, std::string> imports;
+    if (subject.isKernel()) {
+        for (const nki::SourceFile& file : std::span(subject.model->kernel->files).subspan(1))
+            imports[printable(file.name)] = sha256Of(file.text);
+    }
+    return imports;
 }
 
 std::string appliedSha256(const Module& module, const Target& target, const std::stop_token& stop)

@@ -56,10 +56,12 @@ struct RecordedWinner {
 };
 
 /// A finished sweep with all that decided it, and nothing else: no time, host or path, and of file names only those of
-/// targets on an axis. One of an older format is upgraded as it is read, and what that format lacked is empty.
+/// targets on an axis and of a kernel's imports. One of an older format is upgraded as it is read, and what that format
+/// lacked is empty.
 struct Record {
     std::int64_t modelVersion = engineModelVersion;
     std::string inputSha256{};
+    std::map<std::string, std::string> imports{}; ///< The hash of each file that a kernel imports, by its name.
     std::string modelName{}; ///< From inside the file.
     TargetStamp target{};
     std::vector<TargetStamp> axisTargets{}; ///< Where the target is an axis, of each of its values.
@@ -85,6 +87,9 @@ std::vector<const Measure*> recordedMeasures(Measure::Part part);
 /// The grid and the goal are those of `result`. This applies the winner to hash it, which takes as long as a cell
 /// does. Throws Stopped, or Error (BadSetting) if the sweep is unfinished.
 Record makeRecord(const Subject& subject, const SweepResult& result, const std::stop_token& stop = {});
+
+/// Empty unless it is a kernel.
+std::map<std::string, std::string> importsOf(const Subject& subject);
 
 /// The hash of `module` as `pga apply` writes it for `target`.
 std::string appliedSha256(const Module& module, const Target& target, const std::stop_token& stop = {});

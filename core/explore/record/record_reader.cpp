@@ -41,6 +41,8 @@ Threshold readThreshold(const Field& field)
 
 Knobs readKnobs(const Field& field)
 {
+    if (field["level"].isNull())
+        return {};
     return {readByteCount(field["level"]), readThreshold(field["threshold"])};
 }
 
@@ -75,6 +77,9 @@ LoadOptions readLoadOptions(const Field& settings)
         load.function = settings["function"].text();
     if (settings["part"].isGiven())
         load.part = settings["part"].text();
+    load.isKernel = settings["arg"].exists();
+    for (const std::string_view name : load.isKernel ? settings["arg"].keys() : std::vector<std::string_view>())
+        load.arguments[std::string(name)] = settings["arg"][name].text();
     return load;
 }
 
@@ -86,13 +91,13 @@ Point readPoint(const Field& field)
     return point;
 }
 
-Grid readAxes(const Field& field)
+Grid readAxes(const Field& field, const LoadOptions& load)
 {
     const std::vector<Field> axes = field.list();
     field.require(axes.size() == 1 || axes.size() == 2, "a list of one or two axes");
     Grid grid;
     for (std::size_t index = 0; index < axes.size(); ++index) {
-        const Setting setting = settingNamed(axes[index]["name"].text());
+        const Setting setting = settingNamed(axes[index]["name"].text(), load);
         Axis& axis = index == 0 ? grid.rows : grid.columns;
         axis = {setting.name, {}, setting.kind, setting.stage};
         for (const Field& value : axes[index]["values"].list())
@@ -114,7 +119,7 @@ SweepSettings readSettings(const Field& root)
         .grid = Grid::ofKnobs(readAxis(field["levels"], readByteCount), readAxis(field["thresholds"], readThreshold)),
         .goal = *objective};
     if (field["axes"].exists())
-        settings.grid = readAxes(field["axes"]);
+        settings.grid = readAxes(field["axes"], settings.load);
     const Point others = field["set"].exists() ? readPoint(field["set"]) : Point();
     try {
         for (const Assignment& other : others)
@@ -146,7 +151,7 @@ void readFigures(const Field& root, const Field& field, Measure::Part part, std:
 
 Score readScore(const Field& root, const Field& field, const Overview& overview)
 {
-    Cell cell;
+    Cell cell{.score = {.isOfKernel = overview.isKernel()}};
     if (field["reason"].exists())
         cell.score.reason = field["reason"].text();
     readFigures(root, field, Measure::Part::Score, cell.score.feasible() ? 0 : -1, cell);
@@ -223,7 +228,7 @@ SweepResult readScores(const Field& root, const Record& record)
     const Grid& grid = result.grid;
     const auto common = std::make_shared<const Overview>(record.overview);
     result.baseline = readScore(root, root["baseline"], record.overview);
-    result.stock = readCell(root, root["stock"], record, stockKnobs, common);
+    result.stock = readCell(root, root["stock"], record, record.settings().stockKnobsOn(grid), common);
     if (root["stock"]["settings"].exists())
         result.stockId = readCellId(root["stock"], grid);
 
@@ -312,6 +317,8 @@ Record readMembers(const Field& root)
     }
     if (const Field name = root["module"]["name"]; name.exists())
         record.modelName = name.text();
+    for (const Field& file : root["imports"].exists() ? root["imports"].list() : std::vector<Field>())
+        record.imports[file["name"].text()] = readSha256(file["sha256"]);
     record.plans = readPlans(root, record.settings().grid);
     record.result = readScores(root, record);
     if (!root["best"].isNull())

@@ -83,6 +83,11 @@ std::string recordText(const Record& record)
     JsonWriter json(2);
     json.beginObject().member("format", recordFormatName).member("format_version", recordFormatVersion);
     json.member("model_version", record.modelVersion).member("input_sha256", record.inputSha256);
+    if (!record.imports.empty()) {
+        writeList(json, "imports", record.imports, [&](const auto& file) {
+            json.beginObject().member("name", file.first).member("sha256", file.second).endObject();
+        });
+    }
     json.member("target", record.settings().target).member("target_sha256", record.target.sha256);
     json.member("target_is_built_in", record.target.isBuiltin);
     if (record.target.coversProse)

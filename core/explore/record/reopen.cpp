@@ -26,6 +26,17 @@ void requireAxisTargets(const Record& record, const Grid& grid, const std::vecto
     }
 }
 
+void requireImports(const Record& record, const Subject& subject)
+{
+    const std::map<std::string, std::string> now = importsOf(subject);
+    std::vector<std::pair<std::string, std::string>> differing;
+    std::ranges::set_symmetric_difference(record.imports, now, std::back_inserter(differing));
+    if (!differing.empty())
+        throw RecordMismatch(
+            RecordMismatch::Of::Input,
+            fmt::format("{}, which {} imports, is not the recorded one", differing.front().first, subject.input.name));
+}
+
 } // namespace
 
 bool isInputOf(const Record& record, const InputIdentity& input)
@@ -104,6 +115,7 @@ Reopened reopen(const Record& record, Input input, const std::vector<std::string
                     fmt::format("the recorded target '{}' is not built in; give its file with --target", recorded));
     requireAxisTargets(record, settings.grid, targets);
     Subject subject = openSubject(std::move(input), settings, stop);
+    requireImports(record, subject);
     const TargetMatch match =
         subject.target().name == recorded ? matchOf(record.target, subject.target()) : TargetMatch::Different;
     if (match == TargetMatch::Different)

@@ -195,7 +195,8 @@ AppliedRecord applyRecord(const Record& record, Input input, const std::vector<s
     const Subject all = hasOwnSettings ? subjectAt(opened, grid.pointOf(record.winner->cell)) : opened;
     Subject subject = all.partOf(partNamed(all.overview, part));
     const Study& study = subject.study();
-    const Splitting splitting = applied == Advice::Winner ? winner.knobs : splittingFor(applied, record.result);
+    const Splitting splitting =
+        applied == Advice::Winner ? splittingOf(winner.knobs) : splittingFor(applied, record.result);
     std::shared_ptr<const Module> module = study.moduleOf(splitting);
     if (const std::string sha256 = appliedSha256(*module, study.target()); sha256 != recordedSha256)
         throw Error(ErrorKind::Invalid, {},

@@ -39,7 +39,7 @@ Trials trialsOf(const SweepResult& result, std::size_t schedules)
     };
     for (const CellId id : result.grid.cells())
         trials.ofCell.add(add(*result.cells[id], result.grid.pointOf(id)));
-    trials.ofStock = add(*result.stock, pointOf(stockKnobs));
+    trials.ofStock = add(*result.stock, pointOf(result.stock->knobs));
     return trials;
 }
 

@@ -68,14 +68,31 @@ void addRange(std::vector<std::string>& values, const Setting& setting, std::str
     }
 }
 
-Axis parseAxis(std::string_view text)
+/// A comma within brackets is part of a value, as in "bf16[8,8],f32[8,8]".
+std::vector<std::string_view> itemsOfList(std::string_view list)
+{
+    std::vector<std::string_view> items;
+    std::size_t start = 0;
+    int depth = 0;
+    for (std::size_t at = 0; at <= list.size(); ++at) {
+        const char next = at < list.size() ? list[at] : ',';
+        depth += (next == '[' || next == '(' ? 1 : 0) - (next == ']' || next == ')' ? 1 : 0);
+        if (at == list.size() || (next == ',' && depth <= 0)) {
+            items.push_back(trimmed(list.substr(start, at - start)));
+            start = at + 1;
+        }
+    }
+    return items;
+}
+
+Axis parseAxis(std::string_view text, const LoadOptions& load)
 {
     if (text.find('=') == std::string_view::npos)
-        return axisOf(trimmed(text), std::string_view());
+        return axisOf(trimmed(text), std::string_view(), load);
     const auto [name, list] = parseAssignment(text, "NAME=LIST");
     if (list.empty())
         refuseValue(text, "NAME=LIST");
-    return axisOf(name, list);
+    return axisOf(name, list, load);
 }
 
 /// Values `a` to `b` of an axis with each step cut into equal parts, for about as many values as the standard grid's.
@@ -90,7 +107,7 @@ Axis refinedAxis(const Axis& axis, std::size_t a, std::size_t b)
     std::vector<std::string> values{axis.values[first]};
     for (std::size_t index = first; index < last; ++index) {
         values.push_back(axis.values[index + 1]);
-        if (!settingNamed(axis.name).isNumeric)
+        if (!settingOf(axis).isNumeric)
             continue;
         const Amount from = parseAmount(axis.values[index]);
         const Amount to = parseAmount(axis.values[index + 1]);
@@ -99,14 +116,14 @@ Axis refinedAxis(const Axis& axis, std::size_t a, std::size_t b)
         for (std::int64_t part = 1; part < parts; ++part)
             values.push_back(Amount{from.millionths + grains * part / parts * grain, from.isRelative}.text());
     }
-    return axisOf(axis.name, values);
+    return axisOf(axis.name, values, {.isKernel = axis.kind == SettingKind::Choice});
 }
 
 } // namespace
 
-Axis axisOf(std::string_view name, const std::vector<std::string>& values)
+Axis axisOf(std::string_view name, const std::vector<std::string>& values, const LoadOptions& load)
 {
-    const Setting setting = settingNamed(name);
+    const Setting setting = settingNamed(name, load);
     if (setting.kind == SettingKind::Fixed || setting.name.empty())
         refuseValue(name, "a setting that can be an axis; `pga settings` lists those");
     Axis axis{setting.name, {}, setting.kind, setting.stage};
@@ -122,7 +139,7 @@ Axis axisOf(std::string_view name, const std::vector<std::string>& values)
             throw Error(ErrorKind::BadSetting, {},
                         fmt::format("the list is not within the limit of {} values", maxValuesPerAxis));
     }
-    if (setting.isNumeric) {
+    if (settingOf(axis).isNumeric) {
         std::ranges::sort(axis.values, {}, [](const std::string& value) {
             const Amount amount = parseAmount(value);
             return std::pair(amount.isRelative, amount.millionths);
@@ -131,16 +148,18 @@ Axis axisOf(std::string_view name, const std::vector<std::string>& values)
     return axis;
 }
 
-Axis axisOf(std::string_view name, std::string_view list)
+Axis axisOf(std::string_view name, std::string_view list, const LoadOptions& load)
 {
-    const Setting setting = settingNamed(name);
+    const Setting setting = settingNamed(name, load);
+    const bool isParameter = !setting.parameter.empty();
     if (setting.name == "threshold")
         refuseAmbiguousComma(list, 1, 2, ".");
     else if (setting.isNumeric)
         refuseAmbiguousComma(list, setting.name == "level" || setting.name == "budget" ? 2 : 0, 3, "");
     std::vector<std::string> values;
-    for (const std::string_view item : separated(trimmed(list).empty() ? setting.usualValues : list, ',')) {
-        if (setting.isNumeric && item.find(':') != std::string_view::npos) {
+    list = trimmed(list).empty() ? setting.usualValues : list;
+    for (const std::string_view item : isParameter ? itemsOfList(list) : separated(list, ',')) {
+        if ((setting.isNumeric || isParameter) && item.find(':') != std::string_view::npos) {
             std::vector<std::string> range;
             addRange(range, setting, item);
             std::ranges::move(range, std::back_inserter(values));
@@ -148,14 +167,14 @@ Axis axisOf(std::string_view name, std::string_view list)
             values.emplace_back(item);
         }
     }
-    return axisOf(name, values);
+    return axisOf(name, values, load);
 }
 
 std::string listOf(const Axis& axis)
 {
     std::string list = fmt::to_string(fmt::join(axis.values, ", "));
     constexpr std::size_t fewestInARange = 5;
-    if (axis.values.size() < fewestInARange || !settingNamed(axis.name).isNumeric)
+    if (axis.values.size() < fewestInARange || !settingOf(axis).isNumeric)
         return list;
     const auto stepAt = [&](std::size_t index) {
         const Amount from = parseAmount(axis.values[index - 1]);
@@ -169,14 +188,14 @@ std::string listOf(const Axis& axis)
     return fmt::format("{}:{}:{}", axis.values.front(), axis.values.back(), stepAt(1).text());
 }
 
-Grid gridOf(const GridFlags& flags)
+Grid gridOf(const GridFlags& flags, const LoadOptions& load)
 {
     if (flags.rows.empty() && flags.columns.empty())
         return {axisOf("level", flags.levels), axisOf("threshold", flags.thresholds)};
     std::vector<Axis> axes;
     for (const std::string* text : {&flags.rows, &flags.columns}) {
         if (!text->empty())
-            axes.push_back(parseAxis(*text));
+            axes.push_back(parseAxis(*text, load));
     }
     for (const auto& [knob, list] : {std::pair("level", flags.levels), std::pair("threshold", flags.thresholds)}) {
         if (!list.empty())

@@ -9,6 +9,8 @@ namespace pga {
 
 Point pointOf(Knobs knobs)
 {
+    if (!knobs.areSet())
+        return {};
     return {{"level", std::to_string(knobs.level.value)}, {"threshold", fmt::to_string(knobs.threshold.factor())}};
 }
 

@@ -28,7 +28,7 @@ struct Assignment {
 /// What sets a cell apart from the settings of its sweep.
 using Point = std::vector<Assignment>;
 
-/// The level and the threshold.
+/// The level and the threshold, if they are set.
 Point pointOf(Knobs knobs);
 
 /// See axes.h for making one.

@@ -3,6 +3,7 @@
 #include "core/base/support/ascii.h"
 #include "core/base/support/error.h"
 #include "core/explore/load/dimensions.h"
+#include "core/explore/load/kernel_call.h"
 #include "core/explore/settings/values.h"
 #include "core/readers/import/size_formula.h"
 
@@ -18,7 +19,10 @@ using Text = std::string_view;
 using enum SettingKind;
 
 constexpr std::string_view dimensionPrefix = "dim.";
+constexpr std::string_view parameterPrefix = "arg.";
 constexpr auto partingNames = enumNames<Parting>("no", "auto", "yes");
+enum class Dge : std::uint8_t { On, Off };
+constexpr auto dgeNames = enumNames<Dge>("on", "off");
 
 bool isNone(Text text)
 {
@@ -118,9 +122,25 @@ std::vector<Setting> ownSettings()
              }},
         {.name = "function",
          .valueName = "NAME",
-         .help = "The BIR or StableHLO function to read, where there are several",
+         .help = "The kernel, or the BIR or StableHLO function, to read where there are several",
          .set = [](Settings& to, Text text) { to.load.function = text; },
          .textIn = [](const Settings& in) { return in.load.function; }},
+        {.name = "launch-grid",
+         .stage = Stage::Lower,
+         .valueName = "SIZES",
+         .help = "Launch a kernel on this grid, as kernel[4,2] does. One core runs all its programs",
+         .needsKernel = true,
+         .set = [](Settings& to, Text text) { to.load.launchGrid = text; },
+         .textIn = [](const Settings& in) { return in.load.launchGrid; }},
+        {.name = "dge",
+         .kind = Choice,
+         .stage = Stage::Lower,
+         .valueName = "on|off",
+         .help = "Whether a kernel's DMA descriptors are made at run time: on (default), or off as with --disable-dge",
+         .usualValues = "on,off",
+         .needsKernel = true,
+         .set = [](Settings& to, Text text) { to.load.disablesDge = parseName(text, dgeNames) == Dge::Off; },
+         .textIn = [](const Settings& in) { return std::string(dgeNames[in.load.disablesDge ? Dge::Off : Dge::On]); }},
         {.name = "part",
          .stage = Stage::Lower,
          .valueName = "NAME",
@@ -220,7 +240,7 @@ std::string usualValuesOf(const Constant& constant, const std::vector<Target>& t
     return fmt::to_string(fmt::join(values, ","));
 }
 
-Setting settingOf(const Constant& constant, const std::vector<Target>& targets)
+Setting settingOfConstant(const Constant& constant, const std::vector<Target>& targets)
 {
     const std::string key(constant.key);
     return {
@@ -266,6 +286,8 @@ std::string Setting::flagFor(std::string_view value) const
 {
     if (!dimension.empty())
         return fmt::format("--dim {}={}", dimension, value);
+    if (!parameter.empty())
+        return fmt::format("--arg {}={}", parameter, value);
     return valueName.empty() ? fmt::format("--set {}={}", name, value) : fmt::format("--{} {}", name, value);
 }
 
@@ -277,23 +299,55 @@ std::span<const Setting> settingTable()
         for (const std::string& name : builtinTargetNames())
             targets.push_back(loadTarget(name));
         for (const Constant& constant : targetConstants())
-            rows.push_back(settingOf(constant, targets));
+            rows.push_back(settingOfConstant(constant, targets));
         return rows;
     }();
     return table;
 }
 
-Setting settingNamed(std::string_view name)
+Setting settingNamed(std::string_view name, const LoadOptions& load)
 {
     if (const Setting* row = tableRowNamed(name))
         return *row;
-    const bool isMarked = name.starts_with(dimensionPrefix) && name.size() > dimensionPrefix.size();
-    return dimensionSetting(std::string(name.substr(isMarked ? dimensionPrefix.size() : 0)));
+    const auto isMarked = [&](Text prefix) { return name.starts_with(prefix) && name.size() > prefix.size(); };
+    if (isMarked(parameterPrefix))
+        return parameterSetting(std::string(name.substr(parameterPrefix.size())));
+    const std::string own(name.substr(isMarked(dimensionPrefix) ? dimensionPrefix.size() : 0));
+    return load.isKernel && !isInShapes(load, own) ? parameterSetting(own) : dimensionSetting(own);
+}
+
+Setting settingOf(const Axis& axis)
+{
+    Setting setting = settingNamed(axis.name, {.isKernel = axis.kind == Choice});
+    if (!setting.parameter.empty())
+        setting.isNumeric = std::ranges::all_of(axis.values, isCount);
+    return setting;
+}
+
+Setting parameterSetting(const std::string& parameter)
+{
+    return {.name = tableRowNamed(parameter) != nullptr ? std::string(parameterPrefix) + parameter : parameter,
+            .kind = Choice,
+            .stage = Stage::Lower,
+            .help = "An argument or a constant of the kernel",
+            .usualValues = "1,2,4,8",
+            .parameter = parameter,
+            .set =
+                [parameter](Settings& to, Text text) {
+                    if (trimmed(text).empty())
+                        refuseValue(text, "a value");
+                    to.load.arguments[parameter] = trimmed(text);
+                },
+            .textIn =
+                [parameter](const Settings& in) {
+                    return in.load.arguments.contains(parameter) ? in.load.arguments.at(parameter) : "";
+                }};
 }
 
 Setting dimensionSetting(const std::string& dimension)
 {
-    const bool needsMark = tableRowNamed(dimension) != nullptr || dimension.starts_with(dimensionPrefix);
+    const bool needsMark = tableRowNamed(dimension) != nullptr || dimension.starts_with(dimensionPrefix)
+        || dimension.starts_with(parameterPrefix);
     return {.name = needsMark ? std::string(dimensionPrefix) + dimension : dimension,
             .kind = Scenario,
             .help = "A dimension of the model",
@@ -331,7 +385,7 @@ Assignment parseAssignment(std::string_view text, std::string_view form)
 
 void assign(SweepSettings& settings, const Assignment& assignment)
 {
-    const Setting setting = settingNamed(assignment.name);
+    const Setting setting = settingNamed(assignment.name, settings.load);
     try {
         setting.set(settings, assignment.value);
     } catch (const Error& error) {
@@ -349,6 +403,16 @@ void bindDimensions(SweepSettings& settings, std::string_view text)
         const auto [name, value] = parseAssignment(item, "NAME=N");
         dimensionSetting(name).set(settings, value);
     }
+}
+
+void bindArgument(SweepSettings& settings, std::string_view text)
+{
+    const std::size_t equals = text.find('=');
+    const std::string name(trimmed(text.substr(0, equals)));
+    if (equals == Text::npos || name.empty())
+        refuseValue(text, "NAME=VALUE, such as x=bf16[512,1024] or TILES=4");
+    settings.load.isKernel = true;
+    parameterSetting(name).set(settings, text.substr(equals + 1));
 }
 
 } // namespace pga

@@ -20,7 +20,9 @@ struct Setting {
     std::string unit{};
     bool isNumeric = false; ///< Then an axis ascends, takes ranges, and can be refined.
     bool needsGraph = false; ///< Tiles ignore it, with a warning.
+    bool needsKernel = false; ///< Every other input does.
     std::string dimension{}; ///< The model's own name for it, if it is one.
+    std::string parameter{}; ///< Likewise for a kernel's argument or constant.
 
     /// Throws Error (BadSetting).
     std::function<void(SweepSettings&, std::string_view)> set{};
@@ -33,13 +35,15 @@ struct Setting {
     std::string defaultText() const { return textIn({.grid = {}}); }
 };
 
-/// All but the dimensions, whose names are the model's.
+/// All but the dimensions and a kernel's parameters, whose names are the model's.
 std::span<const Setting> settingTable();
 
-/// Capitals, spaces and dashes do not matter. Any other name is taken for a dimension, which the model must then have.
-/// "dim.NAME" is one in any case.
-Setting settingNamed(std::string_view name);
+/// Capitals, spaces and dashes do not matter. Any other name is taken for a dimension, or where `load` is of a kernel
+/// and no shape has it, for a parameter. The model must then have it. "dim.NAME" and "arg.NAME" say which is meant.
+Setting settingNamed(std::string_view name, const LoadOptions& load = {});
+Setting settingOf(const Axis& axis);
 Setting dimensionSetting(const std::string& dimension);
+Setting parameterSetting(const std::string& parameter);
 
 /// Splits "NAME=VALUE" at its last equals sign, or for a setting of the table at its first. Throws Error (BadSetting).
 Assignment parseAssignment(std::string_view text, std::string_view form = "NAME=VALUE");
@@ -48,5 +52,7 @@ Assignment parseAssignment(std::string_view text, std::string_view form = "NAME=
 void assign(SweepSettings& settings, const Assignment& assignment);
 /// `--dim`: "batch=4", "total=past+seq", or several with commas between them. Throws Error (BadSetting).
 void bindDimensions(SweepSettings& settings, std::string_view text);
+/// `--arg`: "x=bf16[512,1024]" or "TILES=4". Throws Error (BadSetting).
+void bindArgument(SweepSettings& settings, std::string_view text);
 
 } // namespace pga

@@ -18,11 +18,13 @@ struct SweepSettings {
     Grid grid = Grid::standard();
     Goal goal{};
     ConstantChanges constants{};
-    // A knob that is neither set nor an axis is the stock cell's.
+    // A knob that is neither set nor an axis is the stock cell's. A kernel with neither is scored as it is written.
     std::optional<Bytes> level{};
     std::optional<Threshold> threshold{};
 
-    Knobs knobs() const { return {level.value_or(stockKnobs.level), threshold.value_or(stockKnobs.threshold)}; }
+    Knobs knobs() const;
+    /// Those of the stock cell of a sweep over `swept`.
+    Knobs stockKnobsOn(const Grid& swept) const;
     bool operator==(const SweepSettings&) const = default;
 };
 
@@ -41,6 +43,10 @@ SweepSettings withGridNarrowed(SweepSettings settings);
 
 /// Of a knob that is an axis, each cell says the value.
 SweepSettings withoutKnobsOfAxes(SweepSettings settings);
+
+/// For an input that has turned out to be this kernel: names its function, and tells parameters from dimensions.
+/// Throws Error (BadSetting).
+SweepSettings settingsForKernel(SweepSettings settings, const nki::Kernel& kernel);
 
 /// A dimension that is an axis needs a size outside the grid too, for the baseline and the stock cell. If it has none,
 /// it gets the axis's first.

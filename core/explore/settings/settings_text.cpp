@@ -42,7 +42,7 @@ bool goesByParts(const LoadOptions& load)
 void addFlags(std::vector<std::string>& flags, const SweepSettings& settings, Stage first, Stage last)
 {
     for (const auto& [name, value] : assignmentsOf(settings)) {
-        const Setting setting = settingNamed(name);
+        const Setting setting = settingNamed(name, settings.load);
         if (setting.stage < first || setting.stage > last || name == "target" || name == "parts")
             continue;
         for (const std::string& each : name == "skip" ? settings.limits.skip : std::vector{value})
@@ -57,6 +57,8 @@ Point assignmentsOf(const SweepSettings& settings)
     Point assignments = bindingsOf(settings.load);
     for (Assignment& binding : assignments)
         binding.name = dimensionSetting(binding.name).name;
+    for (const auto& [name, value] : settings.load.arguments)
+        assignments.push_back({parameterSetting(name).name, value});
     const SweepSettings defaults{.grid = {}};
     for (const Setting& setting : settingTable()) {
         if (std::string value = setting.textIn(settings); value != setting.textIn(defaults))
@@ -75,6 +77,8 @@ std::string keyOf(const SweepSettings& settings, Stage stage)
     };
     for (const auto& [name, value] : bindingsOf(load))
         add("dim." + name, value);
+    for (const auto& [name, value] : load.arguments)
+        add("arg." + name, value);
     for (const Setting& setting : settingTable()) {
         if (setting.stage > stage || setting.name == "target")
             continue;
@@ -123,6 +127,10 @@ std::vector<SettingText> textsOf(const SweepSettings& settings)
     for (const auto& [name, value] : bindingsOf(settings.load))
         bindings += fmt::format("{}{}={}", bindings.empty() ? "" : ",", name, value);
     texts.push_back({"--dim", bindings});
+    std::string arguments;
+    for (const auto& [name, value] : settings.load.arguments)
+        arguments += fmt::format("{}{}={}", arguments.empty() ? "" : " ", name, value);
+    texts.push_back({"--arg", arguments});
     texts.push_back({"--parts", goesByParts(settings.load) ? "yes" : ""});
     for (const Setting& setting : settingTable()) {
         if (setting.name != "target" && setting.name != "parts")

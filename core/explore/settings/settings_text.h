@@ -4,7 +4,8 @@
 
 namespace pga {
 
-/// The dimensions, and then each setting whose value is not its default. The grid is no part of them.
+/// The dimensions, a kernel's arguments, and then each setting whose value is not its default. The grid is no part of
+/// them.
 Point assignmentsOf(const SweepSettings& settings);
 
 /// Equal for settings that give the same up to this stage, but for the target, whose file may hold anything.

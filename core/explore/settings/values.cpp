@@ -83,6 +83,12 @@ std::vector<std::string_view> separated(std::string_view text, char separator)
     return parts;
 }
 
+bool isCount(std::string_view text)
+{
+    return !text.empty() && text.size() <= 9 && text.front() != '0'
+        && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 std::int64_t parseWholeNumber(std::string_view text, std::int64_t least, std::int64_t most)
 {
     const std::optional<std::int64_t> number = wholeNumber(text);

@@ -20,6 +20,9 @@ constexpr Threshold maxThreshold{100'000'000};
 /// The items of a list, without the spaces around them. Empty text has one.
 std::vector<std::string_view> separated(std::string_view text, char separator);
 
+/// Whether it is a plain whole number from 1 up, of at most nine digits.
+bool isCount(std::string_view text);
+
 std::int64_t parseWholeNumber(std::string_view text, std::int64_t least, std::int64_t most);
 /// A level or a budget: bytes per partition, at least 1. Here, in a dimension and in an amount, "10k" is 10240.
 Bytes parseBytes(std::string_view text);

@@ -27,7 +27,7 @@ void addAxisFindings(const Grid& grid, CellId best, std::string_view bestName, c
         if (const std::optional<std::string> rest = idleness(*axis))
             findings.push_back(
                 fmt::format("The {}{} changes nothing{}.", axis->stage == Stage::Lower ? "setting " : "", name, *rest));
-        else if ((index == 0 || index + 1 == count) && settingNamed(name).isNumeric)
+        else if ((index == 0 || index + 1 == count) && settingOf(*axis).isNumeric)
             edges += fmt::format("{}{} {}", edges.empty() ? "" : ", ", index == 0 ? "lowest" : "highest", name);
     }
     if (!edges.empty())

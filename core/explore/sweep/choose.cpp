@@ -65,7 +65,7 @@ ChosenCell cellFor(Advice advice, const Subject& module, const SweepResult& swep
 
 void writeModule(const Module& module, const Study& study, const TextSink& sink)
 {
-    study.refuseIfCompiled("written as BIR");
+    study.refuseUnlessTiles("written as BIR");
     writeBir(module, sink, study.target().arch);
 }
 

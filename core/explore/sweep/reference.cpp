@@ -40,6 +40,9 @@ std::vector<Cell> sweepAlone(const Study& study, const std::vector<Splitting>& s
     const std::size_t atOnce =
         threadsThatFit(std::clamp<std::size_t>(memoryForTasks / (2 * serialized.size()), 2, mostTasks));
     const auto evaluate = [&](const Splitting& splitting) {
+        // BIR has no way to say that a kernel gave no instructions.
+        if (!study.module().tables->fault.empty())
+            return isBaseline(splitting) ? Cell{.score = study.baseline()} : study.evaluate(std::get<Knobs>(splitting));
         return evaluateAlone(serialized, {.function = study.module().tables->functionName}, study.target(),
                              study.limits(), splitting);
     };
@@ -93,7 +96,7 @@ void referenceSweep(const Subject& subject, SweepResult& result)
     result.stockId = stockIdOf(subject, grid);
     const bool holdsStock = grid.changesOnlyKnobs() && result.stockId.valid();
     if (!holdsStock)
-        splittings.emplace_back(stockKnobs);
+        splittings.push_back(splittingOf(subject.settings.stockKnobsOn(grid)));
     splittings.emplace_back(Baseline());
 
     const std::vector<Cell> cells = sweepParts(subject, splittings);

@@ -23,9 +23,9 @@ std::vector<CellId> coarseToFine(const Grid& grid)
     return order;
 }
 
-Query stockQueryOf(const Subject& subject)
+Query stockQueryOf(const Subject& subject, const Grid& grid)
 {
-    return queryAt(subject, pointOf(stockKnobs));
+    return queryAt(subject, pointOf(subject.settings.stockKnobsOn(grid)));
 }
 
 Query baselineQueryOf(const Subject& subject)
@@ -50,7 +50,7 @@ public:
         const std::size_t first = std::min<std::size_t>(order.size(), 1);
         addCells(std::span(order).first(first));
         if (!result.stock)
-            add(stockQueryOf(subject), {});
+            m_stock = add(stockQueryOf(subject, result.grid), {});
         if (!result.baseline)
             add(baselineQueryOf(subject), {});
         addCells(std::span(order).subspan(first));
@@ -66,7 +66,7 @@ public:
             m_result.cells[id] = cell;
             if (listener.cellScored)
                 listener.cellScored(id, cell);
-        } else if (isBaseline(m_queries[query].splitting)) {
+        } else if (query != m_stock) {
             m_result.baseline = cell.score;
             if (listener.baselineScored)
                 listener.baselineScored(cell.score);
@@ -78,15 +78,17 @@ public:
     }
 
 private:
-    void add(Query query, CellId id)
+    std::size_t add(Query query, CellId id)
     {
         m_queries.push_back(std::move(query));
         m_cells.push_back(id);
+        return m_queries.size() - 1;
     }
 
     SweepResult& m_result;
     std::vector<Query> m_queries;
     std::vector<CellId> m_cells;
+    std::optional<std::size_t> m_stock;
 };
 
 } // namespace
@@ -123,7 +125,7 @@ CellId stockIdOf(const Subject& subject, const Grid& grid)
     const auto identityOf = [&](const Query& query) {
         return std::pair(query.splitting, subject.evaluator->identityOf(query.settings, Stage::Schedule));
     };
-    const auto stock = identityOf(stockQueryOf(subject));
+    const auto stock = identityOf(stockQueryOf(subject, grid));
     for (const CellId id : grid.cells()) {
         if (identityOf(queryAt(subject, grid.pointOf(id))) == stock)
             return id;

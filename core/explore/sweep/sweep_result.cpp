@@ -174,7 +174,7 @@ Splitting splittingFor(Advice advice, const SweepResult& result)
 {
     if (advice == Advice::Baseline)
         return Baseline();
-    return advice == Advice::Stock ? stockKnobs : result.cells[winnerOf(result)]->knobs;
+    return splittingOf((advice == Advice::Stock ? result.stock : result.cells[winnerOf(result)])->knobs);
 }
 
 Point pointFor(Advice advice, const SweepResult& result)

@@ -61,6 +61,8 @@ std::string shortfallOf(const Module& module, InstructionId id, Memory memory, c
 
 std::string whyInfeasible(const Module& module, const Target& target)
 {
+    if (!module.tables->fault.empty())
+        return module.tables->fault;
     IdVector<TensorId, Bytes> sizes(module.tensors.size());
     for (const TensorId id : module.tensors.ids())
         sizes[id] = module.tensors[id].onChip() ? allocatedSizeOf(module.tensors[id], target) : Bytes();

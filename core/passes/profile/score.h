@@ -23,6 +23,7 @@ struct Score {
     Cycles approximatedCycles{}; ///< The part of the critical path whose cost is a guess.
     /// Empty unless there are several parts. Then these add up to `cycles`: each part's, times its repeats.
     std::vector<Cycles> partCycles{};
+    bool isOfKernel = false; ///< The real compiler has yet to schedule it, so a small difference means less.
 
     bool feasible() const { return reason.empty(); }
     bool fitsHbm() const { return peakHbm <= hbmCapacity; }

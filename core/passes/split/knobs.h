@@ -15,11 +15,13 @@ struct Threshold {
     auto operator<=>(const Threshold&) const = default;
 };
 
-/// The two swept settings of the splitter.
+/// The two swept settings of the splitter. Without a level they split nothing, as for a kernel that is scored as
+/// written.
 struct Knobs {
     Bytes level{}; ///< Pieces grow until they have this many bytes per partition.
     Threshold threshold{};
 
+    bool areSet() const { return level > Bytes(); }
     auto operator<=>(const Knobs&) const = default;
 };
 

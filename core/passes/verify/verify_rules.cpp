@@ -5,7 +5,7 @@
 namespace pga {
 namespace {
 
-constexpr std::int64_t widestMoving = 512;
+constexpr std::int64_t quadrant = 32;
 constexpr std::int64_t longestStatistic = 512;
 
 class RuleVerifier {
@@ -21,7 +21,8 @@ public:
     std::string_view brokenRule() const
     {
         // What stands in for other work is no instruction of the hardware's.
-        if (m_operation.opClass == OpClass::Opaque || m_operation.opClass == OpClass::Collective)
+        if (m_operation.opClass == OpClass::Opaque || m_operation.opClass == OpClass::Collective
+            || m_operation.opClass == OpClass::RegisterLoad)
             return {};
         for (const Operand& operand : m_module.operandsOf(m_instruction)) {
             if (const std::string_view rule = operand.isAccess() ? brokenRuleOf(operand) : ""; !rule.empty())
@@ -62,17 +63,15 @@ private:
         }
         if (heightOf(access) > partitionCount)
             return "an operand has more than 128 partitions";
-        if (tensor.memory == Memory::Psum) {
-            if (isTransfer() || m_operation.needsGpSimd || m_operation.opClass == OpClass::Indexed
-                || m_instruction.engine == Engine::GpSimd)
-                return "neither a DMA nor GpSimd can reach PSUM";
-            if (Bytes(widthOf(access) * sizeOf(access.dtype)) > m_target.psumBankBytes)
-                return "an operand is wider than a bank of PSUM";
-        }
-        const bool mayCross = isTransfer() || m_operation.opClass == OpClass::Matmul;
-        return mayCross || firstPartitionOf(access) == firstPartitionOf(m_module.outputsOf(m_instruction).front())
-            ? ""
-            : "an engine moves data between partitions";
+        if (tensor.memory == Memory::Psum
+            && (isTransfer() || m_operation.needsGpSimd || m_operation.opClass == OpClass::Indexed
+                || m_instruction.engine == Engine::GpSimd))
+            return "neither a DMA nor GpSimd can reach PSUM";
+        const std::int64_t shift =
+            firstPartitionOf(access) - firstPartitionOf(m_module.outputsOf(m_instruction).front());
+        const bool mayCross = isTransfer() || m_operation.opClass == OpClass::Matmul || m_operation.isIndirect
+            || m_operation.opClass == OpClass::Stream || (shift % quadrant == 0 && heightOf(access) <= 2 * quadrant);
+        return mayCross || shift == 0 ? "" : "an engine moves data between partitions";
     }
 
     std::int64_t firstPartitionOf(const Operand& access) const
@@ -90,23 +89,32 @@ private:
             return "a matmul does not go from SBUF to PSUM";
         const Operand& moving = inputs[0];
         const Operand& stationary = inputs[1];
-        const auto isTaken = [](DType type) {
-            return isFloat8(type) || isHalfFloat(type) || type == DType::Float32 || type == DType::Float32R;
+        // NeuronCore-v4, which has the MX formats, also writes bfloat16, and to all of PSUM at once.
+        const bool isNewest = m_target.matmulMxRows > 1;
+        const auto isTaken = [&](DType type) {
+            return isFloat8(type) || isHalfFloat(type) || type == DType::Float32 || type == DType::Float32R
+                || m_operation.isMicroscaled || m_operation.isTranspose;
         };
-        if (!isTaken(moving.dtype) || !isTaken(stationary.dtype) || sizeOf(moving.dtype) != sizeOf(stationary.dtype)
-            || result.dtype != DType::Float32)
+        const auto isWide = [&](const Operand& input) {
+            return !m_operation.isMicroscaled && sizeOf(input.dtype) == 4;
+        };
+        const bool isWritten =
+            result.dtype == DType::Float32 || (isNewest && result.dtype == DType::BFloat16) || m_operation.isTranspose;
+        if (m_operation.isMicroscaled && !isNewest)
+            return "the target's Tensor engine has no such mode";
+        if (!isTaken(moving.dtype) || !isTaken(stationary.dtype) || isWide(moving) != isWide(stationary) || !isWritten)
             return "the Tensor engine does not take these types";
 
         const std::int64_t rows = widthOf(moving) / widthOf(result);
-        if (rows > mostRowsOfMatmul(moving.dtype, stationary.dtype)
-            || (m_operation.isMicroscaled && m_target.matmulMxRows == 1))
+        if (rows > mostRowsOfMatmul(moving.dtype, stationary.dtype))
             return "the target's Tensor engine has no such mode";
         if (heightOf(moving) != heightOf(stationary) || heightOf(result) * rows != widthOf(stationary)
             || widthOf(result) * rows != widthOf(moving))
             return "a matmul's shapes disagree";
-        const bool fits =
-            widthOf(result) <= widestMoving && std::ssize(m_module.patternOf(stationary).freePairs()) <= rows;
-        return fits ? "" : "a matmul is too large for the Tensor engine";
+        const Bytes widest = m_target.psumBankBytes * (isNewest ? m_target.psumBanks : 1);
+        return Bytes(widthOf(result) * (isNewest ? sizeOf(result.dtype) : 4)) <= widest
+            ? ""
+            : "a matmul's moving operand is too wide for the Tensor engine";
     }
 
     /// In each partition.
@@ -127,16 +135,16 @@ private:
 
 } // namespace
 
-std::string brokenRuleOf(const Module& module, const Target& target)
+std::optional<BrokenRule> brokenRuleOf(const Module& module, const Target& target)
 {
     for (const InstructionId id : module.instructions.ids()) {
         const Instruction& instruction = module.instructions[id];
         const std::string_view rule =
             instruction.outputCount == 0 ? "" : RuleVerifier(module, instruction, target).brokenRule();
         if (!rule.empty())
-            return module.nameOf(id) + ": " + std::string(rule);
+            return BrokenRule{id, rule};
     }
-    return {};
+    return std::nullopt;
 }
 
 } // namespace pga

@@ -27,7 +27,7 @@ const Reader* readerOfFile(const fs::path& file)
     // An archive lists its entries at its end.
     if (torch::looksLikeArchive(bytes))
         return torch::holdsProgram(file) ? reader : nullptr;
-    return reader && (!reader->isModule || reader->isModule(start)) ? reader : nullptr;
+    return reader && !reader->isCode && (!reader->isModule || reader->isModule(start)) ? reader : nullptr;
 }
 
 /// Up to `limit` of them, sorted, since the system gives them in no order.

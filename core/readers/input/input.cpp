@@ -273,4 +273,11 @@ Input readInput(const fs::path& path, const std::stop_token& stop)
     }
 }
 
+Input readNamedInput(const fs::path& path, const std::stop_token& stop)
+{
+    Input input = readInput(path, stop);
+    input.mayRun = path == "-" || input.path == path;
+    return input;
+}
+
 } // namespace pga

@@ -34,6 +34,7 @@ struct Input : InputIdentity {
     ReadBeside readerOfExcerpts() const;
 
     std::string content;
+    bool mayRun = false; ///< The user has asked for this very file, so if it is a kernel, its code may run.
     /// The small constants in other files, by the file's name, their offset and their size.
     std::map<std::tuple<std::string, std::size_t, std::size_t>, std::string> excerpts;
 };
@@ -51,6 +52,9 @@ std::string startOfFile(const std::filesystem::path& path, std::size_t size);
 /// All of a file, a pipe, standard input for "-", or the only module in a folder. A large file is refused as soon as
 /// its start shows it to be foreign. Throws LoadError, which for a folder lists its modules, or Stopped.
 Input readInput(const std::filesystem::path& path, const std::stop_token& stop = {});
+
+/// The same for a path that the user has named, with leave to run it. A folder's module does not get that.
+Input readNamedInput(const std::filesystem::path& path, const std::stop_token& stop = {});
 
 /// About how much readInput has to read of a regular file: of an archive, little.
 std::uintmax_t bytesToReadOf(const std::filesystem::path& file);

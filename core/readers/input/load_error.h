@@ -9,6 +9,8 @@ namespace pga {
 struct LoadChoices : Offers {
     /// A graph's operators as `--ops` counts them, as far as they were read.
     std::shared_ptr<const IdVector<SourceId, SourceOperator>> operators{};
+    std::shared_ptr<const nki::Kernel> kernel{}; ///< Its functions and their parameters.
+    bool needsLeave = false; ///< It is a kernel, and nobody has asked for it to run.
     bool isFolder = false; ///< It is one, and does not hold just one module. So it may be a suite.
 };
 

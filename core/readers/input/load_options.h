@@ -4,6 +4,7 @@
 #include "core/graph/ir/transforms.h"
 #include "core/graph/simplify/auto_cast.h"
 #include "core/graph/simplify/narrow_weights.h"
+#include "core/readers/nki/kernel.h"
 
 #include <map>
 
@@ -21,7 +22,7 @@ struct LoadOptions {
     std::map<std::string, std::int64_t> dimensions{}; ///< `--dim`: values for a graph's symbolic dimensions.
     std::optional<DType> floatType{}; ///< `--dtype`: what a graph's float32 values become.
     std::optional<OperatorRange> operators{}; ///< `--ops`: the range of a graph to take.
-    std::string function{}; ///< `--function`: which function of a BIR or StableHLO file to read.
+    std::string function{}; ///< `--function`: which function of a kernel, a BIR or a StableHLO file to read.
     std::size_t maxInstructions = maxModuleInstructions;
     std::size_t maxNodes = 500'000; ///< Of a graph, with its calls inlined. Loops that would pass this are folded.
     AutoCast autoCast = AutoCast::None; ///< `--auto-cast`: which float32 operators run in bfloat16.
@@ -38,6 +39,13 @@ struct LoadOptions {
     std::map<std::string, std::string> followers{};
     /// Whether a dimension is refused even by a format that has none, as that of an axis must be.
     bool insistsOnDimensions = false;
+
+    /// Whether the input is a kernel. Then a name is one of its parameters, unless a shape has it for a dimension.
+    bool isKernel = false;
+    std::map<std::string, std::string> arguments{}; ///< `--arg`: a kernel's tensors, scalars and constants.
+    std::string launchGrid{}; ///< `--launch-grid`
+    bool disablesDge = false; ///< `--dge off`
+    nki::Limits traceLimits{};
 
     bool operator==(const LoadOptions&) const = default;
 };

@@ -204,6 +204,13 @@ constexpr auto readerTable = std::to_array<Reader>({
      .isCompiled = true,
      .recognises = neff::looksLikeNeff,
      .read = readNeff},
+    {.name = "an NKI kernel in Python",
+     .filePatterns = "*.py",
+     .isCode = true,
+     .namesDimensions = true,
+     .takesFunction = true,
+     .recognises = nki::looksLikeScript,
+     .read = [](const Reading& reading) -> Reader::Content { return nki::Script{std::string(reading.content)}; }},
 });
 
 } // namespace

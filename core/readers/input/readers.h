@@ -3,6 +3,7 @@
 #include "core/readers/import/imported_graph.h"
 #include "core/readers/input/load_options.h"
 #include "core/readers/neff/read_neff.h"
+#include "core/readers/nki/kernel.h"
 
 #include <stop_token>
 #include <variant>
@@ -27,13 +28,14 @@ struct Reading {
 
 /// One format that opens. Detection, loading, folders, messages, help and file dialogs all go by the table of these.
 struct Reader {
-    /// Tiles, a graph that is still to be lowered, or the real compiler's program.
-    using Content = std::variant<Module, ImportedGraph, neff::Compiled>;
+    /// Tiles, a graph that is still to be lowered, the real compiler's program, or a kernel that is still to be run.
+    using Content = std::variant<Module, ImportedGraph, neff::Compiled, nki::Script>;
 
     std::string_view name; ///< For users: "BIR JSON".
     std::string_view filePatterns; ///< For a file dialog. The content, and never the name, picks the reader.
     bool isBinary = false;
     bool isCompiled = false; ///< It is made from a module, and so is none of its own in a folder that has others.
+    bool isCode = false; ///< Opening it runs it, so it counts as a module only where the user names it.
     bool namesDimensions = false; ///< Without that, only the trips of its loops can be bound.
     bool takesFunction = false;
     /// A line of Python that exports a model with one axis open; see dynamicExportOf. Empty for tiles.

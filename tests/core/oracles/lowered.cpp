@@ -120,7 +120,7 @@ try {
     if (std::string difference = differenceOf(execute(*module, inputs), expected); !difference.empty())
         return difference;
     const Module fused = Study(module, target).apply(Knobs{Bytes(2560), Threshold{280}});
-    const std::string rule = brokenRuleOf(fused, target);
+    const std::string rule = brokenRuleOfOurs(fused, target);
     const std::string difference = rule.empty() ? differenceOf(execute(fused, inputs), expected) : rule;
     return difference.empty() ? "" : "after fusion, " + difference;
 } catch (const std::exception& error) {

@@ -10,6 +10,9 @@ namespace pga::test {
 /// is written, or an output is left incomplete.
 NamedValues execute(const Module& module, const NamedValues& inputs);
 
+/// The first rule of the hardware that it breaks, or the first liberty that only a kernel takes; or an empty string.
+std::string brokenRuleOfOurs(const Module& module, const Target& target);
+
 /// The first rule that a lowered module breaks, of the hardware's or of the lowering's own; or an empty string.
 std::string flawOf(const Module& module, const Target& target);
 

@@ -200,7 +200,7 @@ private slots:
         const auto ruleOf = [](const std::function<void(Sketch&)>& write, const char* target = "trn1") {
             Sketch sketch;
             write(sketch);
-            return brokenRuleOf(sketch.module(), loadTarget(target));
+            return std::string(brokenRuleOf(sketch.module(), loadTarget(target)).value_or(BrokenRule()).rule);
         };
         const auto matmul = [](DType type, std::int64_t rows, std::int64_t columns) {
             return [=](Sketch& s) {
@@ -216,7 +216,8 @@ private slots:
         VERIFY_CONTAINS(ruleOf(matmul(DType::Float8E4, 2, 512)), "no such mode");
         VERIFY_CONTAINS(ruleOf(matmul(DType::Float8E3, 2, 512), "trn2"), "no such mode");
         VERIFY_CONTAINS(ruleOf(matmul(DType::Int32, 1, 512)), "does not take these types");
-        VERIFY_CONTAINS(ruleOf(matmul(DType::BFloat16, 1, 513)), "wider than a bank");
+        VERIFY_CONTAINS(ruleOf(matmul(DType::BFloat16, 1, 513)), "too wide for the Tensor engine");
+        QCOMPARE(ruleOf(matmul(DType::BFloat16, 1, 4096), "trn3"), "");
 
         const auto inPsum = [](Sketch& s) { return s.whole(s.psum({}, 8)); };
         const auto inSbuf = [](Sketch& s) { return s.whole(s.sbuf({}, 8)); };

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "core/base/ir/module.h"
+#include "core/machine/target/target.h"
+
+#include <filesystem>
+#include <map>
+#include <stop_token>
+
+// An NKI kernel is Python, so reading it means running it. That is done in a child process, by `pga_tracer`.
+
+namespace pga::nki {
+
+/// A file's text, which nothing has run yet.
+struct Script {
+    std::string text;
+};
+
+/// Whether it is Python that imports NKI, or anything else that would.
+bool looksLikeScript(std::string_view start);
+
+struct SourceFile {
+    std::filesystem::path path; ///< Absolute.
+    std::string name; ///< "utils/tiles.py", from the folder in which Python finds it.
+    std::string text;
+};
+
+/// An argument of a function, or a constant that it uses.
+struct Parameter {
+    std::string name;
+    std::string value{}; ///< As it is written; empty if it has none.
+    bool isArgument = false;
+    bool isRequired = false;
+
+    bool operator==(const Parameter&) const = default;
+};
+
+struct Function {
+    std::string name;
+    bool isKernel = false; ///< It has `nki.jit` or the like. Another may launch one.
+    bool isOwn = false; ///< The file defines it, and does not only import it.
+    std::vector<Parameter> parameters{};
+
+    /// Null if it has none of that name.
+    const Parameter* parameterNamed(std::string_view wanted) const;
+};
+
+struct Limits {
+    std::int64_t seconds = 20; ///< Of processor time. A kernel earns more by recording instructions.
+    Bytes memory{std::int64_t{4} << 30};
+
+    bool operator==(const Limits&) const = default;
+};
+
+/// What a file offers. Every trace runs these texts, whatever has become of the files since.
+struct Kernel {
+    std::vector<SourceFile> files{}; ///< Its own, and then those that it imports, by name.
+    std::vector<Function> functions{};
+
+    /// For an empty name, the only kernel. Throws Error (BadSetting), which lists those that there are.
+    const Function& functionNamed(std::string_view name) const;
+};
+
+/// Runs the file's top level, but none of its functions. Throws Error or Stopped.
+Kernel outline(const Script& script, const std::filesystem::path& path, const Limits& limits,
+               const std::stop_token& stop = {});
+
+struct Call {
+    std::string function;
+    std::map<std::string, std::string> arguments{}; ///< And constants, as `--arg` spells them.
+    std::map<std::string, std::int64_t> dimensions{};
+    std::string launchGrid{}; ///< "4,2"
+    bool disablesDge = false;
+    std::size_t maxInstructions = maxModuleInstructions;
+    Limits limits{};
+};
+
+struct Trace {
+    Module module; ///< Empty, with a `fault`, if an assertion fails or the hardware could not run it.
+    std::vector<std::string> warnings{};
+};
+
+/// Runs one function. Throws Error, with the user's own traceback if it has one, or Stopped.
+Trace trace(const Kernel& kernel, const Call& call, const Target& target, const std::stop_token& stop = {});
+
+/// A module that has only the reason why there is none.
+Module infeasibleModule(const std::string& reason, const Target& target);
+
+} // namespace pga::nki

@@ -1,0 +1,103 @@
+"""`nki.jit` and its like, and the programs of a launch grid. One core runs those one after another."""
+from __future__ import annotations
+
+import functools
+import itertools
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from .recorder import recorder
+from .tensor import Tensor
+
+
+class CalledOnImport(BaseException):
+    """A script calls its kernel at the top level, to test it."""
+
+
+class Launch:
+    """The one under way."""
+
+    def __init__(self) -> None:
+        self.is_allowed = False  # Not while files are imported.
+        self.is_running = False
+        self.grid: tuple[int, ...] = ()
+        self.program: tuple[int, ...] = ()
+        self.shared: list[Tensor] = []  # What the first program made in shared HBM. The others get the same.
+        self.next_shared = 0
+
+
+current = Launch()
+
+
+def shared(is_shared: bool, make: Callable[[], Tensor]) -> Tensor:
+    if not is_shared or not current.grid:
+        return make()
+    if current.next_shared == len(current.shared):
+        current.shared.append(make())
+    current.next_shared += 1
+    return current.shared[current.next_shared - 1]
+
+
+class Cores(int):
+    """`nl.nc`: an axis of a grid that is spread over cores."""
+
+    def __new__(cls, count: int) -> Cores:
+        recorder.warn("the programs of all cores run on one, one after another")
+        return super().__new__(cls, count)
+
+
+def spmd_dim(*sizes: int) -> int:
+    return functools.reduce(operator.mul, sizes, 1)
+
+
+class Kernel:
+    def __init__(self, function: Callable[..., Any], grid: tuple[int, ...] = ()) -> None:
+        self.func, self.grid = function, grid
+        functools.update_wrapper(self, function, updated=())
+
+    def __getitem__(self, grid: Any) -> Kernel:
+        sizes = grid if isinstance(grid, (tuple, list)) else (grid,)
+        return Kernel(self.func, tuple(max(operator.index(size), 1) for size in sizes))
+
+    def __call__(self, *given: Any, **named: Any) -> Any:
+        if not current.is_allowed:
+            raise CalledOnImport
+        if current.is_running:
+            return self.func(*given, **named)
+        current.is_running, current.grid, current.shared = True, self.grid, []
+        for current.program in itertools.product(*map(range, self.grid)):
+            current.next_shared = 0
+            returned = self.func(*given, **named)
+        current.is_running, current.grid = False, ()
+        return returned
+
+
+def jit(func: Any = None, *_: Any, **named: Any) -> Any:
+    """With or without parentheses."""
+    func = func or named.get("kernel") or named.get("fn")
+    if func is None:
+        return jit
+    return func if isinstance(func, Kernel) else Kernel(func)
+
+
+def simulate_kernel(kernel: Any, *given: Any, **named: Any) -> Any:
+    return jit(kernel)(*given, **named)
+
+
+def unchanged(func: Any = None, *_: Any, **__: Any) -> Any:
+    """A decorator that only instructs the compiler."""
+    return func if callable(func) else unchanged
+
+
+def program_id(axis: int = 0) -> int:
+    return current.program[axis] if axis < len(current.grid) else 0
+
+
+def num_programs(axes: Any = None) -> int:
+    wanted = range(len(current.grid)) if axes is None else axes if isinstance(axes, (tuple, list)) else [axes]
+    return spmd_dim(*(current.grid[axis] for axis in wanted if axis < len(current.grid)))
+
+
+def program_ndim() -> int:
+    return len(current.grid)

@@ -1,0 +1,80 @@
+"""What a file offers: its functions, and what can be set for each."""
+from __future__ import annotations
+
+import ast
+import inspect
+from collections import defaultdict
+from functools import cache
+from types import ModuleType
+from typing import Any
+
+from .constants import constants_in
+from .launch import Kernel
+from .loops import TRIPS, assumed
+from .sources import Sources
+
+
+def _text_of(value: object) -> str:
+    """As `--arg` takes it. Empty if it has no such text."""
+    if hasattr(value, "_name_"):
+        return f"{type(value).__name__}.{value._name_}"
+    text = repr(value)
+    return "" if "<" in text else text
+
+
+def _names_bound_by(node: ast.stmt) -> list[str]:
+    if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
+        return [node.name]
+    return [each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)
+            ] if isinstance(node, (ast.Assign, ast.AnnAssign)) else []
+
+
+@cache
+def _mentions(sources: Sources) -> dict[str, set[str]]:
+    """For each name that a file defines, those that its definition uses."""
+    mentions = defaultdict(set)
+    for node in (node for tree in sources.trees.values() for node in tree.body):
+        for name in _names_bound_by(node):
+            mentions[name].update(getattr(each, "id", "") or getattr(each, "attr", "") for each in ast.walk(node))
+    return mentions
+
+
+def _names_used_by(function: Any, sources: Sources) -> set[str]:
+    """In it, in what it calls, and in the assignments that those names come from."""
+    used, new = set(), {function.__name__}
+    while new:
+        used |= new
+        new = set().union(*(_mentions(sources).get(name, ()) for name in new)) - used
+    return used
+
+
+def parameters_of(function: Any, sources: Sources) -> list[dict[str, Any]]:
+    """Its arguments, and then the constants that it uses. Each has its value as it is written, if any."""
+    inner = inspect.unwrap(function)
+    found = {each.name: {"name": each.name, "is_argument": True, "is_required": each.default is each.empty,
+                         "value": "" if each.default is each.empty else _text_of(each.default)}
+             for each in inspect.signature(inner).parameters.values()
+             if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)}
+    own = [node for node in sources.trees[sources.main].body
+           if isinstance(node, ast.FunctionDef) and node.name == inner.__name__]
+    used = _names_used_by(inner, sources)
+    scopes: list[ast.Module | ast.FunctionDef] = [*own, *sources.trees.values()]
+    for scope in scopes:
+        for name, value in constants_in(scope).items():
+            if name in used:
+                found.setdefault(name, {"name": name, "value": value})
+    if used & {"dynamic_range", "fori_loop", "while_loop"}:
+        found.setdefault(TRIPS, {"name": TRIPS, "value": str(assumed[TRIPS])})
+    return list(found.values())
+
+
+def functions_in(module: ModuleType) -> dict[str, Any]:
+    """The file's own, and the kernels that it imports."""
+    return {name: value for name, value in vars(module).items()
+            if isinstance(value, Kernel) or inspect.isfunction(value) and value.__module__ == module.__name__}
+
+
+def outline_of(module: ModuleType, sources: Sources) -> list[dict[str, Any]]:
+    return [{"name": name, "is_kernel": isinstance(function, Kernel),
+             "is_own": getattr(function, "__module__", "") == module.__name__,
+             "parameters": parameters_of(function, sources)} for name, function in functions_in(module).items()]
