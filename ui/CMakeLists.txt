@@ -12,6 +12,7 @@ add_library(pga_ui STATIC
     heatmap/heatmap_view.cpp
     help.cpp
     icons.cpp
+    kernel_dialog.cpp
     load_dialogs.cpp
     log_panel.cpp
     message_bar.cpp

@@ -118,7 +118,8 @@ LoadOptionsDialog::LoadOptionsDialog(const QString& fileName, const QString& mes
 
 bool LoadOptionsDialog::offersAnything(const LoadChoices& choices)
 {
-    return !choices.dimensions.empty() || choices.functions.size() > 1 || choices.operators != nullptr;
+    return !choices.dimensions.empty() || choices.functions.size() > 1 || choices.operators != nullptr
+        || choices.kernel != nullptr;
 }
 
 void LoadOptionsDialog::addDimensions(QFormLayout& form, const LoadChoices& choices)

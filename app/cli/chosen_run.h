@@ -9,13 +9,15 @@ namespace pga::cli {
 constexpr const char* baselineHelp = "Take the module as it is, instead of a cell";
 
 /// The cell that the options choose, or the baseline. Nothing if the winner is wanted and there is none.
-inline std::optional<ChosenCell> chosenCell(Invocation& invocation, bool baseline)
+/// A kernel is taken as it is written, unless the command is about the splitter or the options are.
+inline std::optional<ChosenCell> chosenCell(Invocation& invocation, bool baseline, bool isOfSplitter = false)
 {
     const SweepSettings& settings = invocation.settings;
     if (baseline && (settings.level || settings.threshold || !settings.grid.isOfKnobs()))
         throw Error(ErrorKind::BadSetting, "--baseline", "the baseline has no --level or --threshold, and no axes");
     const Subject module = invocation.open();
-    return baseline ? ChosenCell{module, Baseline()} : invocation.chooseCell(module);
+    const bool isAsWritten = !isOfSplitter && settings.grid == Grid::standard() && !module.settings.knobs().areSet();
+    return baseline || isAsWritten ? ChosenCell{module, Baseline()} : invocation.chooseCell(module);
 }
 
 inline std::shared_ptr<const Inspection> inspectionOf(const Invocation& invocation, const ChosenCell& cell)
@@ -24,9 +26,10 @@ inline std::shared_ptr<const Inspection> inspectionOf(const Invocation& invocati
 }
 
 /// Null if there is no such cell.
-inline std::shared_ptr<const Inspection> chosenInspection(Invocation& invocation, bool baseline)
+inline std::shared_ptr<const Inspection> chosenInspection(Invocation& invocation, bool baseline,
+                                                          bool isOfSplitter = false)
 {
-    const std::optional<ChosenCell> cell = chosenCell(invocation, baseline);
+    const std::optional<ChosenCell> cell = chosenCell(invocation, baseline, isOfSplitter);
     return cell ? inspectionOf(invocation, *cell) : nullptr;
 }
 

@@ -117,7 +117,7 @@ std::string scoreText(const Inspection& inspection)
 
 ExitStatus runExplain(Invocation& invocation, const InspectFlags& flags)
 {
-    const auto inspection = chosenInspection(invocation, flags.baseline);
+    const auto inspection = chosenInspection(invocation, flags.baseline, true);
     if (!inspection)
         return ExitStatus::Negative;
     const TensorFilter filter = flags.all || invocation.json ? TensorFilter::All : TensorFilter::Notable;

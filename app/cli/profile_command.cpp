@@ -27,10 +27,12 @@ ExitStatus runProfile(Invocation& invocation)
             writeApproximation(json, overview.stats, score);
         },
         [&] {
+            const std::string baselineHeadline = subject.isKernel()
+                ? "This is the baseline: the kernel as it is given."
+                : "This is the baseline: the module as it is, with nothing split.";
             const std::string misfit = hbmNote(score);
             return overviewText(overview) + (misfit.empty() ? misfit : misfit + " ")
-                + (overview.compiledBy ? compiledHeadline(overview, score)
-                                       : "This is the baseline: the module as it is, with nothing split.")
+                + (overview.compiledBy ? compiledHeadline(overview, score) : baselineHeadline)
                 + (subject.isGraph() ? " It is no prediction for the model; `pga sweep` gives those." : "") + "\n\n"
                 + scoresText({{overview.compiledBy ? "replay" : "baseline", score}}, overview.lowerBound,
                              overview.roofline)

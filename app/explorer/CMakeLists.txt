@@ -7,6 +7,7 @@ add_library(pga_explorer STATIC
     file_dialogs.cpp
     inspector_controller.cpp
     job_runner.cpp
+    known_kernels.cpp
     main_window.cpp
     panels.cpp
     parts_presenter.cpp
@@ -24,7 +25,8 @@ add_library(pga_explorer STATIC
     view_exporter.cpp)
 set_target_properties(pga_explorer PROPERTIES AUTOMOC ON AUTOMOC_COMPILER_PREDEFINES OFF)
 target_link_libraries(pga_explorer PUBLIC pga_app pga_ui)
-file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/examples/*.hlo)
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/examples/*.hlo
+     ${PROJECT_SOURCE_DIR}/resources/examples/*.py)
 qt_add_resources(pga_explorer examples BASE ${PROJECT_SOURCE_DIR}/resources PREFIX / FILES ${examples})
 
 add_executable(pga-explorer main.cpp)

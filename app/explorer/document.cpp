@@ -13,13 +13,15 @@
 namespace pga::explorer {
 namespace {
 
-Input readSource(const Source& source, const std::stop_token& stop)
+Input readSource(const Source& source, bool mayRun, const std::stop_token& stop)
 {
     if (!source.isExample())
-        return readInput(toPath(source.path), stop);
+        return (mayRun ? readNamedInput : readInput)(toPath(source.path), stop);
     QFile resource(source.path);
     resource.open(QIODevice::ReadOnly);
-    return {source.name().toStdString(), resource.readAll().toStdString()};
+    Input input(source.name().toStdString(), resource.readAll().toStdString());
+    input.mayRun = true;
+    return input;
 }
 
 Document documentOf(const std::optional<FileStamp>& stamp, Subject opened)
@@ -49,18 +51,21 @@ Document recordAt(const QString& path, const FileStamp& stamp, const std::stop_t
     return document;
 }
 
-Document read(const Request& request, const std::stop_token& stop)
+Document read(const Request& request, bool mayRun, const std::stop_token& stop)
 {
     const std::optional<FileStamp> stamp = FileStamp::of(request.source);
     if (stamp && isRecordFile(toPath(request.source.path)))
         return recordAt(request.source.path, *stamp, stop);
+    const auto stamped = [&](const Subject& subject) {
+        return documentOf(stamp ? std::optional(stamp->withImportsOf(subject)) : stamp, subject);
+    };
     if (const std::shared_ptr<const Record>& record = request.record) {
         std::vector<std::string> targets;
         if (request.settings.target != record->settings().target)
             targets.push_back(request.settings.target);
-        return documentOf(stamp, reopen(*record, readSource(request.source, stop), targets, stop).subject);
+        return stamped(reopen(*record, readSource(request.source, mayRun, stop), targets, stop).subject);
     }
-    return documentOf(stamp, openSubject(readSource(request.source, stop), request.settings, stop));
+    return stamped(openSubject(readSource(request.source, mayRun, stop), request.settings, stop));
 }
 
 } // namespace
@@ -93,6 +98,18 @@ std::optional<FileStamp> FileStamp::of(const Source& source)
     if (!source.isOnDisk() || !std::filesystem::is_regular_file(path, error))
         return std::nullopt;
     return FileStamp{std::filesystem::last_write_time(path, error), std::filesystem::file_size(path, error)};
+}
+
+FileStamp FileStamp::withImportsOf(const Subject& subject) const
+{
+    FileStamp all = *this;
+    if (!subject.isKernel())
+        return all;
+    for (const nki::SourceFile& file : std::span(subject.model->kernel->files).subspan(1)) {
+        const FileStamp own = of({fromPath(file.path)}).value_or(FileStamp{modified});
+        all = {std::max(all.modified, own.modified), all.size + own.size};
+    }
+    return all;
 }
 
 std::shared_ptr<const Subject> Document::subject() const
@@ -131,15 +148,19 @@ std::vector<Example> bundledExamples()
 {
     return {{u"&Convolution Stack"_s, {u":/examples/conv_stack.hlo"_s}},
             {u"&MLP"_s, {u":/examples/mlp.hlo"_s}},
-            {u"&Attention Block"_s, {u":/examples/attention.hlo"_s}}};
+            {u"&Attention Block"_s, {u":/examples/attention.hlo"_s}},
+            {u"NKI &Kernel: Blocks of a Matmul"_s,
+             {u":/examples/matmul.py"_s},
+             {{"lhsT", "bf16[2048,2048]"}, {"rhs", "bf16[2048,4096]"}},
+             {"TILES_M=1,2,4,8,16", "TILES_N=1,2,4,8"}}};
 }
 
 std::variant<DocumentPointer, Refusal> openDocument(const Request& request, const DocumentPointer& loadedBefore,
-                                                    const std::stop_token& stop)
+                                                    bool mayRun, const std::stop_token& stop)
 {
     try {
         if (!loadedBefore)
-            return std::make_shared<const Document>(read(request, stop));
+            return std::make_shared<const Document>(read(request, mayRun, stop));
         if (!loadedBefore->subject())
             return loadedBefore;
         return std::make_shared<const Document>(

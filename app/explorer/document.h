@@ -2,6 +2,7 @@
 
 #include "core/explore/evaluate/evaluator.h"
 #include "core/explore/record/record.h"
+#include "core/explore/settings/axes.h"
 #include "core/explore/settings/settings_text.h"
 
 #include <QString>
@@ -32,6 +33,8 @@ struct Source {
 struct Example {
     QString title;
     Source source;
+    std::map<std::string, std::string> arguments{}; ///< Of a kernel, with the two parameters that it is there to show.
+    GridFlags axes{};
 };
 
 /// The first one opens when no file is given.
@@ -52,6 +55,8 @@ struct FileStamp {
 
     /// Absent unless the source is a regular file.
     static std::optional<FileStamp> of(const Source& source);
+    /// It also tells whether one of the files that a kernel imports has changed.
+    FileStamp withImportsOf(const Subject& subject) const;
     bool operator==(const FileStamp&) const = default;
 };
 
@@ -93,9 +98,10 @@ struct Refusal {
     bool isDeviceTrace = false; ///< It opens in another way.
 };
 
-/// Runs on a worker. The module of `loadedBefore`, if there is one, is used rather than read again. Throws Stopped.
+/// Runs on a worker. The module of `loadedBefore`, if there is one, is used rather than read again. A kernel is
+/// refused unless it `mayRun`. Throws Stopped.
 std::variant<DocumentPointer, Refusal> openDocument(const Request& request, const DocumentPointer& loadedBefore,
-                                                    const std::stop_token& stop);
+                                                    bool mayRun, const std::stop_token& stop);
 
 /// That of one cell of an opened document. It runs on a worker too, and throws Error or Stopped.
 DocumentPointer documentAt(const Document& document, const Point& point, const std::stop_token& stop);

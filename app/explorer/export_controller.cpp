@@ -102,7 +102,7 @@ void ExportController::saveModule()
 {
     const Knobs knobs = m_session.selectedCell()->knobs;
     const auto produce = [study = m_session.inspected()->study(), knobs](const TextSink& sink) {
-        writeModule(study->apply(knobs), *study, sink);
+        writeModule(*study->moduleOf(splittingOf(knobs)), *study, sink);
     };
     save(m_bench, u"BIR Module"_s, cellEnding(m_session) + u".bir.json"_s, produce, birRemark.toString());
 }
@@ -155,16 +155,19 @@ void ExportController::exportTrace()
     const Knobs knobs = m_session.selectedCell()->knobs;
     save(m_bench, u"Chrome Trace"_s, cellEnding(m_session) + u".trace.json"_s,
          [study = m_session.inspected()->study(), knobs](const TextSink& sink) {
-             writeChromeTrace(*inspect(*study, knobs), sink);
+             writeChromeTrace(*inspect(*study, splittingOf(knobs)), sink);
          });
 }
 
 void ExportController::copyFlags(bool ofTuned)
 {
     const std::optional<TuneResult>& tuned = m_session.findings().tuned;
-    const CompilerFlags flags = compilerFlagsOf(ofTuned ? tuned->knobs : m_session.selectedCell()->knobs,
-                                                ofTuned ? tuned->limits : m_session.selectedSettings().limits,
-                                                m_session.document()->overview().isLowered, archOf(m_session));
+    const bool isAsWritten = !ofTuned && !m_session.selectedCell()->knobs.areSet();
+    const CompilerFlags flags = isAsWritten
+        ? keywordsOf(m_session.result().grid.pointOf(m_session.selected()))
+        : compilerFlagsOf(ofTuned ? tuned->knobs : m_session.selectedCell()->knobs,
+                          ofTuned ? tuned->limits : m_session.selectedSettings().limits,
+                          m_session.document()->overview().isLowered, archOf(m_session));
     QGuiApplication::clipboard()->setText(exactQString(flags.text));
     m_bench.panels.messages->showMessage(MessageBar::Tone::Notice,
                                          u"%1: %2\n%3"_s.arg(ofTuned ? u"Copied the tuned flags"_s : u"Copied"_s,

@@ -2,6 +2,9 @@
 
 #include "app/explorer/file_dialogs.h"
 #include "core/explore/sweep/sweep.h"
+#include "ui/inspector/descriptions.h"
+#include "ui/inspector/source_panel.h"
+#include "ui/kernel_dialog.h"
 #include "ui/load_dialogs.h"
 #include "ui/message_bar.h"
 #include "ui/text.h"
@@ -21,7 +24,29 @@ bool canBeAnswered(const Refusal& refusal)
     // What came through a pipe cannot be read again.
     if (refusal.request.source.path == u'-')
         return false;
+    if (choices.needsLeave || (choices.kernel && refusal.error.kind() == ErrorKind::BadSetting))
+        return true;
     return refusal.error.kind() == ErrorKind::UnboundDimension || choices.functions.size() > 1;
+}
+
+/// That of the settings, unless their function lacks one of its axes.
+Grid gridThatSuits(const SweepSettings& settings, const nki::Kernel& kernel)
+{
+    try {
+        return settingsForKernel(settings, kernel).grid;
+    } catch (const Error&) {
+        return Grid::standard();
+    }
+}
+
+/// For a kernel's dialog, which has fields in place of flags. That nothing has been chosen yet needs no words.
+QString reasonToAsk(const Refusal& refusal)
+{
+    const QString reason = toQString(refusal.error.what());
+    if (!refusal.error.choices().kernel)
+        return reason;
+    return refusal.request.settings.load.arguments.empty() ? QString()
+                                                           : sentenceOf(refusal.error.cause()).section(u"; "_s, 0, 0);
 }
 
 } // namespace
@@ -39,14 +64,14 @@ FileController::FileController(Workbench& bench)
             [=, this] { askForFolder(m_bench.dialogHome(), u"Open Folder"_s, openPath); });
     connect(actions.compareWith, &QAction::triggered, this, [this] {
         askToOpen(m_bench.dialogHome(), u"Compare With"_s,
-                  [this](const QString& path) { compareWith({Source::file(path), m_bench.nextSettings()}); });
+                  [this](const QString& path) { compareWith(requestFor(Source::file(path), m_bench.nextSettings())); });
     });
     connect(actions.reload, &QAction::triggered, this, [&session] { session.open(session.request()); });
     connect(actions.loadOptions, &QAction::triggered, this, [this, &session, reopen] {
         askForChoices(session.request(), session.document()->subject()->model->choices, {}, reopen);
     });
     for (const Example& example : bundledExamples())
-        actions.examples->addAction(example.title, this, [this, example] { open(example.source); });
+        actions.examples->addAction(example.title, this, [this, example] { openExample(example); });
     fillRecentMenu();
 
     connect(&session, &Session::opened, this, &FileController::handleOpened);
@@ -63,9 +88,30 @@ FileController::FileController(Workbench& bench)
             [this](bool reloads) { m_bench.settings.setValue("reloadOnChange", reloads); });
 }
 
+Request FileController::requestFor(const Source& source, SweepSettings settings) const
+{
+    settings.load = m_bench.kernels.withAnswers(source, settings.load);
+    return {source, std::move(settings)};
+}
+
 void FileController::open(const Source& source)
 {
-    m_bench.session.open({source, m_bench.nextSettings()});
+    m_bench.session.open(requestFor(source, m_bench.nextSettings()));
+}
+
+void FileController::openNamed(const Source& source)
+{
+    m_bench.kernels.allowForNow(source);
+    m_bench.session.open(requestFor(source, m_bench.defaults));
+}
+
+void FileController::openExample(const Example& example)
+{
+    SweepSettings settings = m_bench.nextSettings();
+    settings.load.arguments = example.arguments;
+    if (!example.axes.rows.empty())
+        settings.grid = gridOf(example.axes, {.isKernel = true});
+    m_bench.session.open({example.source, settings});
 }
 
 void FileController::compareWith(const Request& request)
@@ -73,8 +119,9 @@ void FileController::compareWith(const Request& request)
     Request sameTarget = request;
     if (const auto subject = m_bench.session.subject(); subject && request.settings.target.empty())
         sameTarget.settings.target = subject->target().name;
-    const auto work = [sameTarget](const Job& job) -> std::variant<Reference, Refusal> {
-        const auto outcome = openDocument(sameTarget, nullptr, job.stop);
+    const auto work = [sameTarget, mayRun = m_bench.kernels.mayRun(request.source)](
+                          const Job& job) -> std::variant<Reference, Refusal> {
+        const auto outcome = openDocument(sameTarget, nullptr, mayRun, job.stop);
         if (const auto* refusal = std::get_if<Refusal>(&outcome))
             return *refusal;
         const auto& other = std::get<DocumentPointer>(outcome);
@@ -94,31 +141,52 @@ void FileController::compareWith(const Request& request)
 void FileController::handleRefusal(const Refusal& refusal, const Opener& retry)
 {
     MessageBar& messages = *m_bench.panels.messages;
+    const LoadChoices& choices = refusal.error.choices();
     if (!canBeAnswered(refusal)) {
         messages.showMessage(MessageBar::Tone::Failure, toQString(refusal.error.what()));
+        // A wrong shape often shows as an error in the kernel.
+        if (choices.kernel && refusal.request.source.path != u'-')
+            messages.offer(u"Arguments…"_s, [=, this] { askForChoices(refusal.request, choices, {}, retry); });
         return;
     }
     messages.dismiss();
-    const QDialog* dialog =
-        askForChoices(refusal.request, refusal.error.choices(), toQString(refusal.error.what()), retry);
+    const QDialog* dialog = choices.needsLeave ? askForLeave(refusal.request, retry)
+                                               : askForChoices(refusal.request, choices, reasonToAsk(refusal), retry);
     connect(dialog, &QDialog::rejected, this, [=, this, &messages] {
         messages.showMessage(MessageBar::Tone::Notice, u"%1 was not opened."_s.arg(refusal.request.source.name()));
         messages.offer(u"Try Again…"_s, [=, this] { handleRefusal(refusal, retry); });
     });
 }
 
+QDialog* FileController::askForLeave(const Request& request, const Opener& retry)
+{
+    QDialog* question = newLeaveDialog(toQString(request.source.path.toStdString()), &m_bench.window);
+    connect(question, &QDialog::accepted, this, [=, this] {
+        m_bench.kernels.allow(request.source);
+        retry(request);
+    });
+    return showDialog(question);
+}
+
 QDialog* FileController::askForChoices(const Request& request, const LoadChoices& choices, const QString& message,
                                        const Opener& retry)
 {
-    auto* form = new LoadOptionsDialog(request.source.name(), message, request.settings.load, choices, &m_bench.window);
-    connect(form, &QDialog::accepted, this, [=] {
-        Request answered = request;
-        answered.settings.load = form->options();
-        // Other options may give other tensors.
-        answered.settings.limits.skip.clear();
-        retry(answered);
-    });
-    return showDialog(form);
+    const auto ask = [&](auto* form) {
+        connect(form, &QDialog::accepted, this, [=] {
+            Request answered = request;
+            answered.settings.load = form->options();
+            // Other options may give other tensors, and another function other parameters.
+            answered.settings.limits.skip.clear();
+            if (choices.kernel)
+                answered.settings.grid = gridThatSuits(answered.settings, *choices.kernel);
+            retry(answered);
+        });
+        return showDialog(form);
+    };
+    const QString name = request.source.name();
+    if (choices.kernel)
+        return ask(new KernelDialog(name, message, request.settings.load, choices.kernel, &m_bench.window));
+    return ask(new LoadOptionsDialog(name, message, request.settings.load, choices, &m_bench.window));
 }
 
 void FileController::handleOpened()
@@ -145,6 +213,11 @@ void FileController::showRequest()
     const DocumentPointer& document = m_bench.session.document();
     const bool canReload = document && source.path != u'-';
     const Actions& actions = m_bench.actions;
+    if (const auto subject = m_bench.session.subject(); subject && subject->isKernel()) {
+        m_bench.kernels.keepAnswers(source, subject->settings.load);
+        if (std::exchange(m_lastKernel, source) != source)
+            m_bench.panels.reveal(*m_bench.panels.source);
+    }
     actions.compareWith->setEnabled(document != nullptr);
     actions.reload->setEnabled(canReload);
     actions.loadOptions->setEnabled(canReload && document->subject()
@@ -181,7 +254,9 @@ void FileController::reloadIfChanged()
     Session& session = m_bench.session;
     if (!session.document() || !session.document()->stamp || !m_bench.actions.reloadOnChange->isChecked())
         return;
-    const std::optional<FileStamp> stamp = FileStamp::of(session.request().source);
+    std::optional<FileStamp> stamp = FileStamp::of(session.request().source);
+    if (stamp && session.subject())
+        stamp = stamp->withImportsOf(*session.subject());
     // A file that is being written changes many times.
     const bool hasSettled = std::exchange(m_lastSeen, stamp) == stamp;
     if (!stamp || !hasSettled || stamp == m_lastTried || m_bench.jobs.isBusy(JobKind::Open))

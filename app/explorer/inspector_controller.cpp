@@ -6,6 +6,7 @@
 #include "ui/inspector/code_panel.h"
 #include "ui/inspector/memory_panel.h"
 #include "ui/inspector/roofline_panel.h"
+#include "ui/inspector/source_panel.h"
 #include "ui/inspector/tensors_panel.h"
 #include "ui/inspector/timeline_panel.h"
 #include "ui/text.h"
@@ -73,6 +74,11 @@ void InspectorController::showEvidence(std::size_t finding)
     const Panels& panels = m_bench.panels;
     const Finding& shown = m_diagnosis->findings.at(finding);
     const Selection ofEvent = Selection::of(*m_inspection, shown.evidence);
+    if (m_session.subject()->isKernel() && shown.cause != Cause::Spills) {
+        select(ofEvent);
+        panels.reveal(*panels.source);
+        return;
+    }
     switch (shown.cause) {
     case Cause::Spills:
         select(ofEvent);
@@ -120,7 +126,7 @@ InspectorController::Focus InspectorController::wantedFocus() const
     if (document && m_bench.actions.inspectBaseline->isChecked())
         return {document};
     if (document && m_session.hasSettledSelection())
-        return {document, m_session.selectedSettings().knobs()};
+        return {document, splittingOf(m_session.selectedSettings().knobs())};
     return {};
 }
 
@@ -137,8 +143,10 @@ InspectorController::Focus InspectorController::wantedReference() const
     if (const std::optional<Reference>& reference = m_session.reference())
         return {samePartOf(reference->document), reference->splitting};
     const SweepResult& result = m_session.result();
-    if (!result.grid.changesOnlyKnobs() && m_session.selected() != result.stockId && !isBaseline(m_focus.splitting))
-        return {samePartOf(m_session.document()), stockKnobs};
+    const Splitting stock = splittingOf(m_session.request().settings.stockKnobsOn(result.grid));
+    if (!result.grid.changesOnlyKnobs() && m_session.selected() != result.stockId
+        && (!isBaseline(m_focus.splitting) || isBaseline(stock)))
+        return {samePartOf(m_session.document()), stock};
     const CellId winner = result.grid.changesOnlyKnobs() ? winnerOf(result) : CellId();
     if (winner.valid() && Splitting(result.cells[winner]->knobs) != m_focus.splitting)
         return {m_focus.document, result.cells[winner]->knobs};
@@ -227,7 +235,7 @@ void InspectorController::diagnose()
     const Grid& grid = m_session.result().grid;
     QString label = toQString(run.label());
     if (!grid.changesOnlyKnobs() && m_session.selected().valid())
-        label = (isBaseline(run.splitting) ? u"the baseline of cell "_s : u"cell "_s)
+        label = (m_bench.actions.inspectBaseline->isChecked() ? u"the baseline of cell "_s : u"cell "_s)
             + cellText(grid, m_session.selected());
     const QString part = toQString(m_focus.document->subject()->settings.load.part);
     m_diagnosis =

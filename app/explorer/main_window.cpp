@@ -80,7 +80,7 @@ void MainWindow::openFirst(const std::vector<Source>& sources)
     if (sources.size() > 1 || m_suites->isAskedFor())
         m_suites->open(sources, m_bench.defaults);
     else
-        m_bench.session.open({sources.front(), m_bench.defaults});
+        m_files->openNamed(sources.front());
 }
 
 SuiteWindow& MainWindow::suiteWindow()

@@ -9,6 +9,7 @@
 #include "ui/inspector/memory_panel.h"
 #include "ui/inspector/operators_panel.h"
 #include "ui/inspector/roofline_panel.h"
+#include "ui/inspector/source_panel.h"
 #include "ui/inspector/tensors_panel.h"
 #include "ui/inspector/timeline_panel.h"
 #include "ui/log_panel.h"
@@ -83,6 +84,7 @@ Panels::Panels(QMainWindow& window)
                          u"The selected operator's instructions"_s))
     , timeline(
           added(m_timeDock, new TimelinePanel, u"Timeline"_s, u"Each engine's work, and a device profile beside it"_s))
+    , source(added(m_timeDock, new SourcePanel, u"Source"_s, u"A kernel's lines, and the time of each"_s))
     , tensors(added(m_tensorDock, new TensorsPanel, u"Tensors"_s, u"What the splitter did with each, and why"_s))
     , changes(added(m_tensorDock, new ChangesPanel, u"Changes"_s, u"The selected cell against the winner or the pin"_s))
     , memory(added(m_tensorDock, new MemoryPanel, u"Memory"_s, u"SBUF address against time"_s))

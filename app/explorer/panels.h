@@ -20,6 +20,7 @@ class PartsPanel;
 class QuestionPanel;
 class RooflinePanel;
 class ScatterView;
+class SourcePanel;
 class SummaryPanel;
 class TensorsPanel;
 class TimelinePanel;
@@ -77,6 +78,7 @@ public:
     GraphPanel* graph;
     CodePanel* operatorCode;
     TimelinePanel* timeline;
+    SourcePanel* source;
     TensorsPanel* tensors;
     ChangesPanel* changes;
     MemoryPanel* memory;

@@ -22,8 +22,9 @@ bool haveOneSubject(SweepSettings a, const SweepSettings& b)
 
 } // namespace
 
-Session::Session(JobRunner& jobs, const SweepSettings& defaults)
+Session::Session(JobRunner& jobs, const KnownKernels& kernels, const SweepSettings& defaults)
     : m_jobs(jobs)
+    , m_kernels(kernels)
     , m_request{{}, defaults}
     , m_result(defaults.grid, defaults.goal)
 {
@@ -77,7 +78,9 @@ void Session::analyse(const Request& request, const DocumentPointer& loadedBefor
     m_isReading = !loadedBefore;
     m_jobs.start(
         JobKind::Open, (m_isReading ? u"Opening %1…"_s : u"Analysing %1…"_s).arg(request.source.name()),
-        [request, loadedBefore](const Job& job) { return openDocument(request, loadedBefore, job.stop); },
+        [request, loadedBefore, mayRun = m_kernels.mayRun(request.source)](const Job& job) {
+            return openDocument(request, loadedBefore, mayRun, job.stop);
+        },
         [this, request](std::variant<DocumentPointer, Refusal> outcome) {
             if (const auto* refusal = std::get_if<Refusal>(&outcome)) {
                 emit refused(*refusal);
@@ -106,6 +109,9 @@ void Session::startResult(const DocumentPointer& document)
     } else {
         // An axis may have given its dimension a size, which stays when the axis goes.
         settings.load = document->subject()->settings.load;
+        // Only the kernel could tell its parameters from dimensions.
+        if (settings.load.isKernel && !settings.grid.changesOnlyKnobs())
+            settings.grid = document->subject()->settings.grid;
         m_result = knownResultOf(*document->subject(), settings.grid, settings.goal);
     }
 }

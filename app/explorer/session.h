@@ -2,6 +2,7 @@
 
 #include "app/explorer/document.h"
 #include "app/explorer/job_runner.h"
+#include "app/explorer/known_kernels.h"
 #include "core/explore/inspect/remedies.h"
 #include "core/explore/measured/beside_compiled.h"
 #include "core/explore/tune/tune.h"
@@ -67,7 +68,7 @@ public:
     Q_DECLARE_FLAGS(Changes, Change)
 
     /// `defaults` stand until the first document opens.
-    Session(JobRunner& jobs, const SweepSettings& defaults);
+    Session(JobRunner& jobs, const KnownKernels& kernels, const SweepSettings& defaults);
 
     /// Reads the source, and sweeps it.
     void open(const Request& request);
@@ -171,6 +172,7 @@ private:
     void openSelectedCell();
 
     JobRunner& m_jobs;
+    const KnownKernels& m_kernels;
     Request m_request;
     Request m_wanted; ///< What the Open lane is working on, while it is busy.
     bool m_isReading = false; ///< Whether that job reads the source, rather than use the document's module.

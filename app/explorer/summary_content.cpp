@@ -92,7 +92,8 @@ std::vector<Row> rowsOf(const Session& session)
     if (const CellId selected = session.selected();
         selected.valid() && selected != winner && (!isOwn || selected != result.stockId))
         rows.push_back(rowFor(u"Selected"_s, selected));
-    if (isOwn)
+    // A kernel that is scored as it is written is its own baseline.
+    if (isOwn && session.request().settings.stockKnobsOn(result.grid).areSet())
         rows.push_back(baseline);
     if (const std::optional<Reference>& reference = session.reference(); reference && !reference->sweep())
         rows.push_back(rowOfReference(session, *reference));
@@ -193,8 +194,26 @@ Items recordItems(Session& session)
     return {item};
 }
 
+Items parameterItems(Session& session)
+{
+    if (!session.subject() || !session.result().grid.isOfKnobs())
+        return {};
+    const AxisOffer offer = axisOfferOf(*session.subject());
+    const std::optional<Question> own = questionOnParameters(offer);
+    if (!own)
+        return {};
+    const auto show = [&session, grid = *own->grid] {
+        session.change([&](SweepSettings& settings) { settings.grid = grid; });
+    };
+    const std::string columns = own->grid->isCurve() ? "" : " against " + own->grid->columns.name;
+    return {{.text = toQString(parametersNote(offer)),
+             .links = {{toQString("Sweep " + own->grid->rows.name + columns), show}}}};
+}
+
 Items flatMapItems(Session& session)
 {
+    if (!parameterItems(session).empty())
+        return {};
     const std::optional<Question> next = questionAfterFlatMap(session.document()->overview(), session.result());
     if (!next)
         return {};
@@ -220,7 +239,7 @@ QStringList sweepNotes(const Session& session, const Summary& summary)
     QStringList notes = toQStrings(summary.findings);
     if (session.result().grid.isScenario() || overview.compiledBy)
         return notes;
-    if (overview.boundCycles() > Cycles(0))
+    if (overview.boundCycles() > Cycles(0) && (!overview.isKernel() || session.result().grid.changesOnlyKnobs()))
         notes << u"No setting of the knobs can beat the lower bound, which is set by %1."_s.arg(
             toQString(overview.lowerBound->limitInWords()));
     if (const std::string note = rooflineNote(overview.roofline.value_or(Roofline()), overview.boundCycles(),
@@ -238,6 +257,7 @@ QString titleOf(const Session& session)
     SweepSettings settings = premisesOf(session.document()->overview(), session.result()).settings;
     for (const Axis* axis : settings.grid.axes()) {
         settings.load.dimensions.erase(settingNamed(axis->name).dimension);
+        settings.load.arguments.erase(settingOf(*axis).parameter);
         if (axis->name == "target")
             settings.target = "several targets";
     }
@@ -274,6 +294,7 @@ SummaryContent summaryOf(Workbench& bench)
     const Diagnosis& diagnosis = findings.diagnosis ? *findings.diagnosis : none;
     content.sections = {
         {u"Beside the real compiler"_s, compiledItems(findings.compiled)},
+        {u"This kernel"_s, parameterItems(session)},
         {u"This map is flat"_s, flatMapItems(session)},
         {u"This record"_s, recordItems(session)},
         {u"This part"_s, partItems(session)},

@@ -39,7 +39,10 @@ SweepPresenter::SweepPresenter(Workbench& bench)
         const Grid& grid = m_session.result().grid;
         const CellId id = m_session.selected();
         if (const std::optional<Cell> cell = m_session.selectedCell())
-            pin({.splitting = cell->knobs, .cell = *cell, .point = grid.pointOf(id), .label = cellText(grid, id)});
+            pin({.splitting = splittingOf(cell->knobs),
+                 .cell = *cell,
+                 .point = grid.pointOf(id),
+                 .label = cellText(grid, id)});
     });
     connect(actions.pinBaseline, &QAction::triggered, this,
             [this] { pin({.cell = {.score = *m_session.cellBaseline()}, .label = u"baseline"_s}); });

@@ -17,7 +17,8 @@ struct Workbench {
         , settings(userSettings)
         , defaults(startOptions.settings)
         , jobs(startOptions.jobs)
-        , session(jobs, defaults)
+        , kernels(userSettings)
+        , session(jobs, kernels, defaults)
         , panels(mainWindow)
         , actions(mainWindow)
     {
@@ -42,6 +43,7 @@ struct Workbench {
     QSettings& settings;
     const SweepSettings defaults; ///< From the command line.
     JobRunner jobs;
+    KnownKernels kernels;
     Session session;
     Panels panels;
     Actions actions;

@@ -9,7 +9,7 @@ pga_stage(sweep axis_findings.cpp choose.cpp questions.cpp reference.cpp scenari
           sweep_result.cpp trends.cpp)
 pga_stage(inspect causes.cpp comparison.cpp event_queries.cpp findings.cpp flags.cpp inspection.cpp listing.cpp
           memory_map.cpp neighbourhood.cpp operator_table.cpp operator_tree.cpp remedies.cpp search_words.cpp
-          tensor_table.cpp timeline.cpp)
+          source_lines.cpp tensor_table.cpp timeline.cpp)
 pga_stage(measured beside_compiled.cpp device_profile.cpp side_by_side.cpp)
 pga_stage(tune moves.cpp tune.cpp)
 pga_stage(sensitivity sensitivity.cpp)

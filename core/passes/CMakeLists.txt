@@ -1,6 +1,7 @@
 add_library(pga_passes STATIC)
 target_link_libraries(pga_passes PUBLIC pga_machine)
 
+pga_stage(kernel broadcasts.cpp hoist.cpp uses.cpp)
 pga_stage(split copy_cutting.cpp decision.cpp eligibility.cpp grouping.cpp piece.cpp piece_writer.cpp split.cpp
           splitter.cpp)
 pga_stage(fuse dead_code.cpp fold.cpp fuse.cpp phases.cpp pressure.cpp schedule.cpp tile_map.cpp)

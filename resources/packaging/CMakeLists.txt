@@ -43,15 +43,16 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME pga-explorer)
 set(CPACK_PACKAGE_CONTACT "PGA Explorer maintainers" CACHE STRING "The Debian package's maintainer")
 set(CPACK_PACKAGE_DESCRIPTION "PGA Explorer sweeps the tensor splitter's settings over a PyTorch,
-StableHLO, HLO, ONNX or BIR module in simulation, and applies the winner. This
-package holds the desktop application, the pga command, and the engine as a C++
-library.")
+StableHLO, HLO, ONNX or BIR module in simulation, or the parameters of an NKI
+kernel, and applies the winner. This package holds the desktop application, the
+pga command, and the engine as a C++ library.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# These are run or loaded at run time, so that dpkg-shlibdeps cannot see them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "python3 (>= 3.11), python3-numpy")
 if(TARGET pga-explorer)
-    # Loaded at run time, so that dpkg-shlibdeps cannot see them.
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, libqt6svg6, fonts-dejavu-core, graphviz")
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", qt6-qpa-plugins, libqt6svg6, fonts-dejavu-core, graphviz")
 endif()
 include(CPack)

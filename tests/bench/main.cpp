@@ -98,6 +98,7 @@ int main(int argc, char** argv)
     pga::bench::registerEngineBenchmarks();
     pga::bench::registerProgramBenchmarks();
     pga::bench::registerMapBenchmarks();
+    pga::bench::registerKernelBenchmarks();
     pga::bench::registerWindowBenchmarks();
 
     Results results;

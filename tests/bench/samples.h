@@ -21,6 +21,7 @@ std::filesystem::path sampleFile(const std::string& name);
 std::string runMeasured(benchmark::State& state, const QStringList& arguments);
 
 void registerEngineBenchmarks();
+void registerKernelBenchmarks();
 void registerMapBenchmarks();
 void registerProgramBenchmarks();
 void registerWindowBenchmarks();

@@ -49,6 +49,16 @@ private slots:
             fmt::format("{} {} {}\n", best["level"].toInt(), best["threshold"].toDouble(), best["cycles"].toInt()));
     }
 
+    void theInstalledProgramTracesTheInstalledKernel()
+    {
+        const QJsonObject sweep =
+            runInstalledPga({"sweep", m_prefix + "/share/pga/examples/matmul.py", "--json",
+                             "--arg=lhsT=bf16[1024,1024]", "--arg=rhs=bf16[1024,512]", "--rows=TILES_M=1,4"})
+                .json();
+        QCOMPARE(sweep["module"]["macs"].toInteger(), 1024 * 1024 * 512);
+        QCOMPARE(sweep["best"]["settings"]["TILES_M"].toInt(), 4);
+    }
+
     void aProgramForTheFirstReleaseCompilesAndAgreesWithPga()
     {
         const QString release = test::toQString(test::sourcePath("tests/release/0.1.0"));

@@ -3,6 +3,7 @@
 #include "core/base/support/files.h"
 #include "tests/validation/fit.h"
 #include "tests/validation/replays.h"
+#include "tests/validation/timed_kernels.h"
 #include "tests/validation/whole_models.h"
 
 #include <fmt/core.h>
@@ -233,8 +234,11 @@ int run(std::span<char*> arguments)
             fits = false;
         } else if (argument == "--plot" && index + 1 < arguments.size()) {
             plot = arguments[++index];
+        } else if (argument == "--kernels" && arguments.size() == 3) {
+            printTimedKernels(arguments[2]);
+            return 0;
         } else {
-            fmt::print(stderr, "usage: ./run validate [--no-fit] [--plot OUT.svg]\n");
+            fmt::print(stderr, "usage: ./run validate [--no-fit] [--plot OUT.svg], or --kernels FOLDER\n");
             return 2;
         }
     }

@@ -149,8 +149,8 @@ void AxisBar::showSweep()
             setting->addItem(name.empty() ? u"none: a curve"_s : toQString(name), exactQString(name));
         setting->setCurrentIndex(setting->findData(exactQString(axis.name)));
         fitToCurrent(*setting);
-        setting->setToolTip(
-            axis.name.empty() ? QString() : plainToolTip(toQString(axis.name + ": " + settingNamed(axis.name).help)));
+        setting->setToolTip(axis.name.empty() ? QString()
+                                              : plainToolTip(toQString(axis.name + ": " + settingOf(axis).help)));
         showText(*values, exactQString(listOf(axis)));
         values->setEnabled(!axis.name.empty());
     }
@@ -199,8 +199,9 @@ void AxisBar::readValues(std::size_t index)
     Grid grid = m_grid;
     Axis& axis = axisAt(grid, index);
     try {
-        axis = field.text().trimmed().isEmpty() ? usualAxisOf(m_offer, axis.name)
-                                                : axisOf(axis.name, field.text().toStdString());
+        axis = field.text().trimmed().isEmpty()
+            ? usualAxisOf(m_offer, axis.name)
+            : axisOf(axis.name, field.text().toStdString(), {.isKernel = axis.kind == SettingKind::Choice});
     } catch (const Error& error) {
         emit refused(toQString(axis.name + ": " + error.cause()));
         return;

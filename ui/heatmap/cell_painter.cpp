@@ -190,7 +190,7 @@ std::vector<LegendEntry> legendEntries(const Heatmap& map, const QFont& font, in
     constexpr CellState scored = CellState::Scored;
     std::vector<LegendEntry> entries{
         {.label = map.grid.isScenario() ? u"best"_s : u"winner"_s, .cell = {.state = scored, .isWinner = true}},
-        {.label = u"within %1%"_s.arg(noisePercent), .cell = {.state = scored, .isNearTie = true}},
+        {.label = u"within %1%"_s.arg(map.noisePercent), .cell = {.state = scored, .isNearTie = true}},
         {.label = u"stock"_s, .cell = {.state = scored, .isStock = true}},
         {.label = u"pinned"_s, .cell = {.state = scored, .isPinned = true}},
         {.label = u"selected"_s, .cell = {.state = scored}, .isSelected = true},

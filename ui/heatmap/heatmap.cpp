@@ -129,6 +129,7 @@ Heatmap rawHeatmapOf(const SweepResult& result, const Measure& measure, const Se
     }
     if (const CellId winner = winnerOf(result); winner.valid())
         map.cells[winner].isWinner = true;
+    map.noisePercent = noisePercentOf(winningScoreOf(result));
     for (const CellId tie : nearTiesOf(result))
         map.cells[tie].isNearTie = true;
     return map;

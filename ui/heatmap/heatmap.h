@@ -44,6 +44,7 @@ struct Heatmap {
     bool higherIsBetter = false;
     bool isRatio = false; ///< Then 1 is neutral.
     int decimals = 0;
+    int noisePercent = pga::noisePercent; ///< Of its near-ties.
     QString note{}; ///< Replaces the usual hint.
     std::array<QString, 2> axisNotes{}; ///< For the titles of the rows and the columns, in place of their units.
 

@@ -13,6 +13,7 @@ target_sources(pga_ui PRIVATE
     plot_panel.cpp
     roofline_panel.cpp
     selection.cpp
+    source_panel.cpp
     table.cpp
     table_view.cpp
     tensor_tables.cpp

@@ -10,12 +10,17 @@ enum class Precedence : std::uint8_t {
     Sequence, ///< Both have hidden effects.
 };
 
+/// Each engine has an accumulator of its own. A pass that writes a module keeps all their uses in one order anyway, so
+/// that its result can be checked without knowing that.
+enum class Accumulators : std::uint8_t { InOneOrder, ByEngine };
+
 /// Calls visit(earlier, later, why) for each pair of instructions whose order matters, perhaps more than once.
 template <typename Visit>
-void forEachPrecedence(const Analysis& analysis, const Visit& visit)
+void forEachPrecedence(const Analysis& analysis, const Visit& visit,
+                       Accumulators accumulators = Accumulators::InOneOrder)
 {
     const auto& [module, accesses, dataflow] = analysis;
-    InstructionId lastWithEffects;
+    std::array<InstructionId, 2> lastWithEffects; // That concern the Scalar engine, and the Vector engine.
     for (const InstructionId id : module.instructions.ids()) {
         const Instruction& instruction = module.instructions[id];
         for (const OperandId operand : instruction.operandIds()) {
@@ -28,10 +33,17 @@ void forEachPrecedence(const Analysis& analysis, const Visit& visit)
                     visit(id, writer, Precedence::Overwrite);
             }
         }
-        if (hasHiddenEffects(module, instruction)) {
-            if (lastWithEffects.valid())
-                visit(lastWithEffects, id, Precedence::Sequence);
-            lastWithEffects = id;
+        if (!hasHiddenEffects(module, instruction))
+            continue;
+        const bool isOwn = accumulators == Accumulators::ByEngine && module.operationOf(instruction).usesAccumulator;
+        InstructionId visited;
+        for (const auto& [last, other] :
+             {std::pair(&lastWithEffects[0], Engine::Vector), std::pair(&lastWithEffects[1], Engine::Scalar)}) {
+            if (isOwn && instruction.engine == other)
+                continue;
+            if (last->valid() && *last != visited)
+                visit(*last, id, Precedence::Sequence);
+            visited = std::exchange(*last, id);
         }
     }
 }

@@ -148,6 +148,12 @@ struct CompiledBy {
     std::string uuid; ///< A device's trace of it has the same.
 };
 
+/// A file of a kernel's, as it was run.
+struct SourceText {
+    std::string name; ///< As ModelOperator::sourceLine has it.
+    std::string text;
+};
+
 /// The parts of a module that no pass changes, and that all modules made from it share.
 struct ModuleTables {
     /// Every module has these, so that passes can add copies.
@@ -174,6 +180,7 @@ struct ModuleTables {
     std::optional<CompiledBy> compiledBy;
     /// Why a kernel gave no instructions with these settings: "at line 12, an assertion fails: ...".
     std::string fault;
+    std::vector<SourceText> sources; ///< Of a kernel: the files that its operators lie in. Not written to BIR.
 
     // JSON text, to be written back.
     std::string keptModuleKeys;

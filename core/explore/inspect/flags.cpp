@@ -67,6 +67,14 @@ CompilerFlags compilerFlagsOf(Knobs knobs, const SplitLimits& limits, bool lower
     return flags;
 }
 
+CompilerFlags keywordsOf(const Point& parameters)
+{
+    CompilerFlags flags{.notes = {"These are the cell's values, for the kernel's call or its constants."}};
+    for (const auto& [name, value] : parameters)
+        flags.text += fmt::format("{}{}={}", flags.text.empty() ? "" : ", ", name, value);
+    return flags;
+}
+
 std::string cellOptionsOf(Knobs knobs, const SplitLimits& limits)
 {
     std::string options = fmt::format("--level {} --threshold {}", knobs.level.value, knobs.threshold.factor());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/passes/split/knobs.h"
+#include "core/explore/settings/grid.h"
 
 #include <string_view>
 
@@ -20,5 +20,8 @@ CompilerFlags compilerFlagsOf(Knobs knobs, const SplitLimits& limits, bool lower
 
 /// The options that make `pga apply` and `pga explain` choose this cell, quoted likewise.
 std::string cellOptionsOf(Knobs knobs, const SplitLimits& limits);
+
+/// For a kernel that is taken as it is written: "TILES_M=4, TILES_N=2".
+CompilerFlags keywordsOf(const Point& parameters);
 
 } // namespace pga

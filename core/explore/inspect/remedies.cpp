@@ -13,7 +13,9 @@ constexpr std::size_t mostSkipsTried = 3;
 
 bool isClearlyFaster(const Score& score, Cycles than)
 {
-    return score.feasible() && !isNearOrBelow(static_cast<double>(than.value), static_cast<double>(score.cycles.value));
+    return score.feasible()
+        && !isNearOrBelow(static_cast<double>(than.value), static_cast<double>(score.cycles.value),
+                          noisePercentOf(score));
 }
 
 std::size_t findingFor(const Inspection& inspection, std::initializer_list<Cause> eased)

@@ -2,6 +2,7 @@
 
 #include "core/base/support/error.h"
 #include "core/explore/load/dimensions.h"
+#include "core/passes/kernel/rewrites.h"
 #include "core/passes/verify/verify_rules.h"
 #include "core/readers/nki/trace_reader.h"
 
@@ -94,6 +95,12 @@ void settleCall(LoadOptions& options, const nki::Kernel& kernel)
     }
 }
 
+std::string valueOf(const nki::Parameter& parameter, const LoadOptions& options)
+{
+    const auto given = options.arguments.find(parameter.name);
+    return given == options.arguments.end() ? parameter.value : given->second;
+}
+
 LoadOptions withoutDefaults(LoadOptions options, const nki::Kernel& kernel)
 {
     const nki::Function& function = kernel.functionNamed(options.function);
@@ -116,10 +123,13 @@ LoadedParts traceKernel(const nki::Kernel& kernel, const Target& target, const L
             call.arguments[name] = std::to_string(size);
     }
     requireArguments(function, call);
-    auto [module, warnings] = nki::trace(kernel, call, target, stop);
+    auto [module, warnings, hasRolledLoops] = nki::trace(kernel, call, target, stop);
     if (const std::optional<BrokenRule> broken = brokenRuleOf(module, target)) {
         const std::string line(module.nameOf(module.instructions[broken->instruction].modelOperator));
         module = nki::infeasibleModule(nki::reasonAt(line, broken->rule), target);
+    } else if (hasRolledLoops) {
+        hoistRepeatedWork(module, target, stop);
+        readBroadcastsFromPsum(module);
     }
     LoadedParts traced = asOnlyPart(std::move(module));
     traced.warnings = std::move(warnings);

@@ -11,6 +11,9 @@ bool isInShapes(const LoadOptions& options, std::string_view name);
 /// that the function lacks.
 void settleCall(LoadOptions& options, const nki::Kernel& kernel);
 
+/// The one that the options give it, or else the kernel's own.
+std::string valueOf(const nki::Parameter& parameter, const LoadOptions& options);
+
 /// Without the arguments that only repeat what the kernel has anyway.
 LoadOptions withoutDefaults(LoadOptions options, const nki::Kernel& kernel);
 

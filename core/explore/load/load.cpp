@@ -39,9 +39,10 @@ void readKernel(Model& model, const nki::Script& script, const Input& input, con
                     "this is Python, which runs only where it is the one file that a command names; for a suite of "
                     "kernels, sweep each with --record");
     }
+    // One that comes from no file has no helpers beside it. Nothing in the current folder may pass for one.
     const bool hasFolder = std::filesystem::is_regular_file(input.path) && input.path != "/dev/stdin";
-    model.kernel = std::make_shared<const nki::Kernel>(
-        nki::outline(script, hasFolder ? input.path : "kernel", options.traceLimits, stop));
+    model.kernel = std::make_shared<const nki::Kernel>(nki::outline(
+        script, hasFolder ? input.path : std::filesystem::path("/dev/null") / input.name, options.traceLimits, stop));
     model.choices.kernel = model.kernel;
 }
 

@@ -157,6 +157,7 @@ Axis axisOf(std::string_view name, std::string_view list, const LoadOptions& loa
     else if (setting.isNumeric)
         refuseAmbiguousComma(list, setting.name == "level" || setting.name == "budget" ? 2 : 0, 3, "");
     std::vector<std::string> values;
+    const bool awaitsValues = isParameter && trimmed(list).empty();
     list = trimmed(list).empty() ? setting.usualValues : list;
     for (const std::string_view item : isParameter ? itemsOfList(list) : separated(list, ',')) {
         if ((setting.isNumeric || isParameter) && item.find(':') != std::string_view::npos) {
@@ -167,7 +168,24 @@ Axis axisOf(std::string_view name, std::string_view list, const LoadOptions& loa
             values.emplace_back(item);
         }
     }
-    return axisOf(name, values, load);
+    Axis axis = axisOf(name, values, load);
+    axis.awaitsValues = awaitsValues;
+    return axis;
+}
+
+Axis axisAround(const std::string& parameter, const std::string& value)
+{
+    const Setting setting = parameterSetting(parameter);
+    std::string list = value.empty() ? setting.usualValues : value;
+    if (value == "True" || value == "False") {
+        list = "False,True";
+    } else if (isCount(value)) {
+        std::int64_t first = std::stoll(value);
+        for (int halvings = 0; halvings < 2 && first % 2 == 0; ++halvings)
+            first /= 2;
+        list = fmt::format("{}:{}:*2", first, first * 8);
+    }
+    return axisOf(setting.name, list, {.isKernel = true});
 }
 
 std::string listOf(const Axis& axis)

@@ -16,6 +16,9 @@ Axis axisOf(std::string_view name, const std::vector<std::string>& values, const
 /// setting's usual values stand. A comma that may be part of a number, as in "10,240" or "2,05", is refused.
 Axis axisOf(std::string_view name, std::string_view list, const LoadOptions& load = {});
 
+/// A parameter's usual values: doublings around a count, both truth values, or else only the one that it has now.
+Axis axisAround(const std::string& parameter, const std::string& value);
+
 /// The shortest list that gives its values.
 std::string listOf(const Axis& axis);
 

@@ -94,13 +94,15 @@ SweepSettings settingsForKernel(SweepSettings settings, const nki::Kernel& kerne
     for (Axis* axis : {&settings.grid.rows, &settings.grid.columns}) {
         if (axis->name.empty())
             continue;
-        *axis = axisOf(axis->name, axis->values, load);
         const Setting setting = settingNamed(axis->name, load);
+        const nki::Parameter* parameter = kernel.functionNamed(load.function).parameterNamed(setting.parameter);
+        if (axis->awaitsValues && parameter != nullptr)
+            *axis = axisAround(parameter->name, valueOf(*parameter, load));
+        *axis = axisOf(axis->name, axis->values, load);
         SweepSettings first = settings;
         setting.set(first, axis->values.front());
         settleCall(first.load, kernel);
         // The stock cell is the kernel as it is written, so it takes a value from the axis only if it has none.
-        const nki::Parameter* parameter = kernel.functionNamed(load.function).parameterNamed(setting.parameter);
         if (!setting.parameter.empty() && (parameter == nullptr || parameter->isRequired))
             load.arguments.try_emplace(setting.parameter, axis->values.front());
     }

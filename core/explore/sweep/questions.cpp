@@ -2,8 +2,12 @@
 
 #include "core/base/support/ascii.h"
 #include "core/explore/load/dimensions.h"
+#include "core/explore/load/kernel_call.h"
 #include "core/explore/settings/axes.h"
 #include "core/explore/settings/setting_table.h"
+#include "core/explore/settings/values.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -43,6 +47,9 @@ Question questionOnBatch(const AxisOffer& offer, std::string name, const std::st
         return questionOn(offer, std::move(name), dimensionSetting(batch).name, columns);
     if (offer.reader == nullptr)
         return {std::move(name), {}, "Give the modules' dimensions a size with --dim, and they can be axes."};
+    if (offer.isKernel)
+        return {
+            std::move(name), {}, "Name the sizes in the kernel's shapes, as in bf16[batch,seq], and they can be axes."};
     if (!offer.hasGraph)
         return {std::move(name), {}, "The sizes of tiles are fixed. Open the model that they were made from."};
     return {
@@ -65,6 +72,19 @@ Question rateQuestion(const AxisOffer& offer)
     return questionOn(offer, "Peak rate against bandwidth", "peak_rate", "hbm_bandwidth");
 }
 
+Point scalarsOf(const nki::Function& function, const LoadOptions& load)
+{
+    Point scalars;
+    for (const nki::Parameter& parameter : function.parameters) {
+        const std::string value = valueOf(parameter, load);
+        const bool isDerived = value.starts_with("nl.tile_size.");
+        if (!value.empty() && value.find('[') == std::string::npos && !isDerived && !isInShapes(load, parameter.name))
+            scalars.push_back({parameter.name, value});
+    }
+    std::ranges::stable_partition(scalars, isCount, &Assignment::value);
+    return scalars;
+}
+
 } // namespace
 
 AxisOffer axisOfferOf(const Subject& subject)
@@ -80,6 +100,9 @@ AxisOffer axisOfferOf(const Subject& subject)
     }
     std::ranges::copy_if(model.choices.dimensions, std::back_inserter(offer.dimensions),
                          [&](const std::string& name) { return !load.followers.contains(name); });
+    offer.isKernel = subject.isKernel();
+    if (offer.isKernel)
+        offer.parameters = scalarsOf(model.kernel->functionNamed(load.function), load);
     return offer;
 }
 
@@ -96,22 +119,51 @@ AxisOffer axisOfferOf(const SweepSettings& settings)
 std::vector<Question> questionsFor(const AxisOffer& offer)
 {
     const std::string sequence = sequenceAmong(offer.dimensions);
-    return {{"The splitter's knobs", Grid::standard()},
-            questionOnBatch(offer, "Batch against sequence", sequence.empty() ? "" : dimensionSetting(sequence).name),
-            questionOnBatch(offer, "Batch against chip", "target"),
-            memoryQuestion(offer),
-            rateQuestion(offer)};
+    std::vector<Question> questions{
+        {"The splitter's knobs", Grid::standard()},
+        questionOnBatch(offer, "Batch against sequence", sequence.empty() ? "" : dimensionSetting(sequence).name),
+        questionOnBatch(offer, "Batch against chip", "target"),
+        memoryQuestion(offer),
+        rateQuestion(offer)};
+    if (std::optional<Question> own = questionOnParameters(offer))
+        questions.insert(questions.begin() + 1, *std::move(own));
+    return questions;
+}
+
+std::optional<Question> questionOnParameters(const AxisOffer& offer)
+{
+    const auto axisAt = [&](std::size_t index) {
+        return index < offer.parameters.size() ? axisAround(offer.parameters[index].name, offer.parameters[index].value)
+                                               : Axis();
+    };
+    if (offer.parameters.empty())
+        return std::nullopt;
+    return Question{"The kernel's parameters", Grid{axisAt(0), axisAt(1)}};
+}
+
+std::string parametersNote(const AxisOffer& offer)
+{
+    constexpr std::size_t mostNamed = 12;
+    std::vector<std::string> names;
+    for (const Assignment& parameter : std::span(offer.parameters).first(std::min(offer.parameters.size(), mostNamed)))
+        names.push_back(parameterSetting(parameter.name).name);
+    if (names.empty())
+        return {};
+    return fmt::format("The kernel's own parameters can be axes: {}{}.", fmt::join(names, ", "),
+                       names.size() < offer.parameters.size() ? ", and more" : "");
 }
 
 std::vector<std::string> axisNamesFor(const AxisOffer& offer)
 {
     std::vector<std::string> names{"level", "threshold"};
+    for (const Assignment& parameter : offer.parameters)
+        names.push_back(parameterSetting(parameter.name).name);
     for (const std::string& dimension : offer.dimensions)
         names.push_back(dimensionSetting(dimension).name);
     names.insert(names.end(), {"target", "hbm_bandwidth", "peak_rate", "sbuf_usable"});
     for (const Setting& setting : settingTable()) {
         if (setting.kind != SettingKind::Fixed && (offer.hasGraph || !setting.needsGraph)
-            && std::ranges::count(names, setting.name) == 0)
+            && (offer.isKernel || !setting.needsKernel) && std::ranges::count(names, setting.name) == 0)
             names.push_back(setting.name);
     }
     return names;
@@ -119,6 +171,10 @@ std::vector<std::string> axisNamesFor(const AxisOffer& offer)
 
 Axis usualAxisOf(const AxisOffer& offer, const std::string& name)
 {
+    for (const auto& [parameter, value] : offer.parameters) {
+        if (parameterSetting(parameter).name == name)
+            return axisAround(parameter, value);
+    }
     const std::string dimension = settingNamed(name).dimension;
     if (dimension.empty())
         return axisOf(name, std::string_view());

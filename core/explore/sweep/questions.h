@@ -11,6 +11,8 @@ struct AxisOffer {
     std::map<std::string, std::int64_t> sizes{}; ///< What they are now, where that is known.
     const Reader* reader = nullptr; ///< Null for a suite.
     bool hasGraph = true;
+    bool isKernel = false;
+    Point parameters{}; ///< A kernel's scalars and constants, with their values. Counts come first.
 
     bool operator==(const AxisOffer&) const = default;
 };
@@ -26,8 +28,13 @@ struct Question {
     std::string whyNot{}; ///< Then the reason, and for a static export the line of Python that helps.
 };
 
-/// Always the same ones, the splitter's knobs first.
+/// Always the same ones, the splitter's knobs first. A kernel with a parameter has one more.
 std::vector<Question> questionsFor(const AxisOffer& offer);
+
+/// Of the first two, or a curve of the only one. Nothing if there is none.
+std::optional<Question> questionOnParameters(const AxisOffer& offer);
+/// "The kernel's own parameters can be axes: TILES_M and TILES_N." Empty if it has none.
+std::string parametersNote(const AxisOffer& offer);
 
 /// The names of the settings that can be axes for it. Those that are most asked for come first.
 std::vector<std::string> axisNamesFor(const AxisOffer& offer);

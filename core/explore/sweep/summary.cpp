@@ -46,7 +46,8 @@ std::string comparison(const Score& winner, const Score& other, Goal goal, std::
 std::string headlineOf(const SweepResult& result, CellId winner)
 {
     const std::optional<Advice> advice = adviceOf(result);
-    const std::string stock = stockNameOf(result.grid);
+    const std::string stock =
+        result.stock && !result.stock->knobs.areSet() ? "the kernel as given" : stockNameOf(result.grid);
     if (!winner.valid() && result.goal.maxLatency && result.hasAllCells())
         return fmt::format("No cell runs within {}.", durationText(*result.goal.maxLatency));
     if (!winner.valid()) {
@@ -70,7 +71,7 @@ std::string headlineOf(const SweepResult& result, CellId winner)
     if (!beats(best.score, result.stock->score, result.goal))
         return fmt::format("Keep {}: no cell does better.", stock);
     return fmt::format("Keep {}. The winner {} is a near-tie: {}.", stock, knobs,
-                       against(best.score, result.stock->score, "stock"));
+                       against(best.score, result.stock->score, result.stock->knobs.areSet() ? "stock" : "that"));
 }
 
 bool changesScores(const SweepResult& result, const Axis& axis)
@@ -109,6 +110,30 @@ void addSweptKnobFindings(const SweepResult& result, CellId winner, std::vector<
     addAxisFindings(result.grid, winner, "The winner", idleness, findings);
 }
 
+/// Of a kernel's own parameters. `pga inspect` of that cell has the rest.
+std::string slowestCellNote(const SweepResult& result, const Score& best)
+{
+    if (!best.isOfKernel || !result.grid.changesModule() || !result.hasAllCells())
+        return {};
+    const auto cyclesOf = [&](CellId id) { return result.cells[id]->score.cycles; };
+    CellId slowest(0);
+    for (const CellId id : result.grid.cells())
+        slowest = cyclesOf(id) > cyclesOf(slowest) ? id : slowest;
+    const Score& worst = result.cells[slowest]->score;
+    const auto isClearlyMore = [&](auto more, auto less) {
+        return !isNearOrBelow(static_cast<double>(more.value), static_cast<double>(less.value), noisePercentOf(best));
+    };
+    if (!isClearlyMore(worst.cycles, best.cycles))
+        return {};
+    std::string note = fmt::format("The slowest cell {} takes {} as long as the winner.", result.labelOf(slowest),
+                                   timesText(cyclesRatio(worst.cycles, best.cycles)));
+    if (isClearlyMore(worst.hbmBytes, best.hbmBytes) && best.hbmBytes > Bytes())
+        note +=
+            fmt::format(" It moves {} the bytes to and from HBM{}.", timesText(ratio(worst.hbmBytes, best.hbmBytes)),
+                        worst.spillBytes > best.spillBytes ? ", and spills what does not fit on chip" : "");
+    return note;
+}
+
 std::vector<std::string> findingsOf(const SweepResult& result, CellId winner)
 {
     std::vector<std::string> findings = shortcomingsOf(result);
@@ -121,7 +146,9 @@ std::vector<std::string> findingsOf(const SweepResult& result, CellId winner)
                            + comparison(*result.baseline, best, result.goal, "the winner") + ".");
     if (const std::size_t ties = nearTiesOf(result).size(); ties > 0)
         findings.push_back(fmt::format("{} other {}, within {}% of the winner.", ties,
-                                       ties == 1 ? "cell is a near-tie" : "cells are near-ties", noisePercent));
+                                       ties == 1 ? "cell is a near-tie" : "cells are near-ties", noisePercentOf(best)));
+    if (const std::string note = slowestCellNote(result, best); !note.empty())
+        findings.push_back(note);
     if (result.hasAllCells())
         addSweptKnobFindings(result, winner, findings);
     return findings;
@@ -186,6 +213,8 @@ std::string rooflineNote(const Roofline& roofline, Cycles lowerBound, const Scor
 
 std::string pairText(Knobs knobs)
 {
+    if (!knobs.areSet())
+        return "as given";
     return fmt::format("({}, {:g})", knobs.level.value, knobs.threshold.factor());
 }
 
@@ -274,6 +303,13 @@ std::vector<std::string> caveatsFor(const Overview& overview)
     if (overview.compiledBy) {
         return {"The instructions, their order and their traffic are the compiler's. Cycles are simulated (1 = 1 ns).",
                 memeff, "Spills are all the traffic to and from the compiler's own tensors in HBM."};
+    }
+    if (overview.isKernel()) {
+        return {
+            fmt::format("Cycles are simulated (1 = 1 ns). The tiles are the kernel's own, but their order and their "
+                        "buffers are this tool's stand-in for the compiler's. Take cells within {}% as equal.",
+                        kernelNoisePercent),
+            memeff, "Written BIR is not known to load in the real compiler."};
     }
     std::vector<std::string> caveats{"Cycles are simulated (1 = 1 ns), by an independent model of the compiler's pass.",
                                      memeff};

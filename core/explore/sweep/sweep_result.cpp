@@ -34,12 +34,13 @@ bool keepsUpWith(const Score& a, const Score& b, Goal goal)
 bool Standing::keepsUpWith(const Standing& other) const
 {
     return shortcoming != infeasible
-        && (shortcoming == other.shortcoming ? isNearOrBelow(cost, other.cost) : shortcoming < other.shortcoming);
+        && (shortcoming == other.shortcoming ? isNearOrBelow(cost, other.cost, noise)
+                                             : shortcoming < other.shortcoming);
 }
 
 Standing standingOf(const Score& score, Goal goal)
 {
-    return goal.admits(score) ? Standing{score.fitsHbm() ? 0U : 1U, costOf(score, goal)}
+    return goal.admits(score) ? Standing{score.fitsHbm() ? 0U : 1U, costOf(score, goal), noisePercentOf(score)}
                               : Standing{Standing::infeasible};
 }
 

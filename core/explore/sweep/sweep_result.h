@@ -70,11 +70,18 @@ Score winningScoreOf(const SweepResult& result);
 /// How far chance alone can move a score: see the stability figures in docs/validation.md. This one margin decides
 /// every near-tie, of cells, suites, tuning and remedies.
 constexpr int noisePercent = 4;
+/// It takes the place of that for a kernel, whose times on the chip are known: see docs/kernels.md.
+constexpr int kernelNoisePercent = 8;
+
+inline int noisePercentOf(const Score& score)
+{
+    return score.isOfKernel ? kernelNoisePercent : noisePercent;
+}
 
 /// Whether a cost is less than another, or more by no more than the noise.
-inline bool isNearOrBelow(double cost, double other)
+inline bool isNearOrBelow(double cost, double other, int noise = noisePercent)
 {
-    return cost * 100 <= other * (100 + noisePercent);
+    return cost * 100 <= other * (100 + noise);
 }
 
 /// Where a result stands. Less is better, and the cost counts only among equal shortcomings.
@@ -82,6 +89,7 @@ struct Standing {
     static constexpr std::size_t infeasible = std::numeric_limits<std::size_t>::max();
     std::size_t shortcoming = 0; ///< How many modules do not fit HBM; or `infeasible`, as one over the latency is too.
     double cost = 0;
+    int noise = noisePercent;
 
     /// Whether it is better than `other`, or a near-tie. What is infeasible never is.
     bool keepsUpWith(const Standing& other) const;

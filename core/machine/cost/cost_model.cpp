@@ -78,8 +78,12 @@ LaneCost matmulCost(const Module& module, const Instruction& instruction, const 
         target.tensorClock.timeOf(Ticks(ceilDiv(widthOf(inputs, 0) / packing * passes * 100, target.tensorEfficiency)));
     const Cycles loading(scaled(target.stationaryLoad.value * passes, widthOf(inputs, 1), partitionCount * packing));
     // Matmuls follow each other through the array without waiting for it to drain.
-    return {
-        .lane = Lane::Tensor, .busy = std::max(streaming, loading), .latency = target.matmulLatency + target.handover};
+    const std::int64_t filled =
+        !inputs.empty() && inputs[0].isAccess() ? partitionsOf(module, inputs[0]) : partitionCount;
+    return {.lane = Lane::Tensor,
+            .partitions = static_cast<std::uint8_t>(std::min(filled, partitionCount)),
+            .busy = std::max(streaming, loading),
+            .latency = target.matmulLatency + target.handover};
 }
 
 // BNStatsAggregate merges triples of a count, a mean and a variance. The cost table gives it 13N/3 cycles for N

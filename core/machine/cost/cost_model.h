@@ -12,7 +12,7 @@ struct LaneCost {
     Lane lane = Lane::Vector;
     bool usesSbufPort = false;
     bool usesPsumPort = false;
-    std::uint8_t partitions = 0; ///< Of a transfer.
+    std::uint8_t partitions = 0; ///< Of a transfer, or the rows of the Tensor engine that a matmul fills.
     Cycles busy{};
     Cycles latency{}; ///< From the end of `busy` until what waits for the result can start.
 };

@@ -249,7 +249,7 @@ private:
         const Step& step = m_program.steps[id];
         StepRun& run = m_runs[id];
         const bool isPaced = cost.lane == Lane::Tensor && step.action == Action::Run;
-        run.end = run.start + (isPaced ? m_pace.run(run.start, cost.busy) : cost.busy);
+        run.end = run.start + (isPaced ? m_pace.run(run.start, cost.busy, cost.partitions) : cost.busy);
         if (step.action == Action::Transfer) {
             const Cycles spacing = step.signal.semaphore.valid() ? m_target.dmaSpacing : Cycles();
             m_resources.take(cost, {run.firstEngine, run.endEngine}, {run.end, id}, spacing);

@@ -85,6 +85,7 @@ std::span<const Constant> targetConstants()
         {"matmul_mx_rows", field<&Target::matmulMxRows>, Higher, 1, 4},
         {"tensor_cold_pace", field<&Target::tensorColdPace>, Higher, 1, 100},
         {"tensor_window", field<&Target::tensorWindow>, Neither},
+        {"tensor_warming_rows", field<&Target::tensorWarmingRows>, Lower, 1, partitionCount},
         {"matmul_latency", field<&Target::matmulLatency>, Lower, 0},
         {"handover", field<&Target::handover>, Lower, 0},
         {"scalar_latency", field<&Target::scalarLatency>, Lower, 0},

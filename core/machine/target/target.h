@@ -47,6 +47,7 @@ struct Target {
     std::int64_t matmulMxRows = 1; ///< The same for microscaled operands; 1 if the engine cannot apply their scales.
     std::int64_t tensorColdPace = 100; ///< A percentage of the full pace, at the start and after a pause.
     Cycles tensorWindow; ///< The period over which the Tensor engine's activity is judged, to set its pace.
+    std::int64_t tensorWarmingRows = 1; ///< The fewest that a matmul must fill to warm a cold engine.
     // Start-ups keep the engine busy.
     Ticks scalarStartup;
     Ticks activationStartup;

@@ -69,7 +69,7 @@ std::string gridCsv(const SweepResult& result, std::string_view moduleName, cons
         + axisHeadings(result.grid) + "\r\n";
 
     const auto addRow = [&](std::string_view role, const Cell& cell, Measure::Part last, CellId id) {
-        const bool hasKnobs = last == Measure::Part::Cell;
+        const bool hasKnobs = last == Measure::Part::Cell && cell.knobs.areSet();
         csv += fmt::format("{},{},{},", csvText(moduleName),
                            csvText((cell.overview ? *cell.overview : overview).targetName()), role);
         csv += hasKnobs ? fmt::format("{},{},", cell.knobs.level.value, cell.knobs.threshold.factor()) : ",,";

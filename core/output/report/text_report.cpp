@@ -134,9 +134,11 @@ std::string sweepText(const Subject& subject, const SweepResult& result)
     std::vector<std::pair<std::string, Score>> scores;
     if (winner.valid())
         scores.emplace_back(result.labelOf(winner, "winner"), leading);
-    scores.emplace_back(result.stockId.valid() ? result.labelOf(result.stockId, "stock") : labelOf(stockKnobs, "stock"),
+    scores.emplace_back(result.stockId.valid() ? result.labelOf(result.stockId, "stock")
+                                               : labelOf(result.stock->knobs, "stock"),
                         result.stock->score);
-    scores.emplace_back("baseline", *result.baseline);
+    if (result.stock->knobs.areSet())
+        scores.emplace_back("baseline", *result.baseline);
     if (overview.compiledBy && !result.grid.isScenario())
         scores = {{"replay", leading}};
 
@@ -147,7 +149,9 @@ std::string sweepText(const Subject& subject, const SweepResult& result)
     if (winner.valid() && !result.grid.changesModule())
         summary.findings.push_back((overview.compiledBy ? "It achieves " : "The winner achieves ")
                                    + Rates(overview.stats, subject.target(), leading).text() + ".");
-    if (const std::optional<Question> next = questionAfterFlatMap(subject.overview, result)) {
+    if (const std::string hint = parametersNote(axisOfferOf(subject)); !hint.empty() && result.grid.isOfKnobs()) {
+        summary.findings.push_back(hint + " Name them with --rows and --columns.");
+    } else if (const std::optional<Question> next = questionAfterFlatMap(subject.overview, result)) {
         summary.findings.push_back(fmt::format("This map is flat. For one that is not, try --rows {} --columns {}.",
                                                next->grid->rows.name, next->grid->columns.name));
     }

@@ -16,6 +16,12 @@ struct Order {
 /// and where a front end happened to put it makes no difference. List scheduling decides how far it runs ahead.
 Order orderByNeed(const Analysis& analysis, const Variation& variation);
 
+/// Its tiles are not from our own lowering.
+inline bool hasGivenOrder(const Module& module)
+{
+    return !module.tables->modelMacs;
+}
+
 /// It reads nothing on chip and writes only there, so delaying it keeps nothing else alive.
 bool onlyBringsData(const Module& module, const Instruction& instruction);
 

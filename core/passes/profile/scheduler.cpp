@@ -60,6 +60,10 @@ public:
         limits.kept.sbuf = std::clamp(percent(m_policy.keptWithTiles).sbuf
                                           - typicalTileOf(m_analysis.module) * m_policy.spareTiles / 100,
                                       percent(m_policy.leastKept).sbuf, limits.kept.sbuf);
+        // The real compiler spills no more of a kernel than it must, as its traffic shows, even if little then
+        // overlaps.
+        if (hasGivenOrder(m_analysis.module))
+            limits = {percent(m_policy.room), percent(m_policy.room)};
 
         Room retreat{m_planned.sbuf * m_policy.firstRetreat / 100, m_planned.psum / 8};
         Attempt result = spilled(limits);

@@ -29,9 +29,10 @@ public:
         m_edges.reserve(m_module.operands.size() * 2);
         m_used.reserve(m_module.operands.size());
         addInstructions(stop);
-        forEachPrecedence(m_analysis, [&](InstructionId earlier, InstructionId later, Precedence why) {
+        const auto addEdge = [&](InstructionId earlier, InstructionId later, Precedence why) {
             precede(TaskId(earlier.value), TaskId(later.value), why == Precedence::Overwrite);
-        });
+        };
+        forEachPrecedence(m_analysis, addEdge, Accumulators::ByEngine);
 
         ResidencyId next(0);
         for (const Position position : m_order.instructions.ids()) {
@@ -104,7 +105,7 @@ private:
     void addInstructions(const std::stop_token& stop)
     {
         m_graph.tasks.reserve(m_module.instructions.size() * 9 / 8);
-        m_graph.hasGivenOrder = !m_module.tables->modelMacs;
+        m_graph.hasGivenOrder = hasGivenOrder(m_module);
         CostCache costs(m_module, m_target, Operands::AsGiven, m_graph.costs);
         for (const InstructionId id : m_module.instructions.ids()) {
             throwIfStopped(stop);

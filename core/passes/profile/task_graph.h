@@ -42,7 +42,7 @@ struct TaskGraph {
     /// Those that must keep their space until a task is done.
     Lists<TaskId, ResidencyId> used;
     Bytes hbmBytes{};
-    bool hasGivenOrder = false; ///< The tiles are not from our own lowering.
+    bool hasGivenOrder = false;
     Bytes spillBytes{};
 };
 

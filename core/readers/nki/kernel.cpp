@@ -132,18 +132,17 @@ const Function& Kernel::functionNamed(std::string_view name) const
 {
     if (const auto named = std::ranges::find(functions, name, &Function::name); named != functions.end())
         return *named;
-    // The likeliest kind that the file has.
-    const auto rankOf = [](const Function& function) { return std::pair(function.isKernel, function.isOwn); };
+    int most = 0;
+    for (const Function& function : functions)
+        most = std::max(most, function.likelihood());
     std::vector<const Function*> likeliest;
     std::vector<std::string_view> names;
     for (const Function& function : functions) {
-        if (rankOf(function) == rankOf(std::ranges::max(functions, {}, rankOf))) {
+        if (function.likelihood() == most) {
             likeliest.push_back(&function);
             names.push_back(function.name);
         }
     }
-    if (names.empty())
-        throw Error(ErrorKind::Invalid, {}, "this Python file has no function, and so no NKI kernel");
     if (name.empty() && likeliest.size() == 1 && likeliest.front()->isKernel)
         return *likeliest.front();
     throw Error(ErrorKind::BadSetting, {},
@@ -166,6 +165,8 @@ Kernel outline(const Script& script, const fs::path& path, const Limits& limits,
     std::ranges::sort(std::span(kernel.files).subspan(1), {}, &SourceFile::name);
     for (const JsonValue function : answer["functions"].elements())
         kernel.functions.push_back(functionIn(function));
+    if (kernel.functions.empty())
+        throw Error(ErrorKind::Invalid, {}, "this Python file has no function, and so no NKI kernel");
     return kernel;
 }
 

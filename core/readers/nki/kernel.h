@@ -41,6 +41,8 @@ struct Function {
     bool isOwn = false; ///< The file defines it, and does not only import it.
     std::vector<Parameter> parameters{};
 
+    /// Higher for one that the user is more likely to mean.
+    int likelihood() const { return (isKernel ? 2 : 0) + (isOwn ? 1 : 0); }
     /// Null if it has none of that name.
     const Parameter* parameterNamed(std::string_view wanted) const;
 };
@@ -61,7 +63,7 @@ struct Kernel {
     const Function& functionNamed(std::string_view name) const;
 };
 
-/// Runs the file's top level, but none of its functions. Throws Error or Stopped.
+/// Runs the file's top level, but none of its functions, of which it must have one. Throws Error or Stopped.
 Kernel outline(const Script& script, const std::filesystem::path& path, const Limits& limits,
                const std::stop_token& stop = {});
 
@@ -78,6 +80,7 @@ struct Call {
 struct Trace {
     Module module; ///< Empty, with a `fault`, if an assertion fails or the hardware could not run it.
     std::vector<std::string> warnings{};
+    bool hasRolledLoops = false; ///< The compiler of the older interface sees them as loops, and may rewrite them.
 };
 
 /// Runs one function. Throws Error, with the user's own traceback if it has one, or Stopped.

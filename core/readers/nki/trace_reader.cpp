@@ -114,7 +114,8 @@ public:
             tensor.spec.columns = words.next();
             tensor.place = {words.next(), Bytes(words.next())};
             if (tensor.spec.rows < 1 || tensor.spec.columns > maxTensorBytes / 8 / tensor.spec.rows)
-                throw Error(ErrorKind::TooLarge, "tensor " + std::string(tensor.spec.name), "it is past the limit on size");
+                throw Error(ErrorKind::TooLarge, "tensor " + std::string(tensor.spec.name),
+                            "it is past the limit on size");
             if (m_declared.emplace_back(tensor).spec.kind != TensorKind::Internal)
                 tensorOf(m_declared.back());
         }
@@ -270,8 +271,15 @@ Trace readTrace(JsonValue header, std::string_view words, const Kernel& kernel, 
         const std::vector<JsonValue> parts = listOf(warning, 2);
         warnings.push_back(reasonAt(reader.placeOf(parts[1].integer().value_or(-1)), parts[0].string().value_or("")));
     }
+    for (const SourceFile& file : kernel.files) {
+        ModuleTables& tables = reader.builder().tables();
+        const auto liesInIt = [&](const ModelOperator& site) { return site.sourceLine.starts_with(file.name + ':'); };
+        if (std::ranges::any_of(tables.modelOperators, liesInIt))
+            tables.sources.push_back({file.name, file.text});
+    }
     reader.builder().tables().arch = target.arch;
-    return {std::move(reader.builder()).finish(), std::move(warnings)};
+    return {std::move(reader.builder()).finish(), std::move(warnings),
+            header["has_rolled_loops"].flag().value_or(false)};
 }
 
 } // namespace pga::nki

@@ -178,6 +178,16 @@ private slots:
         QCOMPARE(run(2750, 500), 500); // After a pause of one window.
         QCOMPARE(run(5250, 500), 1000); // And of two.
     }
+
+    void halfOfTheRowsKeepTheTensorEngineWarmButDoNotWarmIt()
+    {
+        Target target = loadTarget("trn2");
+        target.tensorWindow = Cycles(1000);
+        TensorPace pace(target);
+        QCOMPARE(pace.run(Cycles(0), Cycles(5000), 64).value, 10'000);
+        QCOMPARE(pace.run(Cycles(10'000), Cycles(750), 128).value, 1500);
+        QCOMPARE(pace.run(Cycles(11'500), Cycles(5000), 64).value, 5000);
+    }
 };
 
 QTEST_APPLESS_MAIN(CostTest)

@@ -1,7 +1,5 @@
 #include "tests/core/oracles/machine.h"
 
-#include "core/passes/verify/verify_rules.h"
-
 #include <cmath>
 #include <optional>
 #include <sstream>
@@ -160,21 +158,70 @@ private:
 
     void step(const Operation& operation, Inputs inputs, const Operand& output)
     {
-        if (operation.opClass == OpClass::Dma && (inputs.size() > 1 || operation.readsOutput))
+        if (operation.opClass == OpClass::Dma && inputs.size() > 1)
             moveIndirectly(operation, inputs, output);
         else if (operation.movesElements)
             write(output, read(inputs[0]));
+        else if (operation.opcode.ends_with("ReadAccumulator"))
+            write(output, accumulatorOf(operation));
         else
-            write(output, compute(operation, inputs, output));
+            write(output, accumulated(operation, compute(operation, inputs, output), rowsOf(output)));
+    }
+
+    Values& accumulatorOf(const Operation& operation)
+    {
+        return operation.opClass == OpClass::Activation ? m_scalarAccumulator : m_vectorAccumulator;
+    }
+
+    /// Gives the values back.
+    Values accumulated(const Operation& operation, Values values, std::size_t rows)
+    {
+        if (!operation.usesAccumulator)
+            return values;
+        const bool isMaximum = operation.word("reduce_op") == "max";
+        Values& totals = accumulatorOf(operation);
+        if (operation.word("acc").starts_with("Zero"))
+            totals.assign(rows, isMaximum ? -std::numeric_limits<double>::infinity() : 0);
+        for (std::size_t index = 0; index < values.size(); ++index) {
+            double& total = totals.at(index / (values.size() / rows));
+            total = applyFunction(isMaximum ? Function::Maximum : Function::Add, total, values[index]);
+        }
+        return values;
+    }
+
+    Values transposed(const Operand& input)
+    {
+        const Values values = read(input);
+        const std::size_t rows = rowsOf(input);
+        Values turned(values.size());
+        for (std::size_t index = 0; index < values.size(); ++index)
+            turned[index] = values[index % rows * (values.size() / rows) + index / rows];
+        return turned;
+    }
+
+    /// Where the expression of an iota, compared with zero, is false, it takes the second input.
+    Values affineSelect(const Operation& operation, Inputs inputs, const Operand& output)
+    {
+        Values values = read(inputs[0]);
+        const Values expression = iota(operation, output);
+        for (std::size_t index = 0; index < values.size(); ++index) {
+            if (applyFunction(functionNamed(operation.word("compare_op")), expression.at(index), 0) == 0)
+                values[index] = read(inputs[1]).front();
+        }
+        return values;
     }
 
     Values compute(const Operation& operation, Inputs inputs, const Operand& output)
     {
+        if (operation.word("mode") == "Transpose" || operation.opcode == "StreamTranspose")
+            return transposed(inputs[0]);
         switch (operation.opClass) {
+        case OpClass::Dma:
+            return combine(read(output), operation.word("cce_op"), inputs[0]);
         case OpClass::Memset:
             return Values(countOf(output), numberIn(operation.attribute("constant")));
         case OpClass::Indexed:
-            return iota(operation, output);
+            return inputs.empty() ? iota(operation, output) : affineSelect(operation, inputs, output);
         case OpClass::Matmul:
             return matmul(operation, inputs, output);
         case OpClass::Reduce:
@@ -204,10 +251,14 @@ private:
     {
         Values values = read(inputs[0]);
         const Values carries = read(inputs[1]);
+        const Values terms =
+            operation.word("op1").empty() || operation.word("op1") == "bypass" ? Values() : read(inputs[2]);
         const std::size_t width = values.size() / rowsOf(inputs[0]);
         for (std::size_t index = 0; index < values.size(); ++index) {
             const double before = index % width == 0 ? carries[index / width % carries.size()] : values[index - 1];
             values[index] = applyFunction(functionNamed(operation.word("op0")), values[index], before);
+            if (!terms.empty())
+                values[index] = applyFunction(functionNamed(operation.word("op1")), values[index], terms[index]);
         }
         return values;
     }
@@ -256,14 +307,12 @@ private:
 
     Values pointwise(const Operation& operation, Inputs inputs)
     {
-        if (operation.opcode == "ActivationReadAccumulator")
-            return std::exchange(m_accumulator, {});
         Values values = read(inputs[0]);
         if (operation.opClass == OpClass::Select) {
             const Values ifTrue = read(inputs[1]);
             const Values ifFalse = read(inputs[2]);
             for (std::size_t index = 0; index < values.size(); ++index)
-                values[index] = values[index] != 0 ? ifTrue.at(index) : ifFalse.at(index);
+                values[index] = values[index] != 0 ? ifTrue[index % ifTrue.size()] : ifFalse[index % ifFalse.size()];
             return values;
         }
         values = inputs.size() > 2 ? combine(values, "mult", inputs[2]) : values;
@@ -272,11 +321,6 @@ private:
             operation.opClass == OpClass::Reciprocal ? Function::Reciprocal : functionNamed(operation.word("func"));
         for (double& value : values)
             value = applyFunction(function, value, value);
-        if (operation.usesAccumulator) {
-            m_accumulator.assign(rowsOf(inputs[0]), 0);
-            for (std::size_t index = 0; index < values.size(); ++index)
-                m_accumulator[index / (values.size() / m_accumulator.size())] += values[index];
-        }
         return values;
     }
 
@@ -338,6 +382,7 @@ private:
                 const double value = values[axis == "C" ? k * results.size() + result : result * length + k];
                 results[result] = k == 0 ? value : applyFunction(function, results[result], value);
             }
+            results[result] *= operation.word("negate") == "true" ? -1 : 1;
         }
         return results;
     }
@@ -373,88 +418,16 @@ private:
     }
 
     const Module& m_module;
-    Values m_accumulator;
+    Values m_scalarAccumulator;
+    Values m_vectorAccumulator;
     IdVector<TensorId, std::vector<std::optional<double>>> m_memory;
 };
 
-std::string_view flawOf(const Module& module, const Operand& operand)
-{
-    const Tensor& tensor = module.tensors[operand.tensor];
-    const Pattern& pattern = module.patternOf(operand);
-    if (!tensor.onChip())
-        return {};
-    const std::int64_t pitch = tensor.rowBytes.value / sizeOf(tensor.dtype);
-    if (tensor.rows > partitionCount || pattern[0].step != pitch)
-        return "the first pair does not walk the partitions";
-    if (operand.offset % pitch + pattern.highestReach() - (pattern[0].count - 1) * pitch >= pitch)
-        return "a free pair leaves its partition";
-    return tensor.rowBytes > Bytes(tensor.memory == Memory::Psum ? 2048 : 80 * 1024) ? "a tile is too large" : "";
-}
-
-std::string_view flawOf(const Module& module, const Instruction& instruction)
-{
-    for (const Operand& operand : module.operandsOf(instruction)) {
-        if (const std::string_view flaw = operand.isAccess() ? flawOf(module, operand) : ""; !flaw.empty())
-            return flaw;
-    }
-    return instruction.modelOperator.valid() ? "" : "it has no model operator";
-}
-
-/// The hardware allows a kernel these, but our own passes have no need of them.
-std::string_view libertyIn(const Module& module, const Instruction& instruction, const Target& target)
-{
-    const Operation& operation = module.operationOf(instruction);
-    const auto firstPartitionOf = [&](const Operand& access) {
-        return access.offset * sizeOf(access.dtype) / module.tensors[access.tensor].rowBytes.value % partitionCount;
-    };
-    const Operand& result = module.outputsOf(instruction).front();
-    const bool mayCross = operation.opClass == OpClass::Dma || operation.opClass == OpClass::Matmul;
-    for (const Operand& access : module.operandsOf(instruction)) {
-        if (!access.isAccess() || !module.tensors[access.tensor].onChip())
-            continue;
-        const Pattern& pattern = module.patternOf(access);
-        if (!mayCross && firstPartitionOf(access) != firstPartitionOf(result))
-            return "an engine moves data between partitions";
-        if (module.tensors[access.tensor].memory == Memory::Psum
-            && Bytes(pattern.elements() / pattern[0].count * sizeOf(access.dtype)) > target.psumBankBytes)
-            return "an operand is wider than a bank of PSUM";
-    }
-    if (operation.opClass != OpClass::Matmul)
-        return {};
-    const Pattern& stationary = module.patternOf(module.inputsOf(instruction)[1]);
-    const std::int64_t rows = stationary.elements() / stationary[0].count / module.patternOf(result)[0].count;
-    return result.dtype == DType::Float32 && std::ssize(stationary.freePairs()) <= rows ? "" : "a matmul is not plain";
-}
-
 } // namespace
-
-std::string brokenRuleOfOurs(const Module& module, const Target& target)
-{
-    if (const std::optional<BrokenRule> broken = brokenRuleOf(module, target))
-        return module.nameOf(broken->instruction) + ": " + std::string(broken->rule);
-    for (const InstructionId id : module.instructions.ids()) {
-        const Instruction& instruction = module.instructions[id];
-        if (instruction.outputCount == 0 || module.operationOf(instruction).opClass >= OpClass::Collective)
-            continue;
-        if (const std::string_view liberty = libertyIn(module, instruction, target); !liberty.empty())
-            return module.nameOf(id) + ": " + std::string(liberty);
-    }
-    return {};
-}
 
 NamedValues execute(const Module& module, const NamedValues& inputs)
 {
     return Machine(module, inputs).run();
-}
-
-std::string flawOf(const Module& module, const Target& target)
-{
-    for (const InstructionId id : module.instructions.ids()) {
-        if (const std::string_view flaw = flawOf(module, module.instructions[id]); !flaw.empty())
-            return module.nameOf(id) + ": " + std::string(flaw);
-    }
-    const bool allKnown = std::ranges::all_of(module.tensors, [](const Tensor& t) { return t.modelOperator.valid(); });
-    return allKnown ? brokenRuleOfOurs(module, target) : "a tensor has no model operator";
 }
 
 } // namespace pga::test

@@ -6,8 +6,8 @@
 
 namespace pga::test {
 
-/// Runs a lowered module on numbers, and gives its outputs. Throws std::runtime_error if an element is read before it
-/// is written, or an output is left incomplete.
+/// Runs a lowered or traced module on numbers, and gives its outputs. Throws std::runtime_error if an element is read
+/// before it is written, or an output is left incomplete.
 NamedValues execute(const Module& module, const NamedValues& inputs);
 
 /// The first rule of the hardware that it breaks, or the first liberty that only a kernel takes; or an empty string.

@@ -52,6 +52,25 @@ class ProfileTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void eachEngineHasAnAccumulatorOfItsOwn()
+    {
+        const auto cyclesOf = [](bool onScalar, bool onVector) {
+            Sketch sketch;
+            const auto sum = [&](const char* opcode, Engine engine) {
+                const Operand tile = sketch.whole(sketch.sbuf({}, 8 * columns));
+                sketch.add(sketch.operation(opcode, {Attribute::text("acc", "Accumulate")}), {tile}, {tile}, engine);
+            };
+            for (int trip = 0; trip < 2; ++trip) {
+                if (onScalar)
+                    sum("Activation", Engine::Scalar);
+                if (onVector)
+                    sum("TensorScalarPtr", Engine::Vector);
+            }
+            return scoreOf(sketch).cycles.value;
+        };
+        QCOMPARE(cyclesOf(true, true), std::max(cyclesOf(true, false), cyclesOf(false, true)));
+    }
+
     void readingTwiceLowersMemeff()
     {
         Sketch sketch;

@@ -15,3 +15,6 @@ pga_add_test(load pga_test_program ZLIB::ZLIB)
 pga_add_test(models)
 pga_add_test(twins)
 pga_add_test(real_models pga_lower_oracles)
+pga_add_test(tracing pga_test_program)
+# The Python that traces kernels, since it has numpy.
+add_test(NAME tracer COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_tracer.py)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import engines, launch, results
+from . import engines, launch, loops, results
 from .dtypes import FLOAT32, UINT8, DType, dtype_of
 from .faults import BrokenRule, Lacking
 from .indices import Index
@@ -190,8 +190,9 @@ class SbufAllocators:
     @staticmethod
     def mod_alloc(*, base_addr: int, base_partition: int = 0, num_par_tiles: Sequence[int] = (),
                   num_free_tiles: Sequence[int] = ()) -> Buffer:
-        return sbuf._replace(placer=lambda *block: _modulo_place(*block, base_partition, base_addr, num_par_tiles,
-                                                                 num_free_tiles))
+        address = loops.address_in_first_trip(base_addr)
+        return sbuf._replace(placer=lambda index, partitions, row_bytes: _modulo_place(
+            index, partitions, row_bytes, base_partition, address, num_par_tiles, num_free_tiles))
 
 
 class PsumAllocators:

@@ -21,6 +21,7 @@ class Launch:
     def __init__(self) -> None:
         self.is_allowed = False  # Not while files are imported.
         self.is_running = False
+        self.skips_rewrites = False
         self.grid: tuple[int, ...] = ()
         self.program: tuple[int, ...] = ()
         self.shared: list[Tensor] = []  # What the first program made in shared HBM. The others get the same.
@@ -83,6 +84,17 @@ def jit(func: Any = None, *_: Any, **named: Any) -> Any:
 
 def simulate_kernel(kernel: Any, *given: Any, **named: Any) -> Any:
     return jit(kernel)(*given, **named)
+
+
+def skip_middle_end_transformations(func: Any = None) -> Any:
+    if func is None:
+        return skip_middle_end_transformations
+
+    @functools.wraps(func, updated=())
+    def skipping(*given: Any, **named: Any) -> Any:
+        current.skips_rewrites = True
+        return func(*given, **named)
+    return Kernel(skipping)
 
 
 def unchanged(func: Any = None, *_: Any, **__: Any) -> Any:

@@ -1,7 +1,8 @@
 """Loops, and the registers that bound those of the run time. Every loop is unrolled."""
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from .dtypes import INT32
@@ -15,6 +16,44 @@ assumed = {TRIPS: 1}
 def static_range(*bounds: Any, directives: object = None, **named: Any) -> range:
     given = [bound for bound in (*bounds, *map(named.get, ("start", "stop", "step"))) if bound is not None]
     return range(*(int(bound) if isinstance(bound, float) and bound.is_integer() else bound for bound in given))
+
+
+class RolledLoop:
+    """A loop of the older interface. The real front end runs its body once, for all trips.
+
+    That shows where the body counts addresses up in a variable: each trip has those of the first.
+    """
+    is_used = False
+    outermost: RolledLoop | None = None
+
+    def __init__(self, *bounds: Any, **named: Any) -> None:
+        RolledLoop.is_used = True
+        self.trips = static_range(*bounds, **named)
+        self.addresses: dict[tuple[int, int], int] = {}  # By the site, and by how often the trip has been there.
+        self.visits: Counter[int] = Counter()
+
+    def __len__(self) -> int:
+        return len(self.trips)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.trips) if RolledLoop.outermost is not None else self._as_outermost()
+
+    def _as_outermost(self) -> Iterator[int]:
+        RolledLoop.outermost = self
+        try:
+            for trip in self.trips:
+                self.visits.clear()
+                yield trip
+        finally:
+            RolledLoop.outermost = None
+
+
+def address_in_first_trip(address: int) -> int:
+    loop, site = RolledLoop.outermost, recorder.site()
+    if loop is None:
+        return address
+    loop.visits[site] += 1
+    return loop.addresses.setdefault((site, loop.visits[site]), address)
 
 
 class Register:

@@ -59,7 +59,8 @@ def _trace(request: Answer, sources: Sources, arguments: Arguments) -> Answer:
     return {"operations": [[opcode, dict(attributes)] for opcode, *attributes in recorder.operations.numbers],
             "patterns": list(recorder.patterns.numbers), "immediates": list(recorder.immediates.numbers),
             "names": list(recorder.names.numbers), "sites": [site[:4] for site in recorder.sites],
-            "warnings": list(recorder.warnings.items()), "tensor_words": len(recorder.tensors)}
+            "warnings": list(recorder.warnings.items()), "tensor_words": len(recorder.tensors),
+            "has_rolled_loops": loops.RolledLoop.is_used and not launch.current.skips_rewrites}
 
 
 def _fault_of(failure: BaseException) -> Answer:

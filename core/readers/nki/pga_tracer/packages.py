@@ -72,8 +72,8 @@ def _tile_size() -> SimpleNamespace:
         total_available_sbuf_size=recorder.sbuf_bytes)
 
 
-def _language() -> dict[str, Any]:
-    """Both interfaces have the same."""
+def _language(loop: object) -> dict[str, Any]:
+    """Both interfaces have the same, but for what a loop is."""
     return {
         **dtypes.BY_NAME, **arithmetic.FUNCTIONS,
         **_members(allocation, """ndarray zeros ones full zeros_like empty_like rand shared_constant sbuf psum
@@ -83,7 +83,7 @@ def _language() -> dict[str, Any]:
         **_members(results, "load store broadcast_to"),
         **_members(launch, "program_id num_programs program_ndim spmd_dim"),
         **_members(loops, "dynamic_range fori_loop while_loop"),
-        **dict.fromkeys(("range", "affine_range", "sequential_range", "static_range"), loops.static_range),
+        "affine_range": loop, "sequential_range": loop, "range": loop, "static_range": loops.static_range,
         "bool_": dtypes.BOOL, "DType": dtypes.DType, "finfo": _limits, "fp32": _limits("float32"),
         "bfp16": _limits("bfloat16"), "tile_size": _tile_size(), "hbm": allocation.shared_hbm,
         "par_dim": allocation.PartitionSize, "arange": indices.arange, "mgrid": indices.GridMaker(),
@@ -135,17 +135,17 @@ def _add(name: str, members: dict[str, Any]) -> None:
 def install() -> None:
     """They take the place of any that are really installed."""
     _add("neuronxcc", {})
-    for root, isa in (("nki", _isa()), ("neuronxcc.nki", _legacy_isa())):
+    for root, isa, loop in (("nki", _isa(), loops.static_range), ("neuronxcc.nki", _legacy_isa(), loops.RolledLoop)):
         _add(root, {**dict.fromkeys(("jit", "trace", "baremetal", "benchmark", "profile", "simulate"), launch.jit),
                     "simulate_kernel": launch.simulate_kernel, "tensor": Tensor, "dtype": dtypes.DType})
-        _add(f"{root}.language", _language())
+        _add(f"{root}.language", _language(loop))
         _add(f"{root}.isa", isa)
         _add(f"{root}.isa.constants", _constants())
         _add(f"{root}.typing", dict.fromkeys(("tensor", "mutable_tensor", "scalar"), Tensor))
         _add(f"{root}.collectives", {"ReplicaGroup": list})
         _add(f"{root}.compiler", {
-            **dict.fromkeys(("skip_middle_end_transformations", "enable_stack_allocator", "force_auto_alloc",
-                             "multi_buffer"), launch.unchanged),
+            **dict.fromkeys(("enable_stack_allocator", "force_auto_alloc", "multi_buffer"), launch.unchanged),
+            "skip_middle_end_transformations": launch.skip_middle_end_transformations,
             "allocation_scope": contextlib.nullcontext, "no_reorder": loops.NoReorder})
         for memory, allocators in (("sbuf", allocation.SbufAllocators), ("psum", allocation.PsumAllocators)):
             _add(f"{root}.compiler.{memory}", {name: getattr(allocators, name)

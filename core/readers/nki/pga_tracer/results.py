@@ -13,7 +13,7 @@ from . import engines, matmuls, transfers
 from .dtypes import FLOAT32, DType, dtype_of
 from .faults import BrokenRule
 from .indices import Box, Mask
-from .layout import PARTITIONS, Layout, Shape, dense_layout
+from .layout import Layout, Shape, dense_layout
 from .recorder import HBM, PSUM, SBUF, Memory, recorder
 from .tensor import Tensor, new_tensor
 
@@ -126,8 +126,8 @@ def _across_partitions(row: Tensor, height: int) -> Tensor:
         strip = slice(start, start + matmuls.WIDEST_MOVING)
         moving = row.reshape(1, -1)[:, strip]
         bank = new_tensor((height, moving.size), FLOAT32, PSUM)
-        matmuls.nc_matmul(bank, matmuls.ones(row.dtype)[:, :min(height, PARTITIONS)], moving)
-        engines.tensor_copy(tile.reshape(height, -1)[:, strip], bank)
+        matmuls.nc_matmul(bank, matmuls.ones(row.dtype)[:, :height], moving)
+        recorder.emit(recorder.operation("AbstractCopy"), (bank,), (tile.reshape(height, -1)[:, strip],))
     return tile
 
 
