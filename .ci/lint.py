@@ -31,7 +31,7 @@ def main() -> int:
                                  for fault in overloads_among(sources_in(unit))),
         "clang-format": is_clean(["clang-format-19", "--dry-run", "--Werror"], code),
         "flake8": is_clean(["flake8", "--max-line-length=120"], scripts),
-        "mypy": is_clean(["mypy", "--strict", "--no-error-summary", "--cache-dir=build/mypy"],
+        "mypy": is_clean(["mypy", "--config-file=.ci/mypy.ini", "--no-error-summary", "--cache-dir=build/mypy"],
                          [script for script in scripts if not script.is_relative_to(ROOT / "tests")]),
         "clang-tidy": tidy_is_clean([file for file in code if file.suffix == ".cpp"]),
     }

@@ -29,14 +29,14 @@ pga_stage(input decode.cpp folder.cpp input.cpp lookalikes.cpp pasted_text.cpp r
 
 # The tracer of kernels is compiled in, so that it is wherever the programs are, and of their version.
 file(GLOB tracer_files CONFIGURE_DEPENDS nki/pga_tracer/*.py)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tracer_files} nki/boot.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tracer_files} nki/bootstrap.py)
 set(modules "")
 foreach(path ${tracer_files})
     cmake_path(GET path FILENAME name)
     file(READ ${path} text)
     string(APPEND modules "{\"${name}\", R\"python(${text})python\"},\n")
 endforeach()
-file(READ nki/boot.py boot)
+file(READ nki/bootstrap.py boot)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/tracer_modules.inc CONTENT "@modules@" @ONLY)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/tracer_boot.inc CONTENT "R\"python(@boot@)python\"" @ONLY)
 target_include_directories(pga_readers PRIVATE ${PROJECT_BINARY_DIR}/generated)

@@ -14,18 +14,18 @@ TILE_M = nl.tile_size.gemm_stationary_fmax
 TILE_N = nl.tile_size.gemm_moving_fmax
 
 
-def load_strips(tensor, first_row, strips, first_column, width):
+def load_strips(tensor: nl.NkiTensor, top: int, strips: int, left: int, width: int) -> list[nl.NkiTensor]:
     """Tiles of TILE_K rows each, from one below the other."""
     tiles = []
     for k in range(strips):
         tile = nl.ndarray((TILE_K, width), dtype=tensor.dtype, buffer=nl.sbuf)
-        nisa.dma_copy(dst=tile, src=tensor[nl.ds(first_row + k * TILE_K, TILE_K), nl.ds(first_column, width)])
+        nisa.dma_copy(dst=tile, src=tensor[nl.ds(top + k * TILE_K, TILE_K), nl.ds(left, width)])
         tiles.append(tile)
     return tiles
 
 
 @nki.jit
-def matmul(lhsT, rhs, TILES_M=1, TILES_N=1, TILES_K=8):
+def matmul(lhsT: nl.NkiTensor, rhs: nl.NkiTensor, TILES_M: int = 1, TILES_N: int = 1, TILES_K: int = 8) -> nl.NkiTensor:
     """lhsT is [K, M] and rhs is [K, N]. A block has TILES_M by TILES_N tiles of the result."""
     (K, M), N = lhsT.shape, rhs.shape[1]
     block_m, block_n, block_k = TILES_M * TILE_M, TILES_N * TILE_N, TILES_K * TILE_K

@@ -13,11 +13,12 @@ def floats(*shape):
 
 def case(file, function, results, **arguments):
     arrays = {name: value for name, value in arguments.items() if isinstance(value, np.ndarray)}
-    texts = {name: f"{'i32' if value.dtype.kind == 'i' else 'f32'}{list(value.shape)}" for name, value in arrays.items()}
+    texts = {name: f"{value.dtype.kind}32{list(value.shape)}" for name, value in arrays.items()}
+    results = results if isinstance(results, tuple) else [results]
     cases.append({"file": file, "function": function,
                   "arguments": {name: str(value) for name, value in arguments.items()} | texts,
                   "inputs": {name: value.ravel().tolist() for name, value in arrays.items()},
-                  "results": [each.ravel().tolist() for each in (results if isinstance(results, tuple) else [results])]})
+                  "results": [each.ravel().tolist() for each in results]})
 
 
 def softmax(x):

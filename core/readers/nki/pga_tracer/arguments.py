@@ -36,7 +36,6 @@ def _is_record_class(value: object) -> bool:
 class Arguments:
     def __init__(self, texts: dict[str, str], dimensions: dict[str, int]) -> None:
         self.texts, self.dimensions = texts, dimensions
-        self.inputs: list[Tensor] = []
 
     def value_of(self, name: str, names: dict[str, Any]) -> Any:
         """`names` are the globals of the kernel's file."""
@@ -87,7 +86,7 @@ class _Evaluation(ast.NodeVisitor):
                 return self.arguments.value_of(node.id, self.names)
             if node.id in self.names:
                 return self.names[node.id]
-            return sys.modules[_MODULES[node.id]] if node.id in _MODULES else SPELLINGS.get(node.id, node.id)
+            return sys.modules[_MODULES[node.id]] if node.id in _MODULES else SPELLINGS.get(node.id) or node.id
         if not isinstance(node, ast.Attribute) or node.attr.startswith("_"):
             return self.generic_visit(node)
         owner = self._lookup(node.value)
@@ -109,7 +108,7 @@ class _Evaluation(ast.NodeVisitor):
     def visit_Call(self, node: ast.Call) -> Any:
         made = self._lookup(node.func)
         if not _is_record_class(made):
-            raise BadArgument(f"only a dataclass or a named tuple can be made here, and {ast.unparse(node.func)} is not")
+            raise BadArgument(f"{ast.unparse(node.func)} is no dataclass or named tuple, and only those can be made")
         return made(*map(self.visit, node.args), **{str(each.arg): self.visit(each.value) for each in node.keywords})
 
     def visit_Subscript(self, node: ast.Subscript) -> Tensor:
@@ -124,5 +123,4 @@ class _Evaluation(ast.NodeVisitor):
         shape = sizes if isinstance(sizes, tuple) else (sizes,)
         if not all(isinstance(size, (int, float)) and size == int(size) and 1 <= size < 2**46 for size in shape):
             raise BadArgument(f"the sizes {list(shape)} are not all whole numbers from 1 up")
-        self.arguments.inputs.append(new_tensor(tuple(map(int, shape)), dtype, HBM, self.name, kind=Kind.INPUT, site=-1))
-        return self.arguments.inputs[-1]
+        return new_tensor(tuple(map(int, shape)), dtype, HBM, self.name, kind=Kind.INPUT, site=-1)

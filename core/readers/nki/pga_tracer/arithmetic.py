@@ -38,7 +38,7 @@ class Function:
 def common_shape(*tiles: Tensor) -> Shape:
     """Partitions go with partitions, and the other axes as in numpy."""
     free = itertools.zip_longest(*(tile.shape[:0:-1] for tile in tiles), fillvalue=1)
-    shape = (max(map(len, tiles)), *map(max, reversed(list(free))))
+    shape = (max(map(len, tiles)), *[max(sizes) for sizes in free][::-1])
     return tiles[0].shape if all((len(tile), tile.size) == (len(tiles[0]), tiles[0].size) for tile in tiles) else shape
 
 
@@ -81,9 +81,9 @@ def _reduction(name: str, x: Tensor, axis: Any, dtype: object = None, keepdims: 
     return _binary("multiply", _reduction("sum", summed, axis, FLOAT32, keepdims, mask), share, dtype or x.dtype)
 
 
-FUNCTIONS = {name: Function(name, apply) for names, apply in (
-    (ALU, _binary), ([*UNARY_ALU, *ACTIVATIONS, "negative"], _unary),
-    ("sum prod max min all mean var".split(), _reduction)) for name in names}
+FUNCTIONS = {**{name: Function(name, _binary) for name in ALU},
+             **{name: Function(name, _unary) for name in [*UNARY_ALU, *ACTIVATIONS, "negative"]},
+             **{name: Function(name, _reduction) for name in "sum prod max min all mean var".split()}}
 
 
 def function_of(operator: object) -> Function:
@@ -137,8 +137,9 @@ def load_transpose2d(src: Tensor, dtype: object = None, mask: Any = None, **_: A
         for start in range(0, len(array), PARTITIONS):
             rows = slice(start, start + PARTITIONS)
             results.assign(dst[:, rows], transpose(results.load(array[rows], own_type)))
-    by_dma = recorder.generation > 2 and src.itemsize == own_type.itemsize == 2
-    return legacy_isa.transposed(transfers.dma_transpose if by_dma else through_psum, src, own_type, SBUF, mask)
+    if recorder.generation > 2 and src.itemsize == own_type.itemsize == 2:
+        return legacy_isa.transposed(transfers.dma_transpose, src, own_type, SBUF, mask)
+    return legacy_isa.transposed(through_psum, src, own_type, SBUF, mask)
 
 
 _reduced: dict[int, set[int]] = {}  # The offsets that have a value, in each tensor that loop_reduce first wrote.

@@ -14,7 +14,7 @@ class DType:
         self.bir_name = bir_name
         self.is_float = is_float
         # numpy takes anything with this attribute for a type. Where it lacks ours, an array still says what was meant.
-        self.dtype = np.dtype(stored_as, metadata={"nki": name})
+        self.dtype = np.dtype(stored_as, metadata={"nki": name})  # type: ignore[call-overload]
         self.type = stored_as
         self.itemsize: int = self.dtype.itemsize
 

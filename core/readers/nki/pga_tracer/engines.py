@@ -147,8 +147,8 @@ def tensor_reduce(dst: Tensor, op: object, data: Tensor, axis: Any, negate: bool
         raise BrokenRule(f"reducing axes {reduced} of {data.shape} does not give a result of {dst.shape}")
     ordered = data.with_axes([data.shape[each] for each in kept + reduced],
                              [data.strides[each] for each in kept + reduced], len(kept))
-    _emit("TensorReduce", dst, (ordered,), op=alu_of(op), axis="XYZW"[:ordered.layout.pairs_past_seam()],
-          **({"negate": True} if negate else {}))
+    _emit("TensorReduce", dst, (ordered,), Engine.unknown, op=alu_of(op),
+          axis="XYZW"[:ordered.layout.pairs_past_seam()], **({"negate": True} if negate else {}))
 
 
 def tensor_partition_reduce(dst: Tensor, op: object, data: Tensor, **_: Any) -> None:

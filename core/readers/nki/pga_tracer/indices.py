@@ -113,7 +113,7 @@ class Index:
         return Mask((-self + other - 1,))
 
     def __eq__(self, other: Any) -> Mask:  # type: ignore[override]
-        return (self >= other) & (self <= other)
+        return Mask((self - other, -self + other))
 
 
 def _whole(number: Any) -> int:
@@ -180,10 +180,10 @@ def _boxes_within(box: Box, terms: list[tuple[int, Shape]]) -> Iterator[Box]:
     """
     for start, steps in terms:
         ends = [(step * low, step * (high - 1)) for step, (low, high) in zip(steps, box)]
-        most = start + sum(map(max, ends))
+        most = start + sum(max(each) for each in ends)
         if most < 0:
             return
-        if start + sum(map(min, ends)) >= 0:
+        if start + sum(min(each) for each in ends) >= 0:
             continue
         varying = [axis for axis, (first, last) in enumerate(ends) if first != last]
         axis = max(varying, key=lambda each: abs(steps[each]))
@@ -227,5 +227,6 @@ class GridMaker:
 def _grid(bounds: tuple[tuple[int, int, int], ...]) -> Grid:
     ranges = [range(*map(_whole, each)) for each in bounds]
     shape = tuple(map(len, ranges))
-    return Grid(Index(values.start, slopes_of(shape, tuple(values.step * (other == axis) for other in range(len(shape)))))
+    axes = range(len(shape))
+    return Grid(Index(values.start, slopes_of(shape, tuple(values.step * (other == axis) for other in axes)))
                 for axis, values in enumerate(ranges))

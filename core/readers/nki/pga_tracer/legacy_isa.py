@@ -158,7 +158,8 @@ def _of_rows(instruction: Maker, data: Tensor, free: Shape, dtype: object, mask:
     boxes = boxes_of(mask, data.shape)
 
     def make(dst: Tensor) -> None:
-        for box in [()] if boxes is None else boxes:
+        everywhere: list[Box] = [()]
+        for box in everywhere if boxes is None else boxes:
             instruction(dst.clipped(box[:1], data.shape), data.clipped(box, data.shape), *others)
     return Result((len(data), *free), dtype_of(dtype or data.dtype), SBUF, make)
 

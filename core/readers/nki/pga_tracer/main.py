@@ -82,7 +82,7 @@ def _fault_of(failure: BaseException) -> Answer:
         kinds = {BrokenRule: "infeasible", Lacking: "lacking", BadArgument: "argument", PastLimit: "limit"}
         kind, cause = kinds[type(failure)], str(failure)
     lines = ["Traceback (most recent call last):\n", *traceback.format_list(frames),
-             *traceback.format_exception_only(failure)]
+             *traceback.format_exception_only(type(failure), failure)]
     return {"kind": kind, "file": file, "line": line or 0, "cause": cause,
             "traceback": "".join(lines).splitlines() if kind == "error" else [],
             "dimensions": getattr(failure, "dimensions", [])}

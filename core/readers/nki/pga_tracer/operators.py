@@ -7,8 +7,8 @@ ALU = {"add": "add", "subtract": "subtract", "multiply": "mult", "divide": "divi
        "power": "pow", "equal": "is_equal", "not_equal": "not_equal", "less": "is_lt", "less_equal": "is_le",
        "greater": "is_gt", "greater_equal": "is_ge", "left_shift": "logical_shift_left",
        "right_shift": "logical_shift_right", "fmod": "mod", "mod": "mod",
-       **{name: name for name in """bitwise_and bitwise_or bitwise_xor logical_and logical_or logical_xor abs_max abs_min
-                                    average bypass""".split()}}
+       **{name: name for name in """bitwise_and bitwise_or bitwise_xor logical_and logical_or logical_xor abs_max
+                                    abs_min average bypass""".split()}}
 UNARY_ALU = {"abs": "abs", "invert": "bitwise_not", "logical_not": "logical_not", "ceil": "ceil", "floor": "floor",
              "trunc": "trunc"}
 ACTIVATIONS = {"log": "Ln", "gelu_dx": "Derivative_Gelu", "silu_dx": "Derivative_silu", "erf_dx": "Derivative_Erf",

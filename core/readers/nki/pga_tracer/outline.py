@@ -32,7 +32,7 @@ def _names_bound_by(node: ast.stmt) -> list[str]:
 @cache
 def _mentions(sources: Sources) -> dict[str, set[str]]:
     """For each name that a file defines, those that its definition uses."""
-    mentions = defaultdict(set)
+    mentions: dict[str, set[str]] = defaultdict(set)
     for node in (node for tree in sources.trees.values() for node in tree.body):
         for name in _names_bound_by(node):
             mentions[name].update(getattr(each, "id", "") or getattr(each, "attr", "") for each in ast.walk(node))

@@ -42,7 +42,7 @@ class Engine(IntEnum):
     dma = 6
 
 
-HBM, SBUF, PSUM = Memory
+HBM, SBUF, PSUM = Memory.HBM, Memory.SBUF, Memory.PSUM
 
 
 class Site(NamedTuple):

@@ -1,7 +1,7 @@
 """Calls that return a tile, as all of the older interface's do, and the assignments that say where it goes.
 
 In `a[i] = nisa.tensor_copy(b)` the compiler makes one instruction, which writes to `a[i]`. So a call only returns a
-Result, and its instructions are recorded when that is assigned. If anything else comes first, it gets a tile of its own.
+Result, and its instructions are recorded when that is assigned. If anything else comes first, it gets its own tile.
 """
 from __future__ import annotations
 
@@ -163,8 +163,9 @@ def assign(dst: Tensor, value: Any, mask: Any = None) -> None:
     if not isinstance(value, Tensor):
         each_box(boxes_of(mask, dst.shape), dst.shape, engines.memset, dst, value)
         return
-    if value is recorder.pending and mask is None and _can_write(value, dst):
-        value.go_to(dst)
+    pending = recorder.pending
+    if pending is not None and value is pending and mask is None and _can_write(pending, dst):
+        pending.go_to(dst)
     elif value.offset != dst.offset or value.layout is not dst.layout or value.storage is not dst.storage:
         if dst.size == value.size and not dst.overruns and dst.layout.reshaped(value.shape) and mask is None:
             dst = dst.reshape(value.shape)

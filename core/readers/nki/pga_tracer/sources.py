@@ -25,8 +25,9 @@ _INSTALLED = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getuse
 
 def _is_users(name: str, spec: ModuleSpec | None) -> bool:
     """Other packages are left to Python. AWS's library of kernels is the user's wherever it lies."""
-    return bool(spec and spec.origin and spec.origin.endswith(".py")
-                and (name.startswith("nkilib") or not any(Path(spec.origin).is_relative_to(each) for each in _INSTALLED)))
+    if not spec or not spec.origin or not spec.origin.endswith(".py"):
+        return False
+    return name.startswith("nkilib") or not any(Path(spec.origin).is_relative_to(each) for each in _INSTALLED)
 
 
 def _only_defines(statement: ast.stmt) -> bool:
@@ -70,7 +71,8 @@ class Sources(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 if isinstance(statement, (ast.Import, ast.ImportFrom)):
                     run_import(statement, file, names)
                 elif not is_testing or _only_defines(statement):
-                    exec(compile(ast.Module([statement], []), file, "exec", __future__.annotations.compiler_flag), names)
+                    alone = ast.Module([statement], [])
+                    exec(compile(alone, file, "exec", __future__.annotations.compiler_flag), names)
             except CalledOnImport:
                 is_testing = True
             except Exception:
@@ -91,7 +93,8 @@ class Sources(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
     def load_main(self) -> ModuleType:
         """As a member of its package if it has one, so that its relative imports work."""
-        folder, package = Path(self.main).parent, []
+        folder = Path(self.main).parent
+        package: list[str] = []
         while (folder / "__init__.py").is_file() and folder != folder.parent:
             package.insert(0, folder.name)
             folder = folder.parent

@@ -19,10 +19,10 @@ class Overrun(NamedTuple):
 
 
 class Indirection(NamedTuple):
-    """`holder` has an index, or one for each partition, into `count` places that lie `step` elements apart."""
+    """`holder` has an index, or one for each partition, into `places` that lie `step` elements apart."""
     holder: Any
     step: int
-    count: int
+    places: int
 
 
 class Selected(NamedTuple):

@@ -279,9 +279,6 @@ class Tensor:
     def broadcast_to(self, shape: Sequence[int]) -> Tensor:
         return results.broadcast_to(self, shape)
 
-    def __iadd__(self, other: Any) -> Tensor:
-        return results.add_to(self, other)
-
     def __neg__(self) -> Any:
         return self * -1
 
@@ -298,6 +295,9 @@ class Tensor:
     __lshift__, __rshift__ = _operator("left_shift"), _operator("right_shift")
     __lt__, __le__ = _operator("less"), _operator("less_equal")
     __gt__, __ge__ = _operator("greater"), _operator("greater_equal")
+
+    def __iadd__(self, other: Any) -> Any:
+        return results.add_to(self, other)
 
     # It comes last, since it hides the built-in type from the rest of the class.
     def slice(self, dim: int, start: int, end: int, step: int = 1) -> Tensor:
