@@ -90,7 +90,7 @@ KernelDialog::KernelDialog(const QString& fileName, const QString& message, Load
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(m_function, &QComboBox::currentIndexChanged, this, &KernelDialog::showFunction);
     showFunction();
-    resize(fontMetrics().averageCharWidth() * 76, fontMetrics().height() * 28);
+    resize(fontMetrics().averageCharWidth() * 76, fontMetrics().height() * 36);
 }
 
 void KernelDialog::keepValues()

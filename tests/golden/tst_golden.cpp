@@ -1,4 +1,5 @@
 #include "core/explore/record/record_file.h"
+#include "tests/support/cases.h"
 #include "tests/support/paths.h"
 #include "tests/support/program.h"
 
@@ -39,7 +40,8 @@ private slots:
                  ("if this is meant, raise engineModelVersion and then run ./run golden\n" + check.out).c_str());
 
         if (qEnvironmentVariableIsSet("PGA_RENEW_GOLDEN")) {
-            QCOMPARE(runPga({"sweep", example, "--target", target, "--record", golden}).status, 0);
+            const QStringList sweep{"sweep", example, "--target", target, "--record", golden};
+            QCOMPARE(runPga(sweep + test::argumentsOfExample(example)).status, 0);
             return;
         }
         QVERIFY2(verdict == "agrees", ("run ./run golden\n" + check.out + check.err).c_str());

@@ -17,4 +17,12 @@ inline Run runOnStockCell(const QStringList& arguments)
     return runPga(arguments + QStringList{QStringLiteral("--levels=10240"), QStringLiteral("--thresholds=2.05")});
 }
 
+/// What an example needs beside its file. Only the kernel needs anything.
+inline QStringList argumentsOfExample(const QString& file)
+{
+    if (!file.endsWith(QStringLiteral("matmul.py")))
+        return {};
+    return {QStringLiteral("--arg=lhsT=bf16[2048,256]"), QStringLiteral("--arg=rhs=bf16[2048,1024]")};
+}
+
 } // namespace pga::test

@@ -41,7 +41,7 @@ Table tableOfSource(const std::shared_ptr<const Inspection>& run, const SourceTe
                      true},
                     {u"Busy"_s, u"The share of the run for which it keeps its busiest engine, or the DMA, at work."_s,
                      8, true},
-                    {u"HBM"_s, u"What it moves to and from HBM, with the spills that it causes."_s, 9, true},
+                    {u"HBM"_s, u"What it moves to and from HBM, with the spills that it causes."_s, 11, true},
                     {u"Source"_s, u"The lines that make no instruction are faint."_s, 120}},
         .rows = static_cast<int>(lines->size()),
         .entryAt = [=](int row,

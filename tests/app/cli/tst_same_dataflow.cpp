@@ -1,3 +1,4 @@
+#include "tests/support/cases.h"
 #include "tests/support/paths.h"
 #include "tests/support/program.h"
 
@@ -28,8 +29,9 @@ private slots:
         const test::Workspace folder;
         const QString before = folder.filePath("before.json");
         const QString after = folder.filePath("after.json");
-        QCOMPARE(runPga({"lower", file, "-o", before}).status, 0);
-        QCOMPARE(runPga({"apply", file, "--objective", "memeff", "-o", after}).status, 0);
+        const QStringList arguments = test::argumentsOfExample(file);
+        QCOMPARE(runPga(QStringList{"lower", file, "-o", before} + arguments).status, 0);
+        QCOMPARE(runPga(QStringList{"apply", file, "--objective", "memeff", "-o", after} + arguments).status, 0);
         const test::Run judged = test::runProgram(toQString(test::sharedPath("tools/same_dataflow")), {before, after});
         QVERIFY2(judged.status == 0, (judged.out + judged.err).c_str());
     }

@@ -53,9 +53,13 @@ private slots:
         QCOMPARE_GE(user.actions().examples->actions().size(), 3);
         for (QAction* example : user.actions().examples->actions()) {
             user.trigger(example);
-            QCOMPARE(countOf(user.view(Side::Left).heatmap(), CellState::Scored), 64U);
+            // The kernel comes with a map of five sizes against four.
+            QCOMPARE(countOf(user.view(Side::Left).heatmap(), CellState::Scored),
+                     example->text().contains(u"NKI"_s) ? 20U : 64U);
             VERIFY_CONTAINS(user.summary().toStdString(), "This is a bundled example");
         }
+        user.trigger(user.actions().examples->actions().front());
+        QCOMPARE(countOf(user.view(Side::Left).heatmap(), CellState::Scored), 64U);
         const QLabel& caveats = user.find<QLabel>(u"caveats"_s);
         QVERIFY(!caveats.isVisible());
         user.find<QToolButton>(u"caveat line"_s).click();
@@ -204,7 +208,7 @@ private slots:
     {
         User user;
         user.open(m_small);
-        QTest::keyClick(&user.window, Qt::Key_6, Qt::ControlModifier);
+        QTest::keyClick(&user.window, Qt::Key_7, Qt::ControlModifier);
         QVERIFY(user.panels().isInFront(*user.panels().tensors));
         QTest::keyClick(QApplication::focusWidget(), Qt::Key_Down);
         QVERIFY(user.panels().tensors->selection().tensor.valid());
