@@ -1,14 +1,26 @@
-"""The tracer's views and masks against numpy, on seeded random cases."""
+"""The tracer's views and masks against numpy, on seeded random cases, and what it adds to Python's own rules."""
+import ast
+import dataclasses
+import enum
+import math
 import random
 import sys
+import tempfile
 import unittest
 from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[3] / "core" / "readers" / "nki"))
 
 from pga_tracer import dtypes, faults, indices, recorder, tensor  # noqa: E402
+from pga_tracer import absent, arguments, launch, loops, outline, packages, sources  # noqa: E402
+
+packages.install()
+recorder.recorder.most_instructions = 1000
+nl, nisa, old_nl = (sys.modules[name] for name in ("nki.language", "nki.isa", "neuronxcc.nki.language"))
 
 CASES = 2000
 
@@ -74,6 +86,106 @@ class TracerTest(unittest.TestCase):
             for box in boxes or ():
                 covered[tuple(slice(*ends) for ends in box)] += 1
             np.testing.assert_array_equal(covered, (firsts >= 2) & (seconds < 5))
+
+    def test_a_whole_grid_is_a_subscript(self):
+        view, array = pair_of_shape((4, 6))
+        np.testing.assert_array_equal(elements_of(view[nl.mgrid[1:3, 2:5]]), array[1:3, 2:5])
+
+    def test_a_tile_of_indices_gives_the_first_axis_of_three(self):
+        view, _ = pair_of_shape((50, 4, 6))
+        rows = view[nl.ndarray((8, 1), nl.uint32), nl.arange(4)[None, :, None], nl.arange(6)[None, None, :]]
+        self.assertEqual((rows.shape, rows.strides[1:], rows.indirection.step), ((8, 4, 6), (6, 1), 24))
+
+
+class ObjectTest(unittest.TestCase):
+    def test_the_initialiser_is_the_same_with_or_without_dataclass(self):
+        for decorate in (lambda made: made, dataclasses.dataclass, dataclasses.dataclass(frozen=True)):
+            @decorate
+            class Tiling(nl.NKIObject):
+                rows: int
+                columns: int = 512
+                dtype = nl.bfloat16
+
+                @property
+                def size(self):
+                    return self.rows * self.columns
+
+            self.assertEqual(vars(Tiling()), {"rows": None, "columns": 512, "dtype": nl.bfloat16})
+            self.assertEqual(vars(Tiling(2, dtype=nl.int8)), {"rows": 2, "columns": 512, "dtype": nl.int8})
+            self.assertEqual(Tiling(2, 3).size, 6)
+            self.assertRaisesRegex(TypeError, "has no row", Tiling, row=1)
+            self.assertRaisesRegex(TypeError, "rows twice", Tiling, 1, rows=1)
+            self.assertRaisesRegex(TypeError, "3 fields", Tiling, 1, 2, 3, 4)
+
+    def test_factories_and_the_class_s_own_initialisers_are_run(self):
+        @dataclasses.dataclass
+        class Stack(nl.NKIObject):
+            items: list = dataclasses.field(default_factory=list)
+
+            def __post_init__(self):
+                self.items.append(0)
+
+        class Doubled(nl.NKIObject):
+            def __init__(self, half):
+                self.whole = 2 * half
+
+        self.assertEqual([Stack().items, Stack().items, Doubled(3).whole], [[0], [0], 6])
+
+
+class CallTest(unittest.TestCase):
+    def test_a_while_on_a_loaded_register_runs_the_assumed_trips_each_time(self):
+        flag, register, trips = nl.ndarray((1, 1), nl.int32), nisa.register_alloc(0), 0
+        self.assertFalse(register)
+        with mock.patch.dict(loops.assumed, trips=3):
+            for start in (lambda: nisa.register_move(register, 1), lambda: nisa.register_load(register, flag)):
+                start()
+                while register:
+                    trips += 1
+                    nisa.register_load(register, flag)
+        self.assertEqual(trips, 6)
+
+    def test_trips_can_be_set_only_for_a_while_on_a_register(self):
+        for body, expected in (("while r: nisa.register_load(r, x)", ["trips"]), ("while r: r -= 1", [])):
+            files = sources.Sources("k.py", {}, "", {}, None)
+            files.trees["k.py"], names = ast.parse(f"def kernel():\n    {body}"), {}
+            exec(compile(files.trees["k.py"], "k.py", "exec"), names)
+            self.assertEqual([each["name"] for each in outline.parameters_of(names["kernel"], files)], expected)
+
+    def test_a_constant_may_be_in_a_file(self):
+        with tempfile.NamedTemporaryFile(suffix=".npy") as file:
+            np.save(file.name, np.zeros((3, 5), np.int16))
+            self.assertEqual(repr(nl.shared_constant(file.name)), "int16[3, 5]")
+
+    def test_only_the_older_identity_matrix_has_to_be_loaded(self):
+        self.assertIs(old_nl.shared_identity_matrix(4).memory, recorder.HBM)
+        self.assertIs(nl.shared_identity_matrix(4).memory, recorder.SBUF)
+
+    def test_broadcast_to_takes_the_keyword_of_either_interface(self):
+        for keyword in ("src", "x"):
+            self.assertEqual(nl.broadcast_to(**{keyword: nl.ndarray((4, 1), nl.int32)}, shape=(4, 7)).strides, (1, 0))
+
+    def test_a_call_between_cores_is_refused_as_one_when_imported_by_name(self):
+        names = {}
+        absent.run_import(ast.parse("from nki.isa import sendrecv").body[0], "k.py", names)
+        with mock.patch.object(launch.current, "is_allowed", True):
+            self.assertRaisesRegex(faults.Lacking, "between cores", names["sendrecv"])
+
+
+class ArgumentTest(unittest.TestCase):
+    def value_of(self, text, names=(), helper=()):
+        given = arguments.Arguments({"x": text}, {})
+        given.learn_classes([SimpleNamespace(**dict(helper))])
+        return given.value_of("x", dict(names))
+
+    def test_infinities_operators_and_dictionaries_are_values(self):
+        self.assertEqual(self.value_of("{'fill': -inf, 'test': np.less}"), {"fill": -math.inf, "test": np.less})
+        for text in ("{**{'a': 1}}", "np.less(1, 2)"):
+            self.assertRaises(faults.BadArgument, self.value_of, text)
+
+    def test_a_helper_s_class_is_found_unless_the_kernel_s_file_has_the_name(self):
+        own, other = enum.Enum("Mode", "FAST"), enum.Enum("Mode", "FAST")
+        self.assertIs(self.value_of("Mode.FAST", helper={"Mode": other}), other.FAST)
+        self.assertIs(self.value_of("Mode.FAST", {"Mode": own}, {"Mode": other}), own.FAST)
 
 
 if __name__ == "__main__":

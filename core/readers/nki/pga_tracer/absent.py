@@ -5,7 +5,7 @@ import ast
 from typing import Any
 
 from . import launch
-from .faults import Lacking
+from .faults import Lacking, lacking_call
 
 # They are never imported, even if they are installed: that takes seconds, and some would look for a chip.
 FRAMEWORKS = frozenset("""torch torch_xla torch_neuronx torchvision jax jaxlib jax_neuronx neuronx_distributed scipy
@@ -53,5 +53,5 @@ def run_import(statement: ast.Import | ast.ImportFrom, file: str, names: dict[st
         except ImportError as failure:
             why = failure
             if isinstance(statement, ast.ImportFrom) and root in ("nki", "neuronxcc"):
-                why = Lacking(f"{statement.module}.{alias.name} is not among the calls that are modelled")
+                why = lacking_call(str(statement.module), alias.name)
         names[alias.asname or alias.name.partition(".")[0]] = Absent(alias.name, why)

@@ -4,6 +4,7 @@ from __future__ import annotations
 import itertools
 import math
 import operator
+import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -153,14 +154,20 @@ def rand(shape: Any, dtype: object = FLOAT32, buffer: Buffer | None = None, name
 
 
 def shared_constant(constant: Any, dtype: object = None, **_: Any) -> Tensor:
-    values = np.asarray(constant)
+    """`constant` is an array, or the path of a .npy file that holds one."""
+    values = np.load(constant, mmap_mode="r") if isinstance(constant, (str, os.PathLike)) else np.asarray(constant)
     return launch.shared(True, lambda: new_tensor(values.shape, dtype_of(dtype or values.dtype), HBM,
                                                   kind=Kind.CONSTANT))
 
 
+def identity_in_hbm(n: int, dtype: object = UINT8, **_: Any) -> Tensor:
+    """The older interface's `shared_identity_matrix`, which the kernel has to load."""
+    return new_tensor((n, n), dtype_of(dtype), HBM, "identity_matrix", kind=Kind.CONSTANT)
+
+
 def shared_identity_matrix(n: int, dtype: object = UINT8, dst: Tensor | None = None, **_: Any) -> Tensor:
     tile = new_tensor((n, n), dtype_of(dtype), SBUF) if dst is None else dst
-    results.move(tile, new_tensor((n, n), tile.dtype, HBM, "identity_matrix", kind=Kind.CONSTANT))
+    results.move(tile, identity_in_hbm(n, tile.dtype))
     return tile
 
 

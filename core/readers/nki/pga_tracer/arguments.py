@@ -7,16 +7,20 @@ from __future__ import annotations
 import ast
 import dataclasses
 import enum
+import math
 import operator
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any
+
+import numpy as np
 
 from .allocation import Buffer
 from .arithmetic import Function
 from .dtypes import SPELLINGS, DType
 from .faults import BadArgument
+from .objects import NKIObject
 from .recorder import HBM, Kind
 from .tensor import Tensor, new_tensor
 
@@ -24,18 +28,26 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.FloorDiv: operator.floordiv,
     ast.Div: operator.truediv, ast.USub: operator.neg, ast.UAdd: operator.pos}
 _MODULES = {"nl": "nki.language", "nisa": "nki.isa", "np": "numpy"}
-_WORDS = {"true": True, "false": False, "none": None}
-_DATA = (int, float, str, type(None), tuple, list, enum.Enum, DType, Buffer, Function)
+_WORDS = {"true": True, "false": False, "none": None, "inf": math.inf}
+_DATA = (int, float, str, type(None), tuple, list, enum.Enum, DType, Buffer, Function, np.ufunc)
 
 
 def _is_record_class(value: object) -> bool:
     return isinstance(value, type) and (dataclasses.is_dataclass(value) or hasattr(value, "_fields")
-                                        or issubclass(value, (enum.Enum, sys.modules["nki.language"].NKIObject)))
+                                        or issubclass(value, (enum.Enum, NKIObject)))
 
 
 class Arguments:
     def __init__(self, texts: dict[str, str], dimensions: dict[str, int]) -> None:
         self.texts, self.dimensions = texts, dimensions
+        self.classes: dict[str, type] = {}
+
+    def learn_classes(self, modules: Iterable[ModuleType]) -> None:
+        """A kernel may take an enumeration or a record of a helper's without importing it by name."""
+        for module in modules:
+            for name, value in vars(module).items():
+                if _is_record_class(value):
+                    self.classes.setdefault(name, value)
 
     def value_of(self, name: str, names: dict[str, Any]) -> Any:
         """`names` are the globals of the kernel's file."""
@@ -66,6 +78,10 @@ class _Evaluation(ast.NodeVisitor):
     def visit_List(self, node: ast.List) -> Any:
         return list(map(self.visit, node.elts))
 
+    def visit_Dict(self, node: ast.Dict) -> Any:
+        return {self.visit(key) if key else self.generic_visit(node): self.visit(value)
+                for key, value in zip(node.keys, node.values)}
+
     def visit_BinOp(self, node: ast.BinOp) -> Any:
         return self._apply(node, node.op, node.left, node.right)
 
@@ -86,6 +102,8 @@ class _Evaluation(ast.NodeVisitor):
                 return self.arguments.value_of(node.id, self.names)
             if node.id in self.names:
                 return self.names[node.id]
+            if node.id in self.arguments.classes:
+                return self.arguments.classes[node.id]
             return sys.modules[_MODULES[node.id]] if node.id in _MODULES else SPELLINGS.get(node.id) or node.id
         if not isinstance(node, ast.Attribute) or node.attr.startswith("_"):
             return self.generic_visit(node)

@@ -61,10 +61,17 @@ class Register:
 
     def __init__(self, x: Any = None, **_: Any) -> None:
         self.content: Any = 0
+        self.trips = 0  # So far, of the `while` that tests it.
         self.take(0 if x is None else x)
 
     def take(self, source: Any) -> None:
         self.content = source.content if isinstance(source, Register) else source
+
+    def __bool__(self) -> bool:
+        """For `while register:`"""
+        goes_on = self.trips < _assumed_trips() if isinstance(self.content, Tensor) else bool(self.content)
+        self.trips = self.trips + 1 if goes_on else 0
+        return goes_on
 
 
 def content_of(value: Any) -> Any:

@@ -44,6 +44,7 @@ def _mark_outputs(returned: Any) -> None:
 
 def _trace(request: Answer, sources: Sources, arguments: Arguments) -> Answer:
     module = sources.load_main()
+    arguments.learn_classes(sources.modules.values())
     function = functions_in(module)[request["function"]]
     wanted = inspect.signature(inspect.unwrap(function)).parameters
     named = {name: arguments.value_of(name, vars(module)) for name in wanted if name in arguments.texts}

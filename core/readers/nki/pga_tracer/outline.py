@@ -31,11 +31,12 @@ def _names_bound_by(node: ast.stmt) -> list[str]:
 
 @cache
 def _mentions(sources: Sources) -> dict[str, set[str]]:
-    """For each name that a file defines, those that its definition uses."""
+    """For each name that a file defines, those that its definition uses. The keyword `while` counts as one."""
     mentions: dict[str, set[str]] = defaultdict(set)
     for node in (node for tree in sources.trees.values() for node in tree.body):
         for name in _names_bound_by(node):
-            mentions[name].update(getattr(each, "id", "") or getattr(each, "attr", "") for each in ast.walk(node))
+            mentions[name].update("while" if isinstance(each, ast.While) else getattr(each, "id", "")
+                                  or getattr(each, "attr", "") for each in ast.walk(node))
     return mentions
 
 
@@ -63,7 +64,7 @@ def parameters_of(function: Any, sources: Sources) -> list[dict[str, Any]]:
         for name, value in constants_in(scope).items():
             if name in used:
                 found.setdefault(name, {"name": name, "value": value})
-    if used & {"dynamic_range", "fori_loop", "while_loop"}:
+    if used & {"dynamic_range", "fori_loop", "while_loop"} or used >= {"while", "register_load"}:
         found.setdefault(TRIPS, {"name": TRIPS, "value": str(assumed[TRIPS])})
     return list(found.values())
 

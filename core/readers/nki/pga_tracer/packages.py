@@ -8,14 +8,11 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from . import allocation, arithmetic, dtypes, engines, indices, launch, legacy_isa, loops, matmuls, results, transfers
-from .faults import Lacking
+from .faults import lacking_call
 from .layout import PARTITIONS
+from .objects import NKIObject
 from .recorder import HBM, PSUM, SBUF, Engine, recorder
 from .tensor import Tensor
-
-_BETWEEN_CORES = {"sendrecv", "all_reduce", "all_gather", "all_gather_v", "reduce_scatter", "all_to_all",
-                  "all_to_all_v", "collective_permute", "collective_permute_implicit", "rank_id",
-                  "collective_permute_implicit_reduce", "collective_permute_implicit_current_processing_rank_id"}
 
 
 class NcVersion(IntEnum):
@@ -41,9 +38,7 @@ class PerfMode(str, Enum):
 
 class Package(ModuleType):
     def __getattr__(self, name: str) -> Any:
-        if name in _BETWEEN_CORES:
-            raise Lacking(f"{self.__name__}.{name} passes data between cores, and only one core is modelled")
-        raise Lacking(f"{self.__name__}.{name} is not among the calls that are modelled")
+        raise lacking_call(self.__name__, name)
 
 
 def _members(module: ModuleType, names: str) -> dict[str, Any]:
@@ -73,7 +68,7 @@ def _tile_size() -> SimpleNamespace:
 
 
 def _language(loop: object) -> dict[str, Any]:
-    """Both interfaces have the same, but for what a loop is."""
+    """Both interfaces have nearly the same, but for what a loop is."""
     return {
         **dtypes.BY_NAME, **arithmetic.FUNCTIONS,
         **_members(allocation, """ndarray zeros ones full zeros_like empty_like rand shared_constant sbuf psum
@@ -88,7 +83,7 @@ def _language(loop: object) -> dict[str, Any]:
         "bfp16": _limits("bfloat16"), "tile_size": _tile_size(), "hbm": allocation.shared_hbm,
         "par_dim": allocation.PartitionSize, "arange": indices.arange, "mgrid": indices.GridMaker(),
         "ds": indices.Span, "nc": launch.Cores, "no_reorder": loops.NoReorder, "NkiTensor": Tensor,
-        "NKIObject": type("NKIObject", (), {}), "device_print": _nothing, "random_seed": _nothing,
+        "NKIObject": NKIObject, "device_print": _nothing, "random_seed": _nothing,
         "expand_dims": lambda data=None, axis=0, x=None: (x if data is None else data).expand_dims(axis),
         "MemoryRegion": SimpleNamespace(**_members(allocation, "sbuf psum shared_hbm private_hbm")),
         **{f"is_{name}": lambda buffer, wanted=wanted: buffer.memory in wanted
@@ -124,6 +119,10 @@ def _legacy_isa() -> dict[str, Any]:
                        tensor_copy_dynamic_dst""")}
 
 
+def _legacy_language() -> dict[str, Any]:
+    return {**_language(loops.RolledLoop), "shared_identity_matrix": allocation.identity_in_hbm}
+
+
 def _add(name: str, members: dict[str, Any]) -> None:
     package = sys.modules[name] = Package(name)
     vars(package).update(members, __path__=[], __all__=list(members), __file__=__file__)
@@ -135,10 +134,11 @@ def _add(name: str, members: dict[str, Any]) -> None:
 def install() -> None:
     """They take the place of any that are really installed."""
     _add("neuronxcc", {})
-    for root, isa, loop in (("nki", _isa(), loops.static_range), ("neuronxcc.nki", _legacy_isa(), loops.RolledLoop)):
+    for root, isa, language in (("nki", _isa(), _language(loops.static_range)),
+                                ("neuronxcc.nki", _legacy_isa(), _legacy_language())):
         _add(root, {**dict.fromkeys(("jit", "trace", "baremetal", "benchmark", "profile", "simulate"), launch.jit),
                     "simulate_kernel": launch.simulate_kernel, "tensor": Tensor, "dtype": dtypes.DType})
-        _add(f"{root}.language", _language(loop))
+        _add(f"{root}.language", language)
         _add(f"{root}.isa", isa)
         _add(f"{root}.isa.constants", _constants())
         _add(f"{root}.typing", dict.fromkeys(("tensor", "mutable_tensor", "scalar"), Tensor))

@@ -131,8 +131,9 @@ def _across_partitions(row: Tensor, height: int) -> Tensor:
     return tile
 
 
-def broadcast_to(src: Tensor, shape: Sequence[int], dtype: object = None, **_: Any) -> Tensor:
-    tile = fitted(src, tuple(shape))
+def broadcast_to(src: Any = None, shape: Sequence[int] = (), dtype: object = None, *, x: Any = None,
+                 **_: Any) -> Tensor:
+    tile = fitted(src if x is None else x, tuple(shape))
     return tile if dtype is None or tile.dtype == dtype else copy(tile, dtype)
 
 

@@ -42,7 +42,7 @@ def select(layout: Layout, key: tuple[Any, ...]) -> Selected:
             form.append(None)
             continue
         size, stride = layout.shape[axis], layout.strides[axis]
-        holder, item = _static_part(item)
+        holder, item = _static_part(item, key)
         if holder is not None:
             indirection = Indirection(holder, stride, size)
         if isinstance(item, Index):
@@ -73,7 +73,7 @@ def _spelled_out(key: tuple[Any, ...], rank: int) -> list[Any]:
     return items[:place] + [slice(None)] * missing + items[place:]
 
 
-def _static_part(item: Any) -> tuple[Any, Any]:
+def _static_part(item: Any, key: tuple[Any, ...]) -> tuple[Any, Any]:
     """What holds an item's offset at run time, if anything, and the rest of it."""
     item = getattr(item, "content", item)  # Of a register.
     if isinstance(item, Span):
@@ -83,7 +83,9 @@ def _static_part(item: Any) -> tuple[Any, Any]:
     if isinstance(item, Span) and not hasattr(item.start, "__index__"):
         return item.start, Span(0, item.size)
     if hasattr(item, "layout") and item.layout.height > 1:
-        return item, Index(0, slopes_of((item.layout.height, 1), (0, 0)))
+        # Its partitions are the first axis, however many axes the expressions beside it have.
+        rank = max([2, *(len(each.shape) for each in key if isinstance(each, Index))])
+        return item, Index(0, slopes_of((item.layout.height, *[1] * (rank - 1)), (0,) * rank))
     return (item, 0) if hasattr(item, "layout") else (None, item)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from .dtypes import DType, dtype_of
 from .faults import BrokenRule, Lacking
-from .indices import Box, DynamicIndex, Index, Mask, slopes_of
+from .indices import Box, DynamicIndex, Grid, Index, Mask, slopes_of
 from .layout import PARTITIONS, Layout, Shape, dense_layout, layout_of
 from .recorder import HBM, Kind, Memory, recorder
 from .storage import UNPLACED, Place, Storage
@@ -109,7 +109,7 @@ class Tensor:
         """Numbers, plain slices and expressions that stay inside are most of all subscripts, and are done here."""
         layout = self.layout
         if key.__class__ is not tuple:
-            return self._selected((key,))
+            return self._selected(key if key.__class__ is Grid else (key,))
         if len(key) != len(layout.shape):
             return self._selected(key)
         offset = self.offset
