@@ -288,6 +288,9 @@ SummaryContent summaryOf(Workbench& bench)
         content.introduction =
             u"This is a bundled example; drop a model of your own here. Each cell of the maps is one "
             "setting of the compiler's tensor splitter, simulated. Click one to look into it."_s;
+    } else if (session.request().source.isExample() && document->overview().isKernel()) {
+        content.introduction = u"This is a bundled example; drop a kernel of your own here. Each cell of the maps is "
+                               "this kernel with other settings, simulated. Click one, and see its lines in Source."_s;
     }
     const Findings& findings = session.findings();
     const Diagnosis none;

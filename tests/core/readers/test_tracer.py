@@ -151,6 +151,14 @@ class CallTest(unittest.TestCase):
             exec(compile(files.trees["k.py"], "k.py", "exec"), names)
             self.assertEqual([each["name"] for each in outline.parameters_of(names["kernel"], files)], expected)
 
+    def test_a_grid_warns_only_where_it_stands_for_several_cores(self):
+        for root, grid, warns in (("nki", 2, True), ("nki", 1, False), ("neuronxcc.nki", 2, False)):
+            kernel = sys.modules[root].jit(mode="trace")(lambda: nl.program_id(0))
+            with mock.patch.object(launch.current, "is_allowed", True), \
+                    mock.patch.object(recorder.recorder, "warnings", {}) as warnings:
+                self.assertEqual(kernel[grid](), grid - 1)
+                self.assertEqual(bool(warnings), warns)
+
     def test_a_constant_may_be_in_a_file(self):
         with tempfile.NamedTemporaryFile(suffix=".npy") as file:
             np.save(file.name, np.zeros((3, 5), np.int16))

@@ -10,6 +10,8 @@ from typing import Any
 from .recorder import recorder
 from .tensor import Tensor
 
+_ON_ONE_CORE = "the programs of all cores run on one, one after another"
+
 
 class CalledOnImport(BaseException):
     """A script calls its kernel at the top level, to test it."""
@@ -22,6 +24,7 @@ class Launch:
         self.is_allowed = False  # Not while files are imported.
         self.is_running = False
         self.skips_rewrites = False
+        self.spans_cores = False
         self.grid: tuple[int, ...] = ()
         self.program: tuple[int, ...] = ()
         self.shared: list[Tensor] = []  # What the first program made in shared HBM. The others get the same.
@@ -44,7 +47,7 @@ class Cores(int):
     """`nl.nc`: an axis of a grid that is spread over cores."""
 
     def __new__(cls, count: int) -> Cores:
-        recorder.warn("the programs of all cores run on one, one after another")
+        recorder.warn(_ON_ONE_CORE)
         return super().__new__(cls, count)
 
 
@@ -53,13 +56,15 @@ def spmd_dim(*sizes: int) -> int:
 
 
 class Kernel:
+    grid_is_of_cores = False
+
     def __init__(self, function: Callable[..., Any], grid: tuple[int, ...] = ()) -> None:
         self.func, self.grid = function, grid
         functools.update_wrapper(self, function, updated=())
 
     def __getitem__(self, grid: Any) -> Kernel:
         sizes = grid if isinstance(grid, (tuple, list)) else (grid,)
-        return Kernel(self.func, tuple(max(operator.index(size), 1) for size in sizes))
+        return type(self)(self.func, tuple(max(operator.index(size), 1) for size in sizes))
 
     def __call__(self, *given: Any, **named: Any) -> Any:
         if not current.is_allowed:
@@ -67,6 +72,7 @@ class Kernel:
         if current.is_running:
             return self.func(*given, **named)
         current.is_running, current.grid, current.shared = True, self.grid, []
+        current.spans_cores = self.grid_is_of_cores and spmd_dim(*self.grid) > 1
         for current.program in itertools.product(*map(range, self.grid)):
             current.next_shared = 0
             returned = self.func(*given, **named)
@@ -74,12 +80,17 @@ class Kernel:
         return returned
 
 
-def jit(func: Any = None, *_: Any, **named: Any) -> Any:
+class KernelOnCores(Kernel):
+    """In the newer interface each program has a core of its own."""
+    grid_is_of_cores = True
+
+
+def jit(func: Any = None, *_: Any, made: type[Kernel] = Kernel, **named: Any) -> Any:
     """With or without parentheses."""
     func = func or named.get("kernel") or named.get("fn")
     if func is None:
-        return jit
-    return func if isinstance(func, Kernel) else Kernel(func)
+        return functools.partial(jit, made=made)
+    return func if isinstance(func, Kernel) else made(func)
 
 
 def simulate_kernel(kernel: Any, *given: Any, **named: Any) -> Any:
@@ -103,6 +114,8 @@ def unchanged(func: Any = None, *_: Any, **__: Any) -> Any:
 
 
 def program_id(axis: int = 0) -> int:
+    if current.spans_cores:
+        recorder.warn(_ON_ONE_CORE)
     return current.program[axis] if axis < len(current.grid) else 0
 
 

@@ -82,7 +82,9 @@ def _fault_of(failure: BaseException) -> Answer:
     elif isinstance(failure, (BrokenRule, Lacking, BadArgument, PastLimit)):
         kinds = {BrokenRule: "infeasible", Lacking: "lacking", BadArgument: "argument", PastLimit: "limit"}
         kind, cause = kinds[type(failure)], str(failure)
-    lines = ["Traceback (most recent call last):\n", *traceback.format_list(frames),
+    # Without their columns the frames get no carets, which would not line up in the window's font.
+    plain = [traceback.FrameSummary(frame.filename, frame.lineno, frame.name, line=frame.line) for frame in frames]
+    lines = ["Traceback (most recent call last):\n", *traceback.format_list(plain),
              *traceback.format_exception_only(type(failure), failure)]
     return {"kind": kind, "file": file, "line": line or 0, "cause": cause,
             "traceback": "".join(lines).splitlines() if kind == "error" else [],

@@ -134,9 +134,10 @@ def _add(name: str, members: dict[str, Any]) -> None:
 def install() -> None:
     """They take the place of any that are really installed."""
     _add("neuronxcc", {})
-    for root, isa, language in (("nki", _isa(), _language(loops.static_range)),
-                                ("neuronxcc.nki", _legacy_isa(), _legacy_language())):
-        _add(root, {**dict.fromkeys(("jit", "trace", "baremetal", "benchmark", "profile", "simulate"), launch.jit),
+    for root, isa, language, kernel in (("nki", _isa(), _language(loops.static_range), launch.KernelOnCores),
+                                        ("neuronxcc.nki", _legacy_isa(), _legacy_language(), launch.Kernel)):
+        jit = launch.jit(made=kernel)
+        _add(root, {**dict.fromkeys(("jit", "trace", "baremetal", "benchmark", "profile", "simulate"), jit),
                     "simulate_kernel": launch.simulate_kernel, "tensor": Tensor, "dtype": dtypes.DType})
         _add(f"{root}.language", language)
         _add(f"{root}.isa", isa)
