@@ -78,6 +78,11 @@ void printFigures(const Results& results)
     ratio("A map against its 64 runs: batch and sequence", "apart/sizes", "map/sizes");
     row("Peak memory, two constants, 64 cells", results["map/constants:peak_MB"], " MB");
     row("Peak memory, two constants, 1,024 cells", results["map/1024_cells:peak_MB"], " MB");
+    row("Tracing a kernel of nki", results["trace/nki:instructions"], " instructions/s");
+    row("Tracing a kernel of neuronxcc.nki", results["trace/neuronxcc:instructions"], " instructions/s");
+    ratio("A kernel's map, two threads against one", "kernel_map/1_thread", "kernel_map/2_threads");
+    row("Its peak memory, one thread", results["kernel_map/1_thread:peak_MB"], " MB");
+    row("Its peak memory, the largest cell alone", results["kernel_map/largest_cell:peak_MB"], " MB");
     ratio("First cell on screen against one cell, 400k", "window/400k:first_cell_ms", "cell/400k");
     row("Longest stall, 400k", results["window/400k:stall_ms"], " ms");
     row("Longest stall, 50,000 operators", results["window/operators:stall_ms"], " ms");

@@ -102,8 +102,12 @@ private:
             result.dtype == DType::Float32 || (isNewest && result.dtype == DType::BFloat16) || m_operation.isTranspose;
         if (m_operation.isMicroscaled && !isNewest)
             return "the target's Tensor engine has no such mode";
-        if (!isTaken(moving.dtype) || !isTaken(stationary.dtype) || isWide(moving) != isWide(stationary) || !isWritten)
-            return "the Tensor engine does not take these types";
+        if (!isTaken(moving.dtype) || !isTaken(stationary.dtype))
+            return "the Tensor engine takes only floats";
+        if (isWide(moving) != isWide(stationary))
+            return "the Tensor engine cannot multiply float32 by a narrower type";
+        if (!isWritten)
+            return "the Tensor engine cannot write a product in this type";
 
         const std::int64_t rows = widthOf(moving) / widthOf(result);
         if (rows > mostRowsOfMatmul(moving.dtype, stationary.dtype))

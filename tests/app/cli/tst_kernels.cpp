@@ -96,6 +96,17 @@ private slots:
         VERIFY_CONTAINS(runOn("profile", file, "--arg x=f32[128,N]").err, "--dim N=");
     }
 
+    void starredParametersTakeArgumentsToo()
+    {
+        const QString file = write("    for _ in range(sum(counts) + more.get('EXTRA', 0) + len(more)):\n"
+                                   "        nl.load(x)\n",
+                                   "import nki\nimport nki.language as nl\n@nki.jit\n"
+                                   "def kernel(x, /, unused=0, *counts, **more):\n");
+        QCOMPARE(instructionsIn(runOn("profile", file, "--arg counts=(1,2) --json")), 3);
+        QCOMPARE(instructionsIn(runOn("profile", file, "--arg EXTRA=4 --arg more={'other':0} --json")), 6);
+        VERIFY_CONTAINS(runOn("profile", file, "--arg EXTRAS=4").err, "it has x, unused, counts, more, EXTRA");
+    }
+
     void aLaunchGridRunsEachProgram()
     {
         const QString file = write("    nl.load(x[:, nl.ds(nl.program_id(0) * 8 + nl.program_id(1), 1)])\n");

@@ -35,6 +35,25 @@ def blocked_matmul(a, b):
 
 
 @nki.jit
+def masked_operands(a, b, TRANSPOSED=False):
+    """Only 40 of the sum's 64 steps, 5 rows and 6 columns count. What lies beyond them stays zero."""
+    out = nl.ndarray((8, 9), np.float32, buffer=nl.shared_hbm)
+    sums = nl.zeros(out.shape, np.float32)
+    down, across = nl.arange(16)[:, None], nl.arange(16)[None, :]
+    m, n = nl.arange(8), nl.arange(9)[None, :]
+    total = nl.zeros(out.shape, np.float32, buffer=nl.psum)
+    for depth in nl.affine_range(4):
+        right = nl.load(b[16 * depth + down, n])[n < 6][16 * depth + down < 40][depth < 3]
+        if TRANSPOSED:
+            total += nisa.nc_matmul(nl.load(a[16 * depth + down, m[None, :]])[m[None, :] < 5], right)
+        else:
+            total += nl.matmul(nl.load(a[m[:, None], 16 * depth + across])[m[:, None] < 5], right)
+    sums[:5, :6] = nl.copy(total[:5, :6])
+    nl.store(out, sums)
+    return out
+
+
+@nki.jit
 def ragged_depth(lhsT, rhs):
     k = lhsT.shape[0]
     out = nl.ndarray((lhsT.shape[1], rhs.shape[1]), np.float32, buffer=nl.shared_hbm)

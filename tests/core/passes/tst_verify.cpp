@@ -215,7 +215,7 @@ private slots:
         QCOMPARE(ruleOf(matmul(DType::Float8E4, 2, 512), "trn2"), "");
         VERIFY_CONTAINS(ruleOf(matmul(DType::Float8E4, 2, 512)), "no such mode");
         VERIFY_CONTAINS(ruleOf(matmul(DType::Float8E3, 2, 512), "trn2"), "no such mode");
-        VERIFY_CONTAINS(ruleOf(matmul(DType::Int32, 1, 512)), "does not take these types");
+        VERIFY_CONTAINS(ruleOf(matmul(DType::Int32, 1, 512)), "takes only floats");
         VERIFY_CONTAINS(ruleOf(matmul(DType::BFloat16, 1, 513)), "too wide for the Tensor engine");
         QCOMPARE(ruleOf(matmul(DType::BFloat16, 1, 4096), "trn3"), "");
 

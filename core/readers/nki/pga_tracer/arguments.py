@@ -49,6 +49,10 @@ class Arguments:
                 if _is_record_class(value):
                     self.classes.setdefault(name, value)
 
+    def values_of(self, wanted: Iterable[str], names: dict[str, Any]) -> dict[str, Any]:
+        """Of those that are given."""
+        return {name: self.value_of(name, names) for name in wanted if name in self.texts}
+
     def value_of(self, name: str, names: dict[str, Any]) -> Any:
         """`names` are the globals of the kernel's file."""
         try:

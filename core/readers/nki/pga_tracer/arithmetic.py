@@ -12,10 +12,11 @@ from . import engines, legacy_isa, results, transfers
 from .dtypes import BOOL, FLOAT32, dtype_of, wider
 from .faults import Lacking
 from .layout import PARTITIONS, Shape
+from .masks import MaskedView
 from .operators import ACTIVATIONS, ALU, UNARY_ALU, name_of
 from .recorder import SBUF, recorder
 from .results import fitted, in_sbuf, result_of
-from .tensor import Tensor
+from .tensor import Tensor, new_tensor
 
 _COMPARISONS = "equal not_equal less less_equal greater greater_equal".split()
 
@@ -126,7 +127,12 @@ def transpose(x: Tensor, dtype: object = None, mask: Any = None, **_: Any) -> Te
 def matmul(x: Tensor, y: Tensor, transpose_x: bool = False, mask: Any = None, **_: Any) -> Tensor:
     if transpose_x:
         return legacy_isa.nc_matmul(x, y, mask=mask)
-    return legacy_isa.nc_matmul(transpose(x, mask=mask), y)
+    if not isinstance(x, MaskedView):
+        return legacy_isa.nc_matmul(transpose(x, mask=mask), y)
+    turned = MaskedView(new_tensor(x.whole.shape[::-1], x.dtype, SBUF), x.box[::-1])
+    if x.size:
+        results.assign(turned, transpose(x))
+    return legacy_isa.nc_matmul(turned, y)
 
 
 def load_transpose2d(src: Tensor, dtype: object = None, mask: Any = None, **_: Any) -> Tensor:

@@ -11,6 +11,7 @@ from .engines import ReduceCmd
 from .faults import Lacking
 from .indices import Box, Index, Mask
 from .layout import Shape
+from .masks import MaskedView, overlap, unmasked
 from .recorder import PSUM, SBUF, Engine, Memory
 from .results import Maker, Result, boxes_of, copy, each_box, fitted, in_sbuf, result_of
 from .tensor import Tensor
@@ -279,16 +280,30 @@ def _masked_factors(stationary: Tensor, moving: Tensor, mask: Any) -> tuple[Tens
     return factors[0], factors[1], tuple(box)
 
 
+def _common_rows(stationary: Tensor, moving: Tensor) -> tuple[Tensor, Tensor, Box] | None:
+    """Of factors that are masked by subscripts: the parts that meet, and the box of their product."""
+    (left, left_box), (right, right_box) = unmasked(stationary), unmasked(moving)
+    rows = overlap(left_box[0], right_box[0])
+    left, right = left.clipped((rows, *left_box[1:]), left.shape), right.clipped((rows, *right_box[1:]), right.shape)
+    if not left.size or not right.size:
+        return None
+    return left, right, (left_box[1] if left.ndim == 2 else (0, left.layout.width), *right_box[1:])
+
+
 def nc_matmul(stationary: Tensor, moving: Tensor, *, is_transpose: bool = False, mask: Any = None,
               tile_size: object = (), perf_mode: object = "none", **_: Any) -> Tensor:
     rows = 1 if perf_mode == "none" or "double_row" not in str(perf_mode) else 2
-    free = moving.layout.shape[rows:]
-    shape = (stationary.layout.width // rows, *free)
-    factors = (stationary, moving, ()) if mask is None else _masked_factors(stationary, moving, mask)
+    factors: tuple[Tensor, Tensor, Box] | None = (stationary, moving, ())
+    if stationary.__class__ is MaskedView or moving.__class__ is MaskedView:
+        factors = _common_rows(stationary, moving)
+        stationary, moving = unmasked(stationary)[0], unmasked(moving)[0]
+    if factors is not None and mask is not None:
+        factors = _masked_factors(factors[0], factors[1], mask)
+    shape = (stationary.layout.width // rows, *moving.layout.shape[rows:])
     if factors is None:
         return Result(shape, FLOAT32, PSUM, lambda *_: None, [], is_product=True)
     left, right = _of_one_type(in_sbuf(factors[0]), in_sbuf(factors[1]))
-    box = factors[2] if len(shape) == 2 and rows == 1 else ()
+    box = factors[2] if len(shape) == len(factors[2]) and rows == 1 else ()
 
     def make(dst: Tensor, accumulate: bool | None = False) -> None:
         if (dst.layout.height, dst.layout.width) != (left.layout.width // rows, right.layout.width // rows):

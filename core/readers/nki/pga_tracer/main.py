@@ -19,7 +19,7 @@ import numpy as np
 from . import launch, limits, loops, packages
 from .arguments import Arguments
 from .faults import BadArgument, BrokenRule, Lacking, PastLimit
-from .outline import functions_in, outline_of
+from .outline import functions_in, keywords_of, outline_of
 from .recorder import HBM, Kind, recorder
 from .sources import Sources
 from .tensor import Tensor
@@ -46,8 +46,12 @@ def _trace(request: Answer, sources: Sources, arguments: Arguments) -> Answer:
     module = sources.load_main()
     arguments.learn_classes(sources.modules.values())
     function = functions_in(module)[request["function"]]
-    wanted = inspect.signature(inspect.unwrap(function)).parameters
-    named = {name: arguments.value_of(name, vars(module)) for name in wanted if name in arguments.texts}
+    inner = inspect.unwrap(function)
+    call = inspect.signature(inner).bind_partial()
+    call.arguments.update(arguments.values_of(call.signature.parameters, vars(module)))
+    call.apply_defaults()
+    keywords = [name for name in keywords_of(inner, sources) if name not in call.arguments]
+    named = call.kwargs | arguments.values_of(keywords, vars(module))
     if loops.TRIPS in arguments.texts:
         loops.assumed[loops.TRIPS] = arguments.value_of(loops.TRIPS, vars(module))
     if request["launch_grid"]:
@@ -55,7 +59,7 @@ def _trace(request: Answer, sources: Sources, arguments: Arguments) -> Answer:
         function = launch.jit(function)[arguments.value_of("launch-grid", vars(module))]
     launch.current.is_allowed = True
     gc.freeze()
-    _mark_outputs(function(**named))
+    _mark_outputs(function(*call.args, **named))
     recorder.settle()
     return {"operations": [[opcode, dict(attributes)] for opcode, *attributes in recorder.operations.numbers],
             "patterns": list(recorder.patterns.numbers), "immediates": list(recorder.immediates.numbers),

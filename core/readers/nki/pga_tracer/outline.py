@@ -49,17 +49,35 @@ def _names_used_by(function: Any, sources: Sources) -> set[str]:
     return used
 
 
+def _definitions_of(function: Any, sources: Sources) -> list[ast.FunctionDef]:
+    return [node for node in sources.trees[sources.main].body
+            if isinstance(node, ast.FunctionDef) and node.name == function.__name__]
+
+
+def keywords_of(function: Any, sources: Sources) -> list[str]:
+    """What it looks up in its `**kwargs`, as by `kwargs["padding"]` or `kwargs.get("padding")`."""
+    keys: list[ast.AST] = []
+    for definition in _definitions_of(function, sources):
+        rest = definition.args.kwarg and definition.args.kwarg.arg
+        for node in ast.walk(definition) if rest else ():
+            if isinstance(node, ast.Subscript) and ast.unparse(node.value) == rest:
+                keys.append(node.slice)
+            elif isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[0] == rest:
+                keys += node.args[:1]
+    return [key.value for key in keys if isinstance(key, ast.Constant) and isinstance(key.value, str)]
+
+
 def parameters_of(function: Any, sources: Sources) -> list[dict[str, Any]]:
     """Its arguments, and then the constants that it uses. Each has its value as it is written, if any."""
     inner = inspect.unwrap(function)
-    found = {each.name: {"name": each.name, "is_argument": True, "is_required": each.default is each.empty,
+    found = {each.name: {"name": each.name, "is_argument": True,
+                         "is_required": each.default is each.empty and not str(each).startswith("*"),
                          "value": "" if each.default is each.empty else _text_of(each.default)}
-             for each in inspect.signature(inner).parameters.values()
-             if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)}
-    own = [node for node in sources.trees[sources.main].body
-           if isinstance(node, ast.FunctionDef) and node.name == inner.__name__]
+             for each in inspect.signature(inner).parameters.values()}
+    for name in keywords_of(inner, sources):
+        found.setdefault(name, {"name": name, "is_argument": True, "value": ""})
     used = _names_used_by(inner, sources)
-    scopes: list[ast.Module | ast.FunctionDef] = [*own, *sources.trees.values()]
+    scopes: list[ast.Module | ast.FunctionDef] = [*_definitions_of(inner, sources), *sources.trees.values()]
     for scope in scopes:
         for name, value in constants_in(scope).items():
             if name in used:

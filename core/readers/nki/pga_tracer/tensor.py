@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from .dtypes import DType, dtype_of
-from .faults import BrokenRule, Lacking
+from .faults import BrokenRule
 from .indices import Box, DynamicIndex, Grid, Index, Mask, slopes_of
 from .layout import PARTITIONS, Layout, Shape, dense_layout, layout_of
 from .recorder import HBM, Kind, Memory, recorder
@@ -134,11 +134,8 @@ class Tensor:
         return self._part(offset, derived)
 
     def _selected(self, key: tuple[Any, ...]) -> Tensor:
-        if len(key) == 1 and isinstance(key[0], Mask):
-            boxes = key[0].boxes(self.shape)
-            if boxes is not None and len(boxes) > 1:
-                raise Lacking("a mask as a subscript must leave a rectangle")
-            return self if boxes is None else self.clipped(boxes[0] if boxes else ((0, 0),), self.shape)
+        if len(key) == 1 and isinstance(key[0], (Mask, bool)):
+            return masks.masked(self, key[0])
         offset, layout, overruns, indirection = select(self.layout, key)
         if not overruns and not indirection:
             return self._part(self.offset + offset, layout)
@@ -314,4 +311,4 @@ def new_tensor(shape: Shape, dtype: DType, memory: Memory, name: str = "", place
     return Tensor(Storage(name, memory, dtype, layout.height, layout.width, place, kind, site), 0, layout)
 
 
-from . import results, allocation, arithmetic  # noqa: E402  # They need the class above.
+from . import masks, results, allocation, arithmetic  # noqa: E402  # They need the class above.
