@@ -42,9 +42,8 @@ Grid gridThatSuits(const SweepSettings& settings, const nki::Kernel& kernel)
 /// For a kernel's dialog, which has fields in place of flags. That nothing has been chosen yet needs no words.
 QString reasonToAsk(const Refusal& refusal)
 {
-    const QString reason = toQString(refusal.error.what());
     if (!refusal.error.choices().kernel)
-        return reason;
+        return toQString(refusal.error.what());
     return refusal.request.settings.load.arguments.empty() ? QString()
                                                            : sentenceOf(refusal.error.cause()).section(u"; "_s, 0, 0);
 }

@@ -34,7 +34,7 @@ void runKernelMap(benchmark::State& state, const char* axes, const char* jobs)
 
 void registerKernelBenchmarks()
 {
-    const auto add = [](const char* name, auto run, auto... given) {
+    const auto add = [](const char* name, auto run, const auto&... given) {
         benchmark::RegisterBenchmark(name, run, given...)->MinTime(4)->UseRealTime();
     };
     add("trace/nki", runTrace, "resources/examples/matmul.py",

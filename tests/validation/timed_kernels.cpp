@@ -5,6 +5,7 @@
 #include "core/explore/settings/values.h"
 #include "core/explore/sweep/sweep.h"
 #include "core/explore/threads/pool_executor.h"
+#include "core/explore/threads/thread_pool.h"
 #include "tests/support/paths.h"
 #include "tests/validation/measurements.h"
 

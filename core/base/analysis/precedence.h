@@ -2,6 +2,9 @@
 
 #include "core/base/analysis/analysis.h"
 
+#include <optional>
+#include <utility>
+
 namespace pga {
 
 enum class Precedence : std::uint8_t {
@@ -14,13 +17,33 @@ enum class Precedence : std::uint8_t {
 /// that its result can be checked without knowing that.
 enum class Accumulators : std::uint8_t { InOneOrder, ByEngine };
 
+/// Keeps the instructions that have hidden effects in their order.
+class EffectOrder {
+public:
+    /// `owner` is the engine whose accumulator is all that `id` concerns, if there is one.
+    template <typename Visit>
+    void add(InstructionId id, std::optional<Engine> owner, const Visit& visit)
+    {
+        const InstructionId onScalar = owner == Engine::Vector ? InstructionId() : std::exchange(m_lastOnScalar, id);
+        const InstructionId onVector = owner == Engine::Scalar ? InstructionId() : std::exchange(m_lastOnVector, id);
+        if (onScalar.valid())
+            visit(onScalar, id, Precedence::Sequence);
+        if (onVector.valid() && onVector != onScalar)
+            visit(onVector, id, Precedence::Sequence);
+    }
+
+private:
+    InstructionId m_lastOnScalar;
+    InstructionId m_lastOnVector;
+};
+
 /// Calls visit(earlier, later, why) for each pair of instructions whose order matters, perhaps more than once.
 template <typename Visit>
 void forEachPrecedence(const Analysis& analysis, const Visit& visit,
                        Accumulators accumulators = Accumulators::InOneOrder)
 {
     const auto& [module, accesses, dataflow] = analysis;
-    std::array<InstructionId, 2> lastWithEffects; // That concern the Scalar engine, and the Vector engine.
+    EffectOrder effects;
     for (const InstructionId id : module.instructions.ids()) {
         const Instruction& instruction = module.instructions[id];
         for (const OperandId operand : instruction.operandIds()) {
@@ -36,15 +59,7 @@ void forEachPrecedence(const Analysis& analysis, const Visit& visit,
         if (!hasHiddenEffects(module, instruction))
             continue;
         const bool isOwn = accumulators == Accumulators::ByEngine && module.operationOf(instruction).usesAccumulator;
-        InstructionId visited;
-        for (const auto& [last, other] :
-             {std::pair(&lastWithEffects[0], Engine::Vector), std::pair(&lastWithEffects[1], Engine::Scalar)}) {
-            if (isOwn && instruction.engine == other)
-                continue;
-            if (last->valid() && *last != visited)
-                visit(*last, id, Precedence::Sequence);
-            visited = std::exchange(*last, id);
-        }
+        effects.add(id, isOwn ? std::optional(instruction.engine) : std::nullopt, visit);
     }
 }
 

@@ -32,6 +32,7 @@ bool mentions(std::string_view text, std::string_view name, std::ptrdiff_t depth
 {
     constexpr std::size_t mostListed = 30;
     std::vector<std::string_view> names;
+    names.reserve(function.parameters.size());
     for (const nki::Parameter& parameter : function.parameters)
         names.push_back(parameter.name);
     if (names.size() > mostListed) {

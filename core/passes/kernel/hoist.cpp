@@ -1,10 +1,11 @@
-// Say that a loop over 32 bands of rows loads the same 32 tiles of weights for each. Those are 1024 tensors, but only 32
-// values. If the 32 fit in SBUF, every read goes to the first tensor of its value, and the other 992 loads are dropped.
+// Say that a loop over 32 bands of rows loads the same 32 tiles of weights for each. Those are 1024 tensors, but only
+// 32 values. If the 32 fit in SBUF, every read goes to the first tensor of its value, and the other 992 loads are
+// dropped.
 //
-// Measured traffic shows this for weights of up to 128 KiB a partition. It does not show it where only a part of a large
-// input would have to be kept at a time, as for the left operand of a tiled matmul. So all that a line loads must fit.
-// Other work moves only out of the innermost loops: the Scalar engine's measured time shows that a transpose is made
-// again when other tiles have come between.
+// Measured traffic shows this for weights of up to 128 KiB a partition. It does not show it where only a part of a
+// large input would have to be kept at a time, as for the left operand of a tiled matmul. So all that a line loads must
+// fit. Other work moves only out of the innermost loops: the Scalar engine's measured time shows that a transpose is
+// made again when other tiles have come between.
 
 #include "core/base/analysis/accesses.h"
 #include "core/base/support/fingerprint.h"
@@ -46,7 +47,8 @@ Values valuesOf(const Module& module, const Uses& uses, const std::stop_token& s
             if (each < instruction.firstOutput() && lastWrite.valid() && lastWrite >= id)
                 values[operand.tensor].reset();
             isKnown = isKnown && values[operand.tensor];
-            value = mixInto(mixInto(value, values[operand.tensor].value_or(0)), static_cast<std::uint64_t>(operand.offset));
+            value =
+                mixInto(mixInto(value, values[operand.tensor].value_or(0)), static_cast<std::uint64_t>(operand.offset));
             value = mixInto(mixInto(value, operand.pattern.value), static_cast<std::uint64_t>(operand.dtype));
         }
         for (const Operand& output : module.outputsOf(instruction))

@@ -70,7 +70,9 @@ std::pair<TensorId, std::string> misplacedAmong(const Places& places, const Modu
                                 tile.rowBytes.value, place.address.value, nameOf(tile.memory), target.name,
                                 capacity.value)};
         if (place.partition < 0 || place.partition > partitionCount - tile.rows)
-            return {id, fmt::format("{} takes {} partitions from number {}", module.nameOf(id), tile.rows, place.partition)};
+            return {
+                id,
+                fmt::format("{} takes {} partitions from number {}", module.nameOf(id), tile.rows, place.partition)};
     }
     return {};
 }

@@ -8,6 +8,8 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <map>
+#include <optional>
 #include <vector>
 
 #include <fcntl.h>
@@ -161,9 +163,9 @@ private:
         lines.emplace_back(complaints.substr(start, complaints.find('\n', start) - start));
         start += lines.back().size() + 1;
     }
-    failToRun(fmt::format("Python ended without an answer, {} {}", wasKilled ? "by signal" : "with status",
-                          ending.si_status),
-              lines);
+    failToRun(
+        fmt::format("Python ended without an answer, {} {}", wasKilled ? "by signal" : "with status", ending.si_status),
+        lines);
 }
 
 /// Appends what is there within a moment, and says whether there was any.

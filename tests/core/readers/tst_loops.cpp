@@ -10,11 +10,15 @@ using namespace pga::test;
 namespace {
 
 constexpr std::int64_t macsOfATrip = std::int64_t{8} * 8 * 8;
-const LoadOptions mayFold{.parting = Parting::IfLarge};
+
+LoadOptions mayFold()
+{
+    return {.parting = Parting::IfLarge};
+}
 
 std::int64_t tripsOf(const LoopText& loop)
 {
-    return macsOf(readGraph(loop.text(), mayFold).graph) / macsOfATrip;
+    return macsOf(readGraph(loop.text(), mayFold()).graph) / macsOfATrip;
 }
 
 /// It multiplies only on the trips for which `test`, which gives `p` from `i`, holds.
@@ -45,7 +49,7 @@ private slots:
                             .width = 8,
                             .advance = "two = s32[] constant(2)  j = s32[] add(i, two)",
                             .start = 1};
-        const test::LoadedModule loaded = loadText(loop.text(), "loop", mayFold);
+        const test::LoadedModule loaded = loadText(loop.text(), "loop", mayFold());
         QCOMPARE_LT(loaded.graph->nodes.size(), 10'000U);
         QCOMPARE(loaded.totals.value().macs, 1'000'000'000 * macsOfATrip);
         QCOMPARE(loaded.totals.value().ioBytes, Bytes(3 * 8 * 8 * 4));
@@ -56,7 +60,7 @@ private slots:
         QCOMPARE(macs, loaded.totals.value().macs);
     }
 
-    void aLoopThatFitsIsUnrolled() { QVERIFY(!isFolded(readGraph(LoopText{.bound = 25'000}.text(), mayFold).graph)); }
+    void aLoopThatFitsIsUnrolled() { QVERIFY(!isFolded(readGraph(LoopText{.bound = 25'000}.text(), mayFold()).graph)); }
 
     void aCounterThatDoublesIsNotTakenForALongLoop()
     {
@@ -96,12 +100,12 @@ private slots:
     void lookingForALongLoopLeavesAShortOneAsItWas()
     {
         const std::string text = LoopText{.bound = 20}.text();
-        QCOMPARE(readGraph(text, mayFold).graph.sources.size(), readGraph(text).graph.sources.size());
+        QCOMPARE(readGraph(text, mayFold()).graph.sources.size(), readGraph(text).graph.sources.size());
     }
 
     void anArrayThatALoopUpdatesStaysInPlace()
     {
-        const test::LoadedModule loaded = loadFile(sourcePath("tests/cases/long_scalar_loop.hlo"), mayFold);
+        const test::LoadedModule loaded = loadFile(sourcePath("tests/cases/long_scalar_loop.hlo"), mayFold());
         const auto& [module, role] =
             *std::ranges::max_element(loaded.parts, {}, [](const LoadedPart& part) { return part.role.repeats; });
         // Each of 102,400 trips moves a few numbers, and not the array.

@@ -55,7 +55,7 @@ private slots:
 
     void anAnswerThatTheKernelHasWrittenToIsRefused()
     {
-        for (const char* bytes : {"b'{}\\n'", "b'x'", "b'{\"tensor_words\": 0}\\n'"})
+        for (const char* bytes : {"b'{}\\n'", "b'x'", R"(b'{"tensor_words": 0}\n')"})
             QVERIFY(test::errorOf([&] { run(std::string("os.write(3, ") + bytes + ")", {}); }).has_value());
     }
 
