@@ -2,6 +2,7 @@
 
 #include "core/base/support/error.h"
 #include "core/explore/settings/setting_table.h"
+#include "core/explore/settings/settings_text.h"
 #include "ui/text.h"
 
 #include <QCheckBox>
@@ -37,10 +38,8 @@ QLineEdit* valueField(const QString& name, const QString& text, const QString& p
 QString bindingsText(const LoadOptions& options)
 {
     QStringList bindings;
-    for (const auto& [name, size] : options.dimensions)
-        bindings << u"%1=%2"_s.arg(exactQString(name)).arg(size);
-    for (const auto& [name, formula] : options.followers)
-        bindings << exactQString(name) + u'=' + exactQString(formula);
+    for (const auto& [name, value] : bindingsOf(options))
+        bindings << exactQString(name) + u'=' + exactQString(value);
     return bindings.join(u", "_s);
 }
 

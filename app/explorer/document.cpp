@@ -105,7 +105,7 @@ FileStamp FileStamp::withImportsOf(const Subject& subject) const
     FileStamp all = *this;
     if (!subject.isKernel())
         return all;
-    for (const nki::SourceFile& file : std::span(subject.model->kernel->files).subspan(1)) {
+    for (const nki::SourceFile& file : subject.model->kernel->imports()) {
         const FileStamp own = of({fromPath(file.path)}).value_or(FileStamp{modified});
         all = {std::max(all.modified, own.modified), all.size + own.size};
     }

@@ -212,8 +212,6 @@ Items parameterItems(Session& session)
 
 Items flatMapItems(Session& session)
 {
-    if (!parameterItems(session).empty())
-        return {};
     const std::optional<Question> next = questionAfterFlatMap(session.document()->overview(), session.result());
     if (!next)
         return {};
@@ -256,8 +254,9 @@ QString titleOf(const Session& session)
     // The maps show the grid, and the summary counts the skips.
     SweepSettings settings = premisesOf(session.document()->overview(), session.result()).settings;
     for (const Axis* axis : settings.grid.axes()) {
-        settings.load.dimensions.erase(settingNamed(axis->name).dimension);
-        settings.load.arguments.erase(settingOf(*axis).parameter);
+        const Setting setting = settingOf(*axis);
+        settings.load.dimensions.erase(setting.dimension);
+        settings.load.arguments.erase(setting.parameter);
         if (axis->name == "target")
             settings.target = "several targets";
     }
@@ -295,10 +294,11 @@ SummaryContent summaryOf(Workbench& bench)
     const Findings& findings = session.findings();
     const Diagnosis none;
     const Diagnosis& diagnosis = findings.diagnosis ? *findings.diagnosis : none;
+    const Items parameters = parameterItems(session);
     content.sections = {
         {u"Beside the real compiler"_s, compiledItems(findings.compiled)},
-        {u"This kernel"_s, parameterItems(session)},
-        {u"This map is flat"_s, flatMapItems(session)},
+        {u"This kernel"_s, parameters},
+        {u"This map is flat"_s, parameters.empty() ? flatMapItems(session) : Items()},
         {u"This record"_s, recordItems(session)},
         {u"This part"_s, partItems(session)},
         {u"Selected cell"_s, itemsOf(selectionNotes(session))},

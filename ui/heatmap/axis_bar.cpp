@@ -199,9 +199,8 @@ void AxisBar::readValues(std::size_t index)
     Grid grid = m_grid;
     Axis& axis = axisAt(grid, index);
     try {
-        axis = field.text().trimmed().isEmpty()
-            ? usualAxisOf(m_offer, axis.name)
-            : axisOf(axis.name, field.text().toStdString(), {.isKernel = axis.kind == SettingKind::Choice});
+        axis = field.text().trimmed().isEmpty() ? usualAxisOf(m_offer, axis.name)
+                                                : axisOf(axis.name, field.text().toStdString(), namingOf(axis));
     } catch (const Error& error) {
         emit refused(toQString(axis.name + ": " + error.cause()));
         return;

@@ -1,5 +1,6 @@
 #include "core/base/support/files.h"
 
+#include "core/base/support/descriptor.h"
 #include "core/base/support/error.h"
 
 #include <fcntl.h>
@@ -14,26 +15,6 @@ namespace pga {
 namespace {
 
 namespace fs = std::filesystem;
-
-class Descriptor {
-public:
-    explicit Descriptor(int number)
-        : m_number(number)
-    {
-    }
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor()
-    {
-        if (m_number >= 0)
-            ::close(m_number);
-    }
-
-    int number() const { return m_number; }
-
-private:
-    int m_number;
-};
 
 [[noreturn]] void failWithErrno(ErrorKind kind, const fs::path& path)
 {

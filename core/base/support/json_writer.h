@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -71,6 +72,15 @@ public:
         for (const Value& item : list)
             value(item);
         return endArray();
+    }
+
+    template <typename Name, typename Value>
+    JsonWriter& value(const std::map<Name, Value>& members)
+    {
+        beginObject();
+        for (const auto& [name, content] : members)
+            member(name, content);
+        return endObject();
     }
 
     template <typename Value>

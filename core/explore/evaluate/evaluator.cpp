@@ -116,8 +116,7 @@ Evaluator::Evaluator(Input input, const SweepSettings& settings, const std::stop
     if (!m_firstModel->hasDimensions())
         m_input.reset();
     if (const auto& kernel = m_firstModel->kernel)
-        std::ranges::transform(std::span(kernel->files).subspan(1), std::back_inserter(m_identity.files),
-                               &nki::SourceFile::path);
+        std::ranges::transform(kernel->imports(), std::back_inserter(m_identity.files), &nki::SourceFile::path);
 }
 
 Evaluator::Evaluator(InputIdentity input, Model model)

@@ -62,15 +62,13 @@ void requireArguments(const nki::Function& function, const nki::Call& call)
 
 bool isInShapes(const LoadOptions& options, std::string_view name)
 {
-    const auto anyMentions = [&](const auto& texts, std::ptrdiff_t depth) {
-        return std::ranges::any_of(texts, [&](const auto& entry) { return mentions(entry.second, name, depth); });
+    const auto isInAShape = [&](std::string_view word) {
+        return std::ranges::any_of(options.arguments, [&](const auto& own) { return mentions(own.second, word, 1); });
     };
     const auto follows = [&](const auto& entry) {
-        return entry.first != name && mentions(entry.second, name, 0)
-            && std::ranges::any_of(options.arguments,
-                                   [&](const auto& own) { return mentions(own.second, entry.first, 1); });
+        return entry.first != name && mentions(entry.second, name, 0) && isInAShape(entry.first);
     };
-    return !name.empty() && (anyMentions(options.arguments, 1) || std::ranges::any_of(options.followers, follows));
+    return !name.empty() && (isInAShape(name) || std::ranges::any_of(options.followers, follows));
 }
 
 void settleCall(LoadOptions& options, const nki::Kernel& kernel)
@@ -84,9 +82,10 @@ void settleCall(LoadOptions& options, const nki::Kernel& kernel)
         return std::ranges::any_of(given.arguments, uses) || mentions(given.launchGrid, name, 0);
     };
     const auto becomesArgument = [&](const auto& entry) {
-        if (!isInShapes(given, entry.first))
-            options.arguments[entry.first] = fmt::to_string(entry.second);
-        return !isInShapes(given, entry.first);
+        if (isInShapes(given, entry.first))
+            return false;
+        options.arguments[entry.first] = fmt::to_string(entry.second);
+        return true;
     };
     std::erase_if(options.dimensions, becomesArgument);
     std::erase_if(options.followers, becomesArgument);

@@ -89,21 +89,15 @@ void writeSettingsMember(JsonWriter& json, const SweepSettings& settings)
     }
     json.member("budget", settings.limits.budget).member("skip", settings.limits.skip);
     json.member("objective", objectiveNames[settings.goal.objective]).member("schedule", settings.schedule);
-    json.key("dim").beginObject();
-    for (const auto& [name, size] : load.dimensions)
-        json.member(name, size);
-    json.endObject().member("dtype", load.floatType ? std::optional(nameOf(*load.floatType)) : std::nullopt);
+    json.member("dim", load.dimensions);
+    json.member("dtype", load.floatType ? std::optional(nameOf(*load.floatType)) : std::nullopt);
     json.member("auto_cast", nameOf(load.autoCast));
     json.member(
         "ops", load.operators ? std::optional(std::vector{load.operators->first, load.operators->last}) : std::nullopt);
     json.member("function", unlessEmpty(load.function)).member("parts", load.parting == Parting::Always);
     json.member("part", unlessEmpty(load.part));
-    if (load.isKernel) {
-        json.key("arg").beginObject();
-        for (const auto& [name, value] : load.arguments)
-            json.member(name, value);
-        json.endObject();
-    }
+    if (load.isKernel)
+        json.member("arg", load.arguments);
 
     Point others = assignmentsOf(settings);
     std::erase_if(others, [&](const Assignment& other) {

@@ -143,7 +143,7 @@ std::map<std::string, std::string> importsOf(const Subject& subject)
 {
     std::map<std::string, std::string> imports;
     if (subject.isKernel()) {
-        for (const nki::SourceFile& file : std::span(subject.model->kernel->files).subspan(1))
+        for (const nki::SourceFile& file : subject.model->kernel->imports())
             imports[printable(file.name)] = sha256Of(file.text);
     }
     return imports;

@@ -116,7 +116,7 @@ Axis refinedAxis(const Axis& axis, std::size_t a, std::size_t b)
         for (std::int64_t part = 1; part < parts; ++part)
             values.push_back(Amount{from.millionths + grains * part / parts * grain, from.isRelative}.text());
     }
-    return axisOf(axis.name, values, {.isKernel = axis.kind == SettingKind::Choice});
+    return axisOf(axis.name, values, namingOf(axis));
 }
 
 } // namespace

@@ -37,8 +37,8 @@ struct Axis {
     std::vector<std::string> values{}; ///< Without repeats.
     SettingKind kind = SettingKind::Choice;
     Stage stage = Stage::Plan;
-    bool awaitsValues =
-        false; ///< Of a kernel's parameter that is named alone. Its usual values go by the kernel's own.
+    /// Of a kernel's parameter that is named alone. Its usual values go by the kernel's own.
+    bool awaitsValues = false;
 
     /// What to show of a value: of a target's path, only the file's name.
     std::string labelAt(std::size_t index) const;

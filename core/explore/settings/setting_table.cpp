@@ -316,9 +316,14 @@ Setting settingNamed(std::string_view name, const LoadOptions& load)
     return load.isKernel && !isInShapes(load, own) ? parameterSetting(own) : dimensionSetting(own);
 }
 
+LoadOptions namingOf(const Axis& axis)
+{
+    return {.isKernel = axis.kind == Choice};
+}
+
 Setting settingOf(const Axis& axis)
 {
-    Setting setting = settingNamed(axis.name, {.isKernel = axis.kind == Choice});
+    Setting setting = settingNamed(axis.name, namingOf(axis));
     if (!setting.parameter.empty())
         setting.isNumeric = std::ranges::all_of(axis.values, isCount);
     return setting;

@@ -41,6 +41,9 @@ std::span<const Setting> settingTable();
 /// Capitals, spaces and dashes do not matter. Any other name is taken for a dimension, or where `load` is of a kernel
 /// and no shape has it, for a parameter. The model must then have it. "dim.NAME" and "arg.NAME" say which is meant.
 Setting settingNamed(std::string_view name, const LoadOptions& load = {});
+/// Options under which the axis's name means what it did when the axis was made: a parameter is a choice, and a
+/// dimension is none.
+LoadOptions namingOf(const Axis& axis);
 Setting settingOf(const Axis& axis);
 Setting dimensionSetting(const std::string& dimension);
 Setting parameterSetting(const std::string& parameter);

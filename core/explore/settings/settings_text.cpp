@@ -9,16 +9,6 @@
 namespace pga {
 namespace {
 
-Point bindingsOf(const LoadOptions& load)
-{
-    Point bindings;
-    for (const auto& [name, size] : load.dimensions)
-        bindings.push_back({name, std::to_string(size)});
-    for (const auto& [name, formula] : load.followers)
-        bindings.push_back({name, formula});
-    return bindings;
-}
-
 /// The flags of both kinds, of which two are empty.
 std::vector<SettingText> textsOfGrid(const Grid& grid)
 {
@@ -51,6 +41,16 @@ void addFlags(std::vector<std::string>& flags, const SweepSettings& settings, St
 }
 
 } // namespace
+
+Point bindingsOf(const LoadOptions& load)
+{
+    Point bindings;
+    for (const auto& [name, size] : load.dimensions)
+        bindings.push_back({name, std::to_string(size)});
+    for (const auto& [name, formula] : load.followers)
+        bindings.push_back({name, formula});
+    return bindings;
+}
 
 Point assignmentsOf(const SweepSettings& settings)
 {

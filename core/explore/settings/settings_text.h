@@ -4,6 +4,9 @@
 
 namespace pga {
 
+/// Each dimension under the model's own name, with its size or its formula.
+Point bindingsOf(const LoadOptions& load);
+
 /// The dimensions, a kernel's arguments, and then each setting whose value is not its default. The grid is no part of
 /// them.
 Point assignmentsOf(const SweepSettings& settings);

@@ -16,7 +16,8 @@ struct BrokenRule {
 /// - Only transfers touch HBM. They cannot reach PSUM, and nor can GpSimd.
 /// - An operand on chip has at most 128 partitions. Only one input comes from PSUM.
 /// - An engine moves data between partitions only by whole quadrants of 32, and then at most 64 of them.
-/// - A matmul goes from floats of one size in SBUF to PSUM, within the array's size and the modes that the target has.
+/// - A matmul goes from floats in SBUF to PSUM, within the array's size and the modes that the target has. Both or
+///   neither of its inputs are float32.
 /// - The Scalar engine runs activations, products and sums, and nothing else.
 std::optional<BrokenRule> brokenRuleOf(const Module& module, const Target& target);
 

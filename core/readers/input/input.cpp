@@ -1,5 +1,6 @@
 #include "core/readers/input/input.h"
 
+#include "core/base/support/descriptor.h"
 #include "core/base/support/sha256.h"
 #include "core/base/support/stop.h"
 #include "core/readers/input/decode.h"
@@ -214,13 +215,12 @@ std::string readBytes(const fs::path& path, const std::stop_token& stop, const S
     if (path == "-")
         return readOpened(STDIN_FILENO, std::nullopt, stop, check);
     // Without O_NONBLOCK, opening a FIFO would wait for its writer, and nothing could stop that.
-    const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    if (file.number() < 0)
         failWithErrno();
-    const std::unique_ptr<const int, void (*)(const int*)> closer(&file, [](const int* open) { ::close(*open); });
     std::error_code sizeless;
     const std::size_t size = fs::file_size(path, sizeless);
-    return readOpened(file, sizeless ? std::nullopt : std::optional(size), stop, check);
+    return readOpened(file.number(), sizeless ? std::nullopt : std::optional(size), stop, check);
 }
 
 std::string startOfFile(const fs::path& path, std::size_t size)

@@ -20,15 +20,6 @@ constexpr auto tracerModules = std::to_array<std::pair<std::string_view, std::st
 #include "tracer_modules.inc"
 });
 
-template <typename Map>
-void writeMap(JsonWriter& json, std::string_view key, const Map& map)
-{
-    json.key(key).beginObject();
-    for (const auto& [name, value] : map)
-        json.member(name, value);
-    json.endObject();
-}
-
 int generationOf(const Target& target)
 {
     if (isArchOf("trn3", target))
@@ -40,13 +31,12 @@ int generationOf(const Target& target)
 std::string requestFor(const Kernel& kernel, const Call& call, const Target& target)
 {
     JsonWriter json;
-    writeMap(json.beginObject(), "modules", tracerModules);
+    json.beginObject().member("modules", std::map(tracerModules.begin(), tracerModules.end()));
     json.member("main", kernel.files.front().path.string()).key("texts").beginObject();
     for (const SourceFile& file : kernel.files)
         json.member(file.path.string(), file.text);
     json.endObject().member("function", call.function).member("launch_grid", call.launchGrid);
-    writeMap(json, "arguments", call.arguments);
-    writeMap(json, "dimensions", call.dimensions);
+    json.member("arguments", call.arguments).member("dimensions", call.dimensions);
     json.member("generation", generationOf(target)).member("sbuf_bytes", target.sbufBytes);
     json.member("most_instructions", call.maxInstructions).member("seconds", call.limits.seconds);
     return json.member("memory_bytes", call.limits.memory).endObject().take();
@@ -112,7 +102,9 @@ bool looksLikeScript(std::string_view start)
 {
     constexpr std::size_t reach = std::size_t{64} << 10;
     start = start.substr(0, reach);
-    for (std::size_t line = 0; line < start.size() && start.find('\0') == std::string_view::npos;) {
+    if (start.find('\0') != std::string_view::npos)
+        return false;
+    for (std::size_t line = 0; line < start.size();) {
         const std::size_t end = std::min(start.find_first_of("\r\n", line), start.size());
         const std::string_view text = start.substr(line, end - line);
         if (startsAsPython(text.substr(std::min(text.find_first_not_of(" \t"), text.size()))))

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <map>
+#include <span>
 #include <stop_token>
 
 // An NKI kernel is Python, so reading it means running it. That is done in a child process, by `pga_tracer`.
@@ -16,7 +17,7 @@ struct Script {
     std::string text;
 };
 
-/// Whether it is Python that imports NKI, or anything else that would.
+/// Whether it has a line that imports anything, as Python does. NKI itself may come through a helper.
 bool looksLikeScript(std::string_view start);
 
 struct SourceFile {
@@ -59,6 +60,7 @@ struct Kernel {
     std::vector<SourceFile> files{}; ///< Its own, and then those that it imports, by name.
     std::vector<Function> functions{};
 
+    std::span<const SourceFile> imports() const { return std::span(files).subspan(1); }
     /// For an empty name, the only kernel. Throws Error (BadSetting), which lists those that there are.
     const Function& functionNamed(std::string_view name) const;
 };

@@ -1,5 +1,6 @@
 #include "core/readers/nki/python.h"
 
+#include "core/base/support/descriptor.h"
 #include "core/base/support/error.h"
 #include "core/base/support/stop.h"
 
@@ -35,26 +36,15 @@ constexpr std::size_t keptComplaintBytes = 2000;
     throw Error(ErrorKind::Unsupported, {}, cause, {}, std::move(details));
 }
 
-class Descriptor {
-public:
-    /// It lies above those that the child gets, so that handing over one replaces no other.
-    explicit Descriptor(int opened)
-        : m_number(::fcntl(opened, F_DUPFD_CLOEXEC, replyDescriptor + 1))
-    {
-        const int cause = errno;
-        ::close(opened);
-        if (m_number < 0)
-            failToRun("Python cannot be started: " + std::generic_category().message(cause));
-    }
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor() { ::close(m_number); }
-
-    int number() const { return m_number; }
-
-private:
-    int m_number;
-};
+/// Moves it above those that the child gets, so that handing over one replaces no other.
+Descriptor lifted(int opened)
+{
+    const Descriptor low(opened);
+    const int number = ::fcntl(low.number(), F_DUPFD_CLOEXEC, replyDescriptor + 1);
+    if (number < 0)
+        failToRun("Python cannot be started: " + std::generic_category().message(errno));
+    return Descriptor(number);
+}
 
 std::array<int, 2> openPipe()
 {
@@ -64,8 +54,8 @@ std::array<int, 2> openPipe()
 
 struct Pipe {
     explicit Pipe(std::array<int, 2> ends = openPipe())
-        : reading(ends[0])
-        , writing(ends[1])
+        : reading(lifted(ends[0]))
+        , writing(lifted(ends[1]))
     {
     }
 
@@ -187,7 +177,7 @@ bool readSome(const Pipe& reply, std::string& answer, const Pipe& complaints, st
 
 std::string runTracer(const std::string& request, const std::stop_token& stop)
 {
-    const Descriptor input(::memfd_create("request", MFD_CLOEXEC));
+    const Descriptor input = lifted(::memfd_create("request", MFD_CLOEXEC));
     if (::pwrite(input.number(), request.data(), request.size(), 0) != std::ssize(request))
         failToRun("the kernel cannot be handed to Python: " + std::generic_category().message(errno));
     const Pipe reply;

@@ -64,10 +64,6 @@ class Table:
         return self.numbers.setdefault(entry, len(self.numbers))
 
 
-def is_ours(frame: FrameType) -> bool:
-    return bool(frame.f_globals.get("__package__") == __package__)
-
-
 def plain_number(value: Any) -> float | str:
     """JSON has no numbers for the infinite ones."""
     number = float(value)
