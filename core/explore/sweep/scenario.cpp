@@ -21,7 +21,8 @@ Paces pacesOf(const SweepResult& result)
     Paces paces;
     for (const std::optional<Cell>& cell : result.cells) {
         const bool counts = anyFits ? fits(cell) : cell && cell->score.feasible();
-        paces.add(counts ? std::optional(Pace{std::max(cell->score.timeUs(), 1e-3), cell->score.itemsPerSecond()})
+        paces.add(counts ? std::optional(Pace{std::max(cell->score.timeUs(), 1e-3), cell->score.itemsPerSecond(),
+                                              noisePercentOf(cell->score)})
                          : std::nullopt);
     }
     return paces;
@@ -56,8 +57,7 @@ std::string goalText(const SweepResult& result)
 /// Where the axes are only better and worse hardware, it goes without saying which cell is best.
 bool tradesLatency(const Grid& grid)
 {
-    return std::ranges::any_of(grid.axes(),
-                               [](const Axis* axis) { return isBatchName(settingNamed(axis->name).dimension); })
+    return std::ranges::any_of(grid.axes(), [](const Axis* axis) { return isBatchName(settingOf(*axis).dimension); })
         && std::ranges::all_of(grid.axes(), [](const Axis* axis) { return constantWithKey(axis->name) == nullptr; });
 }
 

@@ -3,7 +3,6 @@
 #include "core/explore/sweep/trends.h"
 
 #include "core/explore/settings/setting_table.h"
-#include "core/explore/sweep/sweep_result.h"
 
 #include <fmt/format.h>
 
@@ -35,7 +34,7 @@ struct Trend {
 
 bool keepsPace(const Step& follower, const Step& leader)
 {
-    return isNearOrBelow(leader.throughput, follower.throughput);
+    return isNearOrBelow(leader.throughput, follower.throughput, follower.noise);
 }
 
 std::string nounFor(const std::string& constant)
@@ -133,11 +132,11 @@ Line lineAlong(const Grid& grid, const Axis& axis, const Paces& paces, CellId re
     return line;
 }
 
-Trend trendOf(Line line)
+Trend trendOf(const Axis& axis, Line line)
 {
     const Constant* constant = constantWithKey(line.name);
     if (constant == nullptr || constant->better == Constant::Better::Neither)
-        return settingNamed(line.name).dimension.empty() ? choiceTrend(line) : sizeTrend(line);
+        return settingOf(axis).dimension.empty() ? choiceTrend(line) : sizeTrend(line);
     const bool moreIsBetter = constant->better == Constant::Better::Higher;
     if (!moreIsBetter) {
         std::ranges::reverse(line.steps);
@@ -159,7 +158,7 @@ std::vector<std::string> trendsOf(const Grid& grid, const Paces& paces, CellId r
     std::vector<Trend> trends;
     for (const Axis* axis : grid.axes()) {
         if (Line line = lineAlong(grid, *axis, paces, reference); line.steps.size() > 1)
-            trends.push_back(trendOf(std::move(line)));
+            trends.push_back(trendOf(*axis, std::move(line)));
     }
     std::ranges::stable_sort(trends, std::greater(), &Trend::weight);
     std::vector<std::string> texts(trends.size());

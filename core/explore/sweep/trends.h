@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explore/settings/grid.h"
+#include "core/explore/sweep/sweep_result.h"
 
 #include <optional>
 
@@ -10,6 +10,7 @@ namespace pga {
 struct Pace {
     double latency = 0;
     double throughput = 0;
+    int noise = noisePercent;
 };
 
 /// Nothing where a cell is infeasible, or does not fit in HBM while others do.

@@ -96,6 +96,18 @@ private slots:
         VERIFY_CONTAINS(runOn("profile", file, "--arg x=f32[128,N]").err, "--dim N=");
     }
 
+    /// Each load waits 320 ns for its descriptor on trn1. With the launch, 2120 of them take 6% longer than 2000,
+    /// and 17% longer than 1800.
+    void besideAScenarioAParameterIsStillAChoiceWithTheKernelsMargin()
+    {
+        const QString file = write("    for _ in range(batch): nl.load(x[:, :1])\nbatch = 2120\n");
+        const std::string near = runOn("sweep", file, "--rows batch=2000,2120 --columns target=trn1").out;
+        VERIFY_CONTAINS(near, "No other value does clearly better than batch=2120.");
+        QVERIFY(near.find("Give a maximum latency") == std::string::npos);
+        VERIFY_CONTAINS(runOn("sweep", file, "--rows batch=1800,2120 --columns target=trn1").out,
+                        "times the throughput of 2120");
+    }
+
     void starredParametersTakeArgumentsToo()
     {
         const QString file = write("    for _ in range(sum(counts) + more.get('EXTRA', 0) + len(more)):\n"
