@@ -11,6 +11,9 @@
 
 namespace pga {
 
+/// Attributes and computed sizes stop here: above every valid size, and low enough to add without overflow.
+constexpr std::int64_t maxInteger = std::int64_t{1} << 57;
+
 /// Gives `size` bytes from `offset` on, of a file that a model names. Fewer, or none, if they cannot be had.
 /// A reader asks for no bytes of a file that it needs nothing of, to say that it belongs to the model.
 using ReadBeside = std::function<std::string(const std::string& name, std::size_t offset, std::size_t size)>;

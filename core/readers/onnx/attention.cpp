@@ -3,43 +3,19 @@
 #include "core/readers/onnx/site.h"
 
 #include "core/readers/import/arithmetic.h"
-#include "core/readers/import/layers.h"
-
-#include <fmt/core.h>
+#include "core/readers/import/attention.h"
 
 #include <array>
-#include <cmath>
 #include <utility>
 
 namespace pga::onnx {
 namespace {
 
 using enum Function;
-
-/// Each is [batch, heads, length, features].
-struct Heads {
-    NodeId query;
-    NodeId key;
-    NodeId value;
-};
-
-/// [batch, length, heads * features] becomes [batch, heads, length, features]. What has rank 4 is so already.
-NodeId splitHeads(Composer& graph, NodeId input, std::int64_t heads)
-{
-    const Dims dims = graph.dimsOf(input);
-    if (dims.size() == 4)
-        return input;
-    if (dims.size() != 3 || heads < 1)
-        graph.refuse(fmt::format("{} cannot be split into {} heads", dimsText(dims), heads));
-    return graph.transpose(graph.reshape(input, {dims[0], dims[1], heads, dims[2] / heads}), {0, 2, 1, 3});
-}
-
-NodeId joinHeads(Composer& graph, NodeId input)
-{
-    const NodeId tokens = graph.transpose(input, {0, 2, 1, 3});
-    const Dims dims = graph.dimsOf(tokens);
-    return graph.reshape(tokens, {dims[0], dims[1], dims[2] * dims[3]});
-}
+using attention::Heads;
+using attention::Horizon;
+using attention::joinHeads;
+using attention::splitHeads;
 
 /// Cuts the last axis into a query, a key and a value of these widths.
 Heads unpacked(const Site& site, NodeId packed, const Dims& widths, std::int64_t queryHeads, std::int64_t keyHeads)
@@ -61,14 +37,6 @@ void prependPast(const Site& site, Heads& heads, std::size_t keyInput)
     heads.value = site.graph.concatenate({site.tensor(keyInput + 1), heads.value}, 2);
 }
 
-/// A mask of truth values or lengths hides scores, and one of floats is added to them.
-NodeId masked(Composer& graph, NodeId scores, NodeId mask)
-{
-    if (isFloat(graph.typeOf(mask)))
-        return graph.apply(Add, {scores, mask});
-    return graph.apply(Select, {mask, scores, rangeOf(graph.typeOf(scores)).lowest});
-}
-
 /// ONNX Runtime's masks start with the batch, and are one length for each sequence if they have no other axis.
 NodeId paddingMask(const Site& site, std::size_t input, const Heads& heads)
 {
@@ -82,13 +50,6 @@ NodeId paddingMask(const Site& site, std::size_t input, const Heads& heads)
     return graph.apply(Less, {graph.iota({site.type(input), {keys[2]}}, 0), lengths});
 }
 
-/// Which keys a query sees, by their places.
-struct Horizon {
-    bool isCausal = false;
-    std::int64_t past = 0; ///< How many keys come before the first query's own.
-    std::int64_t window = -1; ///< How many of the latest keys it sees, if not all.
-};
-
 /// In ONNX Runtime the queries are the last of the sequence.
 Horizon horizonOf(const Site& site, const Heads& heads, bool isCausal)
 {
@@ -96,57 +57,10 @@ Horizon horizonOf(const Site& site, const Heads& heads, bool isCausal)
             site.integer("local_window_size", -1)};
 }
 
-NodeId withinHorizon(Composer& graph, NodeId scores, const Horizon& horizon)
+attention::Attended attend(const Site& site, const Heads& heads, std::vector<NodeId> masks, const Horizon& horizon)
 {
-    const Dims dims = graph.dimsOf(scores);
-    const Shape matrix{DType::Int32, {dims[2], dims[3]}};
-    const auto keysAgainst = [&](Function comparison, std::int64_t offset) {
-        const NodeId bound = graph.apply(Add, {graph.iota(matrix, 0), static_cast<double>(offset)});
-        return graph.apply(comparison, {graph.iota(matrix, 1), bound});
-    };
-    if (horizon.isCausal && horizon.past + 1 < dims[3])
-        scores = masked(graph, scores, keysAgainst(LessEqual, horizon.past));
-    if (horizon.window > 0 && horizon.window < dims[3])
-        scores = masked(graph, scores, keysAgainst(Greater, horizon.past - horizon.window));
-    return scores;
-}
-
-struct Attended {
-    NodeId context;
-    /// In the order of qk_matmul_output_mode: scaled, masked, capped, and after the softmax.
-    std::array<NodeId, 4> scores;
-};
-
-NodeId capped(const Site& site, NodeId scores)
-{
-    const double cap = site.real("softcap", 0);
-    return cap > 0 ? scaled(site.graph, site.graph.apply(Tanh, {scaled(site.graph, scores, 1 / cap)}), cap) : scores;
-}
-
-/// Query heads that share a key head are multiplied with it together, so the keys are not repeated.
-Attended attend(const Site& site, const Heads& heads, const std::vector<NodeId>& masks, const Horizon& horizon)
-{
-    Composer& graph = site.graph;
-    const Dims query = graph.dimsOf(heads.query);
-    const Dims keys = graph.dimsOf(heads.key);
-    site.require(keys[1] > 0, "there are no heads");
-    const DType dtype = graph.typeOf(heads.query);
-    const std::int64_t rows = query[1] / keys[1] * query[2];
-    const NodeId grouped = graph.reshape(heads.query, {query[0], keys[1], rows, query[3]});
-    const NodeId products = graph.reshape(graph.dot(grouped, heads.key, {{0, 1}, {0, 1}, {3}, {3}}, dtype),
-                                          {query[0], query[1], query[2], keys[2]});
-    const double stated = site.real("scale", 0);
-    const NodeId raw = scaled(graph, products, stated != 0 ? stated : 1 / std::sqrt(static_cast<double>(query[3])));
-    const NodeId bounded = capped(site, raw);
-    NodeId scores = bounded;
-    for (const NodeId mask : masks)
-        scores = masked(graph, scores, mask);
-    scores = withinHorizon(graph, scores, horizon);
-    const NodeId shares = layers::softmax(graph, scores, {3});
-    const NodeId context = graph.dot(graph.reshape(shares, {query[0], keys[1], rows, keys[2]}), heads.value,
-                                     {{0, 1}, {0, 1}, {3}, {2}}, dtype);
-    return {graph.reshape(context, {query[0], query[1], query[2], graph.dimsOf(context)[3]}),
-            {raw, scores, bounded, shares}};
+    return attention::attend(site.graph, heads,
+                             {std::move(masks), horizon, site.real("scale", 0), site.real("softcap", 0)});
 }
 
 /// ONNX Runtime's padding mask at `input`, and its bias at `biasInput`.

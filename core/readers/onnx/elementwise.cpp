@@ -2,7 +2,7 @@
 
 #include "core/readers/onnx/site.h"
 
-#include "core/readers/import/arithmetic.h"
+#include "core/readers/import/pointwise.h"
 #include "core/readers/import/transcendentals.h"
 
 #include <array>
@@ -46,13 +46,10 @@ NodeId power(const Site& site)
     return exponent == 0.5 ? unary<Sqrt>(site) : binary<Power>(site);
 }
 
-/// Without `fmod`, the result has the divisor's sign.
 NodeId modulo(const Site& site)
 {
-    const NodeId remainder = binary<Remainder>(site);
-    if (site.flag("fmod") || rangeOf(site.type(0)).lowest == 0)
-        return remainder;
-    return site.graph.apply(Remainder, {site.graph.apply(Add, {remainder, site.tensor(1)}), site.tensor(1)});
+    return site.flag("fmod") ? binary<Remainder>(site)
+                             : pointwise::flooredRemainder(site.graph, site.tensor(0), site.tensor(1));
 }
 
 NodeId clip(const Site& site)
@@ -62,43 +59,12 @@ NodeId clip(const Site& site)
             return site.real(name, 0);
         return site.has(input) ? std::optional(site.tensor(input)) : std::nullopt;
     };
-    const std::optional<Composer::Term> low = bound("min", 1);
-    const std::optional<Composer::Term> high = bound("max", 2);
-    if (low && high)
-        return site.graph.apply(Clamp, {*low, site.tensor(0), *high});
-    if (low || high)
-        return site.graph.apply(low ? Maximum : Minimum, {site.tensor(0), low ? *low : *high});
-    return site.tensor(0);
+    return pointwise::clamp(site.graph, site.tensor(0), bound("min", 1), bound("max", 2));
 }
 
 NodeId cast(const Site& site)
 {
     return site.graph.convert(site.tensor(0), modelledType(site.graph, site.count("to")));
-}
-
-NodeId whereNegative(const Site& site, NodeId replacement)
-{
-    const NodeId x = site.tensor(0);
-    return site.graph.apply(Select, {site.graph.apply(Less, {x, 0.0}), replacement, x});
-}
-
-NodeId leakyRelu(const Site& site)
-{
-    const double slope = site.real("alpha", 0.01);
-    return site.graph.apply(slope <= 1 ? Maximum : Minimum,
-                            {site.tensor(0), scaled(site.graph, site.tensor(0), slope)});
-}
-
-NodeId exponentialUnit(const Site& site, double alpha, double inner)
-{
-    return whereNegative(
-        site, scaled(site.graph, site.graph.apply(Expm1, {scaled(site.graph, site.tensor(0), inner)}), alpha));
-}
-
-NodeId hardSigmoid(const Site& site, double alpha, double beta)
-{
-    return site.graph.apply(Clamp,
-                            {0.0, site.graph.apply(Add, {scaled(site.graph, site.tensor(0), alpha), beta}), 1.0});
 }
 
 NodeId swish(const Site& site, double alpha)
@@ -126,8 +92,8 @@ Values dropout(const Site& site)
     const double ratio = site.knownNumber(1).value_or(0.5);
     if (!site.has(2) || site.knownNumber(2) == 0.0 || ratio == 0)
         return {site.tensor(0), site.wants(1) ? graph.splat(1, {DType::Bool, site.dims(0)}) : Value()};
-    const NodeId kept = graph.apply(GreaterEqual, {graph.random(graph.shapeOf(site.tensor(0))), ratio});
-    return {graph.apply(Select, {kept, scaled(graph, site.tensor(0), 1 / (1 - ratio)), 0.0}), kept};
+    const auto [value, kept] = pointwise::dropout(graph, site.tensor(0), ratio);
+    return {value, kept};
 }
 
 NodeId biasedGelu(const Site& site)
@@ -197,34 +163,33 @@ constexpr auto elementwiseImporters = std::to_array<Importer>({
     {"Asinh", composed<transcendentals::asinh>},
     {"Acosh", composed<transcendentals::acosh>},
     {"Atanh", composed<transcendentals::atanh>},
-    {"IsNaN", [](const Site& site) { return site.graph.apply(NotEqual, {site.tensor(0), site.tensor(0)}); }},
-    {"IsInf",
-     [](const Site& site) {
-         return site.graph.apply(Equal, {unary<Abs>(site), std::numeric_limits<double>::infinity()});
-     }},
+    {"IsNaN", composed<pointwise::isNan>},
+    {"IsInf", composed<pointwise::isInfinite>},
 
     {"Relu", unary<Relu>},
     {"Sigmoid", unary<Sigmoid>},
     {"Gelu", unary<Gelu>},
     {"Softplus", unary<Softplus>},
     {"Mish", unary<Mish>},
-    {"LeakyRelu", leakyRelu},
-    {"PRelu", [](const Site& site) { return whereNegative(site, binary<Multiply>(site)); }},
-    {"Elu", [](const Site& site) { return exponentialUnit(site, site.real("alpha", 1), 1); }},
-    {"Celu", [](const Site& site) { return exponentialUnit(site, site.real("alpha", 1), 1 / site.real("alpha", 1)); }},
+    {"LeakyRelu",
+     [](const Site& site) { return pointwise::leakyRelu(site.graph, site.tensor(0), site.real("alpha", 0.01)); }},
+    {"PRelu", [](const Site& site) { return pointwise::parametricRelu(site.graph, site.tensor(0), site.tensor(1)); }},
+    {"Elu",
+     [](const Site& site) { return pointwise::exponentialUnit(site.graph, site.tensor(0), {site.real("alpha", 1)}); }},
+    {"Celu", [](const Site& site) { return pointwise::celu(site.graph, site.tensor(0), site.real("alpha", 1)); }},
     {"Selu",
      [](const Site& site) {
-         return scaled(site.graph, exponentialUnit(site, site.real("alpha", 1.67326), 1), site.real("gamma", 1.0507));
+         return pointwise::exponentialUnit(
+             site.graph, site.tensor(0),
+             {site.real("alpha", pointwise::selu.alpha), site.real("gamma", pointwise::selu.scale)});
      }},
     {"ThresholdedRelu",
-     [](const Site& site) {
-         const NodeId passes = site.graph.apply(Greater, {site.tensor(0), site.real("alpha", 1)});
-         return site.graph.apply(Select, {passes, site.tensor(0), 0.0});
-     }},
+     [](const Site& site) { return pointwise::thresholded(site.graph, site.tensor(0), site.real("alpha", 1), 0); }},
     {"HardSigmoid",
-     [](const Site& site) { return hardSigmoid(site, site.real("alpha", 0.2), site.real("beta", 0.5)); }},
-    {"HardSwish",
-     [](const Site& site) { return site.graph.apply(Multiply, {site.tensor(0), hardSigmoid(site, 1.0 / 6, 0.5)}); }},
+     [](const Site& site) {
+         return pointwise::hardSigmoid(site.graph, site.tensor(0), site.real("alpha", 0.2), site.real("beta", 0.5));
+     }},
+    {"HardSwish", composed<pointwise::hardSwish>},
     {"Softsign",
      [](const Site& site) {
          return site.graph.apply(Divide, {site.tensor(0), site.graph.apply(Add, {unary<Abs>(site), 1.0})});

@@ -198,13 +198,13 @@ private:
             m_graph.refuse("ONNX Runtime has rewritten this model for one kind of CPU; have it save the model at "
                            "ORT_ENABLE_EXTENDED, not ORT_ENABLE_ALL");
         const bool isMicrosoft = operation.domain == "com.microsoft";
+        const Importer* importer = isMicrosoft ? importerOf("ms:" + operation.type) : nullptr;
+        // Many standard operators began in that domain.
+        if (importer == nullptr && (isMicrosoft || operation.domain.empty()))
+            importer = importerOf(operation.type);
         try {
-            std::optional<Values> results = isMicrosoft ? importAs("ms:" + operation.type, site) : std::nullopt;
-            // Many standard operators began in that domain.
-            if (!results && (isMicrosoft || operation.domain.empty()))
-                results = importAs(operation.type, site);
-            if (results)
-                return std::move(*results);
+            if (importer != nullptr)
+                return importer->run(site);
         } catch (const Error& error) {
             const bool isExcusable =
                 error.kind() == ErrorKind::Unsupported || (isMicrosoft && error.kind() == ErrorKind::Invalid);

@@ -2,6 +2,8 @@
 
 #include "core/readers/onnx/site.h"
 
+#include "core/readers/import/indexing.h"
+
 #include <algorithm>
 #include <array>
 
@@ -22,13 +24,6 @@ NodeId gather(const Site& site)
     return site.graph.reshape(part, std::move(dims));
 }
 
-/// Each index picks one element along the axis, and its own place gives the other coordinates.
-op::Indexing elementIndexing(const Site& site)
-{
-    site.require(site.rank(1) == site.rank(0), "the indices must have the rank of the data");
-    return {{}, axesBetween(0, site.rank(0)), {site.axis(0)}, site.rank(1)};
-}
-
 /// The last axis of the indices holds coordinates for the axes that follow the batch axes.
 op::Indexing sliceIndexing(const Site& site)
 {
@@ -42,28 +37,33 @@ op::Indexing sliceIndexing(const Site& site)
             axesBetween(static_cast<std::size_t>(batch), covered), outer};
 }
 
-NodeId gatherBy(const Site& site, const op::Indexing& indexing)
+NodeId gatherSlices(const Site& site)
 {
+    const op::Indexing indexing = sliceIndexing(site);
     Dims sizes = site.dims(0);
     std::fill_n(sizes.begin(), indexing.collapsedAxes.size(), 1);
     return site.graph.gather(site.tensor(0), site.tensor(1), {indexing, std::move(sizes)});
 }
 
-NodeId scatterBy(const Site& site, const op::Indexing& indexing)
+std::optional<Function> combinerOf(const Site& site)
 {
-    op::Scatter scatter{indexing};
     for (const auto& [name, combiner] : {std::pair("add", Function::Add), std::pair("mul", Function::Multiply),
                                          std::pair("max", Function::Maximum), std::pair("min", Function::Minimum)}) {
         if (site.text("reduction") == name)
-            scatter.combiner = combiner;
+            return combiner;
     }
-    const NodeId updates = site.graph.convert(site.tensor(2), site.type(0));
-    return site.graph.scatter(site.tensor(0), site.tensor(1), updates, std::move(scatter));
+    return std::nullopt;
 }
 
-NodeId scatterElements(const Site& site)
+NodeId scatterSlices(const Site& site)
 {
-    return scatterBy(site, elementIndexing(site));
+    const NodeId updates = site.graph.convert(site.tensor(2), site.type(0));
+    return site.graph.scatter(site.tensor(0), site.tensor(1), updates, {sliceIndexing(site), combinerOf(site)});
+}
+
+NodeId scatterAlongAxis(const Site& site)
+{
+    return scatterElements(site.graph, site.tensor(0), site.axis(0), site.tensor(1), site.tensor(2), combinerOf(site));
 }
 
 /// Inputs: a cache, its new part, and where that starts for each sequence. A write is taken not to wrap around.
@@ -77,12 +77,13 @@ NodeId updateCache(const Site& site)
 
 constexpr auto indexingImporters = std::to_array<Importer>({
     {"Gather", gather},
-    {"GatherElements", [](const Site& site) { return gatherBy(site, elementIndexing(site)); }},
-    {"GatherND", [](const Site& site) { return gatherBy(site, sliceIndexing(site)); }},
+    {"GatherElements",
+     [](const Site& site) { return gatherElements(site.graph, site.tensor(0), site.axis(0), site.tensor(1)); }},
+    {"GatherND", gatherSlices},
     {"TensorScatter", updateCache},
-    {"Scatter", scatterElements},
-    {"ScatterElements", scatterElements},
-    {"ScatterND", [](const Site& site) { return scatterBy(site, sliceIndexing(site)); }},
+    {"Scatter", scatterAlongAxis},
+    {"ScatterElements", scatterAlongAxis},
+    {"ScatterND", scatterSlices},
 });
 
 } // namespace

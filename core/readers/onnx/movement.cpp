@@ -4,12 +4,12 @@
 
 #include "core/base/support/units.h"
 #include "core/readers/import/arithmetic.h"
+#include "core/readers/import/borders.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
-#include <utility>
 
 namespace pga::onnx {
 namespace {
@@ -68,16 +68,6 @@ NodeId transpose(const Site& site)
     return site.graph.transpose(site.tensor(0),
                                 site.attribute("perm") ? site.axesAt(site.setting("perm"), all.size())
                                                        : Axes(all.rbegin(), all.rend()));
-}
-
-NodeId concat(const Site& site)
-{
-    std::vector<NodeId> parts = site.tensors();
-    // An empty cache is often exported with sizes that match nothing.
-    std::erase_if(parts, [&](NodeId part) { return site.graph.elementsOf(part) == 0; });
-    if (parts.empty())
-        return site.graph.concatenate(site.tensors(), site.axis(0));
-    return site.graph.concatenate(parts, site.axisAt(site.integer("axis", 0), site.graph.rankOf(parts.front())));
 }
 
 /// As many parts of `length` as fit in `size`, and one for the rest.
@@ -197,21 +187,11 @@ NodeId slice(const Site& site)
     return reversed.empty() ? part : site.graph.reverse(part, std::move(reversed));
 }
 
-/// What `mode` puts before, or after, `input` along `axis`.
-NodeId border(const Site& site, NodeId input, std::size_t axis, std::int64_t width, bool isBefore)
+Border borderNamed(std::string_view mode)
 {
-    Composer& graph = site.graph;
-    Dims dims = graph.dimsOf(input);
-    const std::int64_t size = std::exchange(dims[axis], width);
-    const std::string_view mode = site.text("mode");
     if (mode == "edge")
-        return graph.spread(unstack(graph, input, axis, isBefore ? 0 : size - 1), dims, {axis});
-    if (width >= size) // It wraps or reflects more than once.
-        return graph.takeAlong(input, axis, graph.weights("pad_indices", {DType::Int32, {width}}));
-    if (mode == "wrap")
-        return graph.sliceAlong(input, axis, isBefore ? SliceDim{size - width, size, 1} : SliceDim{0, width, 1});
-    const std::int64_t start = isBefore ? 1 : size - 1 - width;
-    return graph.reverse(graph.sliceAlong(input, axis, {start, start + width, 1}), {axis});
+        return Border::Edge;
+    return mode == "wrap" ? Border::Wrap : Border::Reflect;
 }
 
 NodeId pad(const Site& site)
@@ -223,23 +203,11 @@ NodeId pad(const Site& site)
     std::vector<PadDim> padding(site.rank(0));
     for (std::size_t index = 0; index < axes.size(); ++index)
         padding[axes[index]] = {amounts[index], amounts[axes.size() + index], 0};
-    NodeId result = site.tensor(0);
-    if (site.text("mode", "constant") == "constant") {
-        const bool hasValue = site.has(2) && graph.elementsOf(site.tensor(2)) > 0;
-        return graph.pad(result, hasValue ? site.tensor(2) : graph.scalar(site.real("value", 0), site.type(0)),
-                         padding);
-    }
-    for (const std::size_t axis : axes) {
-        const auto [low, high, interior] = padding[axis];
-        result = graph.padAlong(result, axis, {std::min<std::int64_t>(low, 0), std::min<std::int64_t>(high, 0), 0}, 0);
-        std::vector<NodeId> parts{result};
-        if (low > 0)
-            parts.insert(parts.begin(), border(site, result, axis, low, true));
-        if (high > 0)
-            parts.push_back(border(site, result, axis, high, false));
-        result = graph.concatenate(std::move(parts), axis);
-    }
-    return result;
+    if (const std::string_view mode = site.text("mode", "constant"); mode != "constant")
+        return padFromWithin(graph, site.tensor(0), padding, borderNamed(mode));
+    const bool hasValue = site.has(2) && graph.elementsOf(site.tensor(2)) > 0;
+    return graph.pad(site.tensor(0), hasValue ? site.tensor(2) : graph.scalar(site.real("value", 0), site.type(0)),
+                     padding);
 }
 
 NodeId centreCropPad(const Site& site)
@@ -285,7 +253,8 @@ constexpr auto movementImporters = std::to_array<Importer>({
     {"Squeeze", squeeze},
     {"Unsqueeze", unsqueeze},
     {"Transpose", transpose},
-    {"Concat", concat},
+    {"Concat",
+     [](const Site& site) { return concatenateNonEmpty(site.graph, site.tensors(), site.integer("axis", 0)); }},
     {"Split", split},
     {"SplitToSequence", splitToSequence},
     {"Slice", slice},

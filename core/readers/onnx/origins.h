@@ -4,9 +4,6 @@
 
 namespace pga::onnx {
 
-/// The innermost frame of a Python traceback that is the model's own. Every linear layer ends in one line of PyTorch.
-std::string innermostLineIn(std::string_view trace);
-
 /// Takes what one entry of a node's metadata says, if it is one that PyTorch's exporter writes.
 void readOrigin(std::string_view key, std::string_view value, Origin& origin);
 

@@ -77,21 +77,11 @@ NodeId position(const Site& site)
     return site.flag("keepdims", true) ? withUnitAxes(site, found, {axis}) : found;
 }
 
-/// Each step takes in the totals so far at twice the distance.
 template <Function Combiner>
 NodeId cumulative(const Site& site)
 {
-    Composer& graph = site.graph;
     const std::size_t axis = site.axisAt(site.integer(1), site.rank(0));
-    const std::int64_t size = site.dims(0)[axis];
-    const auto shifted = [&](NodeId input, std::int64_t distance) {
-        const std::int64_t low = site.flag("reverse") ? -distance : distance;
-        return graph.padAlong(input, axis, {low, -low, 0}, Combiner == Multiply ? 1 : 0);
-    };
-    NodeId sums = shifted(site.tensor(0), site.flag("exclusive") ? 1 : 0);
-    for (std::int64_t distance = 1; distance < size; distance *= 2)
-        sums = graph.apply(Combiner, {sums, shifted(sums, distance)});
-    return sums;
+    return runningTotals(site.graph, site.tensor(0), {Combiner, axis, site.flag("exclusive"), site.flag("reverse")});
 }
 
 /// Before opset 13 the input was flattened to a matrix at the axis.

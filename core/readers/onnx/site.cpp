@@ -1,5 +1,6 @@
 #include "core/readers/onnx/site.h"
 
+#include "core/base/support/invariant.h"
 #include "core/readers/import/arithmetic.h"
 
 #include <fmt/core.h>
@@ -171,21 +172,28 @@ NodeId Site::sizes(const Dims& values, Dims shape) const
     return constants.make(operation.name, {DType::Int64, std::move(shape)}, {values.begin(), values.end()});
 }
 
-std::optional<Values> importAs(std::string_view type, const Site& site)
+Values Importer::run(const Site& site) const
+{
+    return std::visit([&](auto function) { return Values{function(site)}; }, import);
+}
+
+const Importer* importerOf(std::string_view type)
 {
     for (const std::span<const Importer> table :
          {elementwiseOperators(), movementOperators(), sourceOperators(), indexingOperators(), matrixOperators(),
           windowOperators(), reductionOperators(), quantizedOperators(), attentionOperators(),
           approximatedOperators()}) {
         if (const auto found = std::ranges::find(table, type, &Importer::type); found != table.end())
-            return std::visit([&](auto import) { return Values{import(site)}; }, found->import);
+            return &*found;
     }
-    return std::nullopt;
+    return nullptr;
 }
 
 NodeId resultOf(std::string_view type, const Site& site)
 {
-    return importAs(type, site).value().front().node();
+    const Importer* importer = importerOf(type);
+    ensure(importer != nullptr, "an operator is defined by one that has an importer");
+    return importer->run(site).front().node();
 }
 
 NodeId activated(const Site& site, NodeId input)
@@ -217,27 +225,6 @@ DType modelledType(Composer& graph, std::int64_t number)
                      ErrorKind::Unsupported);
     graph.noteType(element->name, element->modelledAs, element->sameSize);
     return element->modelledAs;
-}
-
-NodeId stack(Composer& graph, std::vector<NodeId> parts, std::size_t axis)
-{
-    for (NodeId& part : parts) {
-        if (axis > graph.rankOf(part))
-            graph.refuse(fmt::format("axis {} is out of range for rank {}", axis, graph.rankOf(part) + 1));
-        part = graph.reshape(part, withAxis(graph.dimsOf(part), axis, 1));
-    }
-    return graph.concatenate(std::move(parts), axis);
-}
-
-NodeId unstack(Composer& graph, NodeId whole, std::size_t axis, std::int64_t position)
-{
-    const NodeId part = graph.sliceAlong(whole, axis, {position, position + 1, 1});
-    return graph.reshape(part, pick(graph.dimsOf(whole), otherAxes(graph.rankOf(whole), {axis})));
-}
-
-NodeId scaled(Composer& graph, NodeId input, double factor)
-{
-    return factor == 1 ? input : graph.apply(Function::Multiply, {input, factor});
 }
 
 } // namespace pga::onnx

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/readers/import/arrays.h"
 #include "core/readers/import/constants.h"
 #include "core/readers/onnx/syntax.h"
 
@@ -49,6 +50,8 @@ struct Site {
     const Value& value(std::size_t input) const;
     Value optional(std::size_t input) const { return has(input) ? inputs[input] : Value(); }
     NodeId tensor(std::size_t input) const;
+    /// Invalid if it is omitted.
+    NodeId optionalTensor(std::size_t input) const { return has(input) ? tensor(input) : NodeId(); }
     /// The tensors in all inputs.
     std::vector<NodeId> tensors() const;
     std::vector<NodeId> sequence(std::size_t input) const;
@@ -95,6 +98,8 @@ struct Site {
 struct Importer {
     std::string_view type; ///< With "ms:" in front for one of com.microsoft.
     std::variant<NodeId (*)(const Site&), Values (*)(const Site&)> import;
+
+    Values run(const Site& site) const;
 };
 
 std::span<const Importer> approximatedOperators();
@@ -108,8 +113,8 @@ std::span<const Importer> reductionOperators();
 std::span<const Importer> sourceOperators();
 std::span<const Importer> windowOperators();
 
-/// The results of the operator `type`; nothing if it is not known.
-std::optional<Values> importAs(std::string_view type, const Site& site);
+/// Null if the operator is not known.
+const Importer* importerOf(std::string_view type);
 /// The first result of an operator that is known.
 NodeId resultOf(std::string_view type, const Site& site);
 /// Applies the operator that the attribute "activation" names, if there is one.
@@ -121,10 +126,5 @@ Values importOpaque(const Site& site, std::vector<Shape> results);
 
 /// For a TensorProto.DataType. It warns where the size changes.
 DType modelledType(Composer& graph, std::int64_t number);
-/// Joins tensors of one shape along a new axis.
-NodeId stack(Composer& graph, std::vector<NodeId> parts, std::size_t axis);
-/// The part at `position` along `axis`, without that axis.
-NodeId unstack(Composer& graph, NodeId whole, std::size_t axis, std::int64_t position);
-NodeId scaled(Composer& graph, NodeId input, double factor);
 
 } // namespace pga::onnx

@@ -73,25 +73,15 @@ NodeId range(const Site& site)
     return start == 0 ? steps : site.graph.apply(Add, {steps, start});
 }
 
-/// Compares each column of the first input's last two axes, less `diagonal`, with its row.
-NodeId diagonalMask(const Site& site, Function comparison, Composer::Term diagonal)
-{
-    Composer& graph = site.graph;
-    const Dims dims = site.dimsOfRank(0, 2);
-    const Shape matrix{DType::Int32, {dims.end() - 2, dims.end()}};
-    return graph.apply(comparison, {graph.iota(matrix, 1), graph.apply(Add, {graph.iota(matrix, 0), diagonal})});
-}
-
 NodeId triangle(const Site& site)
 {
     const Composer::Term diagonal = site.has(1) ? Composer::Term(site.graph.reshape(site.tensor(1), {})) : 0.0;
-    const NodeId kept = diagonalMask(site, site.flag("upper", true) ? GreaterEqual : LessEqual, diagonal);
-    return site.graph.apply(Select, {kept, site.tensor(0), 0.0});
+    return triangleOf(site.graph, site.tensor(0), site.flag("upper", true), diagonal);
 }
 
 NodeId eyeLike(const Site& site)
 {
-    const NodeId mask = diagonalMask(site, Equal, static_cast<double>(site.integer("k", 0)));
+    const NodeId mask = diagonalMask(site.graph, site.dims(0), Equal, static_cast<double>(site.integer("k", 0)));
     return site.graph.convert(mask, site.typeIn("dtype", site.type(0)));
 }
 

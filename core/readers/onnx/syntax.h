@@ -15,8 +15,6 @@ namespace pga::onnx {
 constexpr std::int64_t newestOpset = 26;
 /// For graphs within operators, and for calls within calls.
 constexpr int maxNesting = 64;
-/// Attributes and computed sizes stop here: above every valid size, and low enough to add without overflow.
-constexpr std::int64_t maxInteger = std::int64_t{1} << 57;
 
 struct ElementType {
     std::string_view name;

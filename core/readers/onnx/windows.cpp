@@ -4,6 +4,7 @@
 
 #include "core/base/support/units.h"
 #include "core/readers/import/arithmetic.h"
+#include "core/readers/import/convolutions.h"
 #include "core/readers/import/layers.h"
 
 #include <algorithm>
@@ -14,15 +15,11 @@ namespace pga::onnx {
 namespace {
 
 using enum Function;
+using convolutions::extentOf;
 
 Dims spatialPart(const Dims& dims)
 {
     return {dims.begin() + 2, dims.end()};
-}
-
-std::int64_t extentOf(const WindowDim& window)
-{
-    return (window.size - 1) * window.windowDilation + 1;
 }
 
 bool padsToSameSize(const Site& site)
@@ -32,8 +29,7 @@ bool padsToSameSize(const Site& site)
 
 void sharePadding(const Site& site, WindowDim& window, std::int64_t total)
 {
-    window.padLow = site.text("auto_pad") == "SAME_UPPER" ? total / 2 : total - total / 2;
-    window.padHigh = total - window.padLow;
+    convolutions::sharePadding(window, total, site.text("auto_pad") == "SAME_UPPER");
 }
 
 /// With the padding that is stated.
@@ -60,8 +56,7 @@ std::vector<WindowDim> slidingWindow(const Site& site, const Dims& sizes)
     for (std::size_t axis = 0; axis < window.size(); ++axis) {
         WindowDim& dim = window[axis];
         if (padsToSameSize(site)) {
-            const std::int64_t lastStart = (ceilDiv(image[axis], dim.stride) - 1) * dim.stride;
-            sharePadding(site, dim, std::max<std::int64_t>(lastStart + extentOf(dim) - image[axis], 0));
+            sharePadding(site, dim, convolutions::samePadding(dim, image[axis]));
         } else if (site.flag("ceil_mode")) {
             // One more window is taken, unless it would start in the padding.
             const std::int64_t slack = image[axis] + dim.padLow + dim.padHigh - extentOf(dim);
@@ -74,19 +69,13 @@ std::vector<WindowDim> slidingWindow(const Site& site, const Dims& sizes)
 
 op::Convolution channelsFirst(const Site& site, std::vector<WindowDim> window)
 {
-    const Axes inOrder = axesBetween(0, window.size() + 2);
-    return {inOrder, inOrder, inOrder, std::move(window), site.attribute("group") ? site.count("group") : 1};
-}
-
-NodeId withBias(const Site& site, NodeId result)
-{
-    return site.has(2) ? layers::perFeature(site.graph, Add, result, site.tensor(2), 1) : result;
+    return convolutions::channelsFirst(std::move(window), site.attribute("group") ? site.count("group") : 1);
 }
 
 NodeId convolution(const Site& site)
 {
     const op::Convolution geometry = channelsFirst(site, slidingWindow(site, spatialPart(site.dimsOfRank(1, 3))));
-    return withBias(site, site.graph.convolution(site.tensor(0), site.tensor(1), geometry, site.type(0)));
+    return convolutions::plain(site.graph, site.tensor(0), site.tensor(1), site.optionalTensor(2), geometry);
 }
 
 NodeId fusedConvolution(const Site& site)
@@ -113,8 +102,7 @@ NodeId transposedConvolution(const Site& site)
             sharePadding(site, window, full - image[axis] * window.stride);
         sizes.push_back(full - window.padLow - window.padHigh);
     }
-    const NodeId kernel = layers::regrouped(site.graph, site.tensor(1), forward.featureGroups);
-    return withBias(site, layers::transposedConvolution(site.graph, site.tensor(0), kernel, forward, sizes));
+    return convolutions::transposed(site.graph, site.tensor(0), site.tensor(1), site.optionalTensor(2), forward, sizes);
 }
 
 /// One dimension for each axis of the input.

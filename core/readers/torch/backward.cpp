@@ -2,6 +2,7 @@
 
 #include "core/readers/torch/call.h"
 
+#include "core/readers/import/convolutions.h"
 #include "core/readers/import/gradients.h"
 #include "core/readers/import/layers.h"
 
@@ -18,24 +19,14 @@ Nodes ofConvolution(const Call& call)
     Composer& graph = call.graph;
     const NodeId input = call.tensor("input");
     const NodeId kernel = call.tensor("weight");
-    const Dims filter = graph.dimsOf(kernel);
-    graph.require(filter.size() >= 3, "the kernel has no window");
-    const std::size_t count = filter.size() - 2;
-    const Axes inOrder = axesBetween(0, filter.size());
-    op::Convolution plain{inOrder, inOrder, inOrder, {}, std::max<std::int64_t>(call.integer("groups", 1), 1)};
-    for (std::size_t axis = 0; axis < count; ++axis) {
-        const std::int64_t padding = call.list("padding", count, 0)[axis];
-        plain.window.push_back({filter[axis + 2], call.list("stride", count, 1)[axis], padding, padding, 1,
-                                call.list("dilation", count, 1)[axis]});
-    }
+    const op::Convolution plain = convolutionOf(call);
     const NodeId ofBias = graph.reduce(call.input(), Add, otherAxes(call.rank(), {1}));
     const DType dtype = graph.typeOf(kernel);
     if (call.flag("transposed"))
         return {graph.convolution(call.input(), kernel, plain, dtype),
                 gradients::ofKernel(graph, call.input(), input, plain, dtype), ofBias};
-    const Dims sizes = layers::spatialSizes(graph, graph.dimsOf(input), inOrder, plain);
-    return {layers::transposedConvolution(graph, call.input(), layers::regrouped(graph, kernel, plain.featureGroups),
-                                          plain, sizes),
+    const Dims sizes = layers::spatialSizes(graph, graph.dimsOf(input), plain.inputAxes, plain);
+    return {convolutions::transposed(graph, call.input(), kernel, {}, plain, sizes),
             gradients::ofKernel(graph, input, call.input(), plain, dtype), ofBias};
 }
 

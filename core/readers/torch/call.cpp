@@ -65,6 +65,15 @@ NodeId Call::operand(std::string_view name, DType dtype) const
     return optional(name).valid() ? graph.convert(tensor(name), dtype) : graph.scalar(number(name, 0), dtype);
 }
 
+NodeId Call::factor(std::size_t position) const
+{
+    graph.require(position < arguments.size() && arguments[position].tensors.size() == 1
+                      && arguments[position].tensors.front().valid(),
+                  "a factor is missing");
+    const NodeId given = arguments[position].tensors.front();
+    return sizeOf(graph.typeOf(given)) > sizeOf(dtype()) ? graph.convert(given, dtype()) : given;
+}
+
 std::vector<double> Call::numbers(std::string_view name) const
 {
     std::vector<double> values;
@@ -87,9 +96,8 @@ Dims Call::integers(std::string_view name) const
 {
     const std::vector<double> values = numbers(name);
     Dims whole(values.size());
-    std::ranges::transform(values, whole.begin(), [](double value) {
-        return std::clamp(wholeNumber(value), -onnx::maxInteger, onnx::maxInteger);
-    });
+    std::ranges::transform(values, whole.begin(),
+                           [](double value) { return std::clamp(wholeNumber(value), -maxInteger, maxInteger); });
     return whole;
 }
 
@@ -122,19 +130,6 @@ Axes Call::axes(std::string_view name) const
     for (const std::int64_t number : integers(name))
         named.push_back(graph.axisAt(number, rank()));
     return named;
-}
-
-Nodes Call::allOfOnnx(std::string_view onnxType, const Nodes& inputs, const std::vector<Setting>& settings) const
-{
-    const onnx::Operation operation{.name = graph.operatorName(), .domain = {}, .type = std::string(onnxType)};
-    onnx::Attributes attributes;
-    for (const Setting& setting : settings)
-        attributes[setting.name] = &setting.value;
-    const onnx::Site site{graph, constants, operation, attributes, {inputs.begin(), inputs.end()}, onnx::newestOpset};
-    const onnx::Values values = onnx::importAs(onnxType, site).value();
-    Nodes nodes(values.size());
-    std::ranges::transform(values, nodes.begin(), &onnx::Value::node);
-    return nodes;
 }
 
 } // namespace pga::torch

@@ -1,33 +1,14 @@
 #pragma once
 
-#include "core/readers/onnx/site.h"
+#include "core/readers/import/arrays.h"
+#include "core/readers/import/constants.h"
 #include "core/readers/torch/dimensions.h"
+
+#include <span>
 
 namespace pga::torch {
 
 using Nodes = std::vector<NodeId>;
-
-/// An attribute for an ONNX operator.
-struct Setting {
-    Setting(std::string_view key, Dims integers)
-        : name(key)
-        , value{.integers = std::move(integers)}
-    {
-    }
-    Setting(std::string_view key, double real)
-        : name(key)
-        , value{.reals = {real}}
-    {
-    }
-    Setting(std::string_view key, std::string_view text)
-        : name(key)
-        , value{.texts = {std::string(text)}}
-    {
-    }
-
-    std::string_view name;
-    onnx::Attribute value;
-};
 
 /// One operator, at one of the places where it runs. What it lacks is refused with an Error.
 /// The file leaves out an argument that has its default value, so each reader of one is told that value.
@@ -58,6 +39,9 @@ struct Call {
     Nodes allTensors() const;
     /// A tensor or a number, as a tensor of `dtype`.
     NodeId operand(std::string_view name, DType dtype) const;
+    /// The argument at `position`, for a matmul. Under autocast the file states a narrower result than operands, and
+    /// the cast is implied.
+    NodeId factor(std::size_t position) const;
 
     std::vector<double> numbers(std::string_view name) const;
     double number(std::string_view name, double absent) const;
@@ -82,14 +66,6 @@ struct Call {
         return graph.axisAt(integer(name, absent), rank());
     }
     Axes axes(std::string_view name = "dim") const;
-
-    /// Most of ATen's layers are operators of ONNX under other names, and are imported as those. An omitted input is
-    /// invalid.
-    Nodes allOfOnnx(std::string_view onnxType, const Nodes& inputs, const std::vector<Setting>& settings = {}) const;
-    NodeId onnx(std::string_view onnxType, const Nodes& inputs, const std::vector<Setting>& settings = {}) const
-    {
-        return allOfOnnx(onnxType, inputs, settings).front();
-    }
 };
 
 /// Writes an operator in the graph's primitives. A result is then cast to its stated type and given its stated sizes,
@@ -99,11 +75,13 @@ struct Importer {
     std::variant<NodeId (*)(const Call&), Nodes (*)(const Call&)> import;
 };
 
+std::span<const Importer> attentionOperators();
 std::span<const Importer> backwardOperators();
 std::span<const Importer> elementwiseOperators();
 std::span<const Importer> indexingOperators();
 std::span<const Importer> matrixOperators();
 std::span<const Importer> movementOperators();
+std::span<const Importer> recurrentOperators();
 std::span<const Importer> reductionOperators();
 std::span<const Importer> sourceOperators();
 /// Those whose results share the storage of their input.
@@ -113,6 +91,8 @@ std::span<const Importer> windowOperators();
 /// The slice or the one position that the arguments `dim`, `start`, `end`, `step`, `length` and `index` name.
 NodeId sliceOf(const Call& call);
 NodeId diagonalOf(const Call& call);
+/// What the arguments `weight`, `stride`, `padding`, `dilation` and `groups` state.
+op::Convolution convolutionOf(const Call& call);
 /// A pooling's window, with an entry for each axis of `dims`, and with the padding that gives `pooled`.
 std::vector<WindowDim> poolingWindow(const Call& call, const Dims& dims, const Dims& pooled);
 /// Where the sizes do not divide, PyTorch's windows differ by one element. These are all alike.

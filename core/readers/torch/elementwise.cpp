@@ -3,6 +3,7 @@
 #include "core/readers/torch/call.h"
 
 #include "core/readers/import/arithmetic.h"
+#include "core/readers/import/pointwise.h"
 #include "core/readers/import/transcendentals.h"
 
 #include <array>
@@ -13,7 +14,6 @@ namespace pga::torch {
 namespace {
 
 using enum Function;
-using onnx::scaled;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
@@ -94,17 +94,30 @@ NodeId power(const Call& call)
     Composer& graph = call.graph;
     const NodeId base = call.operand("self", call.dtype());
     const NodeId exponent = call.operand("exponent", call.dtype());
-    if (graph.uniformValueOf(exponent) == 3.0 && graph.rankOf(exponent) == 0)
+    const bool isOneNumber = graph.elementsOf(exponent) == 1 && graph.rankOf(exponent) <= graph.rankOf(base);
+    const Elements* known = isOneNumber ? call.constants.elementsOf(exponent) : nullptr;
+    const std::optional<double> number = known != nullptr ? std::optional(known->front()) : std::nullopt;
+    if (number == 2.0)
+        return graph.apply(Multiply, {base, base});
+    if (number == 3.0)
         return graph.apply(Multiply, {graph.apply(Multiply, {base, base}), base});
-    return call.onnx("Pow", {base, exponent});
+    return number == 0.5 ? graph.apply(Sqrt, {base}) : graph.apply(Power, {base, exponent});
+}
+
+NodeId modulo(const Call& call)
+{
+    const NodeId dividend = call.operand("self", call.dtype());
+    return pointwise::flooredRemainder(call.graph, dividend, call.operand("other", call.dtype()));
 }
 
 NodeId clamp(const Call& call)
 {
     const auto bound = [&](std::string_view name) {
-        return call.has(name) ? call.operand(name, call.dtype()) : NodeId();
+        return call.has(name) ? std::optional<Composer::Term>(call.operand(name, call.dtype())) : std::nullopt;
     };
-    return call.onnx("Clip", {call.cast(), bound("min"), bound("max")});
+    const NodeId input = call.cast();
+    const std::optional<Composer::Term> low = bound("min");
+    return pointwise::clamp(call.graph, input, low, bound("max"));
 }
 
 NodeId where(const Call& call)
@@ -139,16 +152,13 @@ NodeId withoutNans(const Call& call)
     const auto [lowest, highest] = rangeOf(call.dtype());
     const NodeId finite =
         graph.apply(Clamp, {call.number("neginf", lowest), call.input(), call.number("posinf", highest)});
-    return graph.apply(Select, {call.onnx("IsNaN", {call.input()}), call.number("nan", 0), finite});
+    return graph.apply(Select, {pointwise::isNan(graph, call.input()), call.number("nan", 0), finite});
 }
 
 NodeId exponentialUnit(const Call& call)
 {
-    Composer& graph = call.graph;
-    const NodeId below = graph.apply(Expm1, {scaled(graph, call.input(), call.number("input_scale", 1))});
-    const NodeId unit = graph.apply(
-        Select, {graph.apply(Less, {call.input(), 0.0}), scaled(graph, below, call.number("alpha", 1)), call.input()});
-    return scaled(graph, unit, call.number("scale", 1));
+    return pointwise::exponentialUnit(
+        call.graph, call.input(), {call.number("alpha", 1), call.number("scale", 1), call.number("input_scale", 1)});
 }
 
 NodeId softplus(const Call& call)
@@ -162,7 +172,8 @@ NodeId parametricRelu(const Call& call)
     Composer& graph = call.graph;
     const NodeId slopes = call.tensor("weight");
     const bool isPerChannel = graph.rankOf(slopes) == 1 && call.rank() > 1;
-    return call.onnx("PRelu", {call.input(), isPerChannel ? graph.broadcast(slopes, call.dims(), {1}) : slopes});
+    return pointwise::parametricRelu(graph, call.input(),
+                                     isPerChannel ? graph.broadcast(slopes, call.dims(), {1}) : slopes);
 }
 
 NodeId gatedLinearUnit(const Call& call)
@@ -180,7 +191,8 @@ Nodes dropout(const Call& call)
     Composer& graph = call.graph;
     if (!call.flag("train", true) || call.number("p", 0) == 0)
         return {call.input(), graph.splat(1, {DType::Bool, call.dims()})};
-    return call.allOfOnnx("Dropout", {call.input(), call.operand("p", DType::Float32), graph.scalar(1, DType::Bool)});
+    const auto [value, kept] = pointwise::dropout(graph, call.input(), call.number("p", 0));
+    return {value, kept};
 }
 
 /// `self` only lends its shape.
@@ -196,7 +208,7 @@ constexpr auto elementwiseImporters = std::to_array<Importer>({
     {"mul multiply", binary<Multiply>},
     {"div divide true_divide floor_divide", divide},
     {"fmod", binary<Remainder>},
-    {"remainder", [](const Call& call) { return call.onnx("Mod", {call.operand("self", call.dtype()), call.operand("other", call.dtype())}); }},
+    {"remainder", modulo},
     {"pow", power},
     {"square", [](const Call& call) { return call.graph.apply(Multiply, {call.cast(), call.input()}); }},
     {"atan2 arctan2", binary<Atan2>},
@@ -257,8 +269,8 @@ constexpr auto elementwiseImporters = std::to_array<Importer>({
     {"asinh", composed<transcendentals::asinh>},
     {"acosh", composed<transcendentals::acosh>},
     {"atanh", composed<transcendentals::atanh>},
-    {"isnan", [](const Call& call) { return call.onnx("IsNaN", {call.input()}); }},
-    {"isinf", [](const Call& call) { return call.onnx("IsInf", {call.input()}); }},
+    {"isnan", [](const Call& call) { return pointwise::isNan(call.graph, call.input()); }},
+    {"isinf", [](const Call& call) { return pointwise::isInfinite(call.graph, call.input()); }},
     {"isneginf", [](const Call& call) { return call.graph.apply(Equal, {call.input(), -infinity}); }},
     {"isposinf", [](const Call& call) { return call.graph.apply(Equal, {call.input(), infinity}); }},
     {"isfinite", [](const Call& call) { return call.graph.apply(IsFinite, {call.input()}); }},
@@ -272,16 +284,14 @@ constexpr auto elementwiseImporters = std::to_array<Importer>({
     {"mish", unary<Mish>},
     {"softplus", softplus},
     {"log_sigmoid", [](const Call& call) { return call.graph.apply(Negate, {call.graph.apply(Softplus, {unary<Negate>(call)})}); }},
-    {"leaky_relu", [](const Call& call) { return call.onnx("LeakyRelu", {call.input()}, {{"alpha", call.number("negative_slope", 0.01)}}); }},
+    {"leaky_relu", [](const Call& call) { return pointwise::leakyRelu(call.graph, call.input(), call.number("negative_slope", 0.01)); }},
     {"prelu _prelu_kernel", parametricRelu},
     {"elu", exponentialUnit},
-    {"celu", [](const Call& call) { return call.onnx("Celu", {call.input()}, {{"alpha", call.number("alpha", 1)}}); }},
-    {"selu", [](const Call& call) { return call.onnx("Selu", {call.input()}); }},
-    {"hardsigmoid", [](const Call& call) { return call.onnx("HardSigmoid", {call.input()}, {{"alpha", 1.0 / 6}}); }},
-    {"hardswish", [](const Call& call) { return call.onnx("HardSwish", {call.input()}); }},
-    {"threshold", [](const Call& call) {
-         return call.graph.apply(Select, {call.graph.apply(Greater, {call.input(), call.number("threshold", 0)}), call.input(), call.number("value", 0)});
-     }},
+    {"celu", [](const Call& call) { return pointwise::celu(call.graph, call.input(), call.number("alpha", 1)); }},
+    {"selu", [](const Call& call) { return pointwise::exponentialUnit(call.graph, call.input(), pointwise::selu); }},
+    {"hardsigmoid", [](const Call& call) { return pointwise::hardSigmoid(call.graph, call.input()); }},
+    {"hardswish", composed<pointwise::hardSwish>},
+    {"threshold", [](const Call& call) { return pointwise::thresholded(call.graph, call.input(), call.number("threshold", 0), call.number("value", 0)); }},
     {"glu", gatedLinearUnit},
     {"dropout native_dropout feature_dropout alpha_dropout", dropout},
 });

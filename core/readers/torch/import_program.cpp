@@ -1,7 +1,7 @@
 #include "core/readers/torch/import_program.h"
 
 #include "core/readers/import/arithmetic.h"
-#include "core/readers/onnx/origins.h"
+#include "core/readers/import/traceback.h"
 #include "core/readers/torch/control_flow.h"
 #include "core/readers/torch/fold_weights.h"
 #include "core/readers/torch/targets.h"
@@ -126,7 +126,7 @@ private:
     {
         m_graph.spend((operation.stackTrace.size() + operation.moduleStack.size()) / 4096);
         m_graph.begin(operation.name, target.shownType, innermostModuleOf(operation.moduleStack),
-                      onnx::innermostLineIn(operation.stackTrace));
+                      innermostLineIn(operation.stackTrace));
     }
 
     void run(const Operation& operation, Scope& scope)

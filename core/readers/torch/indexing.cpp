@@ -2,6 +2,8 @@
 
 #include "core/readers/torch/call.h"
 
+#include "core/readers/import/indexing.h"
+
 #include <array>
 
 namespace pga::torch {
@@ -49,7 +51,7 @@ NodeId indexVectors(Composer& graph, const Subscripts& subscripts)
     Nodes parts = subscripts.indices;
     for (NodeId& part : parts)
         part = graph.broadcastTo(part, subscripts.dims);
-    return parts.size() == 1 ? parts.front() : onnx::stack(graph, parts, subscripts.dims.size());
+    return parts.size() == 1 ? parts.front() : stack(graph, parts, subscripts.dims.size());
 }
 
 /// Whether each index runs along axes of its own, after those of the one before, as in `x[rows[:, None], columns]`.
@@ -119,16 +121,15 @@ NodeId putAtIndices(const Call& call)
 NodeId putAlongAxis(const Call& call)
 {
     const NodeId index = call.tensor("index");
-    const NodeId values = onnx::scaled(call.graph, call.operand(call.has("source") ? "source" : "value", call.dtype()),
-                                       call.number("alpha", 1));
+    const NodeId values = scaled(call.graph, call.operand(call.has("source") ? "source" : "value", call.dtype()),
+                                 call.number("alpha", 1));
     return scatteredAt(call, {{index}, {call.axis()}, call.graph.dimsOf(index)}, values,
                        call.type == "index_add" ? std::optional(Add) : std::nullopt);
 }
 
 NodeId gatheredElements(const Call& call)
 {
-    return call.onnx("GatherElements", {call.input(), call.tensor(call.has("index") ? "index" : "indices")},
-                     {{"axis", Dims{call.integer("dim", 0)}}});
+    return gatherElements(call.graph, call.input(), call.axis(), call.tensor(call.has("index") ? "index" : "indices"));
 }
 
 NodeId scatteredElements(const Call& call)
@@ -138,9 +139,8 @@ NodeId scatteredElements(const Call& call)
     const Dims dims = graph.dimsOf(index);
     const NodeId updates = call.has("src") ? graph.clampedSlice(call.tensor("src"), Elements(dims.size()), dims)
                                            : graph.broadcastTo(call.operand("value", call.dtype()), dims);
-    const auto scatter = [&](NodeId into, NodeId values, std::string_view reduction) {
-        return call.onnx("ScatterElements", {into, index, values},
-                         {{"axis", Dims{call.integer("dim", 0)}}, {"reduction", reduction}});
+    const auto scatter = [&](NodeId into, NodeId values, std::optional<Function> combiner) {
+        return scatterElements(graph, into, call.axis(), index, values, combiner);
     };
     const std::string_view reduce = call.type == "scatter_add" ? "add" : call.text("reduce");
     const bool isExtreme = reduce == "amax" || reduce == "amin";
@@ -150,13 +150,15 @@ NodeId scatteredElements(const Call& call)
     const NodeId start = keepsSelf
         ? call.input()
         : scatter(call.input(), isExtreme ? updates : graph.splat(multiplies ? 1 : 0, {call.dtype(), dims}), {});
-    if (isExtreme || reduce.empty())
-        return scatter(start, updates, isExtreme ? reduce.substr(1) : reduce);
-    const NodeId total = scatter(start, updates, multiplies ? "mul" : "add");
+    if (reduce.empty())
+        return scatter(start, updates, {});
+    if (isExtreme)
+        return scatter(start, updates, reduce == "amax" ? Maximum : Minimum);
+    const NodeId total = scatter(start, updates, multiplies ? Multiply : Add);
     if (reduce != "mean")
         return total;
     const NodeId counts =
-        scatter(graph.splat(keepsSelf ? 1 : 0, call.shape()), graph.splat(1, {call.dtype(), dims}), "add");
+        scatter(graph.splat(keepsSelf ? 1 : 0, call.shape()), graph.splat(1, {call.dtype(), dims}), Add);
     return graph.apply(Divide, {total, graph.apply(Maximum, {counts, 1.0})});
 }
 
@@ -172,7 +174,7 @@ NodeId scatteredByMask(const Call& call)
     const NodeId picks = picksRows ? narrow : mask;
     const std::int64_t width = std::max<std::int64_t>(picksRows ? call.dims().back() : 1, 1);
     const NodeId counted = graph.convert(graph.reshape(picks, {graph.elementsOf(picks)}), DType::Int32);
-    const NodeId places = call.onnx("CumSum", {counted, graph.scalar(0, DType::Int32)}, {{"exclusive", Dims{1}}});
+    const NodeId places = runningTotals(graph, counted, {.isExclusive = true});
     const NodeId source = call.tensor("source");
     const NodeId taken = graph.takeAlong(graph.reshape(source, {graph.elementsOf(source) / width, width}), 0, places);
     return graph.apply(Select, {mask, graph.reshape(taken, call.dims()), call.input()});

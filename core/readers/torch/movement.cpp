@@ -1,6 +1,8 @@
 // Operators that copy elements to places that are known before the model runs.
 
 #include "core/readers/torch/call.h"
+
+#include "core/readers/import/borders.h"
 #include "core/readers/torch/storages.h"
 
 #include <array>
@@ -18,12 +20,12 @@ Nodes partsOf(const Call& call)
 
 NodeId concatenated(const Call& call)
 {
-    return call.onnx("Concat", partsOf(call), {{"axis", Dims{call.integer("dim", 0)}}});
+    return concatenateNonEmpty(call.graph, partsOf(call), call.integer("dim", 0));
 }
 
 NodeId stacked(const Call& call)
 {
-    return onnx::stack(call.graph, partsOf(call), call.graph.axisAt(call.integer("dim", 0), call.shape().rank()));
+    return stack(call.graph, partsOf(call), call.graph.axisAt(call.integer("dim", 0), call.shape().rank()));
 }
 
 NodeId repeated(const Call& call)
@@ -67,13 +69,13 @@ NodeId padded(const Call& call, std::string_view mode)
     const std::size_t rank = call.rank();
     call.graph.require(amounts.size() % 2 == 0 && amounts.size() <= 2 * rank,
                        "there must be two amounts for each padded axis");
-    Dims pads(2 * rank);
-    for (std::size_t index = 0; index < amounts.size(); ++index)
-        pads[(index % 2) * rank + rank - 1 - index / 2] = amounts[index];
-    const std::string_view border = mode == "circular" ? "wrap" : mode;
-    return call.onnx(
-        "Pad", {call.input()},
-        {{"pads", pads}, {"mode", mode == "replicate" ? "edge" : border}, {"value", call.number("value", 0)}});
+    std::vector<PadDim> padding(rank);
+    for (std::size_t index = 0; index < amounts.size(); index += 2)
+        padding[rank - 1 - index / 2] = {amounts[index], amounts[index + 1], 0};
+    if (mode == "constant")
+        return call.graph.pad(call.input(), call.graph.scalar(call.number("value", 0), call.dtype()), padding);
+    const Border repeating = mode == "circular" ? Border::Wrap : Border::Edge;
+    return padFromWithin(call.graph, call.input(), padding, mode == "reflect" ? Border::Reflect : repeating);
 }
 
 /// The input, with `src` in the place of one of its views.

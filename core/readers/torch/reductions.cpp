@@ -52,7 +52,7 @@ Nodes spread(const Call& call)
     const layers::Normalized normal = layers::standardize(graph, call.input(), call.axes(), 0);
     const auto count = static_cast<double>(productOf(pick(call.dims(), call.axes())));
     const double correction = call.number("correction", call.flag("unbiased", true) ? 1 : 0);
-    const NodeId variance = onnx::scaled(graph, normal.variance, count / (count - correction));
+    const NodeId variance = scaled(graph, normal.variance, count / (count - correction));
     return {call.type.starts_with("std") ? graph.apply(Sqrt, {variance}) : variance, normal.mean};
 }
 
@@ -106,7 +106,7 @@ NodeId cumulative(const Call& call)
 {
     if (call.rank() == 0)
         return call.input();
-    return call.onnx(call.type == "cumsum" ? "CumSum" : "CumProd", {call.cast(), call.operand("dim", DType::Int32)});
+    return runningTotals(call.graph, call.cast(), {call.type == "cumsum" ? Add : Multiply, call.axis()});
 }
 
 /// Each bin counts the elements that fall into it.
@@ -120,7 +120,7 @@ NodeId histogram(const Call& call)
     const auto bins = static_cast<double>(table.dims[0]);
     const NodeId values = graph.convert(graph.reshape(call.input(), {table.dims[1]}), DType::Float32);
     const NodeId places =
-        graph.apply(Floor, {onnx::scaled(graph, graph.apply(Subtract, {values, low}), bins / (high - low))});
+        graph.apply(Floor, {scaled(graph, graph.apply(Subtract, {values, low}), bins / (high - low))});
     const NodeId binOf = graph.apply(Select, {graph.apply(Equal, {values, high}), bins - 1, places});
     return graph.reduce(graph.convert(graph.apply(Equal, {graph.iota(table, 0), binOf}), DType::Float32), Add, {1});
 }
@@ -185,8 +185,7 @@ Nodes batchNorm(const Call& call)
     const double momentum = call.number("momentum", 0.1);
     const auto count = static_cast<double>(productOf(pick(call.dims(), axes)));
     const auto running = [&](std::string_view name, NodeId current, double share) {
-        return graph.apply(Add,
-                           {onnx::scaled(graph, call.tensor(name), 1 - momentum), onnx::scaled(graph, current, share)});
+        return graph.apply(Add, {scaled(graph, call.tensor(name), 1 - momentum), scaled(graph, current, share)});
     };
     if (call.has("running_mean"))
         results.insert(results.end(),

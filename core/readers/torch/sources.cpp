@@ -16,9 +16,9 @@ NodeId filled(const Call& call)
 
 NodeId ramp(const Call& call, double start, double step)
 {
-    const NodeId steps = onnx::scaled(
-        call.graph, call.graph.iota({isFloat(call.dtype()) ? DType::Float32 : call.dtype(), call.shape().dims}, 0),
-        step);
+    const NodeId steps =
+        scaled(call.graph,
+               call.graph.iota({isFloat(call.dtype()) ? DType::Float32 : call.dtype(), call.shape().dims}, 0), step);
     return start == 0 ? steps : call.graph.apply(Add, {steps, start});
 }
 
@@ -30,8 +30,7 @@ NodeId evenlySpaced(const Call& call)
 
 NodeId triangle(const Call& call)
 {
-    const NodeId diagonal = call.graph.scalar(call.number("diagonal", 0), DType::Int32);
-    return call.onnx("Trilu", {call.input(), diagonal}, {{"upper", Dims{call.type == "triu" ? 1 : 0}}});
+    return triangleOf(call.graph, call.input(), call.type == "triu", call.number("diagonal", 0));
 }
 
 NodeId oneHot(const Call& call)
@@ -55,7 +54,7 @@ constexpr auto sourceImporters = std::to_array<Importer>({
     {"ones ones_like new_ones", [](const Call& call) { return call.graph.splat(1, call.shape()); }},
     {"arange", [](const Call& call) { return ramp(call, call.number("start", 0), call.number("step", 1)); }},
     {"linspace", evenlySpaced},
-    {"eye", [](const Call& call) { return call.onnx("EyeLike", {call.graph.splat(0, call.shape())}); }},
+    {"eye", [](const Call& call) { return diagonalMask(call.graph, call.shape().dims, Equal, 0.0); }},
     {"tril triu", triangle},
     {"one_hot", oneHot},
     {"rand randn randint rand_like randn_like randint_like uniform normal exponential",

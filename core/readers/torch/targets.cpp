@@ -24,8 +24,9 @@ bool removeSuffix(std::string_view& text, std::string_view suffix)
 Targets::Targets()
 {
     for (const std::span<const Importer> table :
-         {backwardOperators(), elementwiseOperators(), indexingOperators(), matrixOperators(), movementOperators(),
-          reductionOperators(), sourceOperators(), viewOperators(), windowOperators()}) {
+         {attentionOperators(), backwardOperators(), elementwiseOperators(), indexingOperators(), matrixOperators(),
+          movementOperators(), recurrentOperators(), reductionOperators(), sourceOperators(), viewOperators(),
+          windowOperators()}) {
         for (const Importer& importer : table) {
             for (std::string_view rest = importer.types; !rest.empty();) {
                 const std::string_view type = rest.substr(0, rest.find(' '));

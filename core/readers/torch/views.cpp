@@ -97,7 +97,7 @@ NodeId strided(const Call& call)
     for (std::size_t axis = 0; axis < dims.size(); ++axis)
         places = graph.apply(
             Function::Add,
-            {places, onnx::scaled(graph, graph.iota({DType::Int32, dims}, axis), static_cast<double>(strides[axis]))});
+            {places, scaled(graph, graph.iota({DType::Int32, dims}, axis), static_cast<double>(strides[axis]))});
     return graph.takeAlong(asStored(call), 0, places);
 }
 
@@ -125,8 +125,8 @@ NodeId unfolded(const Call& call)
                                          size < count ? SliceDim{index, index + (count - 1) * step + 1, step}
                                                       : SliceDim{index * step, index * step + size, 1}));
     }
-    return size < count ? onnx::stack(graph, parts, call.rank())
-                        : graph.moveAxis(onnx::stack(graph, parts, axis), axis + 1, call.rank());
+    return size < count ? stack(graph, parts, call.rank())
+                        : graph.moveAxis(stack(graph, parts, axis), axis + 1, call.rank());
 }
 
 constexpr auto viewImporters = std::to_array<Importer>({

@@ -2,6 +2,7 @@
 
 #include "core/readers/torch/call.h"
 
+#include "core/readers/import/convolutions.h"
 #include "core/readers/import/layers.h"
 
 #include <array>
@@ -15,21 +16,20 @@ NodeId convolution(const Call& call)
 {
     Composer& graph = call.graph;
     const NodeId kernel = call.operand("weight", call.dtype());
-    graph.require(graph.rankOf(kernel) >= 3, "the kernel has no window");
-    const std::size_t count = graph.rankOf(kernel) - 2;
+    op::Convolution geometry = convolutionOf(call);
+    const std::size_t count = geometry.window.size();
     const NodeId input =
         call.rank() == count + 1 ? graph.reshape(call.cast(), withAxis(call.dims(), 0, 1)) : call.cast();
-    Dims pads = call.list("padding", count, 0);
-    pads.resize(2 * count);
-    std::copy_n(pads.begin(), count, pads.begin() + static_cast<std::ptrdiff_t>(count));
-    const bool isTransposed = call.type.starts_with("conv_transpose") || call.flag("transposed");
-    return call.onnx(isTransposed ? "ConvTranspose" : "Conv", {input, kernel, call.optional("bias")},
-                     {{"strides", call.list("stride", count, 1)},
-                      {"dilations", call.list("dilation", count, 1)},
-                      {"pads", pads},
-                      {"auto_pad", call.text("padding") == "same" ? "SAME_UPPER" : "NOTSET"},
-                      {"output_padding", call.list("output_padding", count, 0)},
-                      {"group", Dims{call.integer("groups", 1)}}});
+    const Dims& result = call.shape().dims;
+    graph.require(graph.rankOf(input) == count + 2 && result.size() > count, "the window does not fit the input");
+    if (call.type.find("transpose") != std::string_view::npos || call.flag("transposed"))
+        return convolutions::transposed(graph, input, kernel, call.optional("bias"), geometry,
+                                        pick(result, axesBetween(result.size() - count, result.size())));
+    for (std::size_t axis = 0; axis < count && call.text("padding") == "same"; ++axis) {
+        WindowDim& window = geometry.window[axis];
+        convolutions::sharePadding(window, convolutions::samePadding(window, graph.dimsOf(input)[axis + 2]), true);
+    }
+    return convolutions::plain(graph, input, kernel, call.optional("bias"), geometry);
 }
 
 /// The 2 of "max_pool2d".
@@ -39,12 +39,10 @@ std::size_t spatialRankOf(const Call& call)
     return digit == std::string_view::npos ? 2 : static_cast<std::size_t>(call.type[digit] - '0');
 }
 
-/// The window that the arguments state, for the last axes.
-std::vector<WindowDim> statedWindow(const Call& call)
+/// With the padding and the dilation that the arguments state.
+std::vector<WindowDim> windowOf(const Call& call, const Dims& sizes, const Dims& strides)
 {
-    const std::size_t count = spatialRankOf(call);
-    const Dims sizes = call.list("kernel_size", count, 1);
-    const Dims strides = call.has("stride") ? call.list("stride", count, 1) : sizes;
+    const std::size_t count = sizes.size();
     const Dims padding = call.list("padding", count, 0);
     const Dims dilations = call.list("dilation", count, 1);
     std::vector<WindowDim> window;
@@ -53,6 +51,13 @@ std::vector<WindowDim> statedWindow(const Call& call)
         layers::checkWindow(call.graph, window.back());
     }
     return window;
+}
+
+/// The window that the arguments state, for the last axes.
+std::vector<WindowDim> statedWindow(const Call& call)
+{
+    const Dims sizes = call.list("kernel_size", spatialRankOf(call), 1);
+    return windowOf(call, sizes, call.has("stride") ? call.list("stride", sizes.size(), 1) : sizes);
 }
 
 Nodes maxPool(const Call& call)
@@ -134,7 +139,7 @@ NodeId imageToColumns(const Call& call)
         }
         parts.push_back(part);
     }
-    return onnx::stack(graph, parts, 1);
+    return stack(graph, parts, 1);
 }
 
 NodeId columnsToImage(const Call& call)
@@ -144,7 +149,7 @@ NodeId columnsToImage(const Call& call)
     const NodeId columns = graph.reshape(call.input(), withAxis(taps.positions, 1, taps.count()));
     NodeId sum;
     for (std::int64_t tap = 0; tap < taps.count(); ++tap) {
-        const NodeId values = onnx::unstack(graph, columns, 1, tap);
+        const NodeId values = unstack(graph, columns, 1, tap);
         const NodeId placed = graph.pad(values, graph.scalar(0, call.dtype()), taps.placing(tap));
         sum = sum.valid() ? graph.apply(Add, {sum, placed}) : placed;
     }
@@ -169,6 +174,16 @@ constexpr auto windowImporters = std::to_array<Importer>({
 });
 
 } // namespace
+
+op::Convolution convolutionOf(const Call& call)
+{
+    const Dims filter = call.graph.dimsOf(call.tensor("weight"));
+    const std::int64_t groups = call.integer("groups", 1);
+    call.graph.require(filter.size() >= 3, "the kernel has no window");
+    call.graph.require(groups > 0, "there are no groups");
+    const Dims sizes(filter.begin() + 2, filter.end());
+    return convolutions::channelsFirst(windowOf(call, sizes, call.list("stride", sizes.size(), 1)), groups);
+}
 
 std::vector<WindowDim> poolingWindow(const Call& call, const Dims& dims, const Dims& pooled)
 {
@@ -206,7 +221,7 @@ NodeId averaged(const Call& call, NodeId sums, const Dims& dims, const std::vect
     }
     const bool isPadded = std::ranges::any_of(window, [](const WindowDim& dim) { return dim.padHigh > 0; });
     if (!isPadded || call.flag("count_include_pad", true) || call.has("divisor_override"))
-        return onnx::scaled(graph, sums, 1 / call.number("divisor_override", taps));
+        return scaled(graph, sums, 1 / call.number("divisor_override", taps));
     return graph.apply(Divide, {sums, graph.reduceWindow(graph.splat(1, {call.dtype(), image}), Add, window)});
 }
 

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/readers/import/composer.h"
+
+namespace pga {
+
+/// NumPy's. `path` names two factors at a time, by their places among those that are left; their product goes last.
+/// Without one they are taken from the left.
+NodeId einsum(Composer& graph, std::string equation, const std::vector<NodeId>& factors, const Dims& path = {});
+
+} // namespace pga
