@@ -13,11 +13,12 @@ pga_stage(bir allocation_reader.cpp bir_reader.cpp bir_writer.cpp index_expressi
           operand_reader.cpp outline.cpp)
 pga_stage(import arithmetic.cpp arrays.cpp attention.cpp borders.cpp composer.cpp constants.cpp convolutions.cpp
           einsum.cpp gradients.cpp grouped_dot.cpp indexing.cpp inflater.cpp layers.cpp loops.cpp pointwise.cpp
-          recurrent.cpp size_formula.cpp traceback.cpp transcendentals.cpp trip_trials.cpp wire.cpp)
-pga_stage(hlo caveats.cpp custom_calls.cpp dots.cpp dynamic_shapes.cpp import_program.cpp operators.cpp proto_parser.cpp
-          reductions.cpp scanner.cpp shards.cpp site.cpp syntax.cpp text_parser.cpp text_values.cpp)
-pga_stage(stablehlo dimensions.cpp expansions.cpp instructions.cpp literals.cpp parser.cpp syntax.cpp translate.cpp
-          values.cpp writer.cpp)
+          recurrent.cpp size_formula.cpp text_protobuf.cpp traceback.cpp transcendentals.cpp trip_trials.cpp wire.cpp)
+pga_stage(hlo caveats.cpp combiners.cpp custom_calls.cpp dots.cpp dynamic_shapes.cpp import_program.cpp operators.cpp
+          proto_parser.cpp reductions.cpp scan.cpp scanner.cpp shards.cpp site.cpp syntax.cpp text_parser.cpp
+          text_values.cpp)
+pga_stage(stablehlo dimensions.cpp expansions.cpp instructions.cpp literals.cpp parser.cpp scanner.cpp syntax.cpp
+          translate.cpp values.cpp writer.cpp)
 pga_stage(onnx approximated.cpp attention.cpp control_flow.cpp dimensions.cpp elementwise.cpp import_model.cpp
           indexing.cpp matrices.cpp movement.cpp origins.cpp proto_parser.cpp quantized.cpp reductions.cpp site.cpp
           sources.cpp syntax.cpp windows.cpp)

@@ -19,11 +19,13 @@ using enum Function;
 /// The targets that only annotate their operands.
 constexpr auto markerPrefixes = std::to_array<std::string_view>({
     "AwsNeuronTransferWithStaticRing",
+    "AwsNeuronLNCShardingConstraint",
     "AwsNeuronModuleMarker",
     "NeuronBoundaryMarker",
     "Sharding",
     "xla.sdy.",
     "annotate_device_placement",
+    "AssumeGatherIndicesInBound",
     "LayoutConstraint",
     "MoveToDevice",
     "MoveToHost",
@@ -95,11 +97,12 @@ Value rmsNorm(const Site& site)
     return layers::perFeature(site.graph, Multiply, normal, site.array(1), axis.front());
 }
 
-Value argMax(const Site& site)
+template <Function Extreme>
+Value positionOfExtreme(const Site& site)
 {
     const Axes axis = configuredAxis(site);
     const NodeId positions = site.graph.iota({site.shape().dtype, site.graph.dimsOf(site.array(0))}, axis.front());
-    return site.graph.reshape(layers::findExtreme(site.graph, site.array(0), positions, Maximum, axis).position,
+    return site.graph.reshape(layers::findExtreme(site.graph, site.array(0), positions, Extreme, axis).position,
                               site.shape().dims);
 }
 
@@ -185,7 +188,10 @@ constexpr auto customCallImporters = std::to_array<NamedImporter>({
      [](const Site& site) -> Value { return layers::softmax(site.graph, site.array(0), configuredAxis(site)); }},
     {"AwsNeuronSoftmaxBackward", softmaxGradient},
     {"AwsNeuronRmsNorm", rmsNorm},
-    {"AwsNeuronArgMax", argMax},
+    {"AwsNeuronArgMax", positionOfExtreme<Maximum>},
+    {"AwsNeuronArgMin", positionOfExtreme<Minimum>},
+    {"AwsNeuronIntMatmult",
+     [](const Site& site) -> Value { return site.graph.matmul(site.array(0), site.array(1), site.dtype()); }},
     {"ResizeNearest",
      [](const Site& site) -> Value { return layers::resize(site.graph, site.array(0), site.shape().dims, 1); }},
     {"ResizeBilinear",

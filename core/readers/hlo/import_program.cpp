@@ -1,6 +1,7 @@
 #include "core/readers/hlo/import_program.h"
 
 #include "core/readers/hlo/caveats.h"
+#include "core/readers/hlo/scan.h"
 #include "core/readers/hlo/shards.h"
 #include "core/readers/import/arithmetic.h"
 #include "core/readers/import/layers.h"
@@ -167,6 +168,12 @@ private:
             return map(site, caller);
         if (opcode == "while")
             return loop(site, caller);
+        if (opcode == "scan")
+            return importScan(
+                site, [&] { beginOperator(site, caller); },
+                [&](std::span<const Value> arguments) {
+                    return run(site.callee(0), callerAt(site, caller, arguments));
+                });
         if (opcode == "conditional")
             return branch(site, caller);
         if (opcode.ends_with("-start"))

@@ -1,6 +1,7 @@
 #include "core/readers/hlo/site.h"
 
 #include "core/readers/import/arithmetic.h"
+#include "core/readers/import/einsum.h"
 #include "core/readers/import/layers.h"
 #include "core/readers/import/transcendentals.h"
 
@@ -267,6 +268,7 @@ constexpr auto opcodeImporters = std::to_array<NamedImporter>({
     {"constant", constant},
     {"compare", compare},
     {"dot", importDot},
+    {"einsum", [](const Site& site) -> Value { return einsum(site.graph, site.instruction.detail, site.arrays()); }},
     {"ragged-dot", importRaggedDot},
     {"scaled-dot", importScaledDot},
     {"convolution", convolution},
@@ -339,6 +341,12 @@ constexpr auto opcodeImporters = std::to_array<NamedImporter>({
 std::optional<Function> functionOfOpcode(std::string_view opcode)
 {
     return lookUp(functions, opcode);
+}
+
+std::optional<Function> functionOf(const Instruction& instruction)
+{
+    return instruction.opcode == "compare" ? lookUp(directions, instruction.detail)
+                                           : functionOfOpcode(instruction.opcode);
 }
 
 Value importOperator(const Site& site)

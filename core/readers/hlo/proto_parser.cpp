@@ -3,6 +3,7 @@
 #include "core/base/support/error.h"
 #include "core/base/support/stop.h"
 #include "core/readers/import/arithmetic.h"
+#include "core/readers/import/text_protobuf.h"
 #include "core/readers/import/wire.h"
 
 #include <fmt/core.h>
@@ -52,21 +53,17 @@ Numbers numbersOf(const List& list, Numbers leading = {})
 
 Type typeOf(const proto::Shape& shape, const Instruction& owner)
 {
-    constexpr int tuple = 13;
-    constexpr int opaque = 14;
-    constexpr int token = 17;
-    constexpr int buffer = 34;
     const int number = shape.element_type();
-    if (number == buffer && shape.members_size() == 1)
-        return typeOf(shape.members(0), owner);
+    if (number == proto::BUFFER && shape.tuple_shapes_size() == 1)
+        return typeOf(shape.tuple_shapes(0), owner);
     Type type{elementTypeNumbered(number), numbersOf(shape.dimensions()), numbersOf(shape.layout().minor_to_major())};
     if (std::ranges::any_of(type.dims, [](std::int64_t size) { return size < 0; }))
         throw Error(ErrorKind::Invalid, owner.place(), "a dimension has a negative size, or no size and no bound");
-    if (!type.isArray() && number != tuple && number != opaque && number != token)
+    if (!type.isArray() && number != proto::TUPLE && number != proto::OPAQUE_TYPE && number != proto::TOKEN)
         throw Error(ErrorKind::Unsupported, owner.place(), fmt::format("element type {} is not known", number));
     type.isBounded = std::ranges::count(shape.is_dynamic_dimension(), true) != 0;
-    if (number == tuple) {
-        for (const proto::Shape& member : shape.members())
+    if (number == proto::TUPLE) {
+        for (const proto::Shape& member : shape.tuple_shapes())
             type.members.push_back(typeOf(member, owner));
     }
     return type;
@@ -87,13 +84,17 @@ bool repeats(std::string_view bytes, std::size_t size)
 
 std::optional<double> repeatedValueOf(const proto::Literal& literal, DType dtype)
 {
-    for (const std::string* bytes : {&literal.preds(), &literal.u8s(), &literal.s8s(), &literal.u16s(), &literal.s16s(),
-                                     &literal.f16s(), &literal.bf16s(), &literal.f32s()}) {
+    for (const std::string* bytes :
+         {&literal.u8s(), &literal.s8s(), &literal.u16s(), &literal.s16s(), &literal.f16s(), &literal.bf16s()}) {
         if (repeats(*bytes, static_cast<std::size_t>(sizeOf(dtype))))
             return decodeElement(*bytes, dtype);
     }
-    if (repeats(literal.f64s(), sizeof(double)))
-        return decodeDouble(literal.f64s());
+    if (!literal.preds().empty())
+        return repeatedValueOf(literal.preds());
+    if (!literal.f32s().empty())
+        return repeatedValueOf(literal.f32s());
+    if (!literal.f64s().empty())
+        return repeatedValueOf(literal.f64s());
     if (!literal.s32s().empty())
         return repeatedValueOf(literal.s32s());
     if (!literal.s64s().empty())
@@ -111,10 +112,10 @@ void append(Instruction& instruction, Key key, const Numbers& values)
 
 void readGeometry(const proto::Instruction& from, Instruction& to)
 {
-    for (const auto& range : from.slice())
+    for (const auto& range : from.slice_dimensions())
         append(to, Key::Slice, {range.start(), range.limit(), range.stride()});
-    for (const auto& padding : from.padding().dimensions())
-        append(to, Key::Padding, {padding.low(), padding.high(), padding.interior()});
+    for (const auto& padding : from.padding_config().dimensions())
+        append(to, Key::Padding, {padding.edge_padding_low(), padding.edge_padding_high(), padding.interior_padding()});
     for (const auto& window : from.window().dimensions()) {
         append(to, Key::WindowSize, {window.size()});
         append(to, Key::WindowStride, {window.stride()});
@@ -122,28 +123,44 @@ void readGeometry(const proto::Instruction& from, Instruction& to)
         append(to, Key::WindowBaseDilation, {window.base_dilation()});
         append(to, Key::WindowDilation, {window.window_dilation()});
     }
-    const proto::DotDimensions& dot = from.has_ragged_dot() ? from.ragged_dot().dot() : from.dot();
-    append(to, Key::LhsRagged, numbersOf(from.ragged_dot().lhs_ragged()));
-    append(to, Key::RhsGroup, numbersOf(from.ragged_dot().rhs_group()));
-    append(to, Key::LhsBatch, numbersOf(dot.lhs_batch()));
-    append(to, Key::RhsBatch, numbersOf(dot.rhs_batch()));
-    append(to, Key::LhsContracting, numbersOf(dot.lhs_contracting()));
-    append(to, Key::RhsContracting, numbersOf(dot.rhs_contracting()));
-    if (from.has_convolution()) {
-        const proto::ConvolutionDimensions& at = from.convolution();
-        append(to, Key::InputLabels, numbersOf(at.input_spatial(), {at.input_batch(), at.input_feature()}));
+    const proto::DotDimensions& dot = from.has_ragged_dot_dimension_numbers()
+        ? from.ragged_dot_dimension_numbers().dot_dimension_numbers()
+        : from.dot_dimension_numbers();
+    append(to, Key::LhsRagged, numbersOf(from.ragged_dot_dimension_numbers().lhs_ragged_dimensions()));
+    append(to, Key::RhsGroup, numbersOf(from.ragged_dot_dimension_numbers().rhs_group_dimensions()));
+    append(to, Key::LhsBatch, numbersOf(dot.lhs_batch_dimensions()));
+    append(to, Key::RhsBatch, numbersOf(dot.rhs_batch_dimensions()));
+    append(to, Key::LhsContracting, numbersOf(dot.lhs_contracting_dimensions()));
+    append(to, Key::RhsContracting, numbersOf(dot.rhs_contracting_dimensions()));
+    if (from.has_convolution_dimension_numbers()) {
+        const proto::ConvolutionDimensions& at = from.convolution_dimension_numbers();
+        append(to, Key::InputLabels,
+               numbersOf(at.input_spatial_dimensions(), {at.input_batch_dimension(), at.input_feature_dimension()}));
         append(to, Key::KernelLabels,
-               numbersOf(at.kernel_spatial(), {at.kernel_output_feature(), at.kernel_input_feature()}));
-        append(to, Key::OutputLabels, numbersOf(at.output_spatial(), {at.output_batch(), at.output_feature()}));
+               numbersOf(at.kernel_spatial_dimensions(),
+                         {at.kernel_output_feature_dimension(), at.kernel_input_feature_dimension()}));
+        append(to, Key::OutputLabels,
+               numbersOf(at.output_spatial_dimensions(), {at.output_batch_dimension(), at.output_feature_dimension()}));
     }
-    if (from.has_gather() || from.has_scatter()) {
-        const proto::IndexingDimensions& indexing = from.has_gather() ? from.gather() : from.scatter();
-        append(to, Key::WindowAxes, numbersOf(indexing.window()));
-        append(to, Key::CollapsedAxes, numbersOf(indexing.collapsed()));
-        append(to, Key::IndexedAxes, numbersOf(indexing.indexed()));
-        append(to, Key::ArrayBatchAxes, numbersOf(indexing.operand_batch()));
-        append(to, Key::IndexVectorAxis, {indexing.index_vector()});
+}
+
+void readIndexing(const proto::Instruction& from, Instruction& to)
+{
+    if (from.has_gather_dimension_numbers()) {
+        const proto::GatherDimensions& gather = from.gather_dimension_numbers();
+        append(to, Key::WindowAxes, numbersOf(gather.offset_dims()));
+        append(to, Key::CollapsedAxes, numbersOf(gather.collapsed_slice_dims()));
+        append(to, Key::IndexedAxes, numbersOf(gather.start_index_map()));
+        append(to, Key::ArrayBatchAxes, numbersOf(gather.operand_batching_dims()));
+        append(to, Key::IndexVectorAxis, {gather.index_vector_dim()});
         append(to, Key::SliceSizes, numbersOf(from.gather_slice_sizes()));
+    } else if (from.has_scatter_dimension_numbers()) {
+        const proto::ScatterDimensions& scatter = from.scatter_dimension_numbers();
+        append(to, Key::WindowAxes, numbersOf(scatter.update_window_dims()));
+        append(to, Key::CollapsedAxes, numbersOf(scatter.inserted_window_dims()));
+        append(to, Key::IndexedAxes, numbersOf(scatter.scatter_dims_to_operand_dims()));
+        append(to, Key::ArrayBatchAxes, numbersOf(scatter.input_batching_dims()));
+        append(to, Key::IndexVectorAxis, {scatter.index_vector_dim()});
     }
 }
 
@@ -173,6 +190,7 @@ Instruction instructionOf(const proto::Instruction& from)
     }
     append(to, Key::Dimensions, numbersOf(from.dimensions()));
     readGeometry(from, to);
+    readIndexing(from, to);
     return to;
 }
 
@@ -212,8 +230,7 @@ Computation computationOf(const proto::Computation& from, const IdsByNumber<Comp
 
 bool isSplitOverDevices(const proto::Instruction& instruction)
 {
-    constexpr int tiled = 3;
-    return instruction.sharding().type() == tiled;
+    return instruction.sharding().type() == proto::Sharding::OTHER;
 }
 
 StackFrames stackFramesOf(const proto::StackFrames& from)
@@ -229,24 +246,8 @@ StackFrames stackFramesOf(const proto::StackFrames& from)
     return to;
 }
 
-} // namespace
-
-bool looksLikeProto(std::string_view start)
+Program programOf(const proto::Module& module, const std::stop_token& stop)
 {
-    return findModule(start).has_value();
-}
-
-Program parseProto(std::string_view data, const std::stop_token& stop)
-{
-    const std::optional<wire::Field> found = findModule(data);
-    if (!found)
-        throw Error(ErrorKind::UnknownFormat, {}, fmt::format("this is not a {}", formatName));
-    if (found->isCut)
-        throw Error(ErrorKind::Malformed, fmt::format("byte {}", data.size()),
-                    fmt::format("the file ends inside the {}; is it truncated?", formatName));
-    proto::Module module;
-    wire::parse(found->bytes, module, formatName);
-
     Program program{.name = module.name(), .stackFrames = stackFramesOf(module.stack_frame_index())};
     const auto donate = [&](const auto& entry) {
         program.donations.push_back(
@@ -269,6 +270,51 @@ Program parseProto(std::string_view data, const std::stop_token& stop)
     if (!program.entry.valid())
         throw Error(ErrorKind::Malformed, {}, "the entry computation is missing; is the file truncated?");
     return program;
+}
+
+} // namespace
+
+bool looksLikeProto(std::string_view start)
+{
+    return findModule(start).has_value();
+}
+
+Program parseProto(std::string_view data, const std::stop_token& stop)
+{
+    const std::optional<wire::Field> found = findModule(data);
+    if (!found)
+        throw Error(ErrorKind::UnknownFormat, {}, fmt::format("this is not a {}", formatName));
+    if (found->isCut)
+        throw Error(ErrorKind::Malformed, fmt::format("byte {}", data.size()),
+                    fmt::format("the file ends inside the {}; is it truncated?", formatName));
+    proto::Module module;
+    wire::parse(found->bytes, module, formatName);
+
+    return programOf(module, stop);
+}
+
+bool looksLikeTextProto(std::string_view start)
+{
+    const std::string_view first = textproto::firstFieldIn(start);
+    const bool fits = first == "hlo" || first == "hlo_module"
+        || proto::Module::descriptor()->FindFieldByName(std::string(first)) != nullptr;
+    return fits
+        && (start.find("entry_computation_") != std::string_view::npos
+            || start.find("opcode") != std::string_view::npos);
+}
+
+Program parseTextProto(std::string_view text, const std::stop_token& stop)
+{
+    constexpr std::string_view name = "HLO module";
+    const std::string_view first = textproto::firstFieldIn(text);
+    proto::Snapshot snapshot;
+    if (first == "hlo")
+        textproto::parse(text, snapshot, name);
+    else if (first == "hlo_module")
+        textproto::parse(text, *snapshot.mutable_hlo(), name);
+    else
+        textproto::parse(text, *snapshot.mutable_hlo()->mutable_hlo_module(), name);
+    return programOf(snapshot.hlo().hlo_module(), stop);
 }
 
 } // namespace pga::hlo

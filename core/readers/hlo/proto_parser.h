@@ -13,4 +13,8 @@ bool looksLikeProto(std::string_view start);
 /// Throws Error or Stopped.
 Program parseProto(std::string_view data, const std::stop_token& stop = {});
 
+/// The same two, for protobuf's text form.
+bool looksLikeTextProto(std::string_view start);
+Program parseTextProto(std::string_view text, const std::stop_token& stop = {});
+
 } // namespace pga::hlo

@@ -2,6 +2,7 @@
 
 #include "core/readers/hlo/site.h"
 
+#include "core/readers/hlo/combiners.h"
 #include "core/readers/import/arithmetic.h"
 #include "core/readers/import/gradients.h"
 #include "core/readers/import/layers.h"
@@ -12,36 +13,6 @@ namespace pga::hlo {
 namespace {
 
 using enum Function;
-
-const Instruction& behindCasts(const Computation& computation, InstructionId id)
-{
-    // Backends wrap a combiner in a cast or two. A longer chain is something else.
-    const Instruction* instruction = &computation.instructions[id];
-    for (int casts = 0; casts < 4 && instruction->operands.size() == 1; ++casts) {
-        if (instruction->opcode == "convert" || instruction->opcode == "copy"
-            || instruction->opcode == "reduce-precision")
-            instruction = &computation.instructions[instruction->operands[0]];
-    }
-    return *instruction;
-}
-
-/// The instruction that gives result `index`.
-const Instruction& resultOf(const Computation& computation, std::size_t index)
-{
-    const Instruction& root = computation.instructions[computation.root];
-    return behindCasts(
-        computation, root.opcode == "tuple" && index < root.operands.size() ? root.operands[index] : computation.root);
-}
-
-/// The function that gives result `index`, if that is one function of two parameters.
-std::optional<Function> combinerOf(const Computation& computation, std::size_t index)
-{
-    const Instruction& result = resultOf(computation, index);
-    const std::optional<Function> function = functionOfOpcode(result.opcode);
-    const auto isParameter = [&](InstructionId id) { return behindCasts(computation, id).opcode == "parameter"; };
-    return function && isCombiner(*function) && std::ranges::all_of(result.operands, isParameter) ? function
-                                                                                                  : std::nullopt;
-}
 
 bool isIdentity(Function combiner, double value, DType dtype)
 {
@@ -79,7 +50,7 @@ std::optional<Value> reduceEach(const Site& site, const Reduce& reduce)
     const std::size_t count = std::max<std::size_t>(site.operands.size() / 2, 1);
     std::vector<Value> results;
     for (std::size_t index = 0; index < count; ++index) {
-        const std::optional<Function> combiner = combinerOf(site.callee(0), index);
+        const std::optional<Function> combiner = combinerOf(site.graph, site.callee(0), index);
         if (!combiner)
             return std::nullopt;
         const NodeId reduced = reduce(site.array(index), *combiner);
@@ -148,7 +119,7 @@ Value importSelectAndScatter(const Site& site)
     const Instruction& choice = resultOf(site.callee(0), 0);
     const bool isOrdering =
         choice.opcode == "compare" && (choice.detail.starts_with('G') || choice.detail.starts_with('L'));
-    const std::optional<NodeId> gradient = isOrdering && combinerOf(site.callee(1), 0) == Add
+    const std::optional<NodeId> gradient = isOrdering && combinerOf(site.graph, site.callee(1), 0) == Add
         ? gradients::ofExtremePooling(site.graph, site.array(0), site.array(1),
                                       choice.detail.starts_with('G') ? Maximum : Minimum, site.window())
         : std::nullopt;
@@ -165,7 +136,7 @@ Value importScatter(const Site& site)
     const std::size_t count = std::max<std::size_t>(site.operands.size() / 2, 1);
     std::vector<Value> results;
     for (std::size_t index = 0; index < count; ++index) {
-        const std::optional<Function> combiner = combinerOf(site.callee(0), index);
+        const std::optional<Function> combiner = combinerOf(site.graph, site.callee(0), index);
         if (!combiner && resultOf(site.callee(0), index).opcode != "parameter")
             return importOpaque(site);
         results.emplace_back(site.graph.scatter(site.array(index), site.array(count), site.array(count + 1 + index),

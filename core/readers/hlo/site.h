@@ -83,6 +83,8 @@ auto lookUp(const Table& table, std::string_view name) -> std::optional<typename
 /// Any instruction but a parameter and those that run a computation in their place.
 Value importOperator(const Site& site);
 std::optional<Function> functionOfOpcode(std::string_view opcode);
+/// The same, and for a comparison too.
+std::optional<Function> functionOf(const Instruction& instruction);
 /// A node with the instruction's operands and results, and nothing else of it. `collective` is BIR's kind.
 Value importOpaque(const Site& site, std::string_view collective = {});
 

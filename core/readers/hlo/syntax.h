@@ -79,6 +79,7 @@ enum class Key : std::uint8_t {
     InputLabels, ///< A convolution's batch, feature and spatial dimensions.
     KernelLabels, ///< Output feature, input feature, spatial.
     OutputLabels,
+    IsReversed, ///< A scan runs from the end.
     Elements, ///< Those of a short constant of whole numbers, which may be sizes.
 };
 
@@ -104,7 +105,7 @@ struct Instruction {
     std::string modelOperator{}; ///< The framework's name for it.
     SourceLine source{};
     std::int64_t stackFrame = 0; ///< Newer files have this instead of `source`. Zero for none.
-    std::string detail{}; ///< A comparison's direction, or a custom call's target.
+    std::string detail{}; ///< A comparison's direction, a custom call's target, or an einsum's equation.
     std::string backendConfig{};
     std::optional<double> uniformValue{}; ///< For a constant whose elements are all the same; a batch norm's epsilon.
     std::size_t line = 0; ///< Zero in a binary file.

@@ -14,7 +14,6 @@ struct Lookalike {
 };
 
 constexpr std::string_view otherArchive = "only gzip is unpacked here, and this is another archive; unpack it first";
-constexpr std::string_view textProto = "this is a protobuf in text form; give the binary file, or HLO text";
 constexpr std::string_view webPage = "this is a web page; download the raw file instead";
 
 constexpr auto lookalikes = std::to_array<Lookalike>({
@@ -38,8 +37,10 @@ constexpr auto lookalikes = std::to_array<Lookalike>({
     {"\x08\x01\x12", 0, "this seems to be a TensorFlow SavedModel; convert it to ONNX, or dump its HLO"},
     {"TFL3", 8, "this is a TensorFlow Lite model; convert it to ONNX"},
     {"ORTM", 8, "this is in ONNX Runtime's own format; give the .onnx file that it was made from"},
-    {"entry_computation_name:", 4096, textProto},
-    {"ir_version:", 256, textProto},
+    {"entry_computation_name:", 4096, "other text stands before the HLO module; delete it, or make it a # comment"},
+    {"ir_version:", 256,
+     "this seems to be ONNX's own text syntax; this line of Python gives a file that opens: "
+     "onnx.save(onnx.parser.parse_model(text), 'model.onnx')"},
     {"<!DOCTYPE html", 256, webPage},
     {"<!doctype html", 256, webPage},
     {"\nHloModule ", 65536, "other text stands before 'HloModule'; delete it, or make it a // comment"},

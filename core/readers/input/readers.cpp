@@ -129,6 +129,18 @@ void visitExternalData(std::string_view content, const ReadBeside& readBeside, c
         onnx::parseModel(content, readBeside, stop);
 }
 
+Reader::Content readOnnxText(const Reading& reading)
+{
+    const auto& [content, options, offers, readBeside, stop] = reading;
+    return readOnnx({onnx::binaryFormOf(content), options, offers, readBeside, stop});
+}
+
+void visitExternalDataOfText(std::string_view content, const ReadBeside& readBeside, const std::stop_token& stop)
+{
+    if (content.find("location") != std::string_view::npos)
+        visitExternalData(onnx::binaryFormOf(content), readBeside, stop);
+}
+
 Reader::Content readExportedProgram(const Reading& reading)
 {
     const auto& [content, options, offers, readBeside, stop] = reading;
@@ -151,6 +163,9 @@ Reader::Content readNeff(const Reading& reading)
 
 constexpr std::string_view jaxExport =
     R"(jax.export.export(jax.jit(f))(jax.ShapeDtypeStruct(jax.export.symbolic_shape("{before}{name}, ...", like=x.shape), x.dtype)).mlir_module())";
+
+constexpr std::string_view onnxExport =
+    R"(torch.onnx.export(model, (x,), "model.onnx", dynamo=True, dynamic_shapes=({{{axis}: torch.export.Dim("{name}")}},)))";
 
 constexpr auto readerTable = std::to_array<Reader>({
     {.name = "BIR JSON",
@@ -179,15 +194,26 @@ constexpr auto readerTable = std::to_array<Reader>({
      .dynamicExport = jaxExport,
      .recognises = hlo::looksLikeProto,
      .read = readHlo<hlo::parseProto>},
+    {.name = "HLO as a text protobuf",
+     .filePatterns = "*.textproto *.pbtxt *.txtpb",
+     .dynamicExport = jaxExport,
+     .recognises = hlo::looksLikeTextProto,
+     .read = readHlo<hlo::parseTextProto>},
     {.name = "ONNX",
      .filePatterns = "*.onnx *.onnx.gz",
      .isBinary = true,
      .namesDimensions = true,
-     .dynamicExport =
-         R"(torch.onnx.export(model, (x,), "model.onnx", dynamo=True, dynamic_shapes=({{{axis}: torch.export.Dim("{name}")}},)))",
+     .dynamicExport = onnxExport,
      .recognises = onnx::looksLikeModel,
      .read = readOnnx,
      .visitOtherFiles = visitExternalData},
+    {.name = "ONNX as a text protobuf",
+     .filePatterns = "*.textproto *.pbtxt *.txtpb",
+     .namesDimensions = true,
+     .dynamicExport = onnxExport,
+     .recognises = onnx::looksLikeTextModel,
+     .read = readOnnxText,
+     .visitOtherFiles = visitExternalDataOfText},
     {.name = "PyTorch .pt2",
      .filePatterns = "*.pt2 *.pt2.gz",
      .isBinary = true,

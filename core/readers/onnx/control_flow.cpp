@@ -23,6 +23,20 @@ Values runAttribute(const Site& site, const RunBody& run, std::string_view name,
     return run(body, arguments);
 }
 
+/// A model may take sizes that only one of its branches can. Nothing if this one cannot.
+std::optional<Values> runIfItFits(const Site& site, const RunBody& run, std::string_view name)
+{
+    try {
+        return runAttribute(site, run, name, {}, site.operation.outputs.size());
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::Invalid)
+            throw;
+        site.graph.warn(fmt::format("operator {}: its {} cannot run at these sizes, so the other is taken; {}: {}",
+                                    site.operation.name, name, error.place(), error.cause()));
+        return std::nullopt;
+    }
+}
+
 /// A straight line of instructions cannot branch, so where data decides, both branches run and one result is kept.
 Values branch(const Site& site, const RunBody& run)
 {
@@ -31,13 +45,18 @@ Values branch(const Site& site, const RunBody& run)
         return runAttribute(site, run, *condition != 0 ? "then_branch" : "else_branch", {}, count);
 
     Composer& graph = site.graph;
+    std::optional<Values> ifTrue = runIfItFits(site, run, "then_branch");
+    if (!ifTrue)
+        return runAttribute(site, run, "else_branch", {}, count);
+    Values results = std::move(*ifTrue);
+    const std::optional<Values> others = runIfItFits(site, run, "else_branch");
+    if (!others)
+        return results;
     graph.warn("an If that depends on data is modelled by running both of its branches");
-    Values results = runAttribute(site, run, "then_branch", {}, count);
-    const Values others = runAttribute(site, run, "else_branch", {}, count);
     const NodeId condition = graph.reshape(site.tensor(0), {});
     for (std::size_t index = 0; index < count; ++index) {
         const Value taken = results[index];
-        const Value& other = others[index];
+        const Value& other = (*others)[index];
         if (taken.isTensor() && other.isTensor() && graph.dimsOf(taken.node()) == graph.dimsOf(other.node())) {
             results[index] = graph.apply(Function::Select, {condition, taken.node(), other.node()});
             continue;

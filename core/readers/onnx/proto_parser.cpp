@@ -3,6 +3,7 @@
 #include "core/base/support/error.h"
 #include "core/base/support/stop.h"
 #include "core/readers/import/arithmetic.h"
+#include "core/readers/import/text_protobuf.h"
 #include "core/readers/import/wire.h"
 #include "core/readers/onnx/origins.h"
 
@@ -266,6 +267,20 @@ bool looksLikeModel(std::string_view start)
     }
     // TensorFlow's SavedModel opens with a version of 1 too.
     return hasVersion && hasMore && (hasGraph || !isOld);
+}
+
+bool looksLikeTextModel(std::string_view start)
+{
+    const std::string first(textproto::firstFieldIn(start));
+    return proto::ModelProto::descriptor()->FindFieldByName(first) != nullptr
+        && (start.find("ir_version") != std::string_view::npos || start.find("op_type") != std::string_view::npos);
+}
+
+std::string binaryFormOf(std::string_view text)
+{
+    proto::ModelProto model;
+    textproto::parse(text, model, formatName);
+    return model.SerializeAsString();
 }
 
 Model parseModel(std::string_view data, const ReadBeside& readBeside, const std::stop_token& stop)

@@ -31,6 +31,8 @@ constexpr auto renamedOperators = std::to_array<std::pair<std::string_view, std:
     {"async_start", "call"},
     {"async_done", "copy"},
     {"reshard", "copy"},
+    {"unrealized_conversion_cast", "copy"},
+    {"unary_einsum", "einsum"},
     {"propagation_barrier", "copy"},
     {"data_flow_edge", "copy"},
     {"dynamic_slice", "dynamic-slice"},
@@ -66,6 +68,7 @@ constexpr auto numberAttributes = std::to_array<std::pair<std::string_view, Key>
     {"rhs_dilation", Key::WindowDilation},
     {"rhs_dilate", Key::WindowDilation},
     {"sizes", Key::SliceSizes},
+    {"is_reverse", Key::IsReversed},
 });
 
 Numbers numbersUnder(const Operation& operation, std::initializer_list<std::string_view> names)
@@ -169,6 +172,8 @@ void readAttributes(const Operation& operation, std::size_t firstOperandRank, In
         readLiteral(value != nullptr ? value->text : std::string_view(), instruction);
     } else if (opcode == "compare") {
         instruction.detail = directionOf(operation);
+    } else if (opcode == "einsum") {
+        instruction.detail = operation.attributes.word({"einsum_config", "config"});
     } else if (opcode == "custom-call") {
         instruction.backendConfig = operation.attributes.word({"backend_config"});
     } else if (opcode == "convolution" || opcode == "dynamic_conv") {

@@ -37,6 +37,12 @@ bool atArguments(Scanner scanner, std::string_view separator)
         && scanner.accept(separator);
 }
 
+/// Whether the brace that comes next opens a region, and not a dictionary.
+bool atBlock(Scanner scanner)
+{
+    return scanner.accept("{") && (scanner.peek() == '^' || scanner.peek() == '%');
+}
+
 bool atAssignment(Scanner scanner)
 {
     return scanner.atName() && scanner.peek() != '%' && !scanner.name("a name").empty() && scanner.accept("=");
@@ -53,7 +59,7 @@ std::size_t countOfResults(const Operation& operation)
 class Parser {
 public:
     Parser(std::string_view text, std::stop_token stop)
-        : m_scanner(text)
+        : m_scanner(text, m_aliases)
         , m_stop(std::move(stop))
     {
     }
@@ -63,7 +69,7 @@ public:
         while (!m_scanner.atEnd()) {
             if (m_scanner.accept("{-#"))
                 break; // The data of constants, which is the last thing in a file.
-            if (m_scanner.accept("#"))
+            if (m_scanner.peek() == '#' || m_scanner.peek() == '!')
                 parseAlias();
             else
                 keep(parseOperation());
@@ -74,13 +80,19 @@ public:
 private:
     void parseAlias()
     {
+        const std::size_t start = m_scanner.offset();
+        const char mark = m_scanner.peek();
+        m_scanner.expect({&mark, 1});
         const std::string_view name = m_scanner.word("the name of an alias");
+        const std::string_view marked = m_scanner.textFrom(start);
         m_scanner.expect("=");
-        if (!Scanner(m_scanner).acceptWord("loc")) {
-            m_scanner.failAt(m_scanner.offset(), ErrorKind::Unsupported,
-                             fmt::format("#{} stands for an attribute, as in other dialects than StableHLO", name));
+        if (Scanner(m_scanner).acceptWord("loc")) {
+            m_module.aliases[name] = parseLocation(m_scanner);
+            return;
         }
-        m_module.aliases[name] = parseLocation(m_scanner);
+        const std::string_view definition = skipDefinition(m_scanner);
+        if (!m_aliases.definitions.emplace(marked, definition).second)
+            m_scanner.failAt(start, ErrorKind::Invalid, fmt::format("{} is defined twice", marked));
     }
 
     void keep(Operation operation)
@@ -190,7 +202,7 @@ private:
     /// The generic form lists the attributes of a function's arguments apart from them.
     void shareOut(const Attribute& list, std::vector<Argument>& arguments)
     {
-        Scanner scanner = m_scanner.movedTo(list.text);
+        Scanner scanner = m_scanner.at(list.text);
         scanner.expect("[");
         for (Argument& argument : arguments) {
             parseDictionary(scanner, argument.attributes);
@@ -215,7 +227,10 @@ private:
             parseValueTypes(m_scanner);
         if (m_scanner.acceptWord("attributes"))
             parseDictionary(m_scanner, operation.attributes);
-        if (m_scanner.peek() == '{' || m_scanner.atEnd() || !arguments.empty())
+        // Only a private function may be declared and not defined.
+        const bool needsBody =
+            !arguments.empty() || (m_scanner.atEnd() && operation.attributes.word({"sym_visibility"}) != "private");
+        if (m_scanner.peek() == '{' || needsBody)
             operation.regions.push_back(parseRegion(std::move(arguments)));
     }
 
@@ -241,6 +256,8 @@ private:
             parseLoopRegions(operation, std::move(carried));
         else if (operation.name == "reduce" && m_scanner.acceptWord("reducer"))
             parseReducer(operation);
+        else if (operation.dialect == "check" && m_scanner.peek() == '{')
+            parseDictionary(m_scanner, operation.attributes);
     }
 
     void parseItem(Operation& operation, std::vector<Argument>& carried)
@@ -259,6 +276,8 @@ private:
                    || (operation.name.ends_with("_computation") && Scanner(m_scanner).accept("() {"))) {
             std::vector<Argument> arguments = parseArguments();
             operation.regions.push_back(parseRegion(std::move(arguments)));
+        } else if (atBlock(m_scanner)) {
+            operation.regions.push_back(parseRegion({}));
         } else if (next == '{') {
             parseDictionary(m_scanner, operation.attributes);
         } else if (next == ',' || next == '(' || next == ')') {
@@ -281,7 +300,7 @@ private:
         types = parseValueTypes(m_scanner);
         while (m_scanner.accept(","))
             types.push_back(parseValueType(m_scanner));
-        if (m_scanner.accept("->"))
+        if (m_scanner.accept("->") || m_scanner.acceptWord("to"))
             types = parseValueTypes(m_scanner);
         const std::size_t kept = std::min(countOfResults(operation), types.size());
         types.erase(types.begin(), types.end() - static_cast<std::ptrdiff_t>(kept));
@@ -356,6 +375,7 @@ private:
         return region;
     }
 
+    Aliases m_aliases;
     Scanner m_scanner;
     std::stop_token m_stop;
     Module m_module;
@@ -368,14 +388,19 @@ private:
 bool looksLikeText(std::string_view start)
 {
     try {
-        Scanner scanner(start);
+        hlo::Scanner scanner(start);
+        if (scanner.accept("!"))
+            return scanner.atName() && !scanner.name({}).empty() && scanner.accept("=");
+        // A comment in Python may open as the alias of an attribute does.
         if (scanner.accept("#"))
             return scanner.atName() && !scanner.name({}).empty() && scanner.accept("=")
-                && (scanner.accept("loc(") || scanner.accept("affine_"));
+                && (scanner.accept("loc(") || scanner.accept("affine_") || scanner.accept("#")
+                    || start.find("func.func") != std::string_view::npos);
         if (scanner.acceptWord("module"))
             return scanner.peek() == '@' || scanner.peek() == '{' || scanner.acceptWord("attributes");
-        return scanner.acceptWord("func.func") || scanner.accept("\"builtin.module\"")
-            || scanner.accept("\"func.func\"");
+        scanner.accept("\"");
+        return scanner.acceptWord("func.func") || scanner.acceptWord("builtin.module")
+            || scanner.acceptWord("sdy.mesh");
     } catch (const Error&) {
         return false;
     }

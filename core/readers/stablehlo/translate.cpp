@@ -77,8 +77,8 @@ std::string instructionNameOf(const Operation& operation)
 /// Those that work on quantised integers as they are.
 bool onlyMoves(std::string_view opcode)
 {
-    constexpr auto computing =
-        std::to_array<std::string_view>({"dot", "convolution", "convert", "uniform-quantize", "uniform-dequantize"});
+    constexpr auto computing = std::to_array<std::string_view>(
+        {"dot", "einsum", "convolution", "convert", "uniform-quantize", "uniform-dequantize"});
     return std::ranges::count(computing, opcode) == 0 && !hlo::functionOfOpcode(opcode);
 }
 
@@ -212,7 +212,13 @@ private:
         for (const ValueKey& key : captures) {
             const Scope::Value& value = outer->find(key, owner);
             captured.push_back(next(outer->writer.typeOf(value.id)));
-            scope.values.try_emplace(key, captured.back(), value.quantization);
+            // Nothing is passed to a region that only says how values combine, so it needs constants of its own.
+            const hlo::Instruction& source = outer->writer[value.id];
+            const bool isCopied = passing == Passing::Separately && source.opcode == "constant" && source.uniformValue
+                && source.type.dims.empty();
+            scope.values.try_emplace(
+                key, isCopied ? scope.writer.scalar(*source.uniformValue, source.type.element) : captured.back(),
+                value.quantization);
         }
         Ids results = translateBody(region, owner, scope);
         if (passing == Passing::AsState)

@@ -101,9 +101,12 @@ ValueType parseTensorType(Scanner& scanner)
                            fmt::format("the rank is above the limit of {}", Shape::maxRank));
         scanner.expect("x");
     }
-    parseElementType(scanner, result);
-    if (scanner.accept(","))
-        parseEncoding(scanner, result.type);
+    std::optional<Scanner> element = scanner.takeAlias();
+    parseElementType(element ? *element : scanner, result);
+    if (scanner.accept(",")) {
+        std::optional<Scanner> encoding = scanner.takeAlias();
+        parseEncoding(encoding ? *encoding : scanner, result.type);
+    }
     scanner.expect(">");
     return result;
 }
@@ -111,15 +114,19 @@ ValueType parseTensorType(Scanner& scanner)
 ValueType parseNestedType(Scanner& scanner, int depth)
 {
     checkDepth(scanner, depth);
+    if (std::optional<Scanner> definition = scanner.takeAlias())
+        return parseNestedType(*definition, depth + 1);
     if (scanner.acceptWord("tensor") || scanner.acceptWord("memref"))
         return parseTensorType(scanner);
     ValueType result;
-    if (scanner.accept("!stablehlo.future<")) { // Work is done where it starts.
-        result = parseNestedType(scanner, depth + 1);
-        scanner.expect(">");
-    } else if (scanner.acceptWord("tuple")) {
+    const bool isFuture = scanner.accept("!stablehlo.future");
+    if (isFuture || scanner.acceptWord("tuple")) {
+        std::vector<ValueType> members;
         scanner.expect("<");
-        scanner.itemsUntil(">", [&] { result.type.members.push_back(parseNestedType(scanner, depth + 1).type); });
+        scanner.itemsUntil(">", [&] { members.push_back(parseNestedType(scanner, depth + 1)); });
+        if (isFuture && members.size() == 1) // Work is done where it starts.
+            return members.front();
+        std::ranges::transform(members, std::back_inserter(result.type.members), &ValueType::type);
     } else if (!scanner.accept("!stablehlo.token") && !scanner.accept("!mhlo.token")) {
         parseElementType(scanner, result);
     }
@@ -160,11 +167,14 @@ bool hasMembers(Scanner scanner)
 }
 
 void parseNestedDictionary(Scanner& scanner, std::string_view closer, Attributes& attributes, int depth);
+void parseTypedAttribute(Scanner& scanner, std::string_view name, Attributes& attributes, int depth);
 
 void parseNestedAttribute(Scanner& scanner, std::string_view name, Attributes& attributes, int depth)
 {
     checkDepth(scanner, depth);
-    if (name == "window" && scanner.accept("{")) {
+    if (std::optional<Scanner> definition = scanner.takeAlias()) {
+        parseTypedAttribute(*definition, name, attributes, depth + 1);
+    } else if (name == "window" && scanner.accept("{")) {
         parseNestedDictionary(scanner, "}", attributes, depth + 1);
     } else if (hasMembers(scanner)) {
         scanner.expect("#");
@@ -178,23 +188,34 @@ void parseNestedAttribute(Scanner& scanner, std::string_view name, Attributes& a
     }
 }
 
+/// A value, and any type after it.
+void parseTypedAttribute(Scanner& scanner, std::string_view name, Attributes& attributes, int depth)
+{
+    parseNestedAttribute(scanner, name, attributes, depth);
+    if (!scanner.accept(":"))
+        return;
+    std::optional<Scanner> definition = scanner.takeAlias();
+    Scanner& atType = definition ? *definition : scanner;
+    const std::size_t start = atType.offset();
+    skipValue(atType);
+    if (const std::string_view type = atType.textFrom(start); !attributes.list.empty() && type.starts_with("tensor<"))
+        attributes.list.back().count = productOf(numbersOf({{}, type.substr(0, type.rfind('x') + 1)}));
+}
+
+/// A comma may follow the last member.
 void parseNestedDictionary(Scanner& scanner, std::string_view closer, Attributes& attributes, int depth)
 {
-    scanner.itemsUntil(closer, [&] {
+    while (!scanner.accept(closer)) {
         const std::string_view name = scanner.peek() == '"' ? scanner.rawQuoted() : scanner.name("an attribute");
-        if (!scanner.accept("=")) {
+        if (scanner.accept("="))
+            parseTypedAttribute(scanner, name, attributes, depth);
+        else
             attributes.list.push_back({name, "true"});
+        if (!scanner.accept(",")) {
+            scanner.expect(closer);
             return;
         }
-        parseNestedAttribute(scanner, name, attributes, depth);
-        if (!scanner.accept(":"))
-            return;
-        const std::size_t start = scanner.offset();
-        skipValue(scanner);
-        if (const std::string_view type = scanner.textFrom(start);
-            !attributes.list.empty() && type.starts_with("tensor<"))
-            attributes.list.back().count = productOf(numbersOf({{}, type.substr(0, type.rfind('x') + 1)}));
-    });
+    }
 }
 
 /// `"name"(inner)`, `"file":line:column`, `#alias`, `callsite(callee at caller)`, `fused[a, b]` or `unknown`.
@@ -256,6 +277,19 @@ void parseDictionary(Scanner& scanner, Attributes& attributes)
 {
     scanner.expect("{");
     parseNestedDictionary(scanner, "}", attributes, 0);
+}
+
+std::string_view skipDefinition(Scanner& scanner)
+{
+    if (std::optional<Scanner> other = scanner.takeAlias())
+        return skipDefinition(*other);
+    const std::size_t start = scanner.offset();
+    skipValue(scanner);
+    if (Scanner(scanner).accept(":")) {
+        scanner.expect(":");
+        skipValue(scanner);
+    }
+    return scanner.textFrom(start);
 }
 
 Location parseLocation(Scanner& scanner)

@@ -32,7 +32,8 @@ public:
     InstructionId tuple(std::vector<InstructionId> members);
     InstructionId member(InstructionId tuple, std::size_t index, Type type = {.isStated = false});
 
-    const Type& typeOf(InstructionId id) const { return m_computation.instructions[id].type; }
+    const hlo::Instruction& operator[](InstructionId id) const { return m_computation.instructions[id]; }
+    const Type& typeOf(InstructionId id) const { return (*this)[id].type; }
     /// In the order in which XLA lists instructions. The order steers the schedule, so a function scores the same in
     /// either format.
     hlo::Computation finish(InstructionId root) &&;

@@ -42,7 +42,7 @@ std::string binaryProgram()
       computations { name: "main" id: 9 root_id: 2
         instructions { name: "x" opcode: "parameter" id: 1 shape { element_type: 11 dimensions: [2, 3] } }
         instructions { name: "y" opcode: "dot" id: 2 operand_ids: [1, 1] shape { element_type: 11 dimensions: [2, 2] }
-                       dot { lhs_contracting: 1 rhs_contracting: 1 } } })",
+                       dot_dimension_numbers { lhs_contracting_dimensions: 1 rhs_contracting_dimensions: 1 } } })",
                                                   &module);
     return module.SerializeAsString();
 }
