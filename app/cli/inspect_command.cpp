@@ -58,7 +58,7 @@ std::string tensorsText(const Inspection& inspection, std::span<const TensorId> 
                         figures ? fmt::format("{:.2f}", figures->duplication.factor()) : "",
                         numberText(row.costs.hbmBytes), numberText(row.costs.spillBytes), inspection.reasonFor(id)});
     }
-    return tableText(rows, "lllrlrrrrl");
+    return tableText(rows, "nnlrlrrrrs");
 }
 
 std::string lanesText(const Inspection& inspection)
@@ -94,7 +94,7 @@ std::string peakText(const Inspection& inspection)
     }
     return fmt::format("SBUF peaks at {} of {} bytes per partition, in {} tensors, at {} (cycle {}).\n{}",
                        peak.bytes.value, inspection.study.target().sbufBytes.value, peak.stays.size(),
-                       printable(inspection.module->nameOf(peak.instruction)), peak.time.value, tableText(rows, "lrr"));
+                       printable(inspection.module->nameOf(peak.instruction)), peak.time.value, tableText(rows, "nrr"));
 }
 
 std::string breakpointsText(const std::vector<Breakpoint>& breakpoints, Bytes level)

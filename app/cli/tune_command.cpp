@@ -41,7 +41,7 @@ std::string settingsText(const TuneResult& result, const Study& study)
         rows.push_back({study.module().nameOf(tensor), std::to_string(level.value)});
     for (const std::string& name : result.limits.skip)
         rows.push_back({name, "skipped"});
-    return tableText(rows, "lr") + "\n" + notesText({"No flags can express a level per tensor; -o writes the module."});
+    return tableText(rows, "nr") + "\n" + notesText({"No flags can express a level per tensor; -o writes the module."});
 }
 
 ExitStatus runTune(Invocation& invocation, const TuneSettings& settings)

@@ -30,7 +30,7 @@ std::string compiledText(const CompiledComparison& comparison)
     }
     return fmt::format("Beside {}:\n{}\n\n{}{}\n{}", printable(comparison.file), printable(comparison.headline),
                        scoresText({{"compiled", comparison.score}}),
-                       rows.size() > 1 ? "\n" + tableText(rows, "lrrrr") : "", notesText(comparison.notes));
+                       rows.size() > 1 ? "\n" + tableText(rows, "nrrrr") : "", notesText(comparison.notes));
 }
 
 } // namespace pga

@@ -53,7 +53,7 @@ std::string partTable(const std::vector<ScoreChange>& parts)
     Rows rows;
     for (const ScoreChange& part : parts)
         rows.push_back(rowOf("  " + part.label, part));
-    return rows.empty() ? "" : "\nParts whose cycles in the winner changed:\n" + tableText(rows, "lrrr");
+    return rows.empty() ? "" : "\nParts whose cycles in the winner changed:\n" + tableText(rows, "nrrr");
 }
 
 std::string tensorTable(std::string_view title, const std::vector<CutChange>& changes, bool withCells)
@@ -69,7 +69,7 @@ std::string tensorTable(std::string_view title, const std::vector<CutChange>& ch
         rows.push_back({"", change.name, cutText(change.before), "->", cutText(change.after), cells});
     }
     const std::size_t unlisted = changes.size() - rows.size();
-    return fmt::format("\n{} ({}):\n{}{}", title, changes.size(), tableText(rows, "llllll"),
+    return fmt::format("\n{} ({}):\n{}{}", title, changes.size(), tableText(rows, "lnllll"),
                        unlisted > 0 ? fmt::format("  and {} more; --json lists all\n", unlisted) : "");
 }
 

@@ -87,7 +87,7 @@ std::string operatorsText(const Inspection& inspection, std::size_t count)
                         std::to_string(costs.hbmBytes.value), std::string(inspection.sourceOf(id).briefSourceLine()),
                         row.isApproximated ? "approximated" : ""});
     }
-    return tableText(rows, "lrrlrrll");
+    return tableText(rows, "nrrlrrnl");
 }
 
 std::string findingsText(const Inspection& inspection, const std::vector<Remedy>& remedies)

@@ -35,33 +35,7 @@ std::string mapsText(const SweepResult& result, const Overview& overview)
         + (key.empty() ? key : key.substr(0, key.size() - 1) + '\n');
 }
 
-/// In characters: UTF-8's continuation bytes take no room.
-std::size_t widthOf(std::string_view text)
-{
-    return static_cast<std::size_t>(std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0U) != 0x80; }));
-}
-
 } // namespace
-
-std::string tableText(const std::vector<std::vector<std::string>>& rows, std::string_view alignment)
-{
-    std::vector<std::size_t> widths(alignment.size());
-    for (const std::vector<std::string>& row : rows) {
-        for (std::size_t column = 0; column < row.size(); ++column)
-            widths[column] = std::max(widths[column], widthOf(printable(row[column])));
-    }
-    std::string text;
-    for (const std::vector<std::string>& row : rows) {
-        for (std::size_t column = 0; column < row.size(); ++column) {
-            const std::string entry = printable(row[column]);
-            const std::string padding(widths[column] - widthOf(entry), ' ');
-            text += (alignment[column] == 'r' ? padding + entry : entry + padding) + "  ";
-        }
-        text.erase(text.find_last_not_of(' ') + 1);
-        text += '\n';
-    }
-    return text;
-}
 
 std::string overviewText(const Overview& overview)
 {

@@ -2,13 +2,11 @@
 
 #include "core/explore/evaluate/subject.h"
 #include "core/explore/sweep/sweep_result.h"
+#include "core/output/report/table_text.h"
 
 #include <functional>
 
 namespace pga {
-
-/// Rows in aligned columns, two spaces apart. `alignment` has an 'l' or an 'r' for each column.
-std::string tableText(const std::vector<std::vector<std::string>>& rows, std::string_view alignment);
 
 /// "4620 instructions, 1189 tensors, ... on trn1", and any partsNote on a line of its own.
 std::string overviewText(const Overview& overview);

@@ -9,7 +9,7 @@ namespace {
 
 /// A tensor with a letter for each axis. The axes of an ellipsis are lettered with the small numbers, from its end.
 struct Lettered {
-    NodeId node;
+    Complex value;
     std::string letters;
 };
 
@@ -32,7 +32,7 @@ std::string spelledOut(std::string_view term, std::size_t ellipsisRank)
 /// Takes diagonals, drops axes of size 1, and sums over the letters that nothing else needs.
 Lettered simplified(Composer& graph, Lettered term, std::string_view needed)
 {
-    const Dims dims = graph.dimsOf(term.node);
+    const Dims dims = graph.dimsOf(term.value.real);
     Axes summed;
     std::string kept;
     for (std::size_t axis = 0; axis < dims.size(); ++axis) {
@@ -40,14 +40,15 @@ Lettered simplified(Composer& graph, Lettered term, std::string_view needed)
         if (first != axis) {
             const NodeId onDiagonal = graph.apply(
                 Function::Equal, {graph.iota({DType::Int32, dims}, first), graph.iota({DType::Int32, dims}, axis)});
-            term.node = graph.apply(Function::Select, {onDiagonal, term.node, 0.0});
+            term.value =
+                term.value.mapped([&](NodeId part) { return graph.apply(Function::Select, {onDiagonal, part, 0.0}); });
         }
         if (first != axis || dims[axis] == 1 || !hasLetter(needed, term.letters[axis]))
             summed.push_back(axis);
         else
             kept += term.letters[axis];
     }
-    return {graph.reduce(term.node, Function::Add, summed), kept};
+    return {term.value.mapped([&](NodeId part) { return graph.reduce(part, Function::Add, summed); }), kept};
 }
 
 Lettered contracted(Composer& graph, Lettered left, Lettered right, const std::string& needed)
@@ -70,16 +71,17 @@ Lettered contracted(Composer& graph, Lettered left, Lettered right, const std::s
         shared.append(isBatch ? 1 : 0, letter);
     }
     std::ranges::copy_if(right.letters, std::back_inserter(own), [&](char c) { return !hasLetter(left.letters, c); });
-    return {graph.dot(left.node, right.node, std::move(dot), graph.typeOf(left.node)), shared + own};
+    const auto times = [&](NodeId a, NodeId b) { return graph.dot(a, b, dot, graph.typeOf(a)); };
+    return {complexProduct(graph, left.value, right.value, times), shared + own};
 }
 
-std::vector<Lettered> letteredInputs(const Composer& graph, const std::vector<NodeId>& factors, std::string_view terms)
+std::vector<Lettered> letteredInputs(const Composer& graph, const std::vector<Complex>& factors, std::string_view terms)
 {
     std::vector<Lettered> inputs;
     for (std::size_t start = 0; start <= terms.size();) {
         const std::string_view term = terms.substr(start, terms.find(',', start) - start);
         graph.require(inputs.size() < factors.size(), "the equation has more terms than there are inputs");
-        const std::size_t rank = graph.rankOf(factors[inputs.size()]);
+        const std::size_t rank = graph.rankOf(factors[inputs.size()].real);
         inputs.push_back({factors[inputs.size()], spelledOut(term, rank + 3 - std::min(term.size(), rank + 3))});
         if (inputs.back().letters.size() != rank)
             graph.refuse(fmt::format("'{}' does not fit an input of rank {}", term, rank));
@@ -123,7 +125,7 @@ Lettered contractedAlongPath(Composer& graph, std::vector<Lettered> factors, con
 
 } // namespace
 
-NodeId einsum(Composer& graph, std::string equation, const std::vector<NodeId>& factors, const Dims& path)
+Complex complexEinsum(Composer& graph, std::string equation, const std::vector<Complex>& factors, const Dims& path)
 {
     std::erase(equation, ' ');
     graph.require(equation.size() <= 256, "the equation is too long");
@@ -133,7 +135,7 @@ NodeId einsum(Composer& graph, std::string equation, const std::vector<NodeId>& 
     for (const Lettered& input : inputs) {
         for (std::size_t axis = 0; axis < input.letters.size(); ++axis) {
             std::int64_t& size = sizes.emplace(input.letters[axis], 1).first->second;
-            size = graph.commonDims({size}, {graph.dimsOf(input.node)[axis]}).front();
+            size = graph.commonDims({size}, {graph.dimsOf(input.value.real)[axis]}).front();
         }
     }
     const auto ellipsisRank = std::ranges::count_if(sizes, [](const auto& entry) { return entry.first < ' '; });
@@ -149,7 +151,14 @@ NodeId einsum(Composer& graph, std::string equation, const std::vector<NodeId>& 
         if (hasLetter(result.letters, letter))
             order.push_back(result.letters.find(letter));
     }
-    return graph.reshape(graph.transpose(result.node, order), dims);
+    return result.value.mapped([&](NodeId part) { return graph.reshape(graph.transpose(part, order), dims); });
+}
+
+NodeId einsum(Composer& graph, std::string equation, const std::vector<NodeId>& factors, const Dims& path)
+{
+    std::vector<Complex> reals(factors.size());
+    std::ranges::transform(factors, reals.begin(), [](NodeId factor) { return Complex{factor}; });
+    return complexEinsum(graph, std::move(equation), reals, path).real;
 }
 
 } // namespace pga

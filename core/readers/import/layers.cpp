@@ -150,7 +150,7 @@ NodeId unpackFields(Composer& graph, NodeId bytes, std::int64_t bits)
 {
     Dims dims = graph.dimsOf(bytes);
     Dims byField = dims;
-    byField.push_back(8 / bits);
+    byField.push_back(8 * static_cast<std::int64_t>(sizeOf(graph.typeOf(bytes))) / bits);
     dims.back() *= byField.back();
     const NodeId shifts =
         graph.apply(Multiply, {graph.iota({graph.typeOf(bytes), {byField.back()}}, 0), static_cast<double>(bits)});

@@ -54,7 +54,7 @@ NodeId regrouped(Composer& graph, NodeId kernel, std::int64_t groups);
 NodeId transposedConvolution(Composer& graph, NodeId gradient, NodeId kernel, op::Convolution forward,
                              const Dims& sizes);
 
-/// The fields of `bits` bits in each byte, lowest first, along the last axis.
+/// The fields of `bits` bits in each byte or word, lowest first, along the last axis.
 NodeId unpackFields(Composer& graph, NodeId bytes, std::int64_t bits);
 
 // Inputs and constants of 4-bit integers lie two to a byte, if their rows are even.

@@ -5,22 +5,28 @@
 #include <fmt/core.h>
 
 namespace pga::torch {
-namespace {
 
-const Call::Given* givenAs(const Call& call, std::string_view name)
+Nodes Importer::run(const Call& call) const
 {
-    const auto found =
-        std::ranges::find(call.arguments, name, [](const Call::Given& given) { return given.stated.name; });
-    return found == call.arguments.end() ? nullptr : &*found;
+    return std::visit([&](auto function) { return Nodes{function(call)}; }, import);
 }
 
-} // namespace
+bool isAmong(std::string_view type, std::string_view types)
+{
+    return fmt::format(" {} ", types).find(fmt::format(" {} ", type)) != std::string::npos;
+}
+
+const Call::Given* Call::given(std::string_view name) const
+{
+    const auto found = std::ranges::find(arguments, name, [](const Given& one) { return one.stated.name; });
+    return found == arguments.end() ? nullptr : &*found;
+}
 
 bool Call::has(std::string_view name) const
 {
-    const Given* given = givenAs(*this, name);
-    return given != nullptr
-        && (!given->tensors.empty() || !given->stated.numbers.empty() || !given->stated.text.empty());
+    const Given* argument = given(name);
+    return argument != nullptr
+        && (!argument->tensors.empty() || !argument->stated.numbers.empty() || !argument->stated.text.empty());
 }
 
 NodeId Call::input() const
@@ -38,14 +44,14 @@ NodeId Call::tensor(std::string_view name) const
 
 NodeId Call::optional(std::string_view name) const
 {
-    const Given* given = givenAs(*this, name);
-    return given != nullptr && !given->tensors.empty() ? given->tensors.front() : NodeId();
+    const Given* argument = given(name);
+    return argument != nullptr && !argument->tensors.empty() ? argument->tensors.front() : NodeId();
 }
 
 Nodes Call::tensors(std::string_view name) const
 {
     tensor(name);
-    Nodes nodes = givenAs(*this, name)->tensors;
+    Nodes nodes = given(name)->tensors;
     std::erase(nodes, NodeId());
     return nodes;
 }
@@ -53,8 +59,8 @@ Nodes Call::tensors(std::string_view name) const
 Nodes Call::allTensors() const
 {
     Nodes nodes;
-    for (const Given& given : arguments)
-        std::ranges::copy_if(given.tensors, std::back_inserter(nodes), &NodeId::valid);
+    for (const Given& argument : arguments)
+        std::ranges::copy_if(argument.tensors, std::back_inserter(nodes), &NodeId::valid);
     return nodes;
 }
 
@@ -70,17 +76,17 @@ NodeId Call::factor(std::size_t position) const
     graph.require(position < arguments.size() && arguments[position].tensors.size() == 1
                       && arguments[position].tensors.front().valid(),
                   "a factor is missing");
-    const NodeId given = arguments[position].tensors.front();
-    return sizeOf(graph.typeOf(given)) > sizeOf(dtype()) ? graph.convert(given, dtype()) : given;
+    const NodeId argument = arguments[position].tensors.front();
+    return sizeOf(graph.typeOf(argument)) > sizeOf(dtype()) ? graph.convert(argument, dtype()) : argument;
 }
 
 std::vector<double> Call::numbers(std::string_view name) const
 {
     std::vector<double> values;
-    if (const Given* given = givenAs(*this, name)) {
-        values.resize(given->stated.numbers.size());
+    if (const Given* argument = given(name)) {
+        values.resize(argument->stated.numbers.size());
         graph.spend(values.size() / 8);
-        std::ranges::transform(given->stated.numbers, values.begin(),
+        std::ranges::transform(argument->stated.numbers, values.begin(),
                                [&](const Symbolic& one) { return symbols.valueOf(one); });
     }
     return values;
@@ -118,8 +124,8 @@ Dims Call::list(std::string_view name, std::size_t count, std::int64_t absent) c
 
 std::string_view Call::text(std::string_view name, std::string_view absent) const
 {
-    const Given* given = givenAs(*this, name);
-    return given != nullptr && !given->stated.text.empty() ? given->stated.text : absent;
+    const Given* argument = given(name);
+    return argument != nullptr && !argument->stated.text.empty() ? argument->stated.text : absent;
 }
 
 Axes Call::axes(std::string_view name) const

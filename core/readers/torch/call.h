@@ -17,6 +17,7 @@ struct Call {
     struct Given {
         const Argument& stated;
         Nodes tensors{};
+        std::vector<bool> areComplex{}; ///< For each tensor that the file names.
     };
 
     Composer& graph;
@@ -26,7 +27,10 @@ struct Call {
     std::vector<Given> arguments{};
     std::vector<Shape> results{}; ///< As the file states them. One that is None has no elements.
     const TensorType* inputType = nullptr; ///< Null if the first argument is no tensor.
+    bool givesComplex = false;
 
+    /// Null if absent.
+    const Given* given(std::string_view name) const;
     /// Whether it is given, and is neither None nor an empty list.
     bool has(std::string_view name) const;
     /// The first argument, whatever it is called.
@@ -73,20 +77,28 @@ struct Call {
 struct Importer {
     std::string_view types; ///< With blanks between them.
     std::variant<NodeId (*)(const Call&), Nodes (*)(const Call&)> import;
+
+    Nodes run(const Call& call) const;
 };
 
 std::span<const Importer> attentionOperators();
 std::span<const Importer> backwardOperators();
+/// These take complex factors too.
+std::span<const Importer> chainOperators();
 std::span<const Importer> elementwiseOperators();
 std::span<const Importer> indexingOperators();
 std::span<const Importer> matrixOperators();
 std::span<const Importer> movementOperators();
+std::span<const Importer> quantizedOperators();
 std::span<const Importer> recurrentOperators();
 std::span<const Importer> reductionOperators();
 std::span<const Importer> sourceOperators();
 /// Those whose results share the storage of their input.
 std::span<const Importer> viewOperators();
 std::span<const Importer> windowOperators();
+
+/// Whether `type` is among `types`, which have blanks between them.
+bool isAmong(std::string_view type, std::string_view types);
 
 /// The slice or the one position that the arguments `dim`, `start`, `end`, `step`, `length` and `index` name.
 NodeId sliceOf(const Call& call);
@@ -99,6 +111,8 @@ std::vector<WindowDim> poolingWindow(const Call& call, const Dims& dims, const D
 std::vector<WindowDim> adaptiveWindow(const Dims& dims, const Dims& pooled);
 /// The `sums` of windows over an input of `dims`, divided as an average pooling divides them.
 NodeId averaged(const Call& call, NodeId sums, const Dims& dims, const std::vector<WindowDim>& window);
+/// input × weightᵀ + bias, which may be invalid.
+NodeId linearLayer(Composer& graph, NodeId input, NodeId weight, NodeId bias, DType dtype);
 Axes normalizedAxes(const Call& call);
 /// `dims` as [batch, groups, channels of a group, the rest].
 Dims channelGroups(const Call& call, const Dims& dims);

@@ -14,6 +14,7 @@ struct ScalarType {
     std::int64_t number = 0;
     DType modelledAs = DType::Float32;
     std::string_view ownName{}; ///< Set where `modelledAs` only stands in for it.
+    bool isComplex = false;
 };
 
 // The numbers are those of ScalarType in PyTorch's torch/_export/serde/schema.py.
@@ -26,9 +27,9 @@ constexpr auto scalarTypes = std::to_array<ScalarType>({
     {6, DType::Float16},
     {7, DType::Float32},
     {8, DType::Float32, "float64"},
-    {9, DType::Float16, "complex32"},
-    {10, DType::Float32, "complex64"},
-    {11, DType::Float32, "complex128"},
+    {9, DType::Float16, {}, true},
+    {10, DType::Float32, {}, true},
+    {11, DType::Float32, "the parts of complex128", true},
     {12, DType::Bool},
     {13, DType::BFloat16},
     {28, DType::UInt16},
@@ -178,6 +179,12 @@ std::vector<std::pair<std::string, std::int64_t>> dynamicDimensions(const Progra
     return names;
 }
 
+bool isComplex(const TensorType& type)
+{
+    const auto* scalar = std::ranges::find(scalarTypes, type.scalarType, &ScalarType::number);
+    return scalar != scalarTypes.end() && scalar->isComplex;
+}
+
 Symbols::Symbols(const Program& program, const std::map<std::string, std::int64_t>& given, Composer& graph)
     : m_program(program)
     , m_graph(graph)
@@ -255,6 +262,8 @@ Shape Symbols::shapeOf(const TensorType& type, std::optional<std::int64_t> guess
     Shape shape{scalar->modelledAs};
     for (const Symbolic& size : type.sizes)
         shape.dims.push_back(wholeNumber(valueOf(size, guess)));
+    if (scalar->isComplex)
+        shape.dims.push_back(2);
     m_graph.checkShape(shape);
     return shape;
 }

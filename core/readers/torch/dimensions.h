@@ -11,6 +11,8 @@ namespace pga::torch {
 /// Each comes with its size in the example inputs.
 std::vector<std::pair<std::string, std::int64_t>> dynamicDimensions(const Program& program);
 
+bool isComplex(const TensorType& type);
+
 /// The values of a program's symbols.
 class Symbols {
 public:
@@ -25,6 +27,7 @@ public:
     /// For a number that was read from a tensor whose value is known.
     void settle(const Symbolic& number, std::int64_t value);
 
+    /// A complex tensor gets a last axis for its two parts, as it is stored.
     Shape shapeOf(const TensorType& type, std::optional<std::int64_t> guess = {});
 
 private:

@@ -233,7 +233,7 @@ constexpr auto elementwiseImporters = std::to_array<Importer>({
     {"addcdiv", addCombined<Divide>},
     {"lerp", interpolateLinearly},
     {"nan_to_num", withoutNans},
-    {"_to_copy clone lift_fresh_copy", [](const Call& call) { return call.cast(); }},
+    {"_to_copy clone lift_fresh_copy conj_physical _conj_physical quantized_decomposed.convert_element_type", [](const Call& call) { return call.cast(); }},
     {"copy fill", overwritten},
 
     {"abs absolute", unary<Abs>},
@@ -283,7 +283,7 @@ constexpr auto elementwiseImporters = std::to_array<Importer>({
     {"silu", unary<Silu>},
     {"mish", unary<Mish>},
     {"softplus", softplus},
-    {"log_sigmoid", [](const Call& call) { return call.graph.apply(Negate, {call.graph.apply(Softplus, {unary<Negate>(call)})}); }},
+    {"log_sigmoid log_sigmoid_forward", [](const Call& call) { return call.graph.apply(Negate, {call.graph.apply(Softplus, {unary<Negate>(call)})}); }},
     {"leaky_relu", [](const Call& call) { return pointwise::leakyRelu(call.graph, call.input(), call.number("negative_slope", 0.01)); }},
     {"prelu _prelu_kernel", parametricRelu},
     {"elu", exponentialUnit},

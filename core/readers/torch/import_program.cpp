@@ -2,6 +2,7 @@
 
 #include "core/readers/import/arithmetic.h"
 #include "core/readers/import/traceback.h"
+#include "core/readers/torch/complex.h"
 #include "core/readers/torch/control_flow.h"
 #include "core/readers/torch/fold_weights.h"
 #include "core/readers/torch/targets.h"
@@ -18,11 +19,14 @@ struct Scope {
     std::unordered_map<std::string_view, NodeId> scalars{}; ///< The tensors that item() has read numbers from.
 };
 
-/// "L__self__,,Net;L__self__block.mlp,block.mlp,Linear" gives "block/mlp".
+/// "L__self__,,Net;L__self__block.mlp,block.mlp,Linear" gives "block/mlp". PyTorch 2.1 ends it in
+/// "L__self___mlp:(L['self'].block.mlp,Linear)".
 std::string innermostModuleOf(std::string_view stack)
 {
+    constexpr std::string_view afterRoot = "'].";
     stack.remove_prefix(stack.rfind(';') + 1);
-    stack.remove_prefix(stack.find(',') + 1);
+    const std::size_t root = stack.find(afterRoot);
+    stack.remove_prefix(root != std::string_view::npos ? root + afterRoot.size() : stack.find(',') + 1);
     std::string scope(stack.substr(0, stack.rfind(',')));
     std::ranges::replace(scope, '.', '/');
     return scope == "_empty_nn_module_stack_from_metadata_hook" ? std::string() : scope;
@@ -221,8 +225,15 @@ private:
                 const Scope& scope)
     {
         Call call{m_graph, m_constants, m_symbols, target.type};
-        for (const Argument& argument : operation.arguments)
+        const auto holdsComplex = [&](std::string_view name) {
+            return !name.empty() && isComplex(scope.body.typeOf(name));
+        };
+        for (const Argument& argument : operation.arguments) {
             call.arguments.push_back({argument, nodesOf(argument, scope)});
+            std::ranges::transform(argument.tensors, std::back_inserter(call.arguments.back().areComplex),
+                                   holdsComplex);
+        }
+        call.givesComplex = std::ranges::any_of(names, holdsComplex);
         if (!operation.arguments.empty() && operation.arguments.front().tensors.size() == 1
             && call.arguments.front().tensors.front().valid())
             call.inputType = &scope.body.typeOf(operation.arguments.front().tensors.front());
@@ -244,8 +255,10 @@ private:
     {
         Nodes results;
         try {
-            if (target.importer != nullptr)
-                results = std::visit([&](auto import) { return Nodes{import(call)}; }, target.importer->import);
+            if (involvesComplex(call))
+                results = importComplex(call, target);
+            else if (target.importer != nullptr)
+                results = target.importer->run(call);
             results.resize(call.results.size());
             for (std::size_t index = 0; index < results.size(); ++index)
                 results[index] = conformed(results[index], call.results[index]);

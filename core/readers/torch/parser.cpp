@@ -14,11 +14,21 @@ std::string_view textIn(JsonValue value)
     return value.string().value_or(std::string_view());
 }
 
-/// The schema writes a choice as an object with one member, such as {"as_int": 3}.
+/// The schema writes a choice as an object with one member, such as {"as_int": 3}. Up to PyTorch 2.2 the others are
+/// there too, and null.
 JsonValue::Member choiceIn(JsonValue value)
 {
-    const auto members = value.members();
-    return members.empty() ? JsonValue::Member() : *members.begin();
+    for (const JsonValue::Member member : value.members()) {
+        if (!member.value.isNull())
+            return member;
+    }
+    return {};
+}
+
+/// Up to PyTorch 2.3, some tensors are bare names.
+std::string_view tensorNameIn(JsonValue value)
+{
+    return textIn(value.isObject() ? value["name"] : value);
 }
 
 /// Infinities and NaN are written as words, in quotes or bare.
@@ -52,7 +62,8 @@ Symbolic symbolicIn(JsonValue choice)
     const auto [kind, value] = choiceIn(choice);
     if (kind != "as_expr")
         return {{}, plainNumberIn(value)};
-    return {textIn(value["expr_str"]), plainNumberIn(choiceIn(value["hint"]).value)};
+    const JsonValue hint = value["hint"];
+    return {textIn(value["expr_str"]), plainNumberIn(hint.isObject() ? choiceIn(hint).value : hint)};
 }
 
 std::vector<Symbolic> symbolicsIn(JsonValue list)
@@ -84,7 +95,8 @@ public:
     Body parse() const
     {
         Body body{tensorsIn(m_graph["inputs"]), tensorsIn(m_graph["outputs"])};
-        for (const auto [name, type] : m_graph["tensor_values"].members()) {
+        for (const auto [name, stated] : m_graph["tensor_values"].members()) {
+            const JsonValue type = stated["meta"].isObject() ? stated["meta"] : stated; // PyTorch 2.1 wraps it.
             if (!type["dtype"].integer() || !type["sizes"].isArray())
                 throw Error(ErrorKind::Malformed, fmt::format("tensor {}", name), "its dtype or its sizes are missing");
             body.types[name] = {*type["dtype"].integer(), symbolicsIn(type["sizes"]), symbolicsIn(type["strides"])};
@@ -145,12 +157,15 @@ private:
     void addOne(std::string_view kind, JsonValue value, Argument& argument) const
     {
         if (kind == "as_tensor") {
-            argument.tensors.push_back(textIn(value["name"]));
+            argument.tensors.push_back(tensorNameIn(value));
         } else if (kind == "as_optional_tensor") {
-            argument.tensors.push_back(textIn(value["as_tensor"]["name"]));
+            argument.tensors.push_back(tensorNameIn(value["as_tensor"]));
+        } else if (kind == "as_complex") {
+            argument.numbers.push_back({{}, plainNumberIn(value["real"])});
+            argument.imaginary = plainNumberIn(value["imag"]).value_or(0);
         } else if (kind == "as_string" || kind == "as_operator") {
             argument.text = textIn(value);
-        } else if (kind.starts_with("as_sym_") && value["as_name"].exists()) {
+        } else if (kind.starts_with("as_sym_") && value["as_name"].string()) {
             argument.scalarName = textIn(value["as_name"]);
             const auto known = m_scalars.find(argument.scalarName);
             argument.numbers.push_back(known == m_scalars.end() ? Symbolic() : known->second);
@@ -174,6 +189,25 @@ std::string_view modelNameIn(JsonValue spec)
             return textIn(value);
     }
     return {};
+}
+
+/// PyTorch 2.1 has tables where later versions have lists, and keeps constants beside the inputs.
+void readFirstSignature(JsonValue module, Program& program)
+{
+    const JsonValue signature = module["signature"];
+    std::unordered_map<std::string_view, std::string_view> inputNamed;
+    for (const std::string_view table : {"inputs_to_parameters", "inputs_to_buffers"}) {
+        for (const auto [input, name] : signature[table].members()) {
+            program.weightNames[input] = textIn(name);
+            inputNamed[textIn(name)] = input;
+        }
+    }
+    for (const auto [output, buffer] : signature["buffers_to_mutate"].members())
+        program.mutations[output] = inputNamed[textIn(buffer)];
+    for (const auto [name, pickled] : module["graph"]["constants"].members()) {
+        program.body.inputs.push_back(name);
+        program.weightNames[name] = name;
+    }
 }
 
 void readSignature(JsonValue signature, Program& program)
@@ -213,7 +247,10 @@ Program parseProgram(JsonValue root)
                         major, newestSchema));
     }
     Program program{BodyParser(root["graph_module"]["graph"], 0).parse()};
-    readSignature(root["graph_module"]["signature"], program);
+    if (const JsonValue module = root["graph_module"]; module["signature"]["inputs_to_parameters"].exists())
+        readFirstSignature(module, program);
+    else
+        readSignature(module["signature"], program);
     for (const auto [symbol, range] : root["range_constraints"].members()) {
         // Older versions write "no bound" as the largest integer, or nearly.
         if (const std::optional<std::int64_t> bound = range["max_val"].integer(); bound && *bound < Shape::maxElements)

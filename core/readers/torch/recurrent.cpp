@@ -77,8 +77,45 @@ Nodes recurrentLayers(const Call& call)
     return {graph.transpose(sequence, timeFirst), stack(graph, hidden, 0), stack(graph, cells, 0)};
 }
 
+/// One direction of one layer of an LSTM, as a decomposition for the CPU leaves it.
+Nodes lstmLayer(const Call& call)
+{
+    Composer& graph = call.graph;
+    Nodes parameters{call.tensor("weight0"), call.tensor("weight1")};
+    if (call.flag("has_biases"))
+        parameters.insert(parameters.end(), {call.tensor("weight2"), call.tensor("weight3")});
+    graph.require(call.rank() == 3, "its sequences are packed");
+    const Dims state{call.dims()[1], call.integer("hidden_size", 0)};
+    const recurrent::State start{graph.reshape(call.tensor("hx_"), state), graph.reshape(call.tensor("cx_"), state)};
+    const auto [outputs, last] =
+        recurrent::run(graph, call.constants, layerOf(call, parameters, call.flag("reverse")), call.input(), start);
+    return {outputs, last.hidden, last.cell};
+}
+
+/// The state's bias goes in with the input's, but for that of a GRU's candidate, which is reset with the state.
+Nodes recurrentCell(const Call& call)
+{
+    Composer& graph = call.graph;
+    recurrent::Cell cell = cellOf(call, call.tensor("w_hh"));
+    NodeId input = linearLayer(graph, call.input(), call.tensor("w_ih"), call.optional("b_ih"), call.dtype());
+    if (NodeId bias = call.optional("b_hh"); bias.valid()) {
+        if (cell.kind == recurrent::Kind::Gru) {
+            const std::int64_t width = graph.elementsOf(bias) / 3;
+            bias = graph.reshape(bias, {3 * width});
+            cell.candidateBias = graph.sliceAlong(bias, 0, {2 * width, 3 * width, 1});
+            bias = graph.padAlong(graph.sliceAlong(bias, 0, {0, 2 * width, 1}), 0, {0, width, 0}, 0);
+        }
+        input = graph.apply(Add, {input, bias});
+    }
+    const Nodes state = call.tensors("hx");
+    const auto [hidden, memory] = recurrent::step(graph, cell, input, {state.front(), state.back()});
+    return {hidden, memory};
+}
+
 constexpr auto recurrentImporters = std::to_array<Importer>({
     {"lstm gru rnn_tanh rnn_relu", recurrentLayers},
+    {"mkldnn_rnn_layer", lstmLayer},
+    {"lstm_cell gru_cell rnn_tanh_cell rnn_relu_cell", recurrentCell},
 });
 
 } // namespace

@@ -73,11 +73,34 @@ NodeId vectorNorm(const Call& call)
     return normOf(call.graph, call.cast(), call.axes(), call.number("ord", call.number("p", 2)));
 }
 
+/// The root of |a|² + |b|² - 2ab.
+NodeId distancesByMatmul(const Call& call)
+{
+    Composer& graph = call.graph;
+    const NodeId left = call.input();
+    const NodeId right =
+        graph.moveAxis(call.tensor("x2"), graph.rankOf(call.tensor("x2")) - 1, graph.rankOf(call.tensor("x2")) - 2);
+    const auto squaresAlong = [&](NodeId points, std::size_t fromTheEnd) {
+        const Axes axis{graph.rankOf(points) - fromTheEnd};
+        const NodeId sums = graph.reduce(graph.apply(Multiply, {points, points}), Add, axis);
+        return graph.reshape(sums, withAxis(graph.dimsOf(sums), axis.front(), 1));
+    };
+    const NodeId squares = graph.apply(Add, {squaresAlong(left, 1), squaresAlong(right, 2)});
+    const NodeId sums = graph.apply(Subtract, {squares, scaled(graph, graph.matmul(left, right, call.dtype()), 2)});
+    return graph.apply(Sqrt, {graph.apply(Relu, {sums})});
+}
+
 NodeId distances(const Call& call)
 {
     Composer& graph = call.graph;
     const Dims right = graph.dimsOf(call.tensor("x2"));
     graph.require(call.rank() >= 2 && right.size() >= 2, "it needs two matrices");
+    // PyTorch's modes are a matmul for more than 25 points, always, and never.
+    constexpr std::int64_t fewPoints = 25;
+    const std::int64_t mode = call.integer("compute_mode", call.type == "_euclidean_dist" ? 1 : 0);
+    const bool hasMany = std::max(call.dims()[call.rank() - 2], right[right.size() - 2]) > fewPoints;
+    if (call.number("p", 2) == 2 && (mode == 1 || (mode == 0 && hasMany)))
+        return distancesByMatmul(call);
     const NodeId gaps = graph.apply(Subtract,
                                     {graph.reshape(call.input(), withAxis(call.dims(), call.rank() - 1, 1)),
                                      graph.reshape(call.tensor("x2"), withAxis(right, right.size() - 2, 1))});
@@ -242,7 +265,7 @@ constexpr auto reductionImporters = std::to_array<Importer>({
     {"count_nonzero", countOfNonzero},
     {"var std var_mean std_mean", spread},
     {"linalg_vector_norm linalg_norm norm frobenius_norm", vectorNorm},
-    {"cdist _cdist_forward", distances},
+    {"cdist _cdist_forward _euclidean_dist", distances},
     {"logsumexp", logSumExp},
     {"cumsum cumprod", cumulative},
     {"histc", histogram},

@@ -34,6 +34,7 @@ struct Argument {
     std::string_view text{};
     std::shared_ptr<const Body> body{};
     std::string_view scalarName{}; ///< Of a number that the program works out as it runs.
+    double imaginary = 0; ///< Of a complex number, whose real part is in `numbers`.
 };
 
 struct Operation {

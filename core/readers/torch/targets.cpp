@@ -24,9 +24,9 @@ bool removeSuffix(std::string_view& text, std::string_view suffix)
 Targets::Targets()
 {
     for (const std::span<const Importer> table :
-         {attentionOperators(), backwardOperators(), elementwiseOperators(), indexingOperators(), matrixOperators(),
-          movementOperators(), recurrentOperators(), reductionOperators(), sourceOperators(), viewOperators(),
-          windowOperators()}) {
+         {attentionOperators(), backwardOperators(), chainOperators(), elementwiseOperators(), indexingOperators(),
+          matrixOperators(), movementOperators(), quantizedOperators(), recurrentOperators(), reductionOperators(),
+          sourceOperators(), viewOperators(), windowOperators()}) {
         for (const Importer& importer : table) {
             for (std::string_view rest = importer.types; !rest.empty();) {
                 const std::string_view type = rest.substr(0, rest.find(' '));
@@ -54,10 +54,13 @@ Target Targets::operator[](std::string_view target) const
     const bool copies = !m_importers.contains(type) && removeSuffix(type, "_copy");
     if (const auto found = m_importers.find(type); found != m_importers.end())
         result.importer = found->second;
-    const bool isViewImporter =
-        std::ranges::any_of(viewOperators(), [&](const Importer& view) { return &view == result.importer; });
-    result.isView = isViewImporter && !copies;
+    result.isView = isIn(viewOperators(), result.importer) && !copies;
     return result;
+}
+
+bool isIn(std::span<const Importer> table, const Importer* importer)
+{
+    return std::ranges::any_of(table, [&](const Importer& one) { return &one == importer; });
 }
 
 std::string_view collectiveKindOf(const Target& target)

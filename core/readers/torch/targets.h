@@ -25,6 +25,8 @@ private:
     std::unordered_map<std::string_view, const Importer*> m_importers;
 };
 
+bool isIn(std::span<const Importer> table, const Importer* importer);
+
 /// BIR's kind for one of torch.distributed's functional collectives; empty for any other operator.
 std::string_view collectiveKindOf(const Target& target);
 

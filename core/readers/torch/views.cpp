@@ -132,7 +132,7 @@ NodeId unfolded(const Call& call)
 constexpr auto viewImporters = std::to_array<Importer>({
     {"view _unsafe_view view_as reshape reshape_as _reshape_alias flatten unflatten ravel squeeze unsqueeze resize "
      "atleast_1d atleast_2d atleast_3d alias detach contiguous lift_fresh to type_as resolve_conj resolve_neg positive "
-     "_c10d_functional.wait_tensor",
+     "real imag view_as_real view_as_complex conj _conj _c10d_functional.wait_tensor",
      reshaped},
     {"expand expand_as broadcast_to",
      [](const Call& call) { return call.graph.broadcastTo(call.input(), call.shape().dims); }},
@@ -140,7 +140,7 @@ constexpr auto viewImporters = std::to_array<Importer>({
     {"transpose swapdims",
      [](const Call& call) { return swapped(call, call.integer("dim0", 0), call.integer("dim1", 0)); }},
     {"swapaxes", [](const Call& call) { return swapped(call, call.integer("axis0", 0), call.integer("axis1", 0)); }},
-    {"t mT mH", [](const Call& call) { return swapped(call, -2, -1); }},
+    {"t mT mH adjoint matrix_H", [](const Call& call) { return swapped(call, -2, -1); }},
     {"numpy_T", reversedAxes},
     {"movedim moveaxis", movedAxes},
     {"slice narrow select", sliceOf},

@@ -32,6 +32,18 @@ NodeId convolution(const Call& call)
     return convolutions::plain(graph, input, kernel, call.optional("bias"), geometry);
 }
 
+/// The input is [time, batch, channels], and the kernel [time, inputs, outputs].
+NodeId timeFirstConvolution(const Call& call)
+{
+    Composer& graph = call.graph;
+    const NodeId kernel = call.tensor("weight");
+    graph.require(graph.rankOf(kernel) == 3, "the kernel has no window");
+    const WindowDim window{graph.dimsOf(kernel)[0], 1, call.integer("pad", 0), call.integer("pad", 0)};
+    const NodeId sums =
+        graph.convolution(call.input(), kernel, {{1, 2, 0}, {2, 1, 0}, {1, 2, 0}, {window}}, call.dtype());
+    return graph.apply(Add, {sums, call.tensor("bias")});
+}
+
 /// The 2 of "max_pool2d".
 std::size_t spatialRankOf(const Call& call)
 {
@@ -157,7 +169,12 @@ NodeId columnsToImage(const Call& call)
 }
 
 constexpr auto windowImporters = std::to_array<Importer>({
-    {"convolution _convolution conv1d conv2d conv3d conv_transpose1d conv_transpose2d conv_transpose3d", convolution},
+    {"convolution _convolution conv1d conv2d conv3d conv_transpose1d conv_transpose2d conv_transpose3d "
+     "_convolution_mode convolution_overrideable thnn_conv2d _slow_conv2d_forward slow_conv3d slow_conv3d_forward "
+     "slow_conv_dilated2d slow_conv_dilated3d slow_conv_transpose2d slow_conv_transpose3d _conv_depthwise2d "
+     "conv_depthwise3d mkldnn_convolution cudnn_convolution cudnn_convolution_transpose",
+     convolution},
+    {"conv_tbc", timeFirstConvolution},
     {"max_pool1d max_pool2d max_pool3d max_pool1d_with_indices max_pool2d_with_indices max_pool3d_with_indices",
      maxPool},
     {"avg_pool1d avg_pool2d avg_pool3d", averagePool},
@@ -178,8 +195,9 @@ constexpr auto windowImporters = std::to_array<Importer>({
 op::Convolution convolutionOf(const Call& call)
 {
     const Dims filter = call.graph.dimsOf(call.tensor("weight"));
-    const std::int64_t groups = call.integer("groups", 1);
     call.graph.require(filter.size() >= 3, "the kernel has no window");
+    const bool isDepthwise = call.type.find("depthwise") != std::string_view::npos && call.rank() == filter.size();
+    const std::int64_t groups = isDepthwise ? call.dims()[1] : call.integer("groups", 1);
     call.graph.require(groups > 0, "there are no groups");
     const Dims sizes(filter.begin() + 2, filter.end());
     return convolutions::channelsFirst(windowOf(call, sizes, call.list("stride", sizes.size(), 1)), groups);

@@ -11,6 +11,7 @@ pga_add_test(compiled pga_test_program)
 pga_add_test(kernels pga_test_program)
 pga_add_test(outputs pga_test_program)
 pga_add_test(numbers pga_test_program)
+pga_add_test(formats pga_test_program)
 pga_add_test(options pga_test_program)
 pga_add_test(users_files pga_test_program)
 

@@ -6,12 +6,14 @@ import zipfile
 
 import numpy as np
 import torch
+import torch.ao.quantization.fx._decomposed  # noqa: F401 (it defines quantized_decomposed)
 import torch.nn.functional as F
 from torch._higher_order_ops import map as map_rows, scan, while_loop
+from torch._higher_order_ops.out_dtype import out_dtype
 
 from cases import case, integers, positives, reals, save
 
-aten = torch.ops.aten
+aten, quantized = torch.ops.aten, torch.ops.quantized_decomposed
 x, y, p = reals(3, 4), reals(3, 4), positives(3, 4)
 cube, image, volume = reals(2, 3, 4), reals(2, 4, 6, 5), reals(1, 2, 4, 4, 4)
 whole, divisor, mask = integers(16, 3, 4) - 5, integers(4, 3, 4) + 1, integers(2, 3, 4).astype(bool)
@@ -186,6 +188,28 @@ def under_autocast(a, b):
         return F.linear(a, b).float()
 
 
+def attended(gradient, *heads):
+    """The arguments of attention's backward pass."""
+    results = aten._scaled_dot_product_flash_attention_for_cpu(*map(torch.tensor, heads), 0.0, True)
+    return gradient, *heads, *(result.numpy() for result in results)
+
+
+def on_complex(function):
+    """The first two inputs, and the complex results, travel as pairs of reals."""
+    def run(a, b, real):
+        results = function(torch.view_as_complex(a), torch.view_as_complex(b), real)
+        return [torch.view_as_real(z.resolve_conj()) if z.is_complex() else z for z in results]
+    return run
+
+
+def complex_writes(a, b):
+    z = torch.zeros_like(a)
+    z[:, :2] = b[:, 2:]
+    z.T[3] += a[:, 0]
+    z.imag[0] *= 2
+    return z
+
+
 add("writes in place", writes, x, y, rows)
 add("changed inputs", changes_inputs, x, y, rows, reals(3))
 add("autocast", under_autocast, whole.astype(np.float32), divisor.astype(np.float32))
@@ -203,6 +227,84 @@ add("dynamic sizes", lambda a, b: [
     x, y, dynamic=[{0: batch, 1: 2 * half}, {0: batch}])
 add("sizes that agree", lambda a, b: [a.sum(0), b * 2],
     x, y, dynamic=[{0: batch, 1: 2 * half}, {0: torch.export.Dim("rows")}])
+
+add("more products", lambda a, b, c, v: [
+    torch.addbmm(v[:3], c, c.mT, beta=2, alpha=3), torch.addr(a, b[:, 0], v, alpha=2), torch.vdot(v, a[0]),
+    torch.inner(c, b), torch.inner(v[0], b), torch.linalg.vecdot(a, c, dim=1), torch.kron(a, b[:2]), torch.kron(v, a),
+    F.bilinear(a[:, :3], b, c, v[:2]), aten._trilinear(a[:, :3], c, b, [1, 3], [0], [1, 2], [2, 3]),
+    torch.linalg.multi_dot([a, b.T, a, v]), torch.linalg.multi_dot([v, b.T, a]), aten.chain_matmul([a, b.T, a]),
+    *[torch.linalg.matrix_power(c[..., :3], n) for n in (0, 1, 2, 5)], aten._addmm_activation(v[:3], a, b.T),
+    *[F.affine_grid(c[:, :2, :3], [2, 1, 3, 4], corners) for corners in (True, False)]], x, y, cube, reals(4))
+add("matmuls in disguise", lambda a, b, c: [
+    torch.linalg.matrix_exp(c[..., :3] / 3), torch.cdist(a, c, compute_mode="use_mm_for_euclid_dist"),
+    aten._euclidean_dist(a, b), aten._compute_linear_combination(c, a[:, :2])], x, y, cube)
+add("wider results", lambda a, b: [
+    out_dtype(aten.mm.default, torch.int32, a, b.T), out_dtype(aten.linear.default, torch.int32, a, b, None)],
+    whole.astype(np.int8), divisor.astype(np.int8))
+add("grouped columns", lambda a, w, o: torch._grouped_mm(a.bfloat16(), w.bfloat16(), o.int()).float(),
+    integers(3, 2, 8, 8), integers(3, 8, 16), np.array([8, 16]))
+add("more convolutions", lambda a, w, c, k: [
+    aten.thnn_conv2d(a, w, [2, 3], k[0, :, 0], [2, 1], [1, 0]), aten.slow_conv_transpose2d(a, w, [2, 3], None, [2, 1]),
+    torch.conv_tbc(c, k, k[0, 0], 1)], image, reals(4, 4, 2, 3), cube, reals(2, 4, 3))
+add("lstm for the cpu", lambda a, wi, wh, b, h: aten.mkldnn_rnn_layer(
+    a, wi, wh, b, b * 2, h, h * 2, True, [], 2, 2, 1, True, False, False, False)[:3],
+    cube, reals(8, 4), reals(8, 2), reals(8), reals(3, 2))
+add("cells", lambda a, h, wi, wh, b: [
+    *torch.lstm_cell(a, (h, h * 2), wi, wh, b, b * 2), torch.gru_cell(a, h, wi[:6], wh[:6], b[:6], b[2:]),
+    torch.gru_cell(a, h, wi[:6], wh[:6]), torch.rnn_tanh_cell(a, h, wi[:2], wh[:2], b[:2], b[2:4]),
+    torch.rnn_relu_cell(a, h, wi[:2], wh[:2])], x, reals(3, 2), reals(8, 4), reals(8, 2), reals(8))
+add("rnn", lambda a, h, *w: torch.rnn_relu(a, h, w, True, 1, 0.0, False, False, False),
+    cube, reals(1, 3, 2), reals(2, 4), reals(2, 2), reals(2), reals(2))
+add("lstm with a projection", lambda a, h, c, *w: [
+    part.flatten() for part in torch.lstm(a, (h, c), w, False, 1, 0.0, False, False, False)],
+    cube, reals(1, 3, 2), reals(1, 3, 3), reals(12, 4), reals(12, 2), reals(2, 3))
+add("fused attention", lambda a, w, b, o, m: [
+    *aten._native_multi_head_attention(a, a, a, 4, 2, w, b, o, b[:4]),
+    aten._transformer_encoder_layer_fwd(a, 4, 2, w, b, o, b[:4], False, False, 1e-5, b[:4], b[4:8], b[8:], b[:4],
+                                        w, b, w.T.contiguous(), b[:4]),
+    aten._transformer_encoder_layer_fwd(a, 4, 2, w, b, o, b[:4], True, True, 1e-5, b[:4], b[4:8], b[8:], b[:4],
+                                        w, b, w.T.contiguous(), b[:4], m, 1)],
+    cube, reals(12, 4) / 2, reals(12), reals(4, 4), np.array([[False, False, True], [False, True, False]]))
+add("gradients of attention", lambda g, q, k, v, o, s: aten._scaled_dot_product_flash_attention_for_cpu_backward(
+    g, q, k, v, o, s, 0.0, True), *attended(*[reals(2, 2, 3, 4) for _ in range(4)]))
+add("packed weights", lambda a, w, s: aten._weight_int8pack_mm(a, w, s),
+    reals(3, 16), integers(9, 4, 16, dtype=np.int8) - np.int8(4), reals(4))
+add("packed halves", lambda a, w, s: aten._weight_int4pack_mm_for_cpu(a, w, 32, s),
+    reals(3, 64), integers(256, 16, 32, dtype=np.uint8), reals(2, 16, 2), check="shapes")
+int8 = (-128, 127, torch.int8)
+add("quantisation", lambda a, i, s, z: [
+    quantized.quantize_per_tensor(a, 0.03, 2, -20, 20, torch.int8), quantized.dequantize_per_tensor(i, 0.5, 2, *int8),
+    quantized.quantize_per_tensor.tensor(a, s[0], z[0], *int8),
+    quantized.dequantize_per_tensor.tensor(i, s[0], z[0], *int8),
+    quantized.quantize_per_channel(a, s[:3], z[:3], 0, *int8),
+    quantized.dequantize_per_channel(i, s[:4], z[:4], 1, *int8),
+    quantized.dequantize_per_channel(i, s[:3], None, 0, *int8),
+    quantized.quantize_per_token(a, s[:3, None], z[:3, None], *int8),
+    quantized.dequantize_per_token(i, s[:3, None], z[:3, None], *int8, torch.float32),
+    quantized.quantize_per_channel_group(a, s.view(3, 2), z.view(3, 2), *int8, 2),
+    quantized.dequantize_per_channel_group(i, s.view(3, 2), z.view(3, 2), *int8, 2, torch.float32),
+    torch.fake_quantize_per_tensor_affine(a, 0.03, 2, -20, 20)],
+    x, whole.astype(np.int8), positives(6) / 20, integers(7, 6) - 3)
+add("choosing scales", lambda a: [
+    *quantized.choose_qparams.tensor(a, -128, 127, 1e-6, torch.int8),
+    *quantized.choose_qparams_symmetric.tensor(a, -128, 127, 1e-6, torch.int8),
+    *quantized.choose_qparams_per_token(a, torch.int8), *quantized.choose_qparams_per_token_asymmetric(a, torch.int8)],
+    x * 100)
+add("complex arithmetic", on_complex(lambda a, b, r: [
+    a + b, a - 2j, r + a, 1 - a, -a, a * b, a * r, a * (1 + 2j), a / b, r / b, a / 2, a.reciprocal(), a.abs(), a.angle(),
+    a.exp(), a.log(), a.sqrt(), a ** 2, a ** b, a.square(), a.sgn(), a.conj(), a.real, a.imag, a == a, a != b,
+    torch.polar(r.abs(), r), torch.complex(r, r * 2), r.to(torch.complex64), torch.where(r > 0, a, b), a.sum(1),
+    a.mean(), a.cumsum(0), a.norm(dim=1), torch.ones_like(a), torch.full_like(a, 2 + 1j)]),
+    reals(3, 4, 2), reals(3, 4, 2), x)
+add("complex movement", on_complex(lambda a, b, r: [
+    a.T, a.mH, a[1], a[:, -3::2], a.reshape(2, 6), a[:1].expand(5, 4), *a.chunk(2, -1), a.flip(-1), a.roll(1, -1),
+    torch.cat([a, b, r], -1), torch.stack([a, b], -1), F.pad(a, (1, 0)), a[(r[0] > 0).long()], complex_writes(a, b)]),
+    reals(3, 4, 2), reals(3, 4, 2), x)
+add("complex products", on_complex(lambda a, b, r: [
+    a @ b.T, F.linear(a, b, a[0, :3]), torch.addmm(a[:, :3], a, b.T, beta=2), torch.einsum("ij,kj->ki", a, b),
+    torch.vdot(a[0], b[0]), torch.outer(a[0], b[1]), F.conv1d(a[None], b[None, :, :2], a[0, :1]),
+    torch.linalg.multi_dot([a, b.T, a]), torch.einsum("ij,kj,kl->il", a, b, a), torch.matrix_power(a[:, :3], 3)]),
+    reals(3, 4, 2), reals(3, 4, 2), x)
 
 
 class Program(torch.nn.Module):

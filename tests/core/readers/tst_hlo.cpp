@@ -214,6 +214,29 @@ private slots:
         QCOMPARE(test::loadText(binaryProgram(), "model.txt").reader->name, "binary HLO");
     }
 
+    void readsATextProtobuf()
+    {
+        // As XLA writes it, with fields that nothing here needs.
+        const std::string module =
+            R"(name: "m" entry_computation_name: "main" host_program_shape { parameter_names: "x" }
+            computations { name: "main" id: 9 root_id: 5
+              instructions { name: "x" opcode: "parameter" id: 1 frontend_attributes { } sharding { type: REPLICATED }
+                shape { element_type: F32 dimensions: [2, 3] layout { minor_to_major: [1, 0] tail_padding_alignment_in_elements: 1 } } }
+              instructions { name: "d" opcode: "dot" id: 2 operand_ids: [1, 1] shape { element_type: F32 dimensions: [2, 2] }
+                dot_dimension_numbers { lhs_contracting_dimensions: 1 rhs_contracting_dimensions: 1 }
+                precision_config { operand_precision: DEFAULT operand_precision: DEFAULT } }
+              instructions { name: "c" opcode: "constant" id: 3 shape { element_type: F32 } literal { shape { element_type: F32 } f32s: 0.5 } }
+              instructions { name: "s" opcode: "slice" id: 4 operand_ids: 2 shape { element_type: F32 dimensions: [1, 2] }
+                slice_dimensions { start: 1 limit: 2 stride: 1 } slice_dimensions { limit: 2 stride: 1 } }
+              instructions { name: "y" opcode: "pad" id: 5 operand_ids: [4, 3] shape { element_type: F32 dimensions: [1, 4] }
+                padding_config { dimensions { } dimensions { edge_padding_low: 1 interior_padding: 1 } } } })";
+        for (const std::string& text :
+             {module, "# A dump\nhlo_module {" + module + "}", "hlo { hlo_module {" + module + "} }"})
+            QCOMPARE(resultOf(text), Values({0.5, 32, 0.5, 77}));
+        VERIFY_CONTAINS(test::messageOf([&] { readGraph(module + "\ncomputations { id: x }"); }), "line 13, column");
+        QVERIFY(test::errorOf([&] { readGraph(module + QString(" unknown {").repeated(100'000).toStdString()); }));
+    }
+
     void theBinaryFormHasStackFrames()
     {
         // Encoded from the field numbers in XLA's own files, so that a wrong one in ours shows.

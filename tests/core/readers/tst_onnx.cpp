@@ -363,6 +363,16 @@ private slots:
         VERIFY_CONTAINS(test::messageOf([&] { readGraph(model, twoByThree()); }), "ORT_ENABLE_EXTENDED");
     }
 
+    void readsATextProtobuf()
+    {
+        const std::string text = R"(ir_version: 10 opset_import { version: 17 } graph { output { name: "y" }
+            input { name: "x" type { tensor_type { elem_type: 1 shape { dim { dim_param: "n" } } } } }
+            node { op_type: "Neg" input: "x" output: "y" metadata_props { key: "a" value: "b" } } })";
+        const Graph graph = readGraph(text, {.dimensions = {{"n", 2}}}).graph;
+        QCOMPARE(test::interpret(graph, {{"x", {1, -2}}}).at("y"), test::Values({-1, 2}));
+        VERIFY_CONTAINS(test::messageOf([&] { readGraph(text.substr(0, text.size() - 1)); }), "line 3");
+    }
+
     void aDanglingNameIsNamed()
     {
         const std::string model = modelWith(R"(node { name: "sum" op_type: "Add" input: ["x", "lost"] output: "y" })");

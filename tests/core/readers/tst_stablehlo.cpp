@@ -30,6 +30,11 @@ std::string moduleWith(const QString& body, const QString& rest = {})
     return text.replace(QRegularExpression("\\bT\\b"), "tensor<2x3xf32>").toStdString();
 }
 
+Values resultFor(const std::string& text, const Values& x)
+{
+    return test::interpret(readGraph(text).graph, {{"arg0", x}}).at("output0");
+}
+
 } // namespace
 
 /// What the operators compute is tested in tst_frameworks.
@@ -122,6 +127,91 @@ private slots:
                                 .graph;
         QCOMPARE_LT(graph.nodes.size(), 20'000U);
         QCOMPARE(macsOf(graph), 1'000'000 * 2 * 3 * 3);
+    }
+
+    void aliasesStandForTypesAndAttributes()
+    {
+        const std::string aliases =
+            R"(#sparse = #sparse_tensor.encoding<{map = (d0, d1) -> (d0 : dense, d1 : compressed)}>
+            !real = f32
+            !matrix = tensor<2x3x!real, #sparse>
+            !same = !matrix
+            #axes = dense<1> : tensor<1xi64>
+            )";
+        const std::string module =
+            moduleWith(R"(%y = "stablehlo.reverse"(%x) {dimensions = #axes,} : (!same) -> !matrix)");
+        QCOMPARE(resultFor(aliases + module, {1, 2, 3, 4, 5, 6}), Values({3, 2, 1, 6, 5, 4}));
+    }
+
+    void aliasesCannotMakeAFileEndless()
+    {
+        const std::string user = moduleWith("%y = stablehlo.abs %x : !t30");
+        QString doubling = "!t0 = tensor<f32>\n";
+        for (int level = 1; level <= 30; ++level)
+            doubling += QString("!t%1 = tuple<!t%2, !t%2>\n").arg(level).arg(level - 1);
+        VERIFY_CONTAINS(test::messageOf([&] { readGraph(doubling.toStdString() + user); }), "aliases stand for more");
+        for (const std::string circle : {"!t30 = !t30\n", "!t30 = !u\n!u = !t30\n", "!t30 = tuple<!t30>\n"})
+            VERIFY_CONTAINS(test::messageOf([&] { readGraph(circle + user); }), "is not an element type");
+        VERIFY_CONTAINS(test::messageOf([&] { readGraph("!a = f32\n!a = f16\n" + user); }), "!a is defined twice");
+    }
+
+    void aScanRunsEitherWay()
+    {
+        const auto sums = [](const QString& attributes) {
+            return resultFor(moduleWith(QString(R"(%zero = stablehlo.constant dense<0.0> : tensor<2xf32>
+                %y, %last = chlo.scan(%x) inits(%zero) dimension=1 )"
+                                                + attributes + R"( {
+                ^bb0(%row: tensor<2xf32>, %sum: tensor<2xf32>):
+                    %next = stablehlo.add %row, %sum : tensor<2xf32>
+                    stablehlo.return %next, %next : tensor<2xf32>, tensor<2xf32>
+                } : (T, tensor<2xf32>) -> (T, tensor<2xf32>))")),
+                             {1, 2, 3, 4, 5, 6});
+        };
+        QCOMPARE(sums(""), Values({1, 3, 6, 4, 9, 15}));
+        QCOMPARE(sums("attributes {is_reverse = true}"), Values({6, 5, 3, 15, 11, 6}));
+    }
+
+    void einsumsFollowTheirEquations()
+    {
+        const std::string text =
+            moduleWith(R"(%s = "stablehlo.unary_einsum"(%x) {einsum_config = "ab->b"} : (T) -> tensor<3xf32>
+            %y = stablehlo.einsum %x, %s, config = "ab,b->ab" : (T, tensor<3xf32>) -> T)");
+        QCOMPARE(resultFor(text, {1, 2, 3, 4, 5, 6}), Values({5, 14, 27, 20, 35, 54}));
+    }
+
+    void aReducerIsKnownByWhatItComputes_data()
+    {
+        QTest::addColumn<QString>("type");
+        QTest::addColumn<QString>("body");
+        QTest::addColumn<Values>("expected"); // Empty if it is approximated.
+        const QString compare = "%c = stablehlo.compare GT, %p, %q : (S, S) -> tensor<i1> ";
+        QTest::newRow("maximum") << "f32" << compare + "%r = stablehlo.select %c, %p, %q : tensor<i1>, S"
+                                 << Values{1, 6};
+        QTest::newRow("minimum") << "f32" << compare + "%r = stablehlo.select %c, %q, %p : tensor<i1>, S"
+                                 << Values{0, 1};
+        QTest::newRow("or, with a constant from outside")
+            << "i1" << "%r = stablehlo.select %p, %start, %q : tensor<i1>, S" << Values{1, 1};
+        QTest::newRow("and") << "i1" << "%r = stablehlo.select %p, %q, %p : tensor<i1>, S" << Values{0, 1};
+        QTest::newRow("neither") << "f32" << compare + "%r = stablehlo.select %c, %p, %start : tensor<i1>, S"
+                                 << Values();
+    }
+
+    void aReducerIsKnownByWhatItComputes()
+    {
+        QFETCH(QString, type);
+        QFETCH(QString, body);
+        QString text = R"(func.func @main(%x: tensor<2x3xE>) -> tensor<2xE> {
+            %start = stablehlo.constant dense<1> : S
+            %y = stablehlo.reduce(%x init: %start) across dimensions = [1] : (tensor<2x3xE>, S) -> tensor<2xE>
+            reducer(%p: S, %q: S) { )"
+            + body + R"( stablehlo.return %r : S }
+            return %y : tensor<2xE> })";
+        const std::string module = text.replace("S", "tensor<E>").replace("E>", type + '>').toStdString();
+        const Graph graph = readGraph(module).graph;
+        const bool isGuessed = graph[graph.outputs.at(0).node].is<op::Opaque>();
+        QTEST(isGuessed ? Values()
+                        : resultFor(module, type == "i1" ? Values{0, 1, 0, 1, 1, 1} : Values{0, 1, 0, 4, 6, 5}),
+              "expected");
     }
 
     void bytecodeGetsTheLineThatGivesText()
