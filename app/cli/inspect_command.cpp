@@ -47,18 +47,18 @@ std::string tensorsText(const Inspection& inspection, std::span<const TensorId> 
 {
     const Module& module = inspection.study.module();
     Rows rows{
-        {"tensor", "operator", "in", "bytes", "split", "pieces", "duplication", "HBM bytes", "spill bytes", "reason"}};
+        {"tensor", "in", "bytes", "split", "pieces", "duplication", "HBM bytes", "spill bytes", "operator", "reason"}};
     for (const TensorId id : tensors) {
         const Tensor& tensor = module.tensors[id];
         const TensorRow& row = inspection.tensors[id];
         const std::optional<GroupingFigures>& figures = row.decision.figures;
-        rows.push_back({module.nameOf(id), std::string(module.nameOf(tensor.modelOperator)),
-                        std::string(nameOf(tensor.memory)), numberText(tensor.bytes()),
+        rows.push_back({module.nameOf(id), std::string(nameOf(tensor.memory)), numberText(tensor.bytes()),
                         row.decision.split() ? "yes" : "no", figures ? std::to_string(figures->pieces) : "",
                         figures ? fmt::format("{:.2f}", figures->duplication.factor()) : "",
-                        numberText(row.costs.hbmBytes), numberText(row.costs.spillBytes), inspection.reasonFor(id)});
+                        numberText(row.costs.hbmBytes), numberText(row.costs.spillBytes),
+                        std::string(module.nameOf(tensor.modelOperator)), inspection.reasonFor(id)});
     }
-    return tableText(rows, "nnlrlrrrrs");
+    return tableText(rows, "nlrlrrrrbb");
 }
 
 std::string lanesText(const Inspection& inspection)

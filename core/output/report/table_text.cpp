@@ -118,7 +118,10 @@ std::string rowText(const std::vector<std::string>& row, std::string_view alignm
         text.append(alignment[column] == 'r' ? padding + row[column] : row[column] + padding).append(columnGap);
     }
     text.erase(text.find_last_not_of(' ') + 1);
-    return text + '\n' + (row.size() > widths.size() ? sentenceText(row.back()) : "");
+    std::string below;
+    for (std::size_t column = widths.size(); column < row.size(); ++column)
+        below.append(below.empty() || row[column].empty() ? "" : ": ").append(row[column]);
+    return text + '\n' + sentenceText(below);
 }
 
 } // namespace
@@ -133,8 +136,8 @@ std::string tableText(const std::vector<std::vector<std::string>>& rows, std::st
             widths[column] = std::max(widths[column], widthOf(row[column]));
         }
     }
-    if (alignment.ends_with('s') && totalOf(widths) > terminalWidth)
-        widths.pop_back();
+    if (totalOf(widths) > terminalWidth)
+        widths.resize(alignment.find_last_not_of('b') + 1);
     narrowNames(shown, alignment, widths);
     std::string text;
     for (const std::vector<std::string>& row : shown)
