@@ -30,9 +30,10 @@ std::size_t widthOf(std::string_view text)
 /// The offset of the character that has so many before it.
 std::size_t offsetAfter(std::string_view text, std::size_t characters)
 {
-    const auto found =
-        std::ranges::find_if(text, [&](char byte) { return startsCharacter(byte) && characters-- == 0; });
-    return static_cast<std::size_t>(found - text.begin());
+    std::size_t offset = 0;
+    while (offset < text.size() && (!startsCharacter(text[offset]) || characters-- > 0))
+        ++offset;
+    return offset;
 }
 
 /// Keeps `head` characters, and as many of the last as there is room for.

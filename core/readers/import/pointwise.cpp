@@ -15,7 +15,7 @@ NodeId whereNegative(Composer& graph, NodeId x, NodeId replacement)
 
 } // namespace
 
-NodeId flooredRemainder(Composer& graph, NodeId dividend, NodeId divisor)
+NodeId floorMod(Composer& graph, NodeId dividend, NodeId divisor)
 {
     const NodeId remainder = graph.apply(Remainder, {dividend, divisor});
     if (rangeOf(graph.typeOf(dividend)).lowest == 0)

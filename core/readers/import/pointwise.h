@@ -6,7 +6,7 @@
 namespace pga::pointwise {
 
 /// It has the divisor's sign.
-NodeId flooredRemainder(Composer& graph, NodeId dividend, NodeId divisor);
+NodeId floorMod(Composer& graph, NodeId dividend, NodeId divisor);
 NodeId clamp(Composer& graph, NodeId x, std::optional<Composer::Term> low, std::optional<Composer::Term> high);
 NodeId isNan(Composer& graph, NodeId x);
 NodeId isInfinite(Composer& graph, NodeId x);

@@ -49,7 +49,7 @@ NodeId power(const Site& site)
 NodeId modulo(const Site& site)
 {
     return site.flag("fmod") ? binary<Remainder>(site)
-                             : pointwise::flooredRemainder(site.graph, site.tensor(0), site.tensor(1));
+                             : pointwise::floorMod(site.graph, site.tensor(0), site.tensor(1));
 }
 
 NodeId clip(const Site& site)

@@ -107,7 +107,7 @@ NodeId power(const Call& call)
 NodeId modulo(const Call& call)
 {
     const NodeId dividend = call.operand("self", call.dtype());
-    return pointwise::flooredRemainder(call.graph, dividend, call.operand("other", call.dtype()));
+    return pointwise::floorMod(call.graph, dividend, call.operand("other", call.dtype()));
 }
 
 NodeId clamp(const Call& call)

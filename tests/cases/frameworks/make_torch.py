@@ -291,10 +291,10 @@ add("choosing scales", lambda a: [
     *quantized.choose_qparams_per_token(a, torch.int8), *quantized.choose_qparams_per_token_asymmetric(a, torch.int8)],
     x * 100)
 add("complex arithmetic", on_complex(lambda a, b, r: [
-    a + b, a - 2j, r + a, 1 - a, -a, a * b, a * r, a * (1 + 2j), a / b, r / b, a / 2, a.reciprocal(), a.abs(), a.angle(),
-    a.exp(), a.log(), a.sqrt(), a ** 2, a ** b, a.square(), a.sgn(), a.conj(), a.real, a.imag, a == a, a != b,
-    torch.polar(r.abs(), r), torch.complex(r, r * 2), r.to(torch.complex64), torch.where(r > 0, a, b), a.sum(1),
-    a.mean(), a.cumsum(0), a.norm(dim=1), torch.ones_like(a), torch.full_like(a, 2 + 1j)]),
+    a + b, a - 2j, r + a, 1 - a, -a, a * b, a * r, a * (1 + 2j), a / b, r / b, a / 2, a.reciprocal(), a.abs(),
+    a.angle(), a.exp(), a.log(), a.sqrt(), a ** 2, a ** b, a.square(), a.sgn(), a.conj(), a.real, a.imag, a == a,
+    a != b, torch.polar(r.abs(), r), torch.complex(r, r * 2), r.to(torch.complex64), torch.where(r > 0, a, b),
+    a.sum(1), a.mean(), a.cumsum(0), a.norm(dim=1), torch.ones_like(a), torch.full_like(a, 2 + 1j)]),
     reals(3, 4, 2), reals(3, 4, 2), x)
 add("complex movement", on_complex(lambda a, b, r: [
     a.T, a.mH, a[1], a[:, -3::2], a.reshape(2, 6), a[:1].expand(5, 4), *a.chunk(2, -1), a.flip(-1), a.roll(1, -1),
