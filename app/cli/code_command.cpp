@@ -30,7 +30,8 @@ TitledListing titledListingOf(const Inspection& inspection, ModelOperatorId id)
 {
     const ModelOperator& source = inspection.sourceOf(id);
     std::string details;
-    for (const std::string& part : {source.type, inspection.shapesOf(id), source.scope, source.sourceLine})
+    for (const std::string& part :
+         {source.type, inspection.shapesOf(id), source.scope, source.sourceLine, inspection.mergedInto(id)})
         details += part.empty() ? "" : (details.empty() ? "" : "; ") + part;
     return {"operator", inspection.nameOf(id), details, listingOf(inspection, id)};
 }
@@ -42,7 +43,8 @@ std::vector<TitledListing> listingsFor(const Inspection& inspection, const CodeF
         return {titledListingOf(inspection, inspection.operators.costliest.front())};
     std::vector<TitledListing> listings;
     for (const ModelOperatorId id : inspection.operators.costliest) {
-        if (!flags.isTensor && inspection.nameOf(id) == flags.name)
+        const bool wasMerged = std::ranges::count(inspection.sourceOf(id).mergedNames, flags.name) > 0;
+        if (!flags.isTensor && (inspection.nameOf(id) == flags.name || wasMerged))
             listings.push_back(titledListingOf(inspection, id));
     }
     if (!listings.empty())

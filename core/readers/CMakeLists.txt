@@ -11,9 +11,9 @@ target_compile_definitions(pga_readers PRIVATE ONNX_ML=1)
 
 pga_stage(bir allocation_reader.cpp bir_reader.cpp bir_writer.cpp index_expression.cpp instruction_reader.cpp
           operand_reader.cpp outline.cpp)
-pga_stage(import arithmetic.cpp arrays.cpp attention.cpp block_scales.cpp borders.cpp complex_parts.cpp composer.cpp
-          constants.cpp convolutions.cpp einsum.cpp gradients.cpp grouped_dot.cpp indexing.cpp inflater.cpp layers.cpp
-          loops.cpp pointwise.cpp recurrent.cpp size_formula.cpp text_protobuf.cpp traceback.cpp transcendentals.cpp
+pga_stage(import arrays.cpp attention.cpp block_scales.cpp borders.cpp complex_parts.cpp composer.cpp convolutions.cpp
+          einsum.cpp gradients.cpp grouped_dot.cpp indexing.cpp inflater.cpp layers.cpp loops.cpp pointwise.cpp
+          raw_elements.cpp recurrent.cpp size_formula.cpp text_protobuf.cpp traceback.cpp transcendentals.cpp
           trip_trials.cpp wire.cpp)
 pga_stage(hlo caveats.cpp combiners.cpp custom_calls.cpp dots.cpp dynamic_shapes.cpp import_program.cpp operators.cpp
           proto_parser.cpp reductions.cpp scan.cpp scanner.cpp shards.cpp site.cpp syntax.cpp text_parser.cpp
@@ -24,7 +24,7 @@ pga_stage(onnx approximated.cpp attention.cpp control_flow.cpp dimensions.cpp el
           indexing.cpp matrices.cpp movement.cpp origins.cpp proto_parser.cpp quantized.cpp reductions.cpp site.cpp
           sources.cpp syntax.cpp windows.cpp)
 pga_stage(torch archive.cpp attention.cpp backward.cpp call.cpp chains.cpp complex.cpp complex_numbers.cpp
-          control_flow.cpp dimensions.cpp elementwise.cpp fold_weights.cpp import_program.cpp indexing.cpp matrices.cpp
+          control_flow.cpp dimensions.cpp elementwise.cpp import_program.cpp indexing.cpp matrices.cpp
           movement.cpp parser.cpp quantized.cpp recurrent.cpp reductions.cpp sources.cpp storages.cpp targets.cpp
           views.cpp windows.cpp)
 pga_stage(neff archive.cpp decoder.cpp ntff.cpp opcodes.cpp operands.cpp origins.cpp read_neff.cpp subgraph.cpp)

@@ -10,6 +10,7 @@ plant() {
     bir) cp $seeds/loops.json "$2" ;;
     hlo_text) cp $seeds/*.hlo "$2" ;;
     hlo_proto) protoc --encode=pga.hlo.proto.Module core/readers/hlo/hlo_module.proto <$seeds/hlo.textproto >"$2/seed" ;;
+    textproto) cp $seeds/*.textproto "$2" ;;
     stablehlo) cp $seeds/*.mlir "$2" && python3 tests/fuzz/plant.py jax "$2" ;;
     pt2) cp $seeds/*.pt2.json "$2" && python3 tests/fuzz/plant.py torch "$2" ;;
     onnx)
@@ -24,14 +25,14 @@ plant() {
         ;;
     saved) cp tests/release/*/*.record.json resources/targets/trn1.json "$2" ;;
     *)
-        echo "The formats are bir, hlo_text, hlo_proto, stablehlo, pt2, onnx, neff, ntff," \
+        echo "The formats are bir, hlo_text, hlo_proto, stablehlo, pt2, onnx, textproto, neff, ntff," \
             "and saved (records and targets)." >&2
         exit 2
         ;;
     esac
 }
 
-for format in ${1:-bir hlo_text hlo_proto stablehlo pt2 onnx neff ntff saved}; do
+for format in ${1:-bir hlo_text hlo_proto stablehlo pt2 onnx textproto neff ntff saved}; do
     folder=build/fuzz/$format
     mkdir -p "$folder/corpus"
     plant "$format" "$folder/corpus"

@@ -8,8 +8,8 @@ namespace pga::test {
 /// A graph as if a reader had given it.
 inline Subject subjectOf(Graph graph, const std::string& target = "trn1")
 {
-    const Model model{.reader = &requireReader("HloModule m\nENTRY e {\n"),
-                      .graph = std::make_shared<const Graph>(simplify(std::move(graph)))};
+    const pga::Model model{.reader = &requireReader("HloModule m\nENTRY e {\n"),
+                           .graph = std::make_shared<const Graph>(simplify(std::move(graph)))};
     return std::make_shared<Evaluator>(InputIdentity{"graph"}, model)->open({.target = target});
 }
 
@@ -17,7 +17,7 @@ inline Subject subjectOf(Graph graph, const std::string& target = "trn1")
 inline Subject subjectOf(const Study& study, const InputIdentity& input = {"module"})
 {
     const auto evaluator =
-        std::make_shared<Evaluator>(input, Model{.reader = &requireReader("{}"), .tiles = study.sharedModule()});
+        std::make_shared<Evaluator>(input, pga::Model{.reader = &requireReader("{}"), .tiles = study.sharedModule()});
     const Target& target = study.target();
     evaluator->addTarget(target.name, target);
     return evaluator->open({.target = target.name, .schedule = target.scheduleSeed, .limits = study.limits()});

@@ -29,6 +29,19 @@ private slots:
         QCOMPARE_LE(std::ranges::count_if(models, [](const Ratio& each) { return each.ratio > 8; }), 5);
     }
 
+    void noPieceIsMuchSlowerThanWhatTheRealCompilerMade()
+    {
+        const std::vector<CompiledPiece> pieces = compareWithCompiled();
+        QCOMPARE_GE(pieces.size(), 25U);
+        for (const auto& [whole, operators] : pieces) {
+            QVERIFY2(ratio(whole.ours, whole.compiled) <= 1.25, whole.name.c_str());
+            BesideCompiled sum;
+            for (const BesideCompiled& each : operators)
+                sum = {{}, sum.ours + each.ours, sum.compiled + each.compiled};
+            QVERIFY2(sum.ours == whole.ours && sum.compiled == whole.compiled, whole.name.c_str());
+        }
+    }
+
     void latenciesStayNearThePublishedOnes()
     {
         const Predictions rows = predictWholeModels();

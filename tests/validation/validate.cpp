@@ -127,6 +127,28 @@ void printReplays()
                percent(medianError(heldOut)), percent(errorPercentile(heldOut, 90)));
 }
 
+void printBesideCompiled(const std::vector<CompiledPiece>& pieces)
+{
+    const auto print = [](std::string_view piece, const BesideCompiled& each) {
+        const bool hasBoth = each.ours > Cycles() && each.compiled > Cycles();
+        fmt::print("| {} | {} | {} | {} | {} |\n", piece, each.name, each.ours.value, each.compiled.value,
+                   hasBoth ? fmt::format("{:.2f}", ratio(each.ours, each.compiled)) : "");
+    };
+    fmt::print("\n| Piece | Operator | Stock cell, cycles | Compiled, cycles | Ratio |\n|---|---|--:|--:|--:|\n");
+    for (const auto& [whole, operators] : pieces) {
+        print(whole.name, {"all", whole.ours, whole.compiled});
+        BesideCompiled others{"others, each under 2%"};
+        for (const BesideCompiled& each : operators) {
+            if (each.ours * 50 >= whole.ours || each.compiled * 50 >= whole.compiled)
+                print({}, each);
+            else
+                others = {others.name, others.ours + each.ours, others.compiled + each.compiled};
+        }
+        if (others.ours + others.compiled > Cycles())
+            print({}, others);
+    }
+}
+
 void printWholeModels()
 {
     const Predictions latencies = predictWholeModels();
@@ -138,6 +160,7 @@ void printWholeModels()
     if (const Predictions busy = predictBusyTimes(); !busy.empty())
         printRows(busy);
     printTraffic(predictCompiledTraffic());
+    printBesideCompiled(compareWithCompiled());
     printRatios("Small graph | Ratio | At most", ratiosOfLoweringCases());
     const std::vector<Ratio> models = ratiosToRooflines();
     printRatios("Model | Winner over roofline", models);

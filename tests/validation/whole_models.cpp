@@ -2,6 +2,7 @@
 
 #include "core/explore/evaluate/subject.h"
 #include "core/explore/inspect/inspection.h"
+#include "core/explore/measured/beside_compiled.h"
 #include "core/explore/sweep/sweep.h"
 #include "core/explore/threads/pool_executor.h"
 #include "core/explore/threads/thread_pool.h"
@@ -11,6 +12,7 @@
 #include "tests/support/subjects.h"
 
 #include <cmath>
+#include <map>
 
 namespace pga::validation {
 namespace {
@@ -44,6 +46,39 @@ Score winnerOf(const test::SharedModel& model, const std::string& target)
     SerialExecutor executor;
     sweep(test::subjectOf(studyOf(model, target)), result, executor);
     return result.cells[pga::winnerOf(result)].value().score;
+}
+
+test::SharedModel compiledPieceOf(const test::TableRow& row)
+{
+    // That release of the compiler cast its matmuls unless told otherwise.
+    test::SharedModel model = test::modelOf(row, "measured");
+    model.options.autoCast = AutoCast::Matmult;
+    return model;
+}
+
+/// We call an operator by the framework's name if it has one, which a NEFF has as the scope.
+std::vector<BesideCompiled> operatorsOf(const Inspection& ours, const Inspection& compiled)
+{
+    std::map<std::string, BesideCompiled> byName;
+    std::map<std::string, std::string> heirs;
+    for (const ModelOperatorId id : ours.operators.costliest) {
+        const ModelOperator& source = ours.sourceOf(id);
+        byName[source.name].ours += ours.operators[id].costs.critical;
+        for (const std::string& merged : source.mergedNames)
+            heirs.emplace(merged, source.name);
+    }
+    for (const ModelOperatorId id : compiled.operators.costliest) {
+        const ModelOperator& source = compiled.sourceOf(id);
+        const std::string name = byName.contains(source.scope) && !source.scope.empty() ? source.scope : source.name;
+        byName[!byName.contains(name) && heirs.contains(name) ? heirs[name] : name].compiled +=
+            compiled.operators[id].costs.critical;
+    }
+    std::vector<BesideCompiled> operators;
+    for (const auto& [name, each] : byName)
+        operators.push_back({name, each.ours, each.compiled});
+    std::ranges::stable_sort(operators, std::greater(),
+                             [](const auto& each) { return std::max(each.ours, each.compiled); });
+    return operators;
 }
 
 } // namespace
@@ -94,15 +129,24 @@ Predictions predictBusyTimes()
 Predictions predictCompiledTraffic()
 {
     return forEachRowOf(test::sharedTable("measured/compiled.tsv"), [](const test::TableRow& row) {
-        // That release of the compiler cast its matmuls unless told otherwise.
-        test::SharedModel model = test::modelOf(row, "measured");
-        model.options.autoCast = AutoCast::Matmult;
+        const test::SharedModel model = compiledPieceOf(row);
         Prediction prediction{.score = studyOf(model, "trn1").evaluate(stockKnobs).score};
         const Bytes internal(std::stoll(row.at("internal_traffic")));
         prediction.measured.id = model.path.stem().stem();
         prediction.measured.hbmBytes = Bytes(std::stoll(row.at("io_traffic"))) + internal;
         prediction.measured.traffic = internal > Bytes() ? "spills" : "inputs and outputs";
         return prediction;
+    });
+}
+
+std::vector<CompiledPiece> compareWithCompiled()
+{
+    return forEachRowOf(test::sharedTable("measured/compiled.tsv"), [](const test::TableRow& row) {
+        const test::SharedModel model = compiledPieceOf(row);
+        const std::string name = model.path.stem().stem();
+        const auto ours = inspect(studyOf(model, "trn1"), stockKnobs);
+        const auto compiled = inspect(openCompiled(model.path.parent_path() / (name + ".neff")).study(), Splitting());
+        return CompiledPiece{{name, ours->score.cycles, compiled->score.cycles}, operatorsOf(*ours, *compiled)};
     });
 }
 

@@ -14,6 +14,21 @@ Predictions predictBusyTimes();
 /// The stock cell's traffic, against that in the real compiler's output for the same graph. These rows have no times.
 Predictions predictCompiledTraffic();
 
+/// Cycles on the critical path, in our stock cell and in the real compiler's program for the same graph.
+struct BesideCompiled {
+    std::string name;
+    Cycles ours{};
+    Cycles compiled{};
+};
+
+struct CompiledPiece {
+    BesideCompiled whole;
+    /// They add up to the whole, and the costliest comes first. An operator that only one side has costs the other 0.
+    std::vector<BesideCompiled> operators{};
+};
+
+std::vector<CompiledPiece> compareWithCompiled();
+
 /// A winner's cycles, or its bytes, against a figure that was worked out apart from the engine.
 struct Ratio {
     std::string file;

@@ -102,7 +102,8 @@ QString describeStay(const Inspection& inspection, StayId id)
 QString describeOperator(const Inspection& inspection, ModelOperatorId id)
 {
     const ModelOperator& source = inspection.sourceOf(id);
-    QStringList lines = toQStrings({inspection.labelOf(id), source.scope, inspection.shapesOf(id), source.sourceLine});
+    QStringList lines = toQStrings(
+        {inspection.labelOf(id), inspection.mergedInto(id), source.scope, inspection.shapesOf(id), source.sourceLine});
     lines.removeAll(QString());
     const OperatorCosts& costs = inspection.operators[id].costs;
     lines << (costs.instructions > 0 ? describeCosts(inspection, costs) : u"It has no instructions of its own."_s);

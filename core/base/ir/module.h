@@ -99,6 +99,7 @@ struct ModelOperator {
     std::string debugJson{}; ///< BIR's `debug` object, if it was read from one.
     std::string scope{}; ///< "encoder/layers/0", where the file says that apart from the name.
     std::string sourceLine{}; ///< "src/model.py:175"; empty if the file does not say.
+    std::vector<std::string> mergedNames{}; ///< The operators whose work it does too, such as the steps of a GELU.
 
     /// Without the folders.
     std::string_view briefSourceLine() const { return std::string_view(sourceLine).substr(sourceLine.rfind('/') + 1); }

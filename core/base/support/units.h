@@ -43,6 +43,12 @@ constexpr std::int64_t ceilDiv(std::int64_t dividend, std::int64_t divisor)
     return (dividend + divisor - 1) / divisor;
 }
 
+/// Rounds towards minus infinity. The divisor is positive.
+constexpr std::int64_t floorDiv(std::int64_t dividend, std::int64_t divisor)
+{
+    return dividend / divisor - (dividend % divisor < 0 ? 1 : 0);
+}
+
 constexpr std::int64_t roundUp(std::int64_t value, std::int64_t multiple)
 {
     return ceilDiv(value, multiple) * multiple;

@@ -5,7 +5,7 @@
 #include "core/explore/sweep/summary.h"
 #include "core/passes/profile/profile.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga {
 namespace {
@@ -220,6 +220,16 @@ std::string Inspection::nameOf(ModelOperatorId id) const
 std::string Inspection::labelOf(ModelOperatorId id) const
 {
     return sourceOf(id).name.empty() ? nameOf(id) : operatorLabelOf(*module, id);
+}
+
+std::string Inspection::mergedInto(ModelOperatorId id) const
+{
+    constexpr std::size_t mostNamed = 8;
+    const std::span names = sourceOf(id).mergedNames;
+    if (names.empty())
+        return {};
+    return fmt::format("merged with {}{}", fmt::join(names.first(std::min(names.size(), mostNamed)), ", "),
+                       names.size() > mostNamed ? fmt::format(" and {} more", names.size() - mostNamed) : "");
 }
 
 std::string Inspection::shapesOf(ModelOperatorId id) const

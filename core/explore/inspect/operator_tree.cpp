@@ -3,6 +3,8 @@
 #include "core/explore/inspect/inspection.h"
 #include "core/explore/inspect/search_words.h"
 
+#include <fmt/format.h>
+
 #include <unordered_map>
 
 namespace pga {
@@ -142,7 +144,8 @@ Lists<GroupId, TreeLine> OperatorTree::arrange(const Inspection& inspection, con
     isShown.insert(root);
     for (const ModelOperatorId id : inspection.operators.costliest) {
         const ModelOperator& source = inspection.sourceOf(id);
-        if (!words.occurIn({source.name, source.type, source.scope, source.sourceLine}))
+        const std::string merged = fmt::to_string(fmt::join(source.mergedNames, " "));
+        if (!words.occurIn({source.name, source.type, source.scope, source.sourceLine, merged}))
             continue;
         lines.push_back({.modelOperator = id});
         for (GroupId above = m_parents[id]; !isShown.contains(above); above = m_groups[above].parent) {

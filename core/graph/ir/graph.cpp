@@ -62,7 +62,7 @@ double identityOf(Function combiner, DType dtype)
 bool isView(const Node& node)
 {
     return node.is<op::Reshape>() || node.is<op::Broadcast>() || node.is<op::Transpose>() || node.is<op::Slice>()
-        || node.is<op::Reverse>();
+        || node.is<op::Reverse>() || node.is<op::Strided>();
 }
 
 IdVector<NodeId, bool> findLive(const Graph& graph)
@@ -75,6 +75,19 @@ IdVector<NodeId, bool> findLive(const Graph& graph)
             live[operand] = live[operand] || live[NodeId(index)];
     }
     return live;
+}
+
+IdVector<NodeId, std::int64_t> countUses(const Graph& graph)
+{
+    const IdVector<NodeId, bool> live = findLive(graph);
+    IdVector<NodeId, std::int64_t> uses(graph.nodes.size());
+    for (const NodeId id : graph.nodes.ids()) {
+        for (const NodeId operand : graph[id].operands)
+            uses[operand] += live[id] ? 1 : 0;
+    }
+    for (const GraphOutput& output : graph.outputs)
+        ++uses[output.node];
+    return uses;
 }
 
 std::optional<std::int64_t> firstTapOf(const WindowDim& window, std::int64_t position)

@@ -4,6 +4,7 @@
 #include "core/graph/ir/function.h"
 #include "core/graph/ir/shape.h"
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -14,6 +15,9 @@ namespace pga {
 using NodeId = Id<struct NodeTag>;
 /// A position in the model's own order of operators, which is what `--ops` counts.
 using SourceId = Id<struct SourceTag>;
+
+/// An array's elements, in row-major order.
+using Elements = std::vector<double>;
 
 /// One spatial dimension of a convolution or a pooling window. Padding may be negative.
 struct WindowDim {
@@ -48,9 +52,10 @@ struct Parameter {
     bool isDonated = false; ///< The caller does not need it afterwards, so an output may take its place.
     bool isFromACut = false; ///< Another part of the model makes it, in whatever layout suits.
 };
-/// A constant whose values are not kept.
+/// A constant that is stored.
 struct Weights {
     std::string name;
+    std::shared_ptr<const Elements> elements{}; ///< Null unless they are few, and the file gives them.
 };
 /// A constant with the same value everywhere. It takes no memory.
 struct Splat {
@@ -76,6 +81,12 @@ struct Slice {
 };
 struct Reverse {
     Axes axes;
+};
+/// Any elements that lie evenly in the operand's row-major order, as with PyTorch's as_strided. They may overlap. Only
+/// decomposeOperators makes one.
+struct Strided {
+    std::int64_t offset = 0;
+    Dims steps{}; ///< For each axis of the result.
 };
 /// Operands: the array, and a scalar to pad with.
 struct Pad {
@@ -141,13 +152,17 @@ struct Opaque {
 };
 /// A further result of the Opaque node that is its operand. These follow that node directly, in order.
 struct ExtraResult { };
+/// Its operand, as a value that equals no other. A model that recomputes to save memory puts one before the second
+/// computation. None is left in a simplified graph.
+struct Barrier { };
 
 } // namespace op
 
-using Primitive = std::variant<op::Parameter, op::Weights, op::Splat, op::Iota, op::Random, op::Elementwise,
-                               op::Convert, op::Broadcast, op::Reshape, op::Transpose, op::Slice, op::Reverse, op::Pad,
-                               op::Concatenate, op::Dot, op::Convolution, op::Reduce, op::ReduceWindow, op::Gather,
-                               op::Scatter, op::DynamicSlice, op::DynamicUpdateSlice, op::Opaque, op::ExtraResult>;
+using Primitive =
+    std::variant<op::Parameter, op::Weights, op::Splat, op::Iota, op::Random, op::Elementwise, op::Convert,
+                 op::Broadcast, op::Reshape, op::Transpose, op::Slice, op::Reverse, op::Pad, op::Concatenate, op::Dot,
+                 op::Convolution, op::Reduce, op::ReduceWindow, op::Gather, op::Scatter, op::DynamicSlice,
+                 op::DynamicUpdateSlice, op::Opaque, op::ExtraResult, op::Barrier, op::Strided>;
 
 struct Node {
     Primitive primitive;
@@ -175,6 +190,7 @@ struct SourceOperator {
     std::string scope{}; ///< As in ModelOperator, like the next.
     std::string sourceLine{};
     std::int64_t repeats = 1; ///< In a long loop, one trip stands for many. Such a graph can only be taken by parts.
+    std::vector<std::string> mergedNames{}; ///< The operators whose work a rewrite has given to this one.
 };
 
 struct GraphOutput {
@@ -196,6 +212,9 @@ struct Graph {
 /// All of `dims`, but for `range` along `axis`.
 std::vector<SliceDim> rangesAlong(const Dims& dims, std::size_t axis, SliceDim range);
 
+/// The most elementwise steps, in a mask or the like, that are repeated rather than stored.
+constexpr std::int64_t maxRepeatedSteps = 8;
+
 /// Whether a node only picks and rearranges the elements of its operand.
 bool isView(const Node& node);
 
@@ -209,6 +228,9 @@ inline bool computes(const Node& node, Function function)
 
 /// The nodes that some output needs.
 IdVector<NodeId, bool> findLive(const Graph& graph);
+
+/// For each node, how often it is an operand of one of those, or an output.
+IdVector<NodeId, std::int64_t> countUses(const Graph& graph);
 
 /// The multiply-accumulates of a dot or a convolution; 0 for any other node. Padding counts, and the holes of an input
 /// dilation do not.

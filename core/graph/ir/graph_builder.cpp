@@ -36,6 +36,7 @@ void GraphBuilder::repeatOperators(SourceId first, std::int64_t trips)
 void GraphBuilder::rollBack(Mark mark)
 {
     m_graph.nodes.resize(mark.nodes);
+    m_constants.forgetFrom(NodeId(mark.nodes));
     m_graph.sources.resize(mark.operators);
     m_graph.outputs.resize(mark.outputs);
     m_source = SourceId(mark.operators - 1);
@@ -46,9 +47,9 @@ NodeId GraphBuilder::parameter(std::string name, Shape shape)
     return add(op::Parameter{std::move(name)}, std::move(shape));
 }
 
-NodeId GraphBuilder::weights(std::string name, Shape shape)
+NodeId GraphBuilder::weights(std::string name, Shape shape, std::shared_ptr<const Elements> elements)
 {
-    return add(op::Weights{std::move(name)}, std::move(shape));
+    return add(op::Weights{std::move(name), std::move(elements)}, std::move(shape));
 }
 
 NodeId GraphBuilder::splat(double value, Shape shape)
@@ -87,6 +88,13 @@ NodeId GraphBuilder::convert(NodeId operand, DType dtype)
 {
     const Shape from = shapeOf(operand);
     return from.dtype == dtype ? operand : add(op::Convert{}, {dtype, from.dims}, {operand});
+}
+
+NodeId GraphBuilder::barrier(NodeId operand)
+{
+    // A number takes no memory, and a loop's counter has to stay known.
+    const bool holdsNothing = m_graph[operand].shape.elements() == 0 || uniformValueOf(operand);
+    return holdsNothing ? operand : add(op::Barrier{}, shapeOf(operand), {operand});
 }
 
 NodeId GraphBuilder::broadcast(NodeId operand, Dims dims, Axes axes)
@@ -141,6 +149,18 @@ NodeId GraphBuilder::reverse(NodeId operand, Axes axes)
 {
     checkAxes(axes, m_graph[operand].shape.rank(), "reversed dimension");
     return add(op::Reverse{std::move(axes)}, shapeOf(operand), {operand});
+}
+
+NodeId GraphBuilder::strided(NodeId operand, Dims dims, op::Strided view)
+{
+    const Shape from = shapeOf(operand);
+    require(view.steps.size() == dims.size(), "a strided view needs one step for each dimension");
+    std::int64_t lowest = view.offset;
+    std::int64_t highest = view.offset;
+    for (std::size_t axis = 0; axis < dims.size(); ++axis)
+        (view.steps[axis] < 0 ? lowest : highest) += view.steps[axis] * (dims[axis] - 1);
+    require(lowest >= 0 && highest < from.elements(), "a strided view reaches past its operand");
+    return add(std::move(view), {from.dtype, std::move(dims)}, {operand});
 }
 
 NodeId GraphBuilder::pad(NodeId operand, NodeId value, std::vector<PadDim> dims)
@@ -311,8 +331,10 @@ std::vector<NodeId> GraphBuilder::opaque(std::vector<NodeId> operands, std::vect
 void GraphBuilder::donate(NodeId parameter)
 {
     Primitive& primitive = m_graph.nodes[parameter].primitive;
-    if (const auto* stored = std::get_if<op::Weights>(&primitive))
+    if (const auto* stored = std::get_if<op::Weights>(&primitive)) {
         primitive = op::Parameter{stored->name};
+        m_constants.forgetFrom(parameter);
+    }
     std::get<op::Parameter>(primitive).isDonated = true;
 }
 
@@ -343,7 +365,7 @@ void GraphBuilder::refuse(const std::string& cause, ErrorKind kind) const
 NodeId GraphBuilder::add(Primitive primitive, Shape shape, std::vector<NodeId> operands)
 {
     checkShape(shape);
-    if (m_graph.nodes.size() >= maxNodes)
+    if (m_graph.nodes.size() >= m_mostNodes)
         refuse(fmt::format("the model has more than {} operations", maxNodes), ErrorKind::TooLarge);
     if (!m_source.valid())
         beginOperator("model", {});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/support/error.h"
+#include "core/graph/ir/constant_folder.h"
 #include "core/graph/ir/graph.h"
 
 namespace pga {
@@ -11,13 +12,18 @@ class GraphBuilder {
 public:
     static constexpr std::size_t maxNodes = 1'000'000;
 
+    explicit GraphBuilder(std::size_t mostNodes = maxNodes)
+        : m_mostNodes(mostNodes)
+    {
+    }
+
     /// Nodes added from now on come from this operator. Call it in the model's order, and before the first node.
     SourceId beginOperator(std::string name, std::string type, std::string scope = {}, std::string sourceLine = {});
     /// Empty before the first.
     std::string operatorName() const { return m_source.valid() ? m_graph.sources[m_source].name : std::string(); }
     void resumeOperator(SourceId id) { m_source = id; }
     /// Starts with the operators of another graph.
-    void takeOperatorsOf(const Graph& other) { m_graph.sources = other.sources; }
+    void takeOperators(IdVector<SourceId, SourceOperator> sources) { m_graph.sources = std::move(sources); }
     /// The operators from `first` on stand for so many trips of a loop.
     void repeatOperators(SourceId first, std::int64_t trips);
 
@@ -32,7 +38,7 @@ public:
     void rollBack(Mark mark);
 
     NodeId parameter(std::string name, Shape shape);
-    NodeId weights(std::string name, Shape shape);
+    NodeId weights(std::string name, Shape shape, std::shared_ptr<const Elements> elements = {});
     NodeId splat(double value, Shape shape);
     NodeId iota(Shape shape, std::size_t axis);
     NodeId random(Shape shape);
@@ -40,6 +46,7 @@ public:
     /// Operands have equal sizes, or are scalars. Comparisons give Bool, and the rest the type of their values.
     NodeId elementwise(Function function, std::vector<NodeId> operands);
     NodeId convert(NodeId operand, DType dtype);
+    NodeId barrier(NodeId operand);
 
     /// `axes` has the result's axis for each of the operand's, in any order. An axis of size 1 may grow.
     NodeId broadcast(NodeId operand, Dims dims, Axes axes);
@@ -47,6 +54,7 @@ public:
     NodeId transpose(NodeId operand, Axes permutation);
     NodeId slice(NodeId operand, std::vector<SliceDim> dims);
     NodeId reverse(NodeId operand, Axes axes);
+    NodeId strided(NodeId operand, Dims dims, op::Strided view);
     NodeId pad(NodeId operand, NodeId value, std::vector<PadDim> dims);
     NodeId concatenate(std::vector<NodeId> operands, std::size_t axis);
 
@@ -75,6 +83,15 @@ public:
     /// A copy, since adding a node moves the others.
     Shape shapeOf(NodeId id) const { return m_graph[id].shape; }
     const Graph& graph() const { return m_graph; }
+
+    /// See ConstantFolder.
+    bool isConstant(NodeId id) const { return m_constants.isConstant(m_graph, id); }
+    std::optional<double> uniformValueOf(NodeId id) const { return m_constants.uniformValueOf(m_graph, id); }
+    const Elements* knownElementsOf(NodeId id, const ConstantFolder::Spend& spend = {}) const
+    {
+        return m_constants.knownElementsOf(m_graph, id, spend);
+    }
+
     Graph finish() && { return std::move(m_graph); }
 
     /// Refuses sizes that are negative or overflow. Every node's shape passes through it.
@@ -92,8 +109,10 @@ private:
     /// The shape of a gather's result or of a scatter's updates.
     Dims indexedDims(const Shape& array, const Shape& indices, const op::Indexing& indexing, const Dims& window) const;
 
+    std::size_t m_mostNodes;
     Graph m_graph;
     SourceId m_source;
+    mutable ConstantFolder m_constants; // It only remembers answers.
 };
 
 } // namespace pga

@@ -48,6 +48,28 @@ std::int64_t saturatingSum(std::int64_t a, std::int64_t b)
     return __builtin_add_overflow(a, b, &sum) ? std::numeric_limits<std::int64_t>::max() : sum;
 }
 
+Dims stridesOf(const Dims& dims)
+{
+    Dims strides(dims.size());
+    std::exclusive_scan(dims.rbegin(), dims.rend(), strides.rbegin(), std::int64_t{1}, saturatingProduct);
+    return strides;
+}
+
+Axes axesAboveOne(const Dims& dims)
+{
+    Axes axes = otherAxes(dims.size(), {});
+    std::erase_if(axes, [&](std::size_t axis) { return dims[axis] == 1; });
+    return axes;
+}
+
+Axes picked(const Axes& values, const Axes& places)
+{
+    Axes result;
+    for (const std::size_t place : places)
+        result.push_back(values[place]);
+    return result;
+}
+
 Dims pick(const Dims& dims, const Axes& axes)
 {
     Dims picked;

@@ -42,10 +42,15 @@ std::int64_t productOf(const Dims& sizes);
 std::int64_t saturatingProduct(std::int64_t a, std::int64_t b);
 std::int64_t saturatingSum(std::int64_t a, std::int64_t b);
 
+/// How far apart neighbours along each axis lie, in row-major order.
+Dims stridesOf(const Dims& dims);
+
 /// The entries of `dims` at `axes`.
 Dims pick(const Dims& dims, const Axes& axes);
+Axes picked(const Axes& values, const Axes& places);
 /// The axes below `rank` that are in neither list, in order.
 Axes otherAxes(std::size_t rank, const Axes& taken, const Axes& alsoTaken = {});
+Axes axesAboveOne(const Dims& dims);
 Axes joined(Axes first, const Axes& second);
 /// The permutation that undoes this one.
 Axes inverseOf(const Axes& permutation);

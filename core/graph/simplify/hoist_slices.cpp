@@ -36,7 +36,7 @@ public:
             throwIfStopped(stop);
             passOnDemand(NodeId(index));
         }
-        m_builder.takeOperatorsOf(m_graph);
+        m_builder.takeOperators(m_graph.sources);
         for (const NodeId id : m_graph.nodes.ids()) {
             throwIfStopped(stop);
             make(id);

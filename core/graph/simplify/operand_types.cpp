@@ -64,65 +64,6 @@ NodeId narrowest(Rewriter& graph, NodeId id)
     return graph.typeOf(id) == type ? id : graph.viewLike(id, graph.convert(narrow, type));
 }
 
-/// The result's axis for each of an operand's, where a scale along that axis can be applied afterwards.
-std::vector<std::optional<std::size_t>> resultAxesOf(const Rewriter& graph, const Node& node, std::size_t side)
-{
-    std::vector<std::optional<std::size_t>> axes(graph.dimsOf(node.operands[side]).size());
-    if (const auto* convolution = node.as<op::Convolution>()) {
-        if (side == 1)
-            axes[convolution->kernelAxes[0]] = convolution->outputAxes[1];
-        return axes;
-    }
-    const auto& dot = std::get<op::Dot>(node.primitive);
-    const Axes& batch = side == 0 ? dot.lhsBatch : dot.rhsBatch;
-    const Axes free = otherAxes(axes.size(), batch, side == 0 ? dot.lhsContracting : dot.rhsContracting);
-    for (std::size_t index = 0; index < batch.size(); ++index)
-        axes[batch[index]] = index;
-    for (std::size_t index = 0; index < free.size(); ++index)
-        axes[free[index]] = index + (side == 0 ? batch.size() : node.shape.rank() - free.size());
-    return axes;
-}
-
-/// An operand as values times a scale, the latter spread over the result. The scale is invalid if it has none.
-struct Scaled {
-    NodeId values;
-    NodeId scale{};
-};
-
-Scaled withoutScale(Rewriter& graph, const Node& node, std::size_t side)
-{
-    const Scaled unchanged{node.operands[side]};
-    std::vector<std::optional<std::size_t>> resultAxes = resultAxesOf(graph, node, side);
-    Node product = graph.nodeOf(unchanged.values);
-    const std::optional<Node> transpose = product.is<op::Transpose>() ? std::optional(product) : std::nullopt;
-    if (transpose) {
-        const Axes& permutation = std::get<op::Transpose>(transpose->primitive).permutation;
-        const auto transposed = resultAxes;
-        for (std::size_t axis = 0; axis < permutation.size(); ++axis)
-            resultAxes[permutation[axis]] = transposed[axis];
-        product = graph.nodeOf(product.operands[0]);
-    }
-    if (!computes(product, Function::Multiply) || !graph.graph()[product.operands[1]].is<op::Broadcast>())
-        return unchanged;
-
-    const Node spread = graph.nodeOf(product.operands[1]);
-    const Dims dims = graph.dimsOf(spread.operands[0]);
-    Dims kept;
-    Axes axes;
-    for (std::size_t axis = 0; axis < dims.size(); ++axis) {
-        const std::optional<std::size_t> resultAxis = resultAxes[std::get<op::Broadcast>(spread.primitive).axes[axis]];
-        if (dims[axis] == 1)
-            continue;
-        if (!resultAxis)
-            return unchanged;
-        kept.push_back(dims[axis]);
-        axes.push_back(*resultAxis);
-    }
-    const NodeId values = transpose ? graph.viewLike(unchanged.values, product.operands[0]) : product.operands[0];
-    const NodeId scale = graph.convert(graph.reshape(spread.operands[0], kept), node.shape.dtype);
-    return {values, graph.broadcast(scale, node.shape.dims, axes)};
-}
-
 /// The type that the Tensor engine takes two operands in. Unlike 16-bit floats mix, and so do 8-bit ones.
 std::optional<DType> commonTypeOf(DType a, DType b)
 {
@@ -138,8 +79,7 @@ NodeId narrowOperands(Rewriter& graph, const Node& node)
     Node product = node;
     std::vector<NodeId> scales;
     for (std::size_t side = 0; side < 2; ++side) {
-        const Scaled operand =
-            isFloat(node.shape.dtype) ? withoutScale(graph, node, side) : Scaled{node.operands[side]};
+        const Scaled operand = withoutScale(graph, node, side);
         const NodeId narrow = narrowest(graph, operand.values);
         // Moving a scale pays only if it uncovers narrow values.
         const bool wasNarrow = narrow != operand.values || holdsBytes(graph, operand.values);
@@ -156,6 +96,20 @@ NodeId narrowOperands(Rewriter& graph, const Node& node)
     for (const NodeId scale : scales)
         result = graph.elementwise(Function::Multiply, {result, scale});
     return result;
+}
+
+NodeId castBeforeJoining(Rewriter& graph, const Node& node)
+{
+    if (!node.is<op::Convert>() || sizeOf(node.shape.dtype) >= sizeOf(graph.typeOf(node.operands[0])))
+        return {};
+    Node joined = graph.nodeOf(node.operands[0]);
+    if ((!joined.is<op::Concatenate>() && !joined.is<op::Pad>()) || !graph.isUsedOnce(node.operands[0]))
+        return {};
+    graph.resumeOperator(joined.source);
+    joined.shape.dtype = node.shape.dtype;
+    for (NodeId& part : joined.operands)
+        part = graph.convert(part, node.shape.dtype);
+    return graph.copy(std::move(joined));
 }
 
 } // namespace pga::rules

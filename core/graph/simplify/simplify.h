@@ -11,8 +11,4 @@ namespace pga {
 /// are small integers. `macs`, the roofline and every score count the work of this graph. Throws Stopped.
 Graph simplify(Graph graph, const std::stop_token& stop = {});
 
-/// The lowering's first step: breaks up the operators that no one loop nest does well. It adds and removes no work, and
-/// goes by sizes that slicing a graph into parts changes.
-Graph decomposeOperators(const Graph& graph, const std::stop_token& stop = {});
-
 } // namespace pga

@@ -9,8 +9,8 @@ namespace {
 std::int64_t fewestPerTile(const Layer& layer)
 {
     const Term& value = layer.terms[layer.terms[Layer::store].operands.front()];
-    const bool canShare =
-        value.kind == TermKind::Constant || layer.core == Core::Window || !(layer.resultLoops() - value.loops).empty();
+    const bool canShare = value.kind == TermKind::Constant || layer.onlyCopies() || layer.core == Core::Window
+        || !(layer.resultLoops() - value.loops).empty();
     return canShare ? 1 : 2;
 }
 

@@ -70,6 +70,13 @@ void Evaluator::store(const LoopBox& box)
         m_context.transfers.fill(placeOf(own), box, term(value).value);
         return;
     }
+    if (m_tiling.staysInHbm) {
+        m_emitter.setSource(own.source);
+        const LoopList loops = own.position.byStep(m_emitter.freeLoops(box));
+        m_emitter.move(ModuleTables::dmaCopy, accessOf(placeOf(term(value)), box, loops),
+                       accessOf(placeOf(own), box, loops));
+        return;
+    }
     const Tile tile = exactTileOf(value, box);
     const OperationId combining = own.accumulates
         ? m_emitter.operation("DMACopy",

@@ -18,9 +18,11 @@ Tile Evaluator::convert(const Term& own, const LoopBox& box)
     // The engines work in float32 whatever they read, and round to whatever they write.
     if (from.dtype == DType::UInt8 && isFloat(own.dtype) && own.isOperand && !feedsProduct(own))
         return tileOf(operand, box);
+    const bool isCastAsWritten = from.kind == TermKind::Elementwise && from.users == 1 && isFloat(own.dtype)
+        && (isFloat(from.dtype) || isComparison(from.function));
+    if (isCastAsWritten)
+        return elementwise(operand, box, own.dtype);
     if (isFloat(from.dtype) && isFloat(own.dtype)) {
-        if (from.kind == TermKind::Elementwise && from.users == 1)
-            return elementwise(operand, box, own.dtype);
         const bool feedsTensorEngine = own.isOperand && m_layer.core == Core::Contraction;
         if ((sizeOf(own.dtype) > sizeOf(from.dtype) && !feedsTensorEngine) || from.dtype == own.dtype)
             return tileOf(operand, box);
@@ -107,18 +109,23 @@ Alu Evaluator::activatorFor(const Term& own, const LoopBox& box, DType dtype)
 /// The Scalar engine multiplies and adds on the way in, for free.
 Tile Evaluator::activation(const Term& own, Function function, TermId data, const LoopBox& box, DType dtype)
 {
-    const auto peel = [&](Function step) {
-        const std::optional<ScalarForm> form = absorbable(data, own, box);
-        if (!form || form->function != step || form->isReversed)
-            return std::optional<Operand>();
-        data = form->data;
-        return std::optional(step == Function::Subtract ? negatedScalarOf(form->scalar, own, box)
-                                                        : scalarOf(form->scalar, box));
-    };
-    std::optional<Operand> bias = peel(Function::Add);
-    if (!bias)
-        bias = peel(Function::Subtract);
-    const std::optional<Operand> scale = peel(Function::Multiply);
+    std::optional<Operand> bias;
+    bool isNegated = false;
+    if (const std::optional<ScalarForm> sum = absorbable(data, own, box);
+        sum && (sum->function == Function::Add || sum->function == Function::Subtract)) {
+        isNegated = sum->isReversed;
+        bias = sum->function == Function::Add || isNegated ? scalarOf(sum->scalar, box)
+                                                           : negatedScalarOf(sum->scalar, own, box);
+        data = sum->data;
+    }
+    std::optional<Operand> scale = isNegated ? std::optional(m_emitter.immediate(-1)) : std::nullopt;
+    // A constant factor is taken in even where others use the product too, as the two halves of a sinh do.
+    if (const std::optional<ScalarForm> product = scalarFormOf(data, box); product
+        && product->function == Function::Multiply && term(data).loops == own.loops
+        && (term(data).users == 1 || term(product->scalar).kind == TermKind::Constant)) {
+        scale = isNegated ? negatedScalarOf(product->scalar, own, box) : scalarOf(product->scalar, box);
+        data = product->data;
+    }
     const Tile tile = tileOf(data, box);
     return activatorFor(own, box, dtype).activate(activationNameOf(function), tile, scale, bias);
 }

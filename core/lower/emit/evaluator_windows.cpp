@@ -9,12 +9,6 @@
 namespace pga::lowering {
 namespace {
 
-/// Rounds towards minus infinity. The divisor is positive.
-std::int64_t floorDiv(std::int64_t dividend, std::int64_t divisor)
-{
-    return dividend / divisor - (dividend % divisor < 0 ? 1 : 0);
-}
-
 /// The numbers n in `range` for which start + n * step lies in `bounds`.
 Interval stepsWithin(Interval range, std::int64_t start, std::int64_t step, Interval bounds)
 {

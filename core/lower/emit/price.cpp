@@ -29,9 +29,11 @@ void Price::add(const Cost& cost, std::int64_t firstPartition, Transfer transfer
     addTo(m_certain[Instructions], 1, times);
     if (own.lane == Lane::Dma) {
         const Interval engines = dmaEnginesOf(firstPartition, own.partitions, target);
+        // One that shares an engine with the partitions below it waits for their transfer, and so on down to the first.
+        const bool isInTurn = engines.begin == 0 || dmaEnginesOf(firstPartition - 1, 1, target).begin == engines.begin;
         const auto charge = [&](Busy& busy) {
             addTo(busy[Trigger], target.dmaTrigger.value, times);
-            addTo(busy[FirstDmaEngine], engines.begin == 0 ? own.busy.value : 0, times);
+            addTo(busy[FirstDmaEngine], isInTurn ? own.busy.value : 0, times);
             addTo(busy[AllDmaEngines], scaled(own.busy.value, engines.length(), target.dmaEngines), times);
         };
         charge(transfer == Transfer::Avoidable ? m_avoidable : m_certain);

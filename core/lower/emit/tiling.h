@@ -53,6 +53,8 @@ struct Tiling {
     bool stacksOnChip = false;
     /// The Scalar engine sums what it activates as it goes. A tile then has one row in each partition.
     bool usesAccumulator = false;
+    /// A copy goes from HBM to HBM in one DMA, and not through SBUF.
+    bool staysInHbm = false;
     /// Of a depthwise convolution: how many taps the Vector engine adds to what the Tensor engine has summed.
     std::int64_t vectorTaps = 0;
 

@@ -119,6 +119,8 @@ public:
     LoopSet windowLoops() const;
     /// The loops on which the indices of an indirect access depend.
     LoopSet indexLoopsOf(const Term& access) const;
+    /// Whether it stores what it loads, as a part of a concatenation may.
+    bool onlyCopies() const { return core == Core::None && terms[terms[store].operands[0]].kind == TermKind::Load; }
     /// The first term of a kind that is in use, if there is one.
     TermId find(TermKind kind) const;
     /// The loops of a halo or a scan, which can be neither split, merged nor laid across the partitions.

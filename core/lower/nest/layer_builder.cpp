@@ -1,5 +1,7 @@
 #include "core/lower/nest/layer_builder.h"
 
+#include "core/graph/simplify/long_runs.h"
+
 #include <cmath>
 
 namespace pga::lowering {
@@ -12,14 +14,23 @@ constexpr std::int64_t smallShare = 8;
 constexpr std::int64_t largeSlice = partitionCount * partitionCount;
 
 /// Whether rows that are reduced and then used again, as in a softmax, may stay in one layer. There each row has one
-/// partition, so a few long ones are better off in layers that can cut them up.
-bool canShareRows(std::int64_t rows, std::int64_t length)
+/// partition, so a few long ones are better off in layers that can cut them up. The rows of a batch norm are images,
+/// which have one partition each in the convolutions around it too.
+bool canShareRows(std::int64_t rows, std::int64_t length, bool areImages)
 {
-    return rows > 1 && (rows >= enoughRows || length <= rows * partitionCount * 16);
+    return rows > 1
+        && (areImages ? rows >= enoughRows || length <= rows * partitionCount * 16 : !areFewAndLong(rows, length));
 }
 
-std::vector<Affine> operandIndices(const Node& node, const Dims& operandDims, std::vector<Affine> indices)
+/// The position in a view's operand.
+Affine positionBeneath(const Node& node, const Dims& operandDims, const std::vector<Affine>& indices)
 {
+    if (const auto* view = node.as<op::Strided>()) {
+        Affine position{view->offset};
+        for (std::size_t axis = 0; axis < indices.size(); ++axis)
+            position.add(indices[axis], view->steps[axis]);
+        return position;
+    }
     std::vector<Affine> result(operandDims.size());
     for (std::size_t axis = 0; axis < result.size(); ++axis) {
         if (const auto* broadcast = node.as<op::Broadcast>()) {
@@ -33,7 +44,7 @@ std::vector<Affine> operandIndices(const Node& node, const Dims& operandDims, st
             result[axis] = isReversed ? Affine{operandDims[axis] - 1}.add(indices[axis], -1) : indices[axis];
         }
     }
-    return result;
+    return positionOf(result, operandDims);
 }
 
 } // namespace
@@ -128,8 +139,7 @@ bool LayerBuilder::expandView(TermId id)
         !(m_layer.terms[id].position.loops() & m_layer.loopsOf(LoopRole::Halo)).empty() && node.is<op::Transpose>();
     if (!indices || ((isSmall || isUnderWindow) && m_layer.spareLoops() < spareLoops && !node.is<op::Broadcast>()))
         return false;
-    const Dims& operandDims = m_graph.operandShape(node, 0).dims;
-    link(id, TermKind::Same, node.operands[0], positionOf(operandIndices(node, operandDims, *indices), operandDims));
+    link(id, TermKind::Same, node.operands[0], positionBeneath(node, m_graph.operandShape(node, 0).dims, *indices));
     return true;
 }
 
@@ -188,7 +198,7 @@ bool LayerBuilder::expandReduce(TermId id, const op::Reduce& reduce)
         summed = {m_layer.addLoop(length, LoopRole::Summed)};
     } else if (m_layer.sizes().product(LoopSet(summed)) != length
                || !canShareRows(m_layer.sizes().product((used & m_layer.resultLoops()) - m_layer.sharedRowLoops()),
-                                length)) {
+                                length, axesAboveOne(pick(operandDims, reduce.axes)).size() > 1)) {
         return false;
     }
 
@@ -256,14 +266,17 @@ void LayerBuilder::indexByArray(TermId id, const std::vector<Affine>& own, const
         inArray[spanned[index]] = own[indexing.windowAxes[index]];
         windowSizes[spanned[index]] = dims[indexing.windowAxes[index]];
     }
-    m_layer.terms[id].position = positionOf(inArray, arrayDims);
-
     const Dims& indexDims = m_graph[indices].shape.dims;
     const Axes batch = otherAxes(dims.size(), indexing.windowAxes);
     const Axes indexBatch = otherAxes(indexDims.size(), {indexing.indexVectorAxis});
     std::vector<Affine> inIndices(indexDims.size() + 1); // The last stands for an index vector that is only implied.
     for (std::size_t index = 0; index < batch.size(); ++index)
         inIndices[indexBatch[index]] = own[batch[index]];
+    // A collapsed axis that no index picks along is one of the batch, and stands at the same place in the indices.
+    for (const std::size_t axis :
+         otherAxes(std::min(arrayDims.size(), indexDims.size()), spanned, indexing.indexedAxes))
+        inArray[axis] = indexDims[axis] <= arrayDims[axis] ? inIndices[axis] : Affine();
+    m_layer.terms[id].position = positionOf(inArray, arrayDims);
     for (const std::size_t axis : indexing.indexedAxes) {
         addIndex(id, array, axis, windowSizes[axis], indices, positionOf(inIndices, indexDims));
         ++inIndices[indexing.indexVectorAxis].offset;

@@ -117,11 +117,8 @@ bool LayerBuilder::expandConvolution(TermId id, const op::Convolution& convoluti
     std::vector<Affine> image{outputIndex(0).add(group, groupsBatch ? node.shape.dims[convolution.outputAxes[0]] : 0),
                               Affine(feature).add(group, groupsBatch ? 0 : inputFeatures)};
     std::vector<Affine> filter{outputIndex(1).add(group, outputFeatures), feature};
-    const WindowInput input = windowInput(node.operands[0], window, 0);
+    const WindowInput source{node.operands[0], window, 0};
     const bool isLarge = isMostlyWindow(node);
-    const bool takesPad = !isLarge && input.padding == 0 && input.window[convolution.inputAxes[0]] == WindowDim()
-        && input.window[convolution.inputAxes[1]] == WindowDim();
-    const WindowInput source = takesPad ? input : WindowInput{node.operands[0], window, 0};
     std::vector<WindowAxis> axes;
     for (std::size_t which = 2; which < inputDims.size(); ++which) {
         const std::size_t axis = convolution.inputAxes[which];

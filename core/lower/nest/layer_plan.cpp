@@ -10,6 +10,9 @@ namespace {
 /// Work on fewer elements than these is mostly start-up, so it is better done once for all parts.
 constexpr std::int64_t smallestPart = partitionCount * partitionCount;
 
+/// Bounds the recursion where a loop appends to an array in every trip.
+constexpr int deepestParts = 64;
+
 /// A layer that writes a block of some node, and its index along each of the block's axes.
 struct Writer {
     LayerId layer;
@@ -23,6 +26,7 @@ public:
     explicit Planner(const Graph& graph)
         : m_graph(graph)
         , m_plan{graph, findFacts(graph), IdVector<NodeId, Buffer>(graph.nodes.size())}
+        , m_uses(countUses(graph))
         , m_isOutput(graph.nodes.size())
         , m_isReadWhole(graph.nodes.size())
     {
@@ -127,8 +131,8 @@ private:
         } else if (node.is<op::Opaque>()) {
             buffer.isRowMajor = true;
             std::ranges::for_each(node.operands, [&](NodeId operand) { requireRowMajor(operand); });
-        } else if (const auto* concatenate = node.as<op::Concatenate>()) {
-            writeParts(id, concatenate->axis);
+        } else if (node.is<op::Concatenate>()) {
+            writeBlock(id, id, Dims(node.shape.rank()));
         } else if (const auto* pad = node.as<op::Pad>()) {
             writePadded(id, pad->dims);
         } else if (node.is<op::Scatter>() || node.is<op::DynamicUpdateSlice>()) {
@@ -179,29 +183,38 @@ private:
         }
     }
 
-    void writeParts(NodeId id, std::size_t axis)
+    /// Writes `value` into the buffer of `id`, from `starts` on. A concatenation that serves only this one goes there
+    /// part by part.
+    void writeBlock(NodeId id, NodeId value, Dims starts, int depth = 0)
     {
-        std::int64_t start = 0;
-        for (const NodeId part : m_graph[id].operands) {
-            const Dims& dims = m_graph[part].shape.dims;
-            if (dims[axis] == 0)
-                continue;
-            Writer writer = addWriter(id, dims);
-            const Affine position = positionOf(writer.indices, dims);
-            writer.indices[axis].offset = start;
-            setValue(writer.layer, positionOf(writer.indices, m_graph[id].shape.dims), part, position);
-            start += dims[axis];
+        const Node& node = m_graph[value];
+        if (const auto* concatenate = node.as<op::Concatenate>();
+            concatenate && (value == id || (m_uses[value] == 1 && depth < deepestParts))) {
+            for (const NodeId part : node.operands) {
+                writeBlock(id, part, starts, depth + 1);
+                starts[concatenate->axis] += m_graph[part].shape.dims[concatenate->axis];
+            }
+        } else if (node.shape.elements() > 0) {
+            Writer writer = addWriter(id, node.shape.dims);
+            const Affine position = positionOf(writer.indices, node.shape.dims);
+            for (std::size_t axis = 0; axis < starts.size(); ++axis)
+                writer.indices[axis].offset = starts[axis];
+            setValue(writer.layer, positionOf(writer.indices, m_graph[id].shape.dims), value, position);
         }
     }
 
-    void writePadding(NodeId id, const Dims& starts, const Dims& sizes)
+    /// With `twinAt`, also the like block that starts so many elements further on.
+    void writePadding(NodeId id, const Dims& starts, const Dims& sizes, std::int64_t twinAt = 0)
     {
         if (productOf(sizes) == 0)
             return;
         Writer writer = addWriter(id, sizes);
         for (std::size_t axis = 0; axis < sizes.size(); ++axis)
             writer.indices[axis].offset = starts[axis];
-        setValue(writer.layer, positionOf(writer.indices, m_graph[id].shape.dims), m_graph[id].operands[1], {});
+        Affine position = positionOf(writer.indices, m_graph[id].shape.dims);
+        if (Layer& layer = m_plan.layers[writer.layer]; twinAt > 0)
+            position.add(layer.counter(layer.addLoop(2, LoopRole::Plain)), twinAt);
+        setValue(writer.layer, position, m_graph[id].operands[1], {});
     }
 
     /// Fills the slabs around the block of `sizes` at `starts`.
@@ -212,9 +225,12 @@ private:
         Dims slabSizes = whole;
         for (std::size_t axis = 0; axis < whole.size(); ++axis) {
             slabSizes[axis] = starts[axis];
-            writePadding(id, slabStarts, slabSizes);
-            slabStarts[axis] = starts[axis] + sizes[axis];
-            slabSizes[axis] = whole[axis] - slabStarts[axis];
+            const std::int64_t end = starts[axis] + sizes[axis];
+            // Along the last axis, one instruction fills both ends of each row.
+            const bool fillsBoth = axis + 1 == whole.size() && whole[axis] - end == starts[axis];
+            writePadding(id, slabStarts, slabSizes, fillsBoth ? end : 0);
+            slabStarts[axis] = end;
+            slabSizes[axis] = fillsBoth ? 0 : whole[axis] - end;
             writePadding(id, slabStarts, slabSizes);
             slabStarts[axis] = starts[axis];
             slabSizes[axis] = sizes[axis];
@@ -286,6 +302,7 @@ private:
 
     const Graph& m_graph;
     LayerPlan m_plan;
+    IdVector<NodeId, std::int64_t> m_uses;
     IdVector<NodeId, bool> m_isOutput;
     IdVector<NodeId, bool> m_isReadWhole; // By the caller or by an opaque operator, and so not by a layer.
     std::vector<std::pair<NodeId, LayerId>> m_copies; // Each update, and the layer that copies its array.

@@ -1,5 +1,6 @@
 #include "core/lower/nest/node_facts.h"
 
+#include "core/graph/ir/constant_folder.h"
 #include "core/graph/ir/roles.h"
 
 #include <algorithm>
@@ -7,33 +8,6 @@
 
 namespace pga::lowering {
 namespace {
-
-/// The most elementwise steps, in a mask or the like, that are repeated rather than stored.
-constexpr std::int64_t maxRepeatedSteps = 8;
-
-double converted(double value, DType dtype)
-{
-    if (dtype == DType::Bool)
-        return value != 0 ? 1 : 0;
-    return isFloat(dtype) ? value : std::trunc(value);
-}
-
-std::optional<double> constantOf(const Graph& graph, const Node& node, const IdVector<NodeId, NodeFacts>& facts)
-{
-    if (const auto* splat = node.as<op::Splat>())
-        return splat->value;
-    if (isView(node) || node.is<op::Convert>()) {
-        const std::optional<double> value = facts[node.operands[0]].constant;
-        return value && node.is<op::Convert>() ? converted(*value, node.shape.dtype) : value;
-    }
-    if (std::ranges::none_of(node.operands, [&](NodeId id) { return graph[id].shape.elements() == 0; }))
-        return std::nullopt;
-    if (const auto* reduce = node.as<op::Reduce>())
-        return identityOf(reduce->combiner, node.shape.dtype);
-    if (const auto* window = node.as<op::ReduceWindow>())
-        return identityOf(window->combiner, node.shape.dtype);
-    return isProduct(node) ? std::optional(0.0) : std::nullopt;
-}
 
 /// The elementwise steps that make a node without touching memory; past the limit if there is no such way.
 std::int64_t stepsOf(const Node& node, const IdVector<NodeId, std::int64_t>& steps)
@@ -44,19 +18,6 @@ std::int64_t stepsOf(const Node& node, const IdVector<NodeId, std::int64_t>& ste
     for (const NodeId operand : node.operands)
         total += steps[operand];
     return std::min(total, maxRepeatedSteps + 1);
-}
-
-IdVector<NodeId, std::int64_t> countUsers(const Graph& graph)
-{
-    const IdVector<NodeId, bool> live = findLive(graph);
-    IdVector<NodeId, std::int64_t> users(graph.nodes.size());
-    for (const NodeId id : graph.nodes.ids()) {
-        for (const NodeId operand : graph[id].operands)
-            users[operand] += live[id] ? 1 : 0;
-    }
-    for (const GraphOutput& output : graph.outputs)
-        ++users[output.node];
-    return users;
 }
 
 bool widens(const Graph& graph, const Node& node)
@@ -85,7 +46,8 @@ bool subtractsBroadcast(const Graph& graph, const Node& node)
 
 IdVector<NodeId, NodeFacts> findFacts(const Graph& graph)
 {
-    const IdVector<NodeId, std::int64_t> users = countUsers(graph);
+    const IdVector<NodeId, std::int64_t> users = countUses(graph);
+    ConstantFolder constants;
     IdVector<NodeId, NodeFacts> facts(graph.nodes.size());
     IdVector<NodeId, std::int64_t> steps(graph.nodes.size());
     IdVector<NodeId, bool> isInputView(graph.nodes.size());
@@ -94,7 +56,7 @@ IdVector<NodeId, NodeFacts> findFacts(const Graph& graph)
         const bool isCast = isView(node) || node.is<op::Convert>();
         NodeFacts& own = facts[id];
         own.base = node.is<op::Reshape>() ? facts[node.operands[0]].base : id;
-        own.constant = constantOf(graph, node, facts);
+        own.constant = constants.uniformValueOf(graph, id);
         steps[id] = own.constant ? 0 : stepsOf(node, steps);
         isInputView[id] = isCast ? isInputView[node.operands[0]] : node.is<op::Parameter>() || node.is<op::Weights>();
         const bool unpacks = computes(node, Function::Multiply) && isInputView[node.operands[0]]

@@ -1,5 +1,6 @@
 #include "core/lower/tile/forms.h"
 
+#include "core/graph/simplify/long_runs.h"
 #include "core/lower/emit/tiling.h"
 #include "core/lower/tile/row_choices.h"
 #include "core/lower/tile/statistics.h"
@@ -30,9 +31,10 @@ bool mayMultiplyOnVector(const Layer& layer)
     const bool isDepthwise = right.empty() && !layer.windowLoops().empty();
     return !gathers && !isDepthwise
         && (layer.summedLoops().empty() || layer.sizes().product(left | right | layer.summedLoops()) <= smallProduct
-            || ((left.empty() || right.empty())
-                && (!layer.loopsOf(LoopRole::Batch).empty()
-                    || layer.sizes().product(layer.summedLoops()) <= enoughRows)));
+            || ((left.empty() || right.empty()) && !layer.loopsOf(LoopRole::Batch).empty())
+            || std::min(layer.sizes().product(left | layer.summedLoops()),
+                        layer.sizes().product(right | layer.summedLoops()))
+                <= enoughRows);
 }
 
 void multiplyOnVector(Layer& layer)
@@ -54,7 +56,7 @@ void multiplyOnVector(Layer& layer)
 }
 
 /// Data that is one long run has no loop worth putting on partitions, so this cuts it into rows.
-void addCutsIntoRows(const Layer& layer, Form form, std::vector<Form>& forms)
+void addCutsIntoRows(const Layer& layer, const Form& form, std::vector<Form>& forms)
 {
     const LoopSet loops = (reducesToFew(layer) ? layer.loopsOf(LoopRole::Summed) : layer.resultLoops())
         - layer.fixedLoops() - layer.sharedRowLoops();
@@ -73,19 +75,37 @@ void addCutsIntoRows(const Layer& layer, Form form, std::vector<Form>& forms)
     for (const Loop run : runs - rows) {
         const std::int64_t size = layer.sizes()[run];
         const bool hasOtherRows = std::ranges::any_of(layer.order(), [&](Loop loop) {
-            return loop != run && loops.contains(loop) && layer.sizes()[loop] >= enoughRows;
+            return loop != run && loops.contains(loop) && layer.sizes()[loop] >= enoughRows
+                && !areFewAndLong(layer.sizes()[loop], size);
         });
         if (hasOtherRows || size < narrowestRow * partitionCount)
             continue;
-        const std::int64_t wanted = std::min(size / partitionCount, wideTile);
-        form.cut = run;
-        form.width = largestDivisor(size, wanted);
-        if (form.width >= narrowestRow)
-            forms.push_back(form);
-        if (form.width < wanted / 2 && layer.core == Core::None && !hasRows) {
-            form.width = wanted;
-            forms.push_back(form);
-        }
+        // Whole bands keep all DMA engines at work, but leave a few elements over, which a reduction cannot.
+        const std::int64_t count = rowsForRunOf(size);
+        const std::int64_t divisor = largestDivisor(size, std::min(size / partitionCount, wideTile));
+        const bool mayLeaveSome = layer.core == Core::None && (!hasRows || divisor < size / count / 2);
+        const auto inParts = [&](std::int64_t parts, std::int64_t width) {
+            return Form{form.multipliesOnVector, form.usesStatistics, run, parts, width};
+        };
+        if (mayLeaveSome || size % count == 0)
+            forms.push_back(inParts(count, size / count));
+        else if (divisor >= narrowestRow)
+            forms.push_back(inParts(size / divisor, divisor));
+    }
+}
+
+/// A sum over pixels of a few channels each has rows too short for a DMA, unless each takes many pixels.
+void addCutsOfPixels(const Layer& layer, std::vector<Form>& forms)
+{
+    const std::int64_t channels = layer.sizes().product(layer.resultLoops());
+    for (const Loop loop : reducesToFew(layer) && channels > 1 ? layer.loopsOf(LoopRole::Summed) : LoopSet()) {
+        const std::int64_t size = layer.sizes()[loop];
+        const std::int64_t width = largestDivisor(size, std::min(size / partitionCount, wideTile / channels));
+        const auto walksPixels = [&](const Term& term) {
+            return term.kind == TermKind::Load && term.storage.pitch == 0 && term.position.step[loop] == channels;
+        };
+        if (channels <= enoughRows && width > 1 && std::ranges::any_of(layer.terms, walksPixels))
+            forms.push_back({.cut = loop, .parts = size / width, .width = width});
     }
 }
 
@@ -100,10 +120,12 @@ void addCutsIntoStretches(const Layer& layer, std::vector<Form>& forms)
     const std::int64_t size = layer.sizes()[outermost];
     for (std::int64_t stretches = 2; stretches < std::min(size, wideTile); ++stretches) {
         if (size % stretches == 0 && 4 * stretches >= 3 * roundUp(stretches, height)) {
-            forms.push_back({.cut = outermost, .width = size / stretches});
-            return;
+            forms.push_back({.cut = outermost, .parts = stretches, .width = size / stretches});
+            break;
         }
     }
+    if (!layer.windowLoops().empty() && size % height != 0 && size >= 2 * height)
+        forms.push_back({.cut = outermost, .parts = height, .width = size / height});
 }
 
 /// A depthwise convolution of 144 features would take a second pass for the last 16. On their own they can be stacked.
@@ -113,7 +135,7 @@ void addCutsOfLastBand(const Layer& layer, std::vector<Form>& forms)
         const std::int64_t size = layer.sizes()[loop];
         const std::int64_t rest = size % partitionCount;
         if (size > partitionCount && rest > 0 && rest <= enoughRows)
-            forms.push_back({.cut = loop, .width = size - rest});
+            forms.push_back({.cut = loop, .parts = 1, .width = size - rest});
     }
 }
 
@@ -133,6 +155,7 @@ std::vector<Form> formsOf(const Layer& layer)
         return forms;
     if (layer.core != Core::Contraction && layer.core != Core::Scan)
         addCutsIntoRows(layer, {}, forms);
+    addCutsOfPixels(layer, forms);
     addCutsIntoStretches(layer, forms);
     addCutsOfLastBand(layer, forms);
     return forms;
@@ -145,7 +168,7 @@ Layer inForm(Layer layer, const Form& form)
     if (form.usesStatistics)
         useStatistics(layer);
     if (form.cut != Loop::None) {
-        layer.trim(form.cut, 0, layer.sizes()[form.cut] / form.width * form.width);
+        layer.trim(form.cut, 0, form.parts * form.width);
         layer.split(form.cut, form.width);
     }
     layer.finish();
@@ -155,10 +178,11 @@ Layer inForm(Layer layer, const Form& form)
 std::optional<Layer> remainderOf(const Layer& layer, const Form& form)
 {
     const std::int64_t size = layer.sizes()[form.cut];
-    if (form.cut == Loop::None || size % form.width == 0)
+    const std::int64_t taken = form.parts * form.width;
+    if (form.cut == Loop::None || taken == size)
         return std::nullopt;
     Layer rest = layer;
-    rest.trim(form.cut, size - size % form.width, size % form.width);
+    rest.trim(form.cut, taken, size - taken);
     rest.finish();
     return rest;
 }

@@ -8,8 +8,9 @@ namespace pga::lowering {
 struct Form {
     bool multipliesOnVector = false; ///< Its contraction is a product of elements, and then a reduction.
     bool usesStatistics = false; ///< Its sum of squared deviations comes from BNStats.
-    /// A loop that is cut into parts of `width` steps, so that the parts can lie across the partitions.
+    /// A loop that is cut into `parts` of `width` steps, so that the parts can lie across the partitions.
     Loop cut = Loop::None;
+    std::int64_t parts = 0;
     std::int64_t width = 0; ///< Any steps that are left over make a layer of their own.
 };
 

@@ -2,7 +2,7 @@
 
 #include "core/graph/ir/roles.h"
 
-#include "core/graph/simplify/simplify.h"
+#include "core/graph/simplify/decompose.h"
 #include "core/lower/tile/emit_plan.h"
 #include "core/lower/tile/outliner.h"
 #include "core/machine/cost/peak_rates.h"
@@ -27,6 +27,20 @@ IdVector<SourceId, std::int64_t> weightedMacsOf(const Graph& graph, const Target
     return weighted;
 }
 
+LoweringEstimate totalOf(const TiledPlan& tiled)
+{
+    LoweringEstimate total;
+    for (const std::vector<TiledLayer>& parts : tiled.layers) {
+        for (const TiledLayer& part : parts) {
+            total.instructions = saturatingSum(total.instructions, part.estimate.instructions);
+            total.time = Cycles(saturatingSum(total.time.value, part.estimate.time.value));
+            total.baselineTime = Cycles(saturatingSum(total.baselineTime.value, part.estimate.baselineTime.value));
+            total.largestTile = std::max(total.largestTile, part.estimate.largestTile);
+        }
+    }
+    return total;
+}
+
 /// A graph with every choice made, ready to be counted or built.
 class Lowering {
 public:
@@ -34,7 +48,7 @@ public:
         : m_target(target)
         , m_stop(stop)
         , m_weightedMacs(weightedMacsOf(graph, target))
-        , m_graph(decomposeOperators(graph, stop))
+        , m_graph(decomposedFor(graph, target, stop))
         , m_router(target)
         , m_tiled(tilePlan(planLayers(m_graph, stop), target, m_router, stop))
     {
@@ -54,15 +68,7 @@ public:
 
     LoweringEstimate estimate() const
     {
-        LoweringEstimate total;
-        for (const std::vector<TiledLayer>& parts : m_tiled.layers) {
-            for (const TiledLayer& part : parts) {
-                total.instructions = saturatingSum(total.instructions, part.estimate.instructions);
-                total.time = Cycles(saturatingSum(total.time.value, part.estimate.time.value));
-                total.baselineTime = Cycles(saturatingSum(total.baselineTime.value, part.estimate.baselineTime.value));
-                total.largestTile = std::max(total.largestTile, part.estimate.largestTile);
-            }
-        }
+        LoweringEstimate total = totalOf(m_tiled);
         // The tiles that make and use a value need room too.
         const std::int64_t room = m_target.sbufBytes.value * partitionCount / 3;
         for (const NodeId id : m_graph.nodes.ids()) {
@@ -125,6 +131,15 @@ Module lower(const Graph& graph, const Target& target, const LowerOptions& optio
     } catch (const LimitPassed& overflow) {
         refuse(graph, overflow, limit);
     }
+}
+
+Graph decomposedFor(const Graph& graph, const Target& target, const std::stop_token& stop)
+{
+    std::optional<Router> router;
+    const auto priceOf = [&](const Graph& trial) {
+        return totalOf(tilePlan(planLayers(trial, stop), target, router ? *router : router.emplace(target), stop)).time;
+    };
+    return decomposeOperators(graph, priceOf, stop);
 }
 
 LoweringEstimate estimateLowering(const Graph& graph, const Target& target, const std::stop_token& stop)

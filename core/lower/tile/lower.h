@@ -25,6 +25,9 @@ public:
 Module lower(const Graph& graph, const Target& target, const LowerOptions& options = {},
              const std::stop_token& stop = {});
 
+/// The lowering's first step: decomposeOperators, with the target's prices.
+Graph decomposedFor(const Graph& graph, const Target& target, const std::stop_token& stop = {});
+
 struct LoweringEstimate {
     std::int64_t instructions = 0;
     Cycles time{}; ///< The prices of its layers, one after another. It compares graphs, and is no score.

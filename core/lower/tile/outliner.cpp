@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace pga::lowering {
 namespace {
@@ -167,6 +168,10 @@ void outlineOperators(const Graph& model, const Graph& lowered, const IdVector<N
         ModelOperator& described = tables.modelOperators[ModelOperatorId(id.value)];
         described.scope = model.sources[id].scope;
         described.sourceLine = model.sources[id].sourceLine;
+        // The trips of a loop have the same names.
+        std::set<std::string_view> seen{described.name};
+        std::ranges::copy_if(lowered.sources[id].mergedNames, std::back_inserter(described.mergedNames),
+                             [&](const std::string& name) { return seen.insert(name).second; });
     }
     Outliner(model, Carriers(lowered, tensors), builder).run();
 }

@@ -8,7 +8,7 @@
 namespace pga::lowering {
 namespace {
 
-constexpr std::int64_t fewResults = 16;
+constexpr std::int64_t fewResults = wideTile;
 constexpr std::size_t maxPlainRows = 3;
 constexpr std::size_t maxNestedRows = 2;
 

@@ -13,6 +13,7 @@
 #include "core/base/support/id_set.h"
 #include "core/base/support/stop.h"
 #include "core/lower/tile/chooser.h"
+#include "core/lower/tile/row_choices.h"
 
 #include <cstdlib>
 #include <map>
@@ -24,6 +25,9 @@ namespace {
 /// A layout that cuts up a layer's loops narrows the choices that are still to come. So each loop is charged one part
 /// in this many of its layer's time.
 constexpr std::int64_t loopCharge = 32;
+
+constexpr int copiesLookedThrough = 2;
+constexpr std::size_t mostCopiesLookedThrough = 4;
 
 /// The digits of an access's position that a tiling lays across the partitions.
 Digits rowsWantedBy(const Layer& layer, const Tiling& tiling, const Term& access)
@@ -191,15 +195,43 @@ private:
     /// Gives a buffer the cheapest of `wishes`. It stays row-major if none can be addressed.
     void settle(NodeId id, const std::vector<Layout>& wishes)
     {
-        const std::vector<LayerId> layers = layersOf(id);
-        std::optional<std::pair<std::int64_t, Layout>> best;
+        const std::optional<PricedLayout> best = cheapestOf(id, wishes, wishes.size() > 1 ? copiesLookedThrough : -1);
+        layOut(id, best ? best->layout : Layout());
+    }
+
+    struct PricedLayout {
+        Layout layout;
+        std::int64_t time = 0;
+    };
+
+    /// A copy has no wishes of its own, so what counts is the best that the layers beyond it can then do.
+    std::optional<PricedLayout> cheapestOf(NodeId id, const std::vector<Layout>& wishes, int depth)
+    {
+        std::vector<LayerId> layers = layersOf(id);
+        std::set<NodeId> copies;
+        std::erase_if(layers, [&](LayerId layer) {
+            const NodeId written = m_plan.layers[layer].terms[Layer::store].node;
+            const bool leadsOn = depth > 0 && written != id && m_plan.layers[layer].onlyCopies() && !m_layouts[written]
+                && m_plan.buffers[written].writers.size() <= mostCopiesLookedThrough;
+            if (leadsOn)
+                copies.insert(written);
+            return leadsOn;
+        });
+        std::optional<PricedLayout> best;
         for (const Layout& wish : wishes) {
             layOut(id, wish);
-            const std::optional<std::int64_t> time = totalTimeOf(layers, wishes.size() > 1);
-            if (time && (!best || *time < best->first))
-                best = {*time, wish};
+            std::optional<std::int64_t> time = totalTimeOf(layers, depth >= 0);
+            time = totalTimeOf(layersOf(id), false) ? time : std::nullopt;
+            for (const NodeId copy : copies) {
+                const auto beyond = time ? cheapestOf(copy, wishesFor(copy), depth - 1) : std::nullopt;
+                time = beyond ? std::optional(saturatingSum(*time, beyond->time)) : std::nullopt;
+            }
+            if (time && (!best || *time < best->time))
+                best = {wish, *time};
         }
-        layOut(id, best ? best->second : Layout());
+        m_layouts[id].reset();
+        m_losses[id].reset();
+        return best;
     }
 
     void layOut(NodeId id, const Layout& layout)
@@ -228,9 +260,19 @@ private:
                 continue;
             add({toEndOfAxis(rows.back(), shape.dims)});
             // One DMA can serve nested rows from a row-major buffer, and a cut that leaves a remainder fits no other.
+            // A window over a few rows may well be quicker nested, once their layout has to be paid for.
             if (remainderOf(open, choice.form) || choice.tiling.rows.nested != Loop::None
-                || choice.tiling.summedRows.nested != Loop::None)
+                || choice.tiling.summedRows.nested != Loop::None
+                || (!layer.windowLoops().empty() && featuresOf(layer) <= enoughRows))
                 add({});
+        }
+        // A copy is at ease with the rows of any axis that it leaves alone.
+        const auto isCopy = [&](Use use) { return m_plan.layers[use.layer].onlyCopies(); };
+        if (!m_plan.isGiven(id) && std::ranges::any_of(m_plan.buffers[id].readers, isCopy)) {
+            for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
+                if (shape.dims[axis] >= enoughRows)
+                    add({{stridesOf(shape.dims)[axis], shape.dims[axis]}});
+            }
         }
         return wishes;
     }

@@ -15,28 +15,36 @@ constexpr std::int64_t maxChunkBands = 16;
 constexpr std::int64_t maxTileBands = 32;
 /// A tile this narrow costs as much as a wider one.
 constexpr std::int64_t tinyTile = 32;
+constexpr std::int64_t fewTiles = 4;
 constexpr std::int64_t fewRows = partitionCount / 8;
 
 /// How far a tile grows. A larger one takes fewer instructions, but what was one number in each partition, and free to
 /// apply, becomes an operand of its own.
 enum class Growth : std::uint8_t {
     OneRow, ///< One step of each loop along which a reduction's result changes.
+    Narrow, ///< One band, half as wide as usual.
     OneBand,
     ManyBands,
+    ManyIndices, ///< One band, which several indirect DMAs fill.
 };
 
 /// Whether a tile may take stretches of a tensor between layers that lie far apart. A piece holds all that is between.
 enum class Spread : std::uint8_t { Compact, Scattered };
+
+/// Whether none of its tensors could stay on chip.
+bool standsAlone(const Layer& layer)
+{
+    return std::ranges::none_of(
+        layer.terms, [](const Term& term) { return term.touchesBuffer() && term.storage.isBetweenLayers(); });
+}
 
 /// At least one bank is left to be emptied, or used for transposes. A group is also what a layer takes from the last
 /// and hands to the next at a time, so only one that stands alone gains from more than four.
 std::int64_t groupOf(const Layer& layer, const Target& target)
 {
     constexpr std::int64_t usual = 4;
-    const bool standsAlone = std::ranges::none_of(
-        layer.terms, [](const Term& term) { return term.touchesBuffer() && term.storage.isBetweenLayers(); });
     return std::clamp<std::int64_t>(target.psumBanks - 1, 1,
-                                    standsAlone ? std::max(usual, target.psumBanks / 2) : usual);
+                                    standsAlone(layer) ? std::max(usual, target.psumBanks / 2) : usual);
 }
 
 /// How large a target lets tiles be.
@@ -129,6 +137,8 @@ public:
         const auto inputFits = [&] {
             return inputWidth() <= m_limits.widest && m_extent.product(all - rows.loops()) <= 2 * m_limits.widest;
         };
+        if (growth == Growth::ManyIndices)
+            m_single = rows.loops();
         if (growth == Growth::OneRow)
             m_single = m_single | (m_results - shared);
         growAll(m_layer.loopsOf(LoopRole::Tap), inputFits);
@@ -137,7 +147,7 @@ public:
             m_layer.sizes().product(shared) <= m_limits.widest ? m_limits.widest : m_limits.wide;
         growAll(shared, [&] { return inputFits() && inputWidth() <= rowLimit; });
 
-        const std::int64_t limit = std::max(usualWidth(rows), resultWidth());
+        const std::int64_t limit = std::max(usualWidth(rows) / (growth == Growth::Narrow ? 2 : 1), resultWidth());
         const auto fits = [&] { return inputFits() && resultWidth() <= limit; };
         for (const Loop loop : m_transposed - shared)
             grow(loop, [&] { return fits() && m_extent[loop] <= partitionCount; });
@@ -352,6 +362,18 @@ std::vector<Tiling> elementwiseTilings(const Layer& layer, const Tiling& choice,
         tilings.push_back(grown(Growth::OneRow));
         tilings.back().usesAccumulator = true;
     }
+    // A layer between two others has narrow tiles anyway. With few wide ones, little overlaps.
+    if (standsAlone(layer) && layer.whole(choice.rows).width() <= fewTiles * limits.wide)
+        tilings.push_back(grown(Growth::Narrow));
+    const Term& value = layer.terms[layer.terms[Layer::store].operands.front()];
+    if (standsAlone(layer) && layer.onlyCopies() && value.storage.isGiven
+        && layer.sizes().product(layer.resultLoops()) <= wideTile) {
+        tilings.push_back(tilings.front());
+        tilings.back().staysInHbm = true;
+    }
+    if (layer.core == Core::Indirect && layer.find(TermKind::Gather).valid()
+        && layer.indexLoopsOf(layer.terms[layer.find(TermKind::Gather)]).contains(choice.rows.loop))
+        tilings.push_back(grown(Growth::ManyIndices));
     return tilings;
 }
 
@@ -364,7 +386,7 @@ std::vector<Tiling> sizedTilings(const Layer& layer, const Tiling& choice, const
     const auto add = [&](const Tiling& tiling) {
         const auto isSame = [&](const Tiling& other) {
             return other.extent == tiling.extent && other.group == tiling.group
-                && other.usesAccumulator == tiling.usesAccumulator;
+                && other.usesAccumulator == tiling.usesAccumulator && other.staysInHbm == tiling.staysInHbm;
         };
         // The engines share the taps of one chunk.
         const bool hasOneChunk =

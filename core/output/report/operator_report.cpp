@@ -18,7 +18,9 @@ void writeOperator(JsonWriter& json, const Inspection& inspection, ModelOperator
     const ModelOperator& source = inspection.sourceOf(id);
     const OperatorCosts& costs = inspection.operators[id].costs;
     json.beginObject().member("name", source.name).member("type", source.type).member("scope", source.scope);
-    json.member("source", source.sourceLine).member("shapes", inspection.shapesOf(id));
+    json.member("merged", source.mergedNames)
+        .member("source", source.sourceLine)
+        .member("shapes", inspection.shapesOf(id));
     json.member("instructions", costs.instructions).member("macs", costs.macs).member("hbm_bytes", costs.hbmBytes);
     json.member("busy_cycles", costs.busy()).member("critical_cycles", costs.critical);
     json.member("roofline_cycles", costs.roofline).member("limit", findingKeys[costs.limit()]);

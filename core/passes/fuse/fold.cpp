@@ -76,7 +76,10 @@ private:
         const Operand& operand = m_module.operands[access];
         const std::optional<Address> address =
             map.map({operand.offset, m_module.patternOf(operand)}, ignoresShape(operationOf(access)));
-        if (!address)
+        // The Tensor engine loads a stationary tile along one pair.
+        const bool isStationary = operationOf(access).opClass == OpClass::Matmul
+            && access.value == m_analysis.instructionOf(access).firstOperand.value + 1;
+        if (!address || (isStationary && address->pattern.size() > m_module.patternOf(operand).size()))
             return false;
         Operand moved = operand;
         moved.tensor = inPiece.tensor;

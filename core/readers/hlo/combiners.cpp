@@ -1,7 +1,7 @@
 #include "core/readers/hlo/combiners.h"
 
+#include "core/graph/ir/arithmetic.h"
 #include "core/readers/hlo/site.h"
-#include "core/readers/import/arithmetic.h"
 
 #include <algorithm>
 #include <array>

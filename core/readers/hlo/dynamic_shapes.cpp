@@ -3,8 +3,6 @@
 
 #include "core/readers/hlo/site.h"
 
-#include "core/readers/import/arithmetic.h"
-
 #include <fmt/core.h>
 
 #include <array>
@@ -21,7 +19,7 @@ Numbers wholeNumbersOf(const Elements& elements)
 
 Numbers knownSizes(const Site& site, std::size_t operand)
 {
-    const Elements* known = site.constants.elementsOf(site.array(operand));
+    const Elements* known = site.graph.knownElementsOf(site.array(operand));
     if (known == nullptr)
         site.graph.refuse(fmt::format("the sizes in operand {} depend on data", operand), ErrorKind::Unsupported);
     return wholeNumbersOf(*known);
@@ -54,8 +52,8 @@ public:
 
     Value as(std::string_view opcode, std::size_t operandCount) const
     {
-        return importOperator({m_site.graph, m_site.constants, m_site.program, m_site.computation, m_instruction,
-                               opcode, m_instruction.type, m_site.operands.first(operandCount)});
+        return importOperator({m_site.graph, m_site.program, m_site.computation, m_instruction, opcode,
+                               m_instruction.type, m_site.operands.first(operandCount)});
     }
 
 private:
@@ -72,8 +70,8 @@ Numbers triplesFrom(const Site& site, std::size_t firstOperand)
 /// Operands: the array, starts, limits, strides. The starts may depend on data, if the lengths do not.
 Value realDynamicSlice(const Site& site)
 {
-    if (const Elements* lengths = site.constants.distanceBetween(site.array(1), site.array(2));
-        lengths != nullptr && site.constants.elementsOf(site.array(1)) == nullptr)
+    if (const Elements* lengths = site.graph.distanceBetween(site.array(1), site.array(2));
+        lengths != nullptr && site.graph.knownElementsOf(site.array(1)) == nullptr)
         return site.graph.dynamicSlice(site.array(0), {site.array(1)}, wholeNumbersOf(*lengths));
     return StaticForm(site).with(Key::Slice, triplesFrom(site, 1)).as("slice", 1);
 }
@@ -85,7 +83,7 @@ Value dynamicGather(const Site& site)
     const Numbers sizes = knownSizes(site, 2);
     const NodeId gathered = StaticForm(site).with(Key::SliceSizes, sizes).as("gather", 2).node();
     const Axes indexed = site.axes(Key::IndexedAxes);
-    const Elements* starts = site.constants.elementsOf(site.array(1));
+    const Elements* starts = site.graph.knownElementsOf(site.array(1));
     if (starts == nullptr || starts->size() != indexed.size() || !site.axes(Key::ArrayBatchAxes).empty())
         return gathered;
     Elements corner(sizes.size());

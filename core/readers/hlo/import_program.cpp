@@ -1,9 +1,9 @@
 #include "core/readers/hlo/import_program.h"
 
+#include "core/graph/ir/arithmetic.h"
 #include "core/readers/hlo/caveats.h"
 #include "core/readers/hlo/scan.h"
 #include "core/readers/hlo/shards.h"
-#include "core/readers/import/arithmetic.h"
 #include "core/readers/import/layers.h"
 #include "core/readers/import/loops.h"
 
@@ -92,7 +92,6 @@ public:
     Flattener(const Program& program, const ImportOptions& options, const std::stop_token& stop)
         : m_program(program)
         , m_graph(options, stop)
-        , m_constants(m_graph)
     {
         for (const Donation& donation : program.donations)
             m_donations.emplace(donation.parameter, &donation.path);
@@ -144,8 +143,8 @@ private:
             operands.clear();
             for (const InstructionId id : instruction.operands)
                 operands.push_back(values[id]);
-            const Site site{m_graph,     m_constants,        m_program,        computation,
-                            instruction, instruction.opcode, instruction.type, operands};
+            const Site site{m_graph,          m_program, computation, instruction, instruction.opcode,
+                            instruction.type, operands};
             const Value value = evaluate(site, caller);
             values.add(caller.isMapped ? value : site.conformed(value, instruction.type));
         }
@@ -255,8 +254,7 @@ private:
         const std::optional<std::size_t> position = resultPosition(opcode);
         const Type& resultType = position ? site.memberType(*position) : site.type;
         Value result = evaluate(
-            {m_graph, m_constants, m_program, site.computation, site.instruction, opcode, resultType, site.operands},
-            caller);
+            {m_graph, m_program, site.computation, site.instruction, opcode, resultType, site.operands}, caller);
         if (!position)
             return result;
         beginOperator(site, caller);
@@ -296,7 +294,7 @@ private:
         body.mostTrips = statedTripCount(site.instruction.backendConfig);
         if (!body.mostTrips)
             body.condition = [&](const LoopState& state) { return runOn(1, state).node(); };
-        return valueOf(importLoop(m_graph, m_constants, body, start).state);
+        return valueOf(importLoop(m_graph, body, start).state);
     }
 
     Value runBranch(const Site& site, const Caller& caller, std::size_t index)
@@ -337,7 +335,6 @@ private:
 
     const Program& m_program;
     Composer m_graph;
-    Constants m_constants;
     Shards m_shards;
     std::map<NodeId, const Instruction*> m_sideEffects;
     std::multimap<std::int64_t, const Numbers*> m_donations; // By parameter.

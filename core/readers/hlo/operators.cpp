@@ -1,6 +1,6 @@
 #include "core/readers/hlo/site.h"
 
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 #include "core/readers/import/einsum.h"
 #include "core/readers/import/layers.h"
 #include "core/readers/import/transcendentals.h"
@@ -94,15 +94,6 @@ Value elementwise(const Site& site, Function function)
     operands.reserve(site.operands.size());
     for (std::size_t index = 0; index < site.operands.size(); ++index)
         operands.push_back(site.array(index));
-    if (const auto values = knownScalars(site.graph, operands); values && !values->empty()) {
-        if (const std::optional<double> result = evaluate(function, *values, site.graph.typeOf(operands.back()))) {
-            const Shape last = site.graph.shapeOf(operands.back());
-            const Shape shape =
-                site.type.isStated ? site.shape() : Shape{isComparison(function) ? DType::Bool : last.dtype, last.dims};
-            if (shape.elements() == 1)
-                return site.graph.splat(*result, shape);
-        }
-    }
     return site.graph.elementwise(function, std::move(operands));
 }
 
@@ -125,39 +116,25 @@ Value constant(const Site& site)
     const std::optional<double> value = site.instruction.uniformValue;
     const Numbers& elements = site.instruction.list(Key::Elements);
     if (!value && !elements.empty() && std::ssize(elements) == site.shape().elements())
-        return site.constants.make(site.instruction.name, site.shape(), {elements.begin(), elements.end()});
+        return site.graph.constant(site.instruction.name, site.shape(), {elements.begin(), elements.end()});
     return site.fill(site.type, [&](const Shape& shape) {
         return value ? site.graph.splat(*value, shape) : site.graph.weights(site.instruction.name, shape);
     });
 }
 
-/// The operand as a value of the result's shape, if both are one number and that is known.
-std::optional<NodeId> foldedMove(const Site& site)
-{
-    const auto values = knownScalars(site.graph, {site.array(0)});
-    if (!values)
-        return std::nullopt;
-    const Shape shape = site.shape();
-    const auto value = shape.elements() == 1 ? converted(values->front(), shape.dtype) : std::nullopt;
-    return value ? std::optional(site.graph.splat(*value, shape)) : std::nullopt;
-}
-
 Value convert(const Site& site)
 {
-    const std::optional<NodeId> folded = foldedMove(site);
-    return folded ? *folded : site.graph.convert(site.array(0), site.dtype());
+    return site.graph.convert(site.array(0), site.dtype());
 }
 
 Value reshape(const Site& site)
 {
-    const std::optional<NodeId> folded = foldedMove(site);
-    return folded ? *folded : site.graph.reshape(site.array(0), site.shape().dims);
+    return site.graph.reshape(site.array(0), site.shape().dims);
 }
 
 Value broadcast(const Site& site)
 {
-    const std::optional<NodeId> folded = foldedMove(site);
-    return folded ? *folded : site.graph.broadcast(site.array(0), site.shape().dims, site.axes(Key::Dimensions));
+    return site.graph.broadcast(site.array(0), site.shape().dims, site.axes(Key::Dimensions));
 }
 
 /// The axes from the slowest in memory to the fastest.
@@ -251,6 +228,17 @@ Value send(const Site& site)
     return site.unused(site.type);
 }
 
+Value behindBarrier(Composer& graph, const Value& value)
+{
+    if (value.isArray())
+        return graph.barrier(value.node());
+    graph.spend(value.members().size());
+    std::vector<Value> members;
+    for (const Value& member : value.members())
+        members.push_back(behindBarrier(graph, member));
+    return Value::tuple(std::move(members));
+}
+
 Value same(const Site& site)
 {
     return site.operand(0);
@@ -324,7 +312,7 @@ constexpr auto opcodeImporters = std::to_array<NamedImporter>({
     {"send", send},
     {"copy", same},
     {"reduce-precision", same},
-    {"opt-barrier", same},
+    {"opt-barrier", [](const Site& site) { return behindBarrier(site.graph, site.operand(0)); }},
     {"add-dependency", same},
     {"domain", same},
     {"set-dimension-size", same},

@@ -2,7 +2,7 @@
 
 #include "core/base/support/error.h"
 #include "core/base/support/stop.h"
-#include "core/readers/import/arithmetic.h"
+#include "core/readers/import/raw_elements.h"
 #include "core/readers/import/text_protobuf.h"
 #include "core/readers/import/wire.h"
 

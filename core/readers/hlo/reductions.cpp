@@ -2,8 +2,8 @@
 
 #include "core/readers/hlo/site.h"
 
+#include "core/graph/ir/arithmetic.h"
 #include "core/readers/hlo/combiners.h"
-#include "core/readers/import/arithmetic.h"
 #include "core/readers/import/gradients.h"
 #include "core/readers/import/layers.h"
 

@@ -59,7 +59,7 @@ Value importScan(const Site& site, const std::function<void()>& begin,
             return LoopBody::Result{{{next, results.end()}}, {results.begin(), next}};
         }};
     body.mostTrips = scanLengthOf(site, arrays, axis);
-    const LoopResult steps = importLoop(graph, site.constants, body, start);
+    const LoopResult steps = importLoop(graph, body, start);
     begin();
     std::vector<Value> results;
     for (const StackedRows& rows : steps.outputs) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/readers/hlo/syntax.h"
-#include "core/readers/import/constants.h"
+#include "core/readers/import/composer.h"
 
 #include <functional>
 #include <memory>
@@ -33,7 +33,6 @@ private:
 /// One instruction, at one of the places where it runs. What it lacks is refused with an Error.
 struct Site {
     Composer& graph;
-    Constants& constants;
     const Program& program;
     const Computation& computation;
     const Instruction& instruction;

@@ -1,6 +1,6 @@
 #include "core/readers/import/attention.h"
 
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 #include "core/readers/import/arrays.h"
 #include "core/readers/import/layers.h"
 

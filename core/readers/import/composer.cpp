@@ -1,7 +1,7 @@
 #include "core/readers/import/composer.h"
 
 #include "core/base/support/stop.h"
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 
 #include <fmt/core.h>
 
@@ -120,10 +120,35 @@ ImportedGraph Composer::take(std::string_view modelName) &&
     return result;
 }
 
-std::optional<double> Composer::uniformValueOf(NodeId id) const
+const Elements* Composer::knownElementsOf(NodeId id)
 {
-    const auto* constant = graph()[id].as<op::Splat>();
-    return constant ? std::optional(constant->value) : std::nullopt;
+    return GraphBuilder::knownElementsOf(id, [this](std::size_t steps) { spend(steps); });
+}
+
+NodeId Composer::constant(const std::string& name, Shape shape, Elements elements)
+{
+    spend(elements.size());
+    if (elements.size() <= 1)
+        return splat(elements.empty() ? 0 : elements.front(), std::move(shape));
+    return weights(name, std::move(shape), std::make_shared<const Elements>(std::move(elements)));
+}
+
+NodeId Composer::folded(NodeId id, const std::string& name)
+{
+    // Longer lists are better made on the chip than fetched as constants.
+    constexpr std::int64_t longestList = 64;
+    if (graph()[id].operands.empty() || elementsOf(id) > (isFloat(typeOf(id)) ? 1 : longestList))
+        return id;
+    const Elements* elements = knownElementsOf(id);
+    return elements ? constant(name, shapeOf(id), *elements) : id;
+}
+
+const Elements* Composer::distanceBetween(NodeId start, NodeId end)
+{
+    const Node& sum = graph()[end];
+    if (!computes(sum, Function::Add) || std::ranges::count(sum.operands, start) == 0)
+        return nullptr;
+    return knownElementsOf(sum.operands[sum.operands[0] == start ? 1 : 0]);
 }
 
 std::size_t Composer::axisAt(std::int64_t number, std::size_t rank) const

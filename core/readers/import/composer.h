@@ -54,8 +54,13 @@ public:
     std::size_t rankOf(NodeId id) const { return graph()[id].shape.rank(); }
     DType typeOf(NodeId id) const { return graph()[id].shape.dtype; }
     std::int64_t elementsOf(NodeId id) const { return graph()[id].shape.elements(); }
-    /// The value of every element, if the node is a Splat.
-    std::optional<double> uniformValueOf(NodeId id) const;
+    /// Null if they depend on data or on weights, or are too many. The pointer stays valid.
+    const Elements* knownElementsOf(NodeId id);
+    NodeId constant(const std::string& name, Shape shape, Elements elements);
+    /// A constant in place of a computed scalar or list of sizes; any other node as it is.
+    NodeId folded(NodeId id, const std::string& name);
+    /// What is added to `start` to give `end`, if that is known though they may not be. Otherwise null.
+    const Elements* distanceBetween(NodeId start, NodeId end);
 
     /// An axis below zero counts from the end.
     std::size_t axisAt(std::int64_t number, std::size_t rank) const;

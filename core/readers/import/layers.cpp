@@ -1,10 +1,11 @@
 #include "core/readers/import/layers.h"
 
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace pga::layers {
 namespace {
@@ -35,11 +36,14 @@ NodeId resampleNearest(Composer& graph, NodeId input, std::size_t axis, std::int
 
 NodeId interpolate(Composer& graph, NodeId input, std::size_t axis, std::int64_t size, int taps)
 {
+    const std::int64_t from = graph.dimsOf(input)[axis];
+    const bool isEven = std::gcd(from, size) == std::min(from, size);
     NodeId sum;
     for (int tap = 0; tap < taps; ++tap) {
-        const std::int64_t shift = std::min<std::int64_t>(tap - (taps - 1) / 2, graph.dimsOf(input)[axis]);
-        const NodeId neighbours =
-            resampleNearest(graph, graph.padAlong(input, axis, {-shift, shift, 0}, 0), axis, size);
+        const std::int64_t shift = std::min<std::int64_t>(tap - (taps - 1) / 2, from);
+        // At an uneven ratio, each tap has indices of its own.
+        const NodeId shifted = isEven ? graph.padAlong(input, axis, {-shift, shift, 0}, 0) : input;
+        const NodeId neighbours = resampleNearest(graph, shifted, axis, size);
         const NodeId shares = graph.weights("resize_weights", {graph.typeOf(input), {size}});
         const NodeId term = perFeature(graph, Multiply, neighbours, shares, axis);
         sum = sum.valid() ? graph.apply(Add, {sum, term}) : term;

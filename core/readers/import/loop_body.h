@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/readers/import/constants.h"
+#include "core/readers/import/composer.h"
 
 #include <functional>
 

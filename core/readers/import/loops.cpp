@@ -22,9 +22,8 @@ constexpr std::int64_t blocksInPeriod = 16;
 
 class LoopImporter {
 public:
-    LoopImporter(Composer& graph, Constants& constants, const LoopBody& body, LoopState start)
+    LoopImporter(Composer& graph, const LoopBody& body, LoopState start)
         : m_graph(graph)
-        , m_constants(constants)
         , m_body(body)
         , m_result{std::move(start)}
         , m_end(body.mostTrips)
@@ -46,14 +45,14 @@ public:
 
 private:
     std::size_t blockSize() const { return std::max(m_graph.room() / blocksInRoom, smallestBlock); }
-    TripTrials trials() const { return {m_graph, m_constants, m_body, m_result.state, m_trip}; }
+    TripTrials trials() const { return {m_graph, m_body, m_result.state, m_trip}; }
 
     bool goesOn()
     {
         if (m_trip > 0 && m_graph.isPastLastOperator() && m_result.outputs.empty())
             return false;
         if (m_body.condition && (!m_end || m_trip < *m_end)) {
-            const std::optional<bool> truth = truthOf(m_graph, m_constants, m_body.condition(m_result.state));
+            const std::optional<bool> truth = truthOf(m_graph, m_body.condition(m_result.state));
             if (truth == false)
                 return false;
             if (!truth && !std::exchange(m_endIsAssumed, true))
@@ -164,7 +163,6 @@ private:
     }
 
     Composer& m_graph;
-    Constants& m_constants;
     const LoopBody& m_body;
     LoopResult m_result;
     std::int64_t m_trip = 0;
@@ -205,9 +203,9 @@ NodeId StackedRows::stack(Composer& graph, std::size_t axis, bool isReversed) co
     return graph.concatenate(std::move(parts), axis);
 }
 
-LoopResult importLoop(Composer& graph, Constants& constants, const LoopBody& body, LoopState start)
+LoopResult importLoop(Composer& graph, const LoopBody& body, LoopState start)
 {
-    return LoopImporter(graph, constants, body, std::move(start)).run();
+    return LoopImporter(graph, body, std::move(start)).run();
 }
 
 NodeId rowFor(Composer& graph, NodeId array, std::size_t axis, std::optional<std::int64_t> trip, bool isReversed)

@@ -25,7 +25,7 @@ struct LoopResult {
 
 /// Imports a loop of any format as a straight line. Where loops are folded, a long one keeps its first and last trips,
 /// and a block of trips in between stands for all that are like them.
-LoopResult importLoop(Composer& graph, Constants& constants, const LoopBody& body, LoopState start);
+LoopResult importLoop(Composer& graph, const LoopBody& body, LoopState start);
 
 /// What a trip of a scan takes from `array`, without that axis. With no trip, it is picked at run time.
 NodeId rowFor(Composer& graph, NodeId array, std::size_t axis, std::optional<std::int64_t> trip,

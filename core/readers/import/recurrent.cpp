@@ -77,7 +77,7 @@ State step(Composer& graph, const Cell& cell, NodeId input, State state)
     return {graph.apply(cell.kind == Kind::Relu ? Relu : Tanh, {sums}), state.cell};
 }
 
-Sequence run(Composer& graph, Constants& constants, const Layer& layer, NodeId input, State start)
+Sequence run(Composer& graph, const Layer& layer, NodeId input, State start)
 {
     NodeId projected = graph.dot(input, layer.inputWeights, {{}, {}, {2}, {1}}, graph.typeOf(input));
     if (layer.biases.valid()) {
@@ -93,7 +93,7 @@ Sequence run(Composer& graph, Constants& constants, const Layer& layer, NodeId i
     body.mostTrips = graph.dimsOf(input).front();
     if (!start.cell.valid())
         start.cell = graph.splat(0, graph.shapeOf(start.hidden));
-    const LoopResult steps = importLoop(graph, constants, body, {{start.hidden, start.cell}});
+    const LoopResult steps = importLoop(graph, body, {{start.hidden, start.cell}});
     graph.require(!steps.outputs.empty(), "the sequence is empty");
     return {steps.outputs.front().stack(graph, 0, layer.runsBackwards), {steps.state.arrays[0], steps.state.arrays[1]}};
 }

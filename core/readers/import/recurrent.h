@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/readers/import/constants.h"
+#include "core/readers/import/composer.h"
 
 /// RNNs, GRUs and LSTMs. A node that a layer lacks is invalid.
 namespace pga::recurrent {
@@ -51,6 +51,6 @@ struct Sequence {
 };
 
 /// `input` is [time, batch, features]. Every sequence is taken to have the full length.
-Sequence run(Composer& graph, Constants& constants, const Layer& layer, NodeId input, State start);
+Sequence run(Composer& graph, const Layer& layer, NodeId input, State start);
 
 } // namespace pga::recurrent

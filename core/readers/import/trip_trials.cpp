@@ -7,7 +7,7 @@
 #include "core/readers/import/trip_trials.h"
 
 #include "core/base/support/fingerprint.h"
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 
 #include <algorithm>
 #include <bit>
@@ -39,16 +39,14 @@ std::uint64_t kindOfNodesFrom(const Graph& graph, std::size_t first)
     return kind;
 }
 
-std::optional<bool> truthWithin(const Graph& graph, Constants& constants, NodeId condition, int depth)
+std::optional<bool> truthWithin(Composer& graph, NodeId condition, int depth)
 {
-    if (const Elements* known = constants.elementsOf(condition); known && known->size() == 1)
+    if (const Elements* known = graph.knownElementsOf(condition); known && known->size() == 1)
         return known->front() != 0;
-    const Node& node = graph[condition];
+    const Node& node = graph.graph()[condition];
     if (depth == 0 || node.shape.dtype != DType::Bool)
         return std::nullopt;
-    const auto operand = [&](std::size_t index) {
-        return truthWithin(graph, constants, node.operands[index], depth - 1);
-    };
+    const auto operand = [&](std::size_t index) { return truthWithin(graph, node.operands[index], depth - 1); };
     if (isView(node))
         return operand(0);
     if (computes(node, Function::Not)) {
@@ -105,15 +103,14 @@ KnownNumbers extrapolated(const KnownNumbers& from, KnownNumbers to, std::int64_
     return to;
 }
 
-std::optional<bool> truthOf(const Composer& graph, Constants& constants, NodeId condition)
+std::optional<bool> truthOf(Composer& graph, NodeId condition)
 {
     constexpr int deepest = 8;
-    return condition.valid() ? truthWithin(graph.graph(), constants, condition, deepest) : std::nullopt;
+    return condition.valid() ? truthWithin(graph, condition, deepest) : std::nullopt;
 }
 
-TripTrials::TripTrials(Composer& graph, Constants& constants, const LoopBody& body, LoopState state, std::int64_t trip)
+TripTrials::TripTrials(Composer& graph, const LoopBody& body, LoopState state, std::int64_t trip)
     : m_graph(graph)
-    , m_constants(constants)
     , m_body(body)
     , m_state(std::move(state))
     , m_trip(trip)
@@ -162,7 +159,7 @@ bool TripTrials::mayRun(std::int64_t trips, std::vector<double>* constants)
         LoopState state = withKnownNumbers(m_graph, m_state, numbersAfter(skipped));
         if (m_body.conditionIsCarried)
             state = m_body.run(state, m_trip + skipped).state;
-        truth = truthOf(m_graph, m_constants, m_body.condition(state));
+        truth = truthOf(m_graph, m_body.condition(state));
         for (const NodeId id : idRange<NodeId>(first, constants ? m_graph.mark().nodes : first)) {
             for (const NodeId operand : m_graph.graph()[id].operands)
                 constants->push_back(m_graph.uniformValueOf(operand).value_or(0));

@@ -16,7 +16,7 @@ LoopState withKnownNumbers(Composer& graph, LoopState state, const KnownNumbers&
 KnownNumbers extrapolated(const KnownNumbers& from, KnownNumbers to, std::int64_t times);
 
 /// Nothing if data decides it. `i < 8 && x > 0` is false once i is 8, whatever x is.
-std::optional<bool> truthOf(const Composer& graph, Constants& constants, NodeId condition);
+std::optional<bool> truthOf(Composer& graph, NodeId condition);
 
 /// The next trips of a loop, as far as they repeat a pattern.
 struct LikeTrips {
@@ -29,7 +29,7 @@ struct LikeTrips {
 /// Looks ahead from one trip of a loop, by importing later ones and taking them back.
 class TripTrials {
 public:
-    TripTrials(Composer& graph, Constants& constants, const LoopBody& body, LoopState state, std::int64_t trip);
+    TripTrials(Composer& graph, const LoopBody& body, LoopState state, std::int64_t trip);
 
     /// The first trip that the condition forbids whatever the data, if the counters go on evenly. Nothing if there is
     /// none.
@@ -55,7 +55,6 @@ private:
     std::int64_t sampledCount(const std::vector<Outcome>& first, LikeTrips seen, std::int64_t most);
 
     Composer& m_graph;
-    Constants& m_constants;
     const LoopBody& m_body;
     LoopState m_state;
     std::int64_t m_trip;

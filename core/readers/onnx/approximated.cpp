@@ -26,7 +26,7 @@ void warnOfBound(const Site& site)
 Values nonZero(const Site& site)
 {
     const Dims dims = site.dims(0);
-    const Elements* known = site.constants.elementsOf(site.tensor(0));
+    const Elements* known = site.graph.knownElementsOf(site.tensor(0));
     if (!known) {
         warnOfBound(site);
         return importOpaque(site, {{DType::Int64, {std::ssize(dims), productOf(dims)}}});

@@ -2,7 +2,7 @@
 
 #include "core/readers/onnx/site.h"
 
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 #include "core/readers/import/attention.h"
 
 #include <array>

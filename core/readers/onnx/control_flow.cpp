@@ -1,6 +1,6 @@
 #include "core/readers/onnx/control_flow.h"
 
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 #include "core/readers/import/loops.h"
 
 #include <fmt/core.h>
@@ -183,7 +183,7 @@ Values loop(const Site& site, const RunBody& run)
             return countIsData ? graph.apply(Function::And, {goesOn, site.tensor(0)}) : goesOn;
         };
     }
-    Values results = resultsOf(site, importLoop(graph, site.constants, body, stateOf(start)), stacked);
+    Values results = resultsOf(site, importLoop(graph, body, stateOf(start)), stacked);
     results.erase(results.begin());
     return results;
 }
@@ -207,8 +207,7 @@ Values scan(const Site& site, const RunBody& run)
                       return runTrip(site, run, arguments, carried, stacked);
                   }};
     body.mostTrips = site.dims(carried)[site.axisAt(axes.front(), site.rank(carried))];
-    return resultsOf(site, importLoop(site.graph, site.constants, body, stateOf(std::span(site.inputs).first(carried))),
-                     stacked);
+    return resultsOf(site, importLoop(site.graph, body, stateOf(std::span(site.inputs).first(carried))), stacked);
 }
 
 Values mapSequence(const Site& site, const RunBody& run)

@@ -33,19 +33,6 @@ NodeId variadic(const Site& site)
     return result;
 }
 
-NodeId square(Composer& graph, NodeId x)
-{
-    return graph.apply(Multiply, {x, x});
-}
-
-NodeId power(const Site& site)
-{
-    const std::optional<double> exponent = site.rank(1) <= site.rank(0) ? site.knownNumber(1) : std::nullopt;
-    if (exponent == 2.0)
-        return square(site.graph, site.tensor(0));
-    return exponent == 0.5 ? unary<Sqrt>(site) : binary<Power>(site);
-}
-
 NodeId modulo(const Site& site)
 {
     return site.flag("fmod") ? binary<Remainder>(site)
@@ -106,7 +93,7 @@ constexpr auto elementwiseImporters = std::to_array<Importer>({
     {"Sub", binary<Subtract>},
     {"Mul", binary<Multiply>},
     {"Div", binary<Divide>},
-    {"Pow", power},
+    {"Pow", binary<Power>},
     {"Mod", modulo},
     {"And", binary<And>},
     {"Or", binary<Or>},

@@ -46,7 +46,6 @@ public:
         , m_options(options)
         , m_inputs(model.graph.inputs.begin(), model.graph.inputs.end())
         , m_graph(options, stop)
-        , m_constants(m_graph)
     {
         m_graph.afterEachTrial([this](NodeId first) {
             for (; !m_madeInOrder.empty() && m_made[m_madeInOrder.back()] >= first; m_madeInOrder.pop_back())
@@ -125,7 +124,7 @@ private:
                       operation.origin.sourceLine);
         const Attributes attributes = attributesOf(operation, scope);
         m_graph.spend(operation.inputs.size() + operation.outputs.size() + attributes.size());
-        Site site{m_graph, m_constants, operation, attributes, {}, scope.opset};
+        Site site{m_graph, operation, attributes, {}, scope.opset};
         site.declaredShapeOf = [&](std::size_t output) { return declaredShape(operation.outputs[output], scope.body); };
         for (const std::string& name : operation.inputs)
             site.inputs.push_back(name.empty() ? Value() : find(name, scope));
@@ -139,7 +138,7 @@ private:
                 m_graph.refuse(fmt::format("output {} of {} cannot be modelled", index, operation.type),
                                ErrorKind::Unsupported);
             const Value& result = results[index];
-            scope.values[name] = result.isTensor() ? m_constants.folded(result.node(), name) : result;
+            scope.values[name] = result.isTensor() ? m_graph.folded(result.node(), name) : result;
         }
     }
 
@@ -284,7 +283,7 @@ private:
             const Shape shape = checked(name, {modelledType(m_graph, tensor.elementType), tensor.dims});
             if (isPacked(tensor.elementType, shape))
                 return layers::unpackHalves(m_graph, m_graph.weights(name, layers::packedShapeOf(shape)));
-            return tensor.elements ? m_constants.make(name, shape, *tensor.elements) : m_graph.weights(name, shape);
+            return tensor.elements ? m_graph.constant(name, shape, *tensor.elements) : m_graph.weights(name, shape);
         });
     }
 
@@ -319,7 +318,6 @@ private:
     std::set<std::string_view> m_inputs;
     Attributes m_noAttributes;
     Composer m_graph;
-    Constants m_constants;
     std::unordered_map<Stated, NodeId> m_made;
     std::vector<Stated> m_madeInOrder;
 };

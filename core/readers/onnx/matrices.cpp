@@ -74,9 +74,8 @@ Values recurrentLayer(const Site& site)
     for (std::int64_t direction = 0; direction < (site.text("direction") == "bidirectional" ? 2 : 1); ++direction) {
         const recurrent::Layer layer = layerOf(site, direction);
         const std::int64_t batch = graph.dimsOf(input)[1];
-        const auto [outputs, last] =
-            recurrent::run(graph, site.constants, layer, input,
-                           {initialState(site, 5, direction, batch), initialState(site, 6, direction, batch)});
+        const auto [outputs, last] = recurrent::run(
+            graph, layer, input, {initialState(site, 5, direction, batch), initialState(site, 6, direction, batch)});
         parts[0].push_back(outputs);
         parts[1].push_back(last.hidden);
         parts[2].push_back(last.cell);

@@ -3,7 +3,7 @@
 #include "core/readers/onnx/site.h"
 
 #include "core/base/support/units.h"
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 #include "core/readers/import/borders.h"
 
 #include <fmt/core.h>
@@ -162,9 +162,9 @@ NodeId movingSlice(const Site& site, const Elements& lengths)
 
 NodeId slice(const Site& site)
 {
-    if (site.has(2) && site.constants.elementsOf(site.tensor(1)) == nullptr
+    if (site.has(2) && site.graph.knownElementsOf(site.tensor(1)) == nullptr
         && (!site.has(4) || site.knownNumber(4) == 1.0)) {
-        if (const Elements* lengths = site.constants.distanceBetween(site.tensor(1), site.tensor(2)))
+        if (const Elements* lengths = site.graph.distanceBetween(site.tensor(1), site.tensor(2)))
             return movingSlice(site, *lengths);
     }
     const Dims dims = site.dims(0);
@@ -276,7 +276,7 @@ NodeId longestSlice(const Site& site)
     const auto bound = [&](std::size_t input, std::int64_t farthest) {
         const Dims dims = site.dims(input);
         site.require(productOf(dims) <= std::ssize(site.dims(0)), "there are more bounds than axes");
-        return site.constants.elementsOf(site.tensor(input)) != nullptr
+        return site.graph.knownElementsOf(site.tensor(input)) != nullptr
             ? site.tensor(input)
             : site.graph.splat(static_cast<double>(farthest), {DType::Int64, dims});
     };

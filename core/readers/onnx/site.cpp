@@ -1,7 +1,7 @@
 #include "core/readers/onnx/site.h"
 
 #include "core/base/support/invariant.h"
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 
 #include <fmt/core.h>
 
@@ -73,13 +73,13 @@ std::optional<double> Site::knownNumber(std::size_t input) const
 {
     if (!has(input) || graph.elementsOf(tensor(input)) != 1)
         return std::nullopt;
-    const Elements* known = constants.elementsOf(tensor(input));
+    const Elements* known = graph.knownElementsOf(tensor(input));
     return known ? std::optional(known->front()) : std::nullopt;
 }
 
 const Elements& Site::elements(std::size_t input) const
 {
-    const Elements* known = constants.elementsOf(tensor(input));
+    const Elements* known = graph.knownElementsOf(tensor(input));
     if (!known)
         graph.refuse(fmt::format("the shape that {} gives depends on the values in '{}', which are not constant",
                                  operation.type, input < operation.inputs.size() ? operation.inputs[input] : "?"),
@@ -169,7 +169,7 @@ DType Site::typeIn(std::string_view name, DType absent) const
 
 NodeId Site::sizes(const Dims& values, Dims shape) const
 {
-    return constants.make(operation.name, {DType::Int64, std::move(shape)}, {values.begin(), values.end()});
+    return graph.constant(operation.name, {DType::Int64, std::move(shape)}, {values.begin(), values.end()});
 }
 
 Values Importer::run(const Site& site) const
@@ -207,8 +207,7 @@ NodeId activated(const Site& site, NodeId input)
     const Attributes own{{"alpha", &alpha}, {"beta", &beta}, {"min", &alpha}, {"max", &beta}};
     const std::span<const Importer> known = elementwiseOperators();
     site.require(type.empty() || std::ranges::count(known, type, &Importer::type) != 0, "the activation is not known");
-    return type.empty() ? input
-                        : resultOf(type, {site.graph, site.constants, site.operation, own, {input}, site.opset});
+    return type.empty() ? input : resultOf(type, {site.graph, site.operation, own, {input}, site.opset});
 }
 
 Values importOpaque(const Site& site, std::vector<Shape> results)

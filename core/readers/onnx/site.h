@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/readers/import/arrays.h"
-#include "core/readers/import/constants.h"
+#include "core/readers/import/composer.h"
 #include "core/readers/onnx/syntax.h"
 
 #include <span>
@@ -37,7 +37,6 @@ using Attributes = std::map<std::string_view, const Attribute*>;
 /// One operation, at one of the places where it runs. What it lacks is refused with an Error.
 struct Site {
     Composer& graph;
-    Constants& constants;
     const Operation& operation;
     const Attributes& attributes;
     Values inputs;
@@ -61,7 +60,7 @@ struct Site {
     std::size_t rank(std::size_t input) const { return graph.rankOf(tensor(input)); }
     DType type(std::size_t input) const { return graph.typeOf(tensor(input)); }
     /// The same site with other inputs, for an operator that is defined by another.
-    Site with(Values others) const { return {graph, constants, operation, attributes, std::move(others), opset}; }
+    Site with(Values others) const { return {graph, operation, attributes, std::move(others), opset}; }
 
     /// The value of a one-element input, if it is given and does not depend on data.
     std::optional<double> knownNumber(std::size_t input) const;

@@ -2,7 +2,7 @@
 
 #include "core/readers/onnx/site.h"
 
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 
 #include <fmt/core.h>
 
@@ -25,7 +25,7 @@ NodeId constant(const Site& site)
     if (site.attribute("value_float"))
         return site.graph.scalar(site.real("value_float", 0), DType::Float32);
     if (const Attribute* list = site.attribute("value_floats"))
-        return site.constants.make(site.operation.name, {DType::Float32, {std::ssize(list->reals)}}, list->reals);
+        return site.graph.constant(site.operation.name, {DType::Float32, {std::ssize(list->reals)}}, list->reals);
     const Attribute* sparse = site.attribute("sparse_value");
     if (!sparse || !sparse->tensor)
         site.graph.refuse("the constant holds no numbers", ErrorKind::Unsupported);
@@ -93,7 +93,7 @@ NodeId oneHot(const Site& site)
     const NodeId isHot =
         graph.apply(Equal, {graph.spread(site.tensor(0), dims, {axis}), graph.iota({site.type(0), dims}, axis)});
     const NodeId values = graph.reshape(site.tensor(2), {2});
-    const auto value = [&](std::int64_t index) { return site.constants.folded(unstack(graph, values, 0, index), {}); };
+    const auto value = [&](std::int64_t index) { return site.graph.folded(unstack(graph, values, 0, index), {}); };
     return graph.apply(Select, {isHot, value(1), value(0)});
 }
 

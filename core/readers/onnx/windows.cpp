@@ -3,7 +3,7 @@
 #include "core/readers/onnx/site.h"
 
 #include "core/base/support/units.h"
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 #include "core/readers/import/convolutions.h"
 #include "core/readers/import/layers.h"
 

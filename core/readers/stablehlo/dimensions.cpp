@@ -1,7 +1,7 @@
 #include "core/readers/stablehlo/dimensions.h"
 
 #include "core/base/support/error.h"
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 #include "core/readers/import/size_formula.h"
 
 #include <fmt/core.h>

@@ -2,7 +2,7 @@
 
 #include "core/graph/ir/shape.h"
 #include "core/readers/hlo/text_values.h"
-#include "core/readers/import/arithmetic.h"
+#include "core/readers/import/raw_elements.h"
 #include "core/readers/stablehlo/syntax.h"
 
 #include <charconv>

@@ -1,6 +1,6 @@
 #include "core/readers/torch/call.h"
 
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/readers/import/arrays.h"
-#include "core/readers/import/constants.h"
+#include "core/readers/import/composer.h"
 #include "core/readers/torch/dimensions.h"
 
 #include <span>
@@ -21,7 +21,6 @@ struct Call {
     };
 
     Composer& graph;
-    Constants& constants;
     Symbols& symbols;
     std::string_view type; ///< "add", also for add_ and add.Tensor.
     std::vector<Given> arguments{};

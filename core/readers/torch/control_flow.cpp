@@ -17,7 +17,7 @@ Tensors tensorsFrom(const HigherOrderCall& call, std::size_t first, Tensors lead
 
 std::optional<bool> knownTruthOf(const HigherOrderCall& call, NodeId node)
 {
-    const Elements* known = node.valid() ? call.constants.elementsOf(node) : nullptr;
+    const Elements* known = node.valid() ? call.graph.knownElementsOf(node) : nullptr;
     return known != nullptr && known->size() == 1 ? std::optional(known->front() != 0) : std::nullopt;
 }
 
@@ -75,7 +75,7 @@ Tensors whileLoop(const HigherOrderCall& call)
         const std::vector<NodeId> answer = runOnContents(call, *call.bodies.front(), state.arrays, shared);
         return answer.empty() ? NodeId() : answer.front();
     };
-    return tensorsHolding(call, importLoop(call.graph, call.constants, body, start).state.arrays);
+    return tensorsHolding(call, importLoop(call.graph, body, start).state.arrays);
 }
 
 /// Runs the graph on each row of the list at `scanned`, and stacks what it gives beyond the state. A map has no state.
@@ -100,7 +100,7 @@ Tensors scan(const HigherOrderCall& call, const Tensors& carried, std::size_t sc
                       return LoopBody::Result{{{results.begin(), rows}}, {rows, results.end()}};
                   }};
     body.mostTrips = graph.dimsOf(arrays.front()).front();
-    LoopResult result = importLoop(graph, call.constants, body, start);
+    LoopResult result = importLoop(graph, body, start);
     for (const StackedRows& rows : result.outputs)
         result.state.arrays.push_back(rows.stack(graph, 0));
     return tensorsHolding(call, result.state.arrays);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/readers/import/constants.h"
+#include "core/readers/import/composer.h"
 #include "core/readers/torch/storages.h"
 #include "core/readers/torch/syntax.h"
 
@@ -11,7 +11,6 @@ using Tensors = std::vector<TensorId>;
 /// An operator that has graphs among its arguments.
 struct HigherOrderCall {
     Composer& graph;
-    Constants& constants;
     Storages& storages;
     std::string_view type;
     std::vector<const Body*> bodies{};

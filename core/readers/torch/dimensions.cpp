@@ -1,6 +1,6 @@
 #include "core/readers/torch/dimensions.h"
 
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 #include "core/readers/import/size_formula.h"
 
 #include <fmt/core.h>

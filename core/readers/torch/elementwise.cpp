@@ -2,7 +2,7 @@
 
 #include "core/readers/torch/call.h"
 
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 #include "core/readers/import/pointwise.h"
 #include "core/readers/import/transcendentals.h"
 
@@ -91,17 +91,7 @@ NodeId divide(const Call& call)
 
 NodeId power(const Call& call)
 {
-    Composer& graph = call.graph;
-    const NodeId base = call.operand("self", call.dtype());
-    const NodeId exponent = call.operand("exponent", call.dtype());
-    const bool isOneNumber = graph.elementsOf(exponent) == 1 && graph.rankOf(exponent) <= graph.rankOf(base);
-    const Elements* known = isOneNumber ? call.constants.elementsOf(exponent) : nullptr;
-    const std::optional<double> number = known != nullptr ? std::optional(known->front()) : std::nullopt;
-    if (number == 2.0)
-        return graph.apply(Multiply, {base, base});
-    if (number == 3.0)
-        return graph.apply(Multiply, {graph.apply(Multiply, {base, base}), base});
-    return number == 0.5 ? graph.apply(Sqrt, {base}) : graph.apply(Power, {base, exponent});
+    return call.graph.apply(Power, {call.operand("self", call.dtype()), call.operand("exponent", call.dtype())});
 }
 
 NodeId modulo(const Call& call)

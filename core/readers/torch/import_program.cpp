@@ -1,10 +1,9 @@
 #include "core/readers/torch/import_program.h"
 
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 #include "core/readers/import/traceback.h"
 #include "core/readers/torch/complex.h"
 #include "core/readers/torch/control_flow.h"
-#include "core/readers/torch/fold_weights.h"
 #include "core/readers/torch/targets.h"
 
 #include <fmt/core.h>
@@ -49,7 +48,6 @@ public:
     Flattener(const Program& program, const ImportOptions& options, const std::stop_token& stop)
         : m_program(program)
         , m_graph(options, stop)
-        , m_constants(m_graph)
         , m_symbols(program, options.dimensions, m_graph)
         , m_storages(m_graph)
     {
@@ -81,9 +79,7 @@ public:
         }
         if (m_graph.graph().outputs.empty())
             throw Error(ErrorKind::Unsupported, "graph_module.graph", "the program gives no tensor, and changes none");
-        ImportedGraph imported = std::move(m_graph).take({});
-        foldWeights(imported.graph);
-        return imported;
+        return std::move(m_graph).take({});
     }
 
 private:
@@ -172,7 +168,7 @@ private:
             const NodeId value =
                 m_graph.reshape(m_storages.read(find(operation.arguments.front().tensors.front(), scope)), {});
             scope.scalars[result.scalarName] = value;
-            if (const Elements* known = m_constants.elementsOf(value))
+            if (const Elements* known = m_graph.knownElementsOf(value))
                 m_symbols.settle(result.numbers.front(), wholeNumber(known->front()));
         } else if (takesTensor && !givesNumber && target.type.find("assert") == std::string_view::npos) {
             m_graph.warn(fmt::format("{} gives no tensor, and is left out", target.shownType));
@@ -181,7 +177,7 @@ private:
 
     std::optional<Tensors> runHigherOrder(const Operation& operation, const Target& target, const Scope& scope)
     {
-        HigherOrderCall call{m_graph, m_constants, m_storages, target.type};
+        HigherOrderCall call{m_graph, m_storages, target.type};
         for (const Argument& argument : operation.arguments) {
             if (argument.body) {
                 call.bodies.push_back(argument.body.get());
@@ -224,7 +220,7 @@ private:
     Call callOf(const Operation& operation, const Target& target, const std::vector<std::string_view>& names,
                 const Scope& scope)
     {
-        Call call{m_graph, m_constants, m_symbols, target.type};
+        Call call{m_graph, m_symbols, target.type};
         const auto holdsComplex = [&](std::string_view name) {
             return !name.empty() && isComplex(scope.body.typeOf(name));
         };
@@ -316,7 +312,7 @@ private:
                 && isContiguous(scope.body.typeOf(resultNamesOf(operation)[index]));
             return copies ? m_storages.fresh(value) : m_storages.view(value, find(source->tensors.front(), scope));
         }
-        value = m_graph.elementsOf(value) == 1 ? m_constants.folded(value, {}) : value;
+        value = m_graph.elementsOf(value) == 1 ? m_graph.folded(value, {}) : value;
         if (!hasSource || (!target.isInPlace && source != out))
             return m_storages.fresh(value);
         const TensorId written = find(source->tensors[index], scope);
@@ -332,7 +328,6 @@ private:
 
     const Program& m_program;
     Composer m_graph;
-    Constants m_constants;
     Symbols m_symbols;
     Storages m_storages;
     Targets m_targets;

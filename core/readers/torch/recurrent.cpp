@@ -67,7 +67,7 @@ Nodes recurrentLayers(const Call& call)
             layerOf(call, std::span(parameters).subspan(hidden.size() * each, each), !outputs.empty());
         const recurrent::State start{unstack(graph, initial.front(), 0, run),
                                      initial.size() > 1 ? unstack(graph, initial[1], 0, run) : NodeId()};
-        const recurrent::Sequence result = recurrent::run(graph, call.constants, layer, sequence, start);
+        const recurrent::Sequence result = recurrent::run(graph, layer, sequence, start);
         outputs.push_back(result.outputs);
         hidden.push_back(result.last.hidden);
         cells.push_back(result.last.cell);
@@ -88,7 +88,7 @@ Nodes lstmLayer(const Call& call)
     const Dims state{call.dims()[1], call.integer("hidden_size", 0)};
     const recurrent::State start{graph.reshape(call.tensor("hx_"), state), graph.reshape(call.tensor("cx_"), state)};
     const auto [outputs, last] =
-        recurrent::run(graph, call.constants, layerOf(call, parameters, call.flag("reverse")), call.input(), start);
+        recurrent::run(graph, layerOf(call, parameters, call.flag("reverse")), call.input(), start);
     return {outputs, last.hidden, last.cell};
 }
 

@@ -2,7 +2,7 @@
 
 #include "core/readers/torch/call.h"
 
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 
 #include <array>
 

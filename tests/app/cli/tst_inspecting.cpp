@@ -62,6 +62,40 @@ private slots:
         VERIFY_CONTAINS(unknown.err, "is named 'w3'");
     }
 
+    void aMergedOperatorKeepsItsName_data()
+    {
+        QTest::addColumn<QString>("between");
+        QTest::addColumn<QJsonArray>("merged");
+        QTest::addColumn<int>("products");
+        QTest::newRow("merged") << "copy" << QJsonArray{"again"} << 1;
+        QTest::newRow("behind a barrier") << "opt-barrier" << QJsonArray() << 2;
+    }
+    void aMergedOperatorKeepsItsName()
+    {
+        QFETCH(const QString, between);
+        QFETCH(const QJsonArray, merged);
+        QFETCH(const int, products);
+        const std::string model = QString(R"(HloModule m
+            ENTRY e {
+              a = bf16[128,128] parameter(0)
+              b = bf16[128,128] %1(a)
+              first = bf16[128,128] dot(a, a), lhs_contracting_dims={1}, rhs_contracting_dims={0}
+              again = bf16[128,128] dot(b, b), lhs_contracting_dims={1}, rhs_contracting_dims={0}
+              ROOT r = bf16[128,128] maximum(first, again)
+            })")
+                                      .arg(between)
+                                      .toStdString();
+        const QJsonObject report = runPga({"inspect", "-", "--json", "--all", "--baseline"}, model).json();
+        QCOMPARE(report["module"]["macs"], products * 128 * 128 * 128);
+        const QJsonArray operators = report["operators"].toArray();
+        const auto first = std::find_if(operators.begin(), operators.end(),
+                                        [](const QJsonValue& each) { return each["name"] == "first"; });
+        QVERIFY(first != operators.end());
+        QCOMPARE(first->toObject().value("merged"), merged);
+        const QJsonObject code = runPga({"code", "-", "again", "--json"}, model).json();
+        QCOMPARE(code["listings"][0]["name"], merged.empty() ? "again" : "first");
+    }
+
     void aTraceEndsWhenTheCellDoes()
     {
         const QJsonObject trace =

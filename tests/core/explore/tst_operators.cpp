@@ -246,12 +246,12 @@ private slots:
 
     void aSkipIsSimulatedBeforeItIsOffered()
     {
-        SKIP_WITHOUT_SHARED("models/neuron_yolox_forward.hlo_module.pb");
-        const Subject subject =
-            openSubject(readInput(test::sharedPath("models/neuron_yolox_forward.hlo_module.pb")), {});
+        SKIP_WITHOUT_SHARED("exports/llama_prefill.onnx");
+        SweepSettings settings = settingsAt({}, {{"sbuf_usable", "0.25x"}});
+        settings.grid = Grid::standard();
+        const Subject subject = openSubject(readInput(test::sharedPath("exports/llama_prefill.onnx")), settings);
         const Remedy remedy = remediesOf(subject, *inspect(subject.study(), stockKnobs)).back();
         QVERIFY(remedy.flags.starts_with("--skip "));
-        SweepSettings settings;
         remedy.applyTo(settings);
         QCOMPARE(subject.evaluator->open(settings).study().evaluate(stockKnobs).score.cycles, remedy.after);
     }

@@ -1,5 +1,6 @@
 #include "core/explore/evaluate/study.h"
 #include "core/graph/simplify/auto_cast.h"
+#include "core/graph/simplify/decompose.h"
 #include "core/graph/simplify/simplify.h"
 #include "tests/core/oracles/lowered.h"
 #include "tests/core/oracles/model.h"
@@ -99,7 +100,7 @@ private slots:
         Model m;
         const Graph graph = m.giving(m.conv(m.input({1, 6, 6, 3}), 5, window));
         QCOMPARE(macsOf(graph), 3 * 5 * pairs * pairs);
-        const Graph phases = decomposeOperators(graph);
+        const Graph phases = decomposeOperators(graph, [](const Graph& /*trial*/) { return Cycles(); });
         QCOMPARE(macsOf(phases), macsOf(graph));
         for (const Node& node : liveNodesOf<op::Convolution>(phases))
             QCOMPARE(node.as<op::Convolution>()->window[0].inputDilation, 1);

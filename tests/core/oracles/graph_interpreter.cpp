@@ -1,6 +1,6 @@
 #include "tests/core/oracles/graph_interpreter.h"
 
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 
 #include <algorithm>
 #include <cmath>
@@ -76,7 +76,11 @@ public:
     }
 
     void operator()(const op::Parameter& parameter) { m_result.values = m_inputs.at(parameter.name); }
-    void operator()(const op::Weights& weights) { m_result.values = m_inputs.at(weights.name); }
+    void operator()(const op::Weights& weights)
+    {
+        m_result.values = weights.elements ? *weights.elements : m_inputs.at(weights.name);
+    }
+    void operator()(const op::Barrier& /*unused*/) { m_result.values = in(0).values; }
     void operator()(const op::Splat& splat) { std::ranges::fill(m_result.values, splat.value); }
     void operator()(const op::Convert& /*unused*/) { m_result.values = in(0).values; }
     void operator()(const op::Reshape& /*unused*/) { m_result.values = in(0).values; }
@@ -120,6 +124,16 @@ public:
     {
         eachAxis([&](const Dims& index, std::size_t axis) {
             return std::ranges::count(reverse.axes, axis) > 0 ? in(0).dims[axis] - 1 - index[axis] : index[axis];
+        });
+    }
+
+    void operator()(const op::Strided& view)
+    {
+        each([&](const Dims& index) {
+            std::int64_t place = view.offset;
+            for (std::size_t axis = 0; axis < index.size(); ++axis)
+                place += index[axis] * view.steps[axis];
+            return in(0).values.at(static_cast<std::size_t>(place));
         });
     }
 
@@ -341,6 +355,15 @@ NamedValues interpret(const Graph& graph, const NamedValues& inputs)
     return outputs;
 }
 
+Graph withValuesOfWeights(Graph graph, const NamedValues& inputs)
+{
+    for (Node& node : graph.nodes) {
+        if (auto* weights = std::get_if<op::Weights>(&node.primitive); weights && !weights->elements)
+            weights->elements = std::make_shared<const Elements>(inputs.at(weights->name));
+    }
+    return graph;
+}
+
 bool canInterpret(const Graph& graph, const NamedValues& inputs)
 {
     const IdVector<NodeId, bool> live = findLive(graph);
@@ -350,8 +373,24 @@ bool canInterpret(const Graph& graph, const NamedValues& inputs)
         const auto* weights = node.as<op::Weights>();
         return live[id]
             && (node.is<op::Opaque>() || node.is<op::Random>()
-                || (weights != nullptr && !inputs.contains(weights->name)));
+                || (weights != nullptr && !weights->elements && !inputs.contains(weights->name)));
     });
+}
+
+std::string differenceOf(const NamedValues& actual, const NamedValues& wanted, double tolerance)
+{
+    for (const auto& [name, expected] : wanted) {
+        const Values values = expected.empty() ? Values() : actual.at(name);
+        // A variance is worked out in another order than the graph's, so rounding is judged by the largest value.
+        double largest = 1;
+        for (const double value : expected)
+            largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
+        const auto [wrong, right] = std::ranges::mismatch(
+            values, expected, [&](double a, double b) { return a == b || std::abs(a - b) <= tolerance * largest; });
+        if (wrong != values.end() || right != expected.end())
+            return name + " differs at element " + std::to_string(wrong - values.begin());
+    }
+    return {};
 }
 
 double applyFunction(Function function, double a, double b, double c)

@@ -2,6 +2,7 @@
 
 #include "core/base/ir/verify_module.h"
 #include "core/explore/evaluate/study.h"
+#include "core/graph/simplify/decompose.h"
 #include "core/graph/simplify/simplify.h"
 #include "core/lower/emit/emit_layer.h"
 #include "core/lower/tile/emit_plan.h"
@@ -20,20 +21,16 @@ namespace {
 
 using namespace lowering;
 
-std::string differenceOf(const NamedValues& actual, const NamedValues& wanted)
+Graph withAnyValues(Graph graph)
 {
-    for (const auto& [name, expected] : wanted) {
-        const Values values = expected.empty() ? Values() : actual.at(name);
-        // A variance is worked out in another order than the graph's, so rounding is judged by the largest value.
-        double largest = 1;
-        for (const double value : expected)
-            largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
-        const auto [wrong, right] = std::ranges::mismatch(
-            values, expected, [&](double a, double b) { return a == b || std::abs(a - b) <= 1e-10 * largest; });
-        if (wrong != values.end() || right != expected.end())
-            return name + " differs at element " + std::to_string(wrong - values.begin());
+    for (Node& node : graph.nodes) {
+        if (auto* weights = std::get_if<op::Weights>(&node.primitive); weights && !weights->elements) {
+            Elements elements(static_cast<std::size_t>(node.shape.elements()));
+            std::ranges::generate(elements, [count = 0]() mutable { return count++ * 7 % 11 % 2; });
+            weights->elements = std::make_shared<const Elements>(std::move(elements));
+        }
     }
-    return {};
+    return graph;
 }
 
 /// Gives a layer any one of its candidates, unless that is too large for SBUF or for a quick test.
@@ -75,7 +72,8 @@ NamedValues withConstantsLaidOut(const NamedValues& given, const TiledPlan& tile
             continue;
         while (module.tensors[tensor].kind != TensorKind::Constant)
             ++tensor.value;
-        inputs[module.nameOf(tensor)] = laidOut(given.at(weights->name), tiled.layouts[id]);
+        inputs[module.nameOf(tensor)] =
+            laidOut(weights->elements ? *weights->elements : given.at(weights->name), tiled.layouts[id]);
         ++tensor.value;
     }
     return inputs;
@@ -94,15 +92,30 @@ Module lowered(const Graph& graph, const LowerOptions& options, const std::stop_
     return lower(simplify(graph), trn1(), options, stop);
 }
 
-// It takes the steps of lower() one by one, to get at the candidates and at the layouts of the constants.
 std::string faultOf(const Graph& graph, const Target& target, std::uint32_t seed)
 try {
-    const Graph simplified = decomposeOperators(simplify(graph));
+    const NamedValues given = randomInputs(graph);
+    const Graph plain = simplify(withValuesOfWeights(graph, given));
+    std::mt19937 random(seed);
+    const auto anyPrice = [&](const Graph& /*trial*/) { return Cycles(static_cast<std::int64_t>(random() % 1000)); };
+    const Graph decomposed = seed == 0 ? decomposedFor(plain, target) : decomposeOperators(plain, anyPrice);
+    // Some constants are folded without being worked out, so any values will do for them.
+    if (!canInterpret(decomposed, given))
+        return faultOfLowering(withAnyValues(decomposed), given, target, seed);
+    const std::string difference = differenceOf(interpret(decomposed, given), interpret(graph, given));
+    return difference.empty() ? faultOfLowering(decomposed, given, target, seed) : "after the rewrites, " + difference;
+} catch (const std::exception& error) {
+    return error.what();
+}
+
+// It takes the steps of lower() one by one, to get at the candidates and at the layouts of the constants.
+std::string faultOfLowering(const Graph& simplified, const NamedValues& given, const Target& target, std::uint32_t seed)
+try {
+    std::mt19937 random(seed);
     Router router(target);
     TiledPlan tiled = tilePlan(planLayers(simplified, {}), target, router, {});
     Emitter pricer(target);
     Transfers transfers(pricer, router);
-    std::mt19937 random(seed);
     for (std::vector<TiledLayer>& parts : tiled.layers) {
         for (TiledLayer& part : seed == 0 ? std::span<TiledLayer>() : parts)
             pickAnyCandidate(part, {pricer, transfers}, random);
@@ -114,14 +127,14 @@ try {
     verifyModule(*module);
     if (std::string flaw = flawOf(*module, target); !flaw.empty())
         return flaw;
-    const NamedValues given = randomInputs(graph);
-    const NamedValues expected = interpret(graph, given);
+    const NamedValues expected = interpret(simplified, given);
+    constexpr double roundingOfSums = 1e-10;
     const NamedValues inputs = withConstantsLaidOut(given, tiled, *module);
-    if (std::string difference = differenceOf(execute(*module, inputs), expected); !difference.empty())
+    if (std::string difference = differenceOf(execute(*module, inputs), expected, roundingOfSums); !difference.empty())
         return difference;
     const Module fused = Study(module, target).apply(Knobs{Bytes(2560), Threshold{280}});
     const std::string rule = brokenRuleOfOurs(fused, target);
-    const std::string difference = rule.empty() ? differenceOf(execute(fused, inputs), expected) : rule;
+    const std::string difference = rule.empty() ? differenceOf(execute(fused, inputs), expected, roundingOfSums) : rule;
     return difference.empty() ? "" : "after fusion, " + difference;
 } catch (const std::exception& error) {
     return error.what();

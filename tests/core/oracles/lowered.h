@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/lower/tile/lower.h"
+#include "tests/core/oracles/graph_interpreter.h"
 
 #include <functional>
 
@@ -12,8 +13,11 @@ Module lowered(const Graph& graph, const LowerOptions& options = {}, const std::
 
 /// How the lowered module departs from the graph or from the hardware's rules; empty if it does not. It must also
 /// compute the same once it is split into small pieces and fused.
-/// With a seed other than 0, each layer gets a candidate at random, and not the cheapest.
+/// With a seed other than 0, each operator and each layer gets a candidate at random, and not the cheapest.
 std::string faultOf(const Graph& graph, const Target& target = trn1(), std::uint32_t seed = 0);
+/// The same for a graph that has been through all rewrites.
+std::string faultOfLowering(const Graph& simplified, const NamedValues& given, const Target& target,
+                            std::uint32_t seed);
 
 std::int64_t countTensors(const Module& module, Memory memory, TensorKind kind);
 std::int64_t countInstructions(const Module& module, const std::function<bool(const Operation&)>& isCounted);

@@ -1,4 +1,5 @@
 #include "core/base/support/files.h"
+#include "core/graph/simplify/simplify.h"
 #include "core/readers/input/decode.h"
 #include "core/readers/input/folder.h"
 #include "tests/core/readers/zip_writer.h"
@@ -141,7 +142,7 @@ private slots:
 
     void whatDependsOnWeightsAloneIsFoldedButAChangedBufferIsNot()
     {
-        const Graph graph = readGraph(program()).graph;
+        const Graph graph = simplify(readGraph(program()).graph);
         QVERIFY(graph[outputOf(graph, 0).operands.at(1)].is<op::Weights>());
         const auto* counter = graph[outputOf(graph, 1).operands.at(0)].as<op::Parameter>();
         QVERIFY(counter != nullptr && counter->isDonated && counter->name == "total");

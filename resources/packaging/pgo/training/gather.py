@@ -40,7 +40,7 @@ def write_operators(folder: Path) -> None:
         encoded("onnx.ModelProto", Path("/usr/include/onnx/onnx.proto"), SEEDS / "onnx.textproto"))
     (folder / "seed.pb").write_bytes(
         encoded("pga.hlo.proto.Module", ROOT / "core/readers/hlo/hlo_module.proto", SEEDS / "hlo.textproto"))
-    for name in ("located.mlir", "loops.json", "operators.hlo"):
+    for name in ("located.mlir", "loops.json", "operators.hlo", "hlo.textproto", "onnx.textproto"):
         shutil.copy(SEEDS / name, folder)
 
 

@@ -5,10 +5,8 @@
 
 #include <optional>
 #include <span>
-#include <string_view>
 
-/// Constant folding, for the sizes, indices and counters that a model works out as it runs.
-/// A double holds each of those exactly.
+/// Arithmetic on single values. A double holds each of a model's sizes, indices and counters exactly.
 namespace pga {
 
 struct TypeRange {
@@ -25,9 +23,5 @@ std::optional<double> converted(double value, DType type);
 
 /// Rounds towards zero. Values beyond ±2^62 stop there, and NaN is zero.
 std::int64_t wholeNumber(double value);
-
-/// One element from the little-endian bytes that `bytes` starts with. Nothing for an 8-bit float.
-std::optional<double> decodeElement(std::string_view bytes, DType type);
-std::optional<double> decodeDouble(std::string_view bytes);
 
 } // namespace pga

@@ -1,11 +1,11 @@
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 
 #include "core/graph/ir/shape.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 namespace pga {
 namespace {
@@ -17,6 +17,41 @@ constexpr TypeRange integerRange{static_cast<double>(std::numeric_limits<Integer
 double truth(bool holds)
 {
     return holds ? 1 : 0;
+}
+
+std::optional<double> evaluateTranscendental(Function function, double a)
+{
+    const auto softplus = [&] { return std::max(a, 0.0) + std::log1p(std::exp(-std::abs(a))); };
+    switch (function) {
+    case Function::Exp:
+        return std::exp(a);
+    case Function::Expm1:
+        return std::expm1(a);
+    case Function::Log:
+        return std::log(a);
+    case Function::Log1p:
+        return std::log1p(a);
+    case Function::Sin:
+        return std::sin(a);
+    case Function::Cos:
+        return std::cos(a);
+    case Function::Tanh:
+        return std::tanh(a);
+    case Function::Erf:
+        return std::erf(a);
+    case Function::Sigmoid:
+        return 1 / (1 + std::exp(-a));
+    case Function::Gelu:
+        return a * std::erfc(-a / std::numbers::sqrt2) / 2;
+    case Function::Silu:
+        return a / (1 + std::exp(-a));
+    case Function::Softplus:
+        return softplus();
+    case Function::Mish:
+        return a * std::tanh(softplus());
+    default:
+        return std::nullopt;
+    }
 }
 
 std::optional<double> evaluateUnary(Function function, double a, DType type)
@@ -40,10 +75,14 @@ std::optional<double> evaluateUnary(Function function, double a, DType type)
         return 1 / a;
     case Function::Sqrt:
         return std::sqrt(a);
+    case Function::Rsqrt:
+        return 1 / std::sqrt(a);
     case Function::Relu:
         return std::max(a, 0.0);
+    case Function::IsFinite:
+        return truth(std::isfinite(a));
     default:
-        return std::nullopt;
+        return evaluateTranscendental(function, a);
     }
 }
 
@@ -87,24 +126,6 @@ std::optional<double> evaluateBinary(Function function, double a, double b)
     default:
         return std::nullopt;
     }
-}
-
-std::uint64_t littleEndian(std::string_view bytes)
-{
-    std::uint64_t bits = 0;
-    for (std::size_t index = 0; index < bytes.size(); ++index)
-        bits |= std::uint64_t{static_cast<unsigned char>(bytes[index])} << (8 * index);
-    return bits;
-}
-
-double halfFromBits(std::uint16_t bits)
-{
-    const int exponent = (bits >> 10) & 0x1F;
-    const int fraction = bits & 0x3FF;
-    double magnitude = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
-    if (exponent == 0x1F)
-        magnitude = fraction == 0 ? std::numeric_limits<double>::infinity() : std::numeric_limits<double>::quiet_NaN();
-    return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
 } // namespace
@@ -165,31 +186,6 @@ std::int64_t wholeNumber(double value)
 {
     constexpr double limit = 0x1p62;
     return std::isnan(value) ? 0 : static_cast<std::int64_t>(std::clamp(value, -limit, limit));
-}
-
-std::optional<double> decodeElement(std::string_view bytes, DType type)
-{
-    const auto size = static_cast<std::size_t>(sizeOf(type));
-    if (bytes.size() < size)
-        return std::nullopt;
-    const std::uint64_t bits = littleEndian(bytes.substr(0, size));
-    if (type == DType::Float16)
-        return halfFromBits(static_cast<std::uint16_t>(bits));
-    if (type == DType::Float32 || type == DType::BFloat16)
-        return std::bit_cast<float>(static_cast<std::uint32_t>(bits << (32 - 8 * size)));
-    if (isFloat(type))
-        return std::nullopt;
-    if (rangeOf(type).lowest == 0)
-        return static_cast<double>(bits);
-    const std::size_t unused = 64 - 8 * size;
-    return static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused);
-}
-
-std::optional<double> decodeDouble(std::string_view bytes)
-{
-    if (bytes.size() < sizeof(double))
-        return std::nullopt;
-    return std::bit_cast<double>(littleEndian(bytes.substr(0, sizeof(double))));
 }
 
 } // namespace pga

@@ -1,16 +1,14 @@
-#include "core/readers/import/constants.h"
+#include "core/graph/ir/constant_folder.h"
 
-#include "core/readers/import/arithmetic.h"
+#include "core/graph/ir/arithmetic.h"
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <set>
 
 namespace pga {
 namespace {
-
-/// Longer lists are better made on the chip than fetched as constants.
-constexpr std::int64_t maxFoldedElements = 64;
 
 struct Array {
     const Dims& dims;
@@ -88,6 +86,7 @@ public:
         return Elements(static_cast<std::size_t>(m_shape.elements()), splat.value);
     }
 
+    Result operator()(const op::Barrier& /*barrier*/) const { return m_operands[0].elements; }
     Result operator()(const op::Reshape& /*reshape*/) const { return m_operands[0].elements; }
 
     Result operator()(const op::Iota& iota) const
@@ -138,6 +137,14 @@ public:
         });
     }
 
+    Result operator()(const op::Strided& view) const
+    {
+        return tabulate([&](const Dims& index) {
+            const std::int64_t place = std::inner_product(index.begin(), index.end(), view.steps.begin(), view.offset);
+            return m_operands[0].elements[static_cast<std::size_t>(place)];
+        });
+    }
+
     Result operator()(const op::Pad& pad) const
     {
         return tabulate([&](Dims index) {
@@ -154,7 +161,7 @@ public:
 
     Result operator()(const op::Concatenate& concatenate) const
     {
-        const std::int64_t rows = productOf(pick(m_shape.dims, axesBetween(0, concatenate.axis)));
+        const std::int64_t rows = productOf(pick(m_shape.dims, otherAxes(concatenate.axis, {})));
         Elements elements;
         for (std::int64_t row = 0; row < rows && m_shape.elements() > 0; ++row) {
             for (const Array& part : m_operands) {
@@ -236,84 +243,119 @@ private:
     std::vector<Array> m_operands;
 };
 
-} // namespace
-
-NodeId Constants::make(const std::string& name, Shape shape, Elements elements)
+/// What a node gives where one of its operands has no elements.
+std::optional<double> valueOfNothing(const Node& node)
 {
-    m_graph.spend(elements.size());
-    if (elements.size() <= 1)
-        return m_graph.splat(elements.empty() ? 0 : elements.front(), std::move(shape));
-    const NodeId id = m_graph.weights(name, std::move(shape));
-    m_computed.emplace(id.value, std::move(elements));
-    return id;
+    if (const auto* reduce = node.as<op::Reduce>())
+        return identityOf(reduce->combiner, node.shape.dtype);
+    if (const auto* window = node.as<op::ReduceWindow>())
+        return identityOf(window->combiner, node.shape.dtype);
+    return node.is<op::Dot>() || node.is<op::Convolution>() ? std::optional(0.0) : std::nullopt;
 }
 
-const Elements* Constants::elementsOf(NodeId id)
+} // namespace
+
+bool ConstantFolder::isConstant(const Graph& graph, NodeId id)
 {
-    if (!mayBeKnown(id))
+    return factsOf(graph, id).isConstant;
+}
+
+std::optional<double> ConstantFolder::uniformValueOf(const Graph& graph, NodeId id)
+{
+    return factsOf(graph, id).uniformValue;
+}
+
+const Elements* ConstantFolder::knownElementsOf(const Graph& graph, NodeId id, const Spend& spend)
+{
+    if (!factsOf(graph, id).mayBeKnown)
         return nullptr;
     std::set<NodeId> missing;
     for (std::vector<NodeId> stack{id}; !stack.empty();) {
         const NodeId next = stack.back();
         stack.pop_back();
-        const std::vector<NodeId>& operands = m_graph.graph()[next].operands;
-        if (!m_computed.contains(next.value) && missing.insert(next).second)
+        const std::vector<NodeId>& operands = graph[next].operands;
+        if (!m_computed.contains(next) && missing.insert(next).second)
             stack.insert(stack.end(), operands.begin(), operands.end());
     }
     for (const NodeId next : missing)
-        m_computed.emplace(next.value, compute(m_graph.graph()[next]));
-    const std::optional<Elements>& elements = m_computed.at(id.value);
-    return elements ? &*elements : nullptr;
+        m_computed.emplace(next, compute(graph, graph[next], spend));
+    return m_computed.at(id).get();
 }
 
-NodeId Constants::folded(NodeId id, const std::string& name)
+void ConstantFolder::forgetFrom(NodeId first)
 {
-    const std::int64_t limit = isFloat(m_graph.typeOf(id)) ? 1 : maxFoldedElements;
-    if (m_graph.graph()[id].operands.empty() || m_graph.elementsOf(id) > limit)
-        return id;
-    const Elements* elements = elementsOf(id);
-    return elements ? make(name, m_graph.shapeOf(id), *elements) : id;
+    m_facts.resize(std::min<std::size_t>(m_facts.size(), first.value));
+    m_computed.erase(m_computed.lower_bound(first), m_computed.end());
 }
 
-const Elements* Constants::distanceBetween(NodeId start, NodeId end)
+ConstantFolder::Facts ConstantFolder::factsOf(const Graph& graph, NodeId id)
 {
-    const Node& sum = m_graph.graph()[end];
-    if (!computes(sum, Function::Add) || std::ranges::count(sum.operands, start) == 0)
-        return nullptr;
-    return elementsOf(sum.operands[sum.operands[0] == start ? 1 : 0]);
-}
-
-void Constants::forgetFrom(NodeId first)
-{
-    m_mayBeKnown.resize(std::min<std::size_t>(m_mayBeKnown.size(), first.value));
-    m_computed.erase(m_computed.lower_bound(first.value), m_computed.end());
-}
-
-bool Constants::mayBeKnown(NodeId id)
-{
-    while (m_mayBeKnown.size() <= id.value) {
-        const NodeId next = m_mayBeKnown.nextId();
-        const Node& node = m_graph.graph()[next];
-        const bool hasSource = node.operands.empty()
-            ? node.is<op::Splat>() || node.is<op::Iota>() || m_computed.contains(next.value)
-            : std::ranges::all_of(node.operands, [&](NodeId operand) { return m_mayBeKnown[operand]; });
-        m_mayBeKnown.add(hasSource && node.shape.elements() <= maxElements);
+    while (m_facts.size() <= id.value) {
+        const Node& node = graph[m_facts.nextId()];
+        const auto holdsForAll = [&](bool Facts::* fact) {
+            return std::ranges::all_of(node.operands, [&](NodeId operand) { return m_facts[operand].*fact; });
+        };
+        const auto* weights = node.as<op::Weights>();
+        Facts facts{.uniformValue = uniformValueFromOperands(graph, node)};
+        facts.isConstant = !node.is<op::Parameter>() && !node.is<op::Random>() && !node.is<op::Opaque>()
+            && holdsForAll(&Facts::isConstant);
+        facts.mayBeKnown = facts.isConstant && (!weights || weights->elements) && holdsForAll(&Facts::mayBeKnown)
+            && node.shape.elements() <= maxElements;
+        m_facts.add(facts);
     }
-    return m_mayBeKnown[id];
+    return m_facts[id];
 }
 
-std::optional<Elements> Constants::compute(const Node& node) const
+// The values of weights are never looked at here, so a model scores the same with them and without.
+std::optional<double> ConstantFolder::uniformValueFromOperands(const Graph& graph, const Node& node) const
 {
-    std::vector<Array> operands;
+    if (const auto* splat = node.as<op::Splat>())
+        return splat->value;
+    if (const auto* iota = node.as<op::Iota>(); iota && node.shape.dims[iota->axis] == 1)
+        return 0;
+    if (isView(node) || node.is<op::Barrier>() || node.is<op::Gather>() || node.is<op::DynamicSlice>())
+        return m_facts[node.operands[0]].uniformValue;
+    if (std::ranges::any_of(node.operands, [&](NodeId id) { return graph[id].shape.elements() == 0; })) {
+        if (const std::optional<double> value = valueOfNothing(node))
+            return value;
+    }
+    Elements values;
     for (const NodeId operand : node.operands) {
-        const std::optional<Elements>& elements = m_computed.at(operand.value);
-        if (!elements)
+        const std::optional<double> value = m_facts[operand].uniformValue;
+        if (!value)
             return std::nullopt;
-        m_graph.spend(elements->size() / 4);
-        operands.push_back({m_graph.graph()[operand].shape.dims, *elements});
+        values.push_back(*value);
     }
-    m_graph.spend(static_cast<std::size_t>(node.shape.elements()));
-    return std::visit(Evaluation(node.shape, std::move(operands)), node.primitive);
+    if (const auto* elementwise = node.as<op::Elementwise>())
+        return evaluate(elementwise->function, values, node.shape.dtype);
+    if (node.is<op::Convert>())
+        return isFloat(node.shape.dtype) ? values[0] : converted(values[0], node.shape.dtype);
+    if (const auto* reduce = node.as<op::Reduce>(); reduce && reduce->combiner == Function::Add) {
+        const auto length = static_cast<double>(productOf(pick(graph.operandShape(node, 0).dims, reduce->axes)));
+        return converted(values[0] * length, node.shape.dtype);
+    }
+    const bool joinsLikeValues = (node.is<op::Pad>() || node.is<op::Concatenate>())
+        && std::ranges::count(values, values[0]) == std::ssize(values);
+    return joinsLikeValues ? std::optional(values[0]) : std::nullopt;
+}
+
+std::shared_ptr<const Elements> ConstantFolder::compute(const Graph& graph, const Node& node, const Spend& spend) const
+{
+    if (const auto* weights = node.as<op::Weights>())
+        return weights->elements;
+    std::vector<Array> operands;
+    auto steps = static_cast<std::size_t>(node.shape.elements());
+    for (const NodeId operand : node.operands) {
+        const std::shared_ptr<const Elements>& elements = m_computed.at(operand);
+        if (!elements)
+            return nullptr;
+        steps += elements->size() / 4;
+        operands.push_back({graph[operand].shape.dims, *elements});
+    }
+    if (spend)
+        spend(steps);
+    std::optional<Elements> elements = std::visit(Evaluation(node.shape, std::move(operands)), node.primitive);
+    return elements ? std::make_shared<const Elements>(*std::move(elements)) : nullptr;
 }
 
 } // namespace pga
