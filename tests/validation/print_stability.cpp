@@ -5,6 +5,7 @@
 #include "core/explore/load/load.h"
 #include "core/explore/threads/pool_executor.h"
 #include "core/explore/threads/thread_pool.h"
+#include "core/graph/simplify/simplify.h"
 #include "core/lower/tile/lower.h"
 #include "tests/support/paths.h"
 #include "tests/support/shared_models.h"
@@ -31,7 +32,7 @@ std::vector<test::SharedModel> modelsFor(std::span<char*> files)
 
 std::optional<Stability> measure(const test::SharedModel& model)
 {
-    const Graph graph = readGraph(readFile(model.path), model.options).graph;
+    const Graph graph = simplify(readGraph(readFile(model.path), model.options).graph);
     try {
         lower(graph, loadTarget("trn1"), {.maxInstructions = 50'000});
     } catch (const TooManyInstructions&) {

@@ -1,6 +1,7 @@
 #include "core/base/support/files.h"
 #include "core/explore/load/load.h"
 #include "core/explore/sweep/sweep.h"
+#include "core/graph/simplify/simplify.h"
 #include "tests/support/paths.h"
 #include "tests/validation/stability.h"
 
@@ -13,7 +14,7 @@ namespace {
 
 void verifyStable(const std::filesystem::path& file)
 {
-    const Stability stability = stabilityOf(readGraph(readFile(file)).graph);
+    const Stability stability = stabilityOf(simplify(readGraph(readFile(file)).graph));
     QCOMPARE(stability.slowdowns.size(), 4U * 64U);
     QCOMPARE_LE(stability.worstSlowdown(), 0.05);
     QCOMPARE_LE(stability.largestSortingGain(), 0.03);
