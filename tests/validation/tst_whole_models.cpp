@@ -25,8 +25,8 @@ private slots:
     {
         const std::vector<Ratio> models = ratiosToRooflines();
         QCOMPARE_GE(models.size(), 35U);
-        QCOMPARE_LE(geometricMeanOf(models), 2.8);
-        QCOMPARE_LE(std::ranges::count_if(models, [](const Ratio& each) { return each.ratio > 8; }), 5);
+        QCOMPARE_LE(geometricMeanOf(models), 2.65);
+        QCOMPARE_LE(std::ranges::count_if(models, [](const Ratio& each) { return each.ratio > 8; }), 4);
     }
 
     void noPieceIsMuchSlowerThanWhatTheRealCompilerMade()
