@@ -41,7 +41,7 @@ private slots:
         QTest::addColumn<QString>("rows");
         QTest::addColumn<QString>("columns");
         QTest::addColumn<qsizetype>("allowed");
-        // On each of these maps one step is slower, where two ways price alike and the quicker on paper is not.
+        // On each of these maps one step is slower, since a price does not see spills or overlap.
         const QStringList withOneStep{
             "exports/efficientnet_b0.onnx sbuf_usable", "exports/llama_prefill.onnx sbuf_usable",
             "models/light_squeezenet.onnx sbuf_usable", "models/light_squeezenet.onnx peak_rate"};
