@@ -228,7 +228,12 @@ std::string Inspection::mergedInto(ModelOperatorId id) const
     const std::span names = sourceOf(id).mergedNames;
     if (names.empty())
         return {};
-    return fmt::format("merged with {}{}", fmt::join(names.first(std::min(names.size(), mostNamed)), ", "),
+    const std::string_view own = sourceOf(id).name;
+    const std::string_view path = own.substr(0, own.rfind('/') + 1);
+    std::vector<std::string_view> shown;
+    for (const std::string_view name : names.first(std::min(names.size(), mostNamed)))
+        shown.push_back(name.substr(name.starts_with(path) ? path.size() : 0));
+    return fmt::format("merged with {}{}", fmt::join(shown, ", "),
                        names.size() > mostNamed ? fmt::format(" and {} more", names.size() - mostNamed) : "");
 }
 

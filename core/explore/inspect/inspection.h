@@ -62,7 +62,7 @@ struct Inspection {
     std::string labelOf(ModelOperatorId id) const;
     /// "f32[8,4], f32[4,2] → f32[8,2]", and the last of those alone. BIR has no shapes.
     std::string shapesOf(ModelOperatorId id) const;
-    /// "merged with x2, x3", or nothing.
+    /// "merged with x2, x3", or nothing. The names leave out the path that they share with its own.
     std::string mergedInto(ModelOperatorId id) const;
     std::string_view resultShapeOf(ModelOperatorId id) const;
 };
