@@ -74,6 +74,7 @@ std::vector<BesideCompiled> operatorsOf(const Inspection& ours, const Inspection
             compiled.operators[id].costs.critical;
     }
     std::vector<BesideCompiled> operators;
+    operators.reserve(byName.size());
     for (const auto& [name, each] : byName)
         operators.push_back({name, each.ours, each.compiled});
     std::ranges::stable_sort(operators, std::greater(),

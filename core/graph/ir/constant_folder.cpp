@@ -299,8 +299,8 @@ ConstantFolder::Facts ConstantFolder::factsOf(const Graph& graph, NodeId id)
         Facts facts{.uniformValue = uniformValueFromOperands(graph, node)};
         facts.isConstant = !node.is<op::Parameter>() && !node.is<op::Random>() && !node.is<op::Opaque>()
             && holdsForAll(&Facts::isConstant);
-        facts.mayBeKnown = facts.isConstant && (!weights || weights->elements) && holdsForAll(&Facts::mayBeKnown)
-            && node.shape.elements() <= maxElements;
+        facts.mayBeKnown = facts.isConstant && (weights == nullptr || weights->elements != nullptr)
+            && holdsForAll(&Facts::mayBeKnown) && node.shape.elements() <= maxElements;
         m_facts.add(facts);
     }
     return m_facts[id];

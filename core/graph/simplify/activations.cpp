@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 // There are too many ways to write a GELU for a list of patterns. So this goes by values. Where a node depends on one

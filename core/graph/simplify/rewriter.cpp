@@ -3,6 +3,7 @@
 #include "core/base/support/stop.h"
 #include "core/graph/ir/transforms.h"
 
+#include <algorithm>
 #include <ranges>
 
 namespace pga {

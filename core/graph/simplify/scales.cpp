@@ -56,7 +56,8 @@ Scaled withoutScale(Rewriter& graph, const Node& product, std::size_t side)
     NodeId values = scaled.operands[0];
     for (Node step : steps | std::views::reverse) {
         step.operands = {scale};
-        if (!number && isView(step) && !(scale = viewOfBroadcast(graph, step)).valid())
+        scale = !number && isView(step) ? viewOfBroadcast(graph, step) : scale;
+        if (!scale.valid())
             return unchanged;
         step.operands = {values};
         values = graph.copy(std::move(step));
@@ -82,7 +83,7 @@ NodeId numberBehindSum(Rewriter& graph, const Node& node)
     using namespace match;
     NodeId terms;
     double factor = 0;
-    if (const auto* reduce = node.as<op::Reduce>(); reduce && reduce->combiner == Function::Add
+    if (const auto* reduce = node.as<op::Reduce>(); reduce != nullptr && reduce->combiner == Function::Add
         && once(of(Function::Multiply, any(terms), number(factor)))(graph, node.operands[0]))
         return graph.with(graph.reduce(terms, Function::Add, reduce->axes), Function::Multiply, factor);
     // A matmul's result has to be copied out of PSUM anyway, and that copy multiplies for nothing.

@@ -55,24 +55,28 @@ void multiplyOnVector(Layer& layer)
     layer.core = layer.windowLoops().empty() ? Core::Reduction : Core::Window;
 }
 
+/// Those of `loops` along which a buffer is contiguous, and which no buffer has as its rows.
+LoopSet runsAmong(const Layer& layer, LoopSet loops)
+{
+    LoopSet runs;
+    LoopSet rows;
+    for (const Term& term : layer.terms) {
+        for (const Loop loop : term.touchesBuffer() ? term.position.loops() & loops : LoopSet()) {
+            if (std::abs(term.position.step[loop]) == 1)
+                (term.storage.pitch == 1 ? rows : runs).insert(loop);
+        }
+    }
+    return runs - rows;
+}
+
 /// Data that is one long run has no loop worth putting on partitions, so this cuts it into rows.
 void addCutsIntoRows(const Layer& layer, const Form& form, std::vector<Form>& forms)
 {
     const LoopSet loops = (reducesToFew(layer) ? layer.loopsOf(LoopRole::Summed) : layer.resultLoops())
         - layer.fixedLoops() - layer.sharedRowLoops();
-    LoopSet runs;
-    LoopSet rows;
-    bool hasRows = false;
-    for (const Term& term : layer.terms) {
-        if (!term.touchesBuffer())
-            continue;
-        hasRows = hasRows || term.storage.pitch != 0;
-        for (const Loop loop : term.position.loops()) {
-            if (loops.contains(loop) && std::abs(term.position.step[loop]) == 1)
-                (term.storage.pitch == 1 ? rows : runs).insert(loop);
-        }
-    }
-    for (const Loop run : runs - rows) {
+    const bool hasRows = std::ranges::any_of(
+        layer.terms, [](const Term& term) { return term.touchesBuffer() && term.storage.pitch != 0; });
+    for (const Loop run : runsAmong(layer, loops)) {
         const std::int64_t size = layer.sizes()[run];
         const bool hasOtherRows = std::ranges::any_of(layer.order(), [&](Loop loop) {
             return loop != run && loops.contains(loop) && layer.sizes()[loop] >= enoughRows

@@ -1,6 +1,7 @@
 // StableHLO's operators that take sizes as operands. With every dimension bound, those are known, and each operator
 // becomes its static form.
 
+#include "core/graph/ir/arithmetic.h"
 #include "core/readers/hlo/site.h"
 
 #include <fmt/core.h>

@@ -87,11 +87,10 @@ private slots:
                                       .toStdString();
         const QJsonObject report = runPga({"inspect", "-", "--json", "--all", "--baseline"}, model).json();
         QCOMPARE(report["module"]["macs"], products * 128 * 128 * 128);
-        const QJsonArray operators = report["operators"].toArray();
-        const auto first = std::find_if(operators.begin(), operators.end(),
-                                        [](const QJsonValue& each) { return each["name"] == "first"; });
-        QVERIFY(first != operators.end());
-        QCOMPARE(first->toObject().value("merged"), merged);
+        QJsonObject mergedInto;
+        for (const QJsonValue each : report["operators"].toArray())
+            mergedInto[each["name"].toString()] = each["merged"];
+        QCOMPARE(mergedInto.value("first"), merged);
         const QJsonObject code = runPga({"code", "-", "again", "--json"}, model).json();
         QCOMPARE(code["listings"][0]["name"], merged.empty() ? "again" : "first");
     }

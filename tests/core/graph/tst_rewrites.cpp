@@ -318,8 +318,8 @@ private slots:
         add("a resize", "dot dot", [](Sketch& s) { return resizedByHand(s, s.input({2, 7, 11})); });
         add("a gather of windows", "", [](Sketch& s) {
             Elements places;
-            for (int place = 0; place < 30; ++place)
-                places.push_back(place % 3 + 2 * (9 - place / 3));
+            for (double start = 18; places.size() < 30; start -= 2)
+                places.insert(places.end(), {start, start + 1, start + 2});
             return s.takeAlong(s.input({2, 21, 3}), 1, s.indices({10, 3}, places));
         });
         add("a gather of columns", "gather",

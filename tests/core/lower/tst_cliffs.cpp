@@ -54,8 +54,8 @@ double growthExplainedAt(std::int64_t size)
 {
     // The partitions hold whole copies of a short axis, and a long one takes bands of 128.
     const auto share = [](std::int64_t steps) {
-        return steps <= partitionCount ? 1 / static_cast<double>(partitionCount / steps)
-                                       : static_cast<double>(ceilDiv(steps, partitionCount));
+        const std::int64_t copies = std::max<std::int64_t>(partitionCount / steps, 1);
+        return static_cast<double>(ceilDiv(steps, partitionCount)) / static_cast<double>(copies);
     };
     return std::max(static_cast<double>(size + 1) / static_cast<double>(size), share(size + 1) / share(size));
 }
@@ -103,9 +103,9 @@ private slots:
     {
         std::string faults;
         for (std::uint32_t seed = 1; std::cmp_less_equal(seed, casesToTry(40)); ++seed) {
-            std::vector<Cycles> scores;
-            for (std::uint32_t style = 0; style < 4; ++style)
-                scores.push_back(stockCellOf(test::subjectOf(test::spelledGraph(seed, style, 32))).cycles);
+            std::array<Cycles, 4> scores{};
+            for (std::uint32_t style = 0; style < scores.size(); ++style)
+                scores.at(style) = stockCellOf(test::subjectOf(test::spelledGraph(seed, style, 32))).cycles;
             if (const auto [least, most] = std::ranges::minmax(scores); !(ratio(most, least) <= 1.1))
                 faults += fmt::format("seed {}: {} to {} cycles\n", seed, least.value, most.value);
         }
@@ -137,7 +137,8 @@ private slots:
             const double growth = ratio(after.cycles, before.cycles);
             const bool spillsExplain =
                 (growth > 1 ? after : before).spillBytes > (growth > 1 ? before : after).spillBytes;
-            if (!spillsExplain && !(growth <= 1.25 * growthExplainedAt(sizes.at(stepped)) && 1 / growth <= 1.25)) {
+            const bool isSmooth = growth <= 1.25 * growthExplainedAt(sizes.at(stepped)) && 1 / growth <= 1.25;
+            if (!spillsExplain && !isSmooth) {
                 faults += fmt::format("{} of {}, {}, {} takes {} cycles, and {} with size {} one larger\n", family.name,
                                       sizes[0], sizes[1], sizes[2], before.cycles.value, after.cycles.value, stepped);
             }
