@@ -186,7 +186,8 @@ private:
         return value;
     }
 
-    /// Brings back the columns of a value that an access reads, less those that are back already.
+    /// Brings back the columns of a value that an access reads, less those that are back already. Reads that creep
+    /// along it would take a DMA for every few bytes, so the second of those brings all that the stay has room for.
     void reload(SpilledValue& value, OperandId access, TaskId reader)
     {
         const TensorId tensor = m_module.operands[access].tensor;
@@ -196,13 +197,18 @@ private:
             value.reloaded.clear();
         }
         Interval wanted = boxOf(access).columns.intersection(value.box.columns);
+        const Residency& stay = m_residencies[residency];
+        const std::int64_t lastEnd =
+            std::max(std::min(value.box.columns.end, (stay.firstColumn + stay.size).value), wanted.end);
         auto next = std::ranges::upper_bound(value.reloaded, wanted.begin, {},
                                              [](const Reloaded& part) { return part.columns.end; });
         for (; !wanted.empty(); wanted.begin = next++->columns.end) {
             if (next == value.reloaded.end() || next->columns.begin > wanted.begin) {
-                const Interval missing{wanted.begin,
-                                       next == value.reloaded.end() ? wanted.end
-                                                                    : std::min(wanted.end, next->columns.begin)};
+                const std::int64_t limit = next == value.reloaded.end() ? lastEnd : next->columns.begin;
+                Interval missing{wanted.begin, std::min(wanted.end, limit)};
+                if (missing.length() < m_target.dmaShortestRun.value && next != value.reloaded.begin()
+                    && std::prev(next)->columns.end == missing.begin)
+                    missing.end = limit;
                 const Bytes bytes(scaled(value.bytesInHbm.value, missing.length(), value.box.columns.length()));
                 const TaskId load =
                     addSpill(m_analysis.accesses.instructionOf(access), {tensor, false, bytes, value.box.rows});

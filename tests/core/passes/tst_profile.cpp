@@ -122,6 +122,25 @@ private slots:
         VERIFY_CONTAINS(faultOfTrace(sketch.module(), target, trace, score), "has no room for those columns");
     }
 
+    void readsThatCreepAlongASpilledTensorTakeTwoReloads()
+    {
+        Sketch sketch;
+        const TensorId early = sketch.sbuf("early", columns);
+        sketch.compute("Rand", {}, sketch.whole(early));
+        sketch.compute("Rand", {}, sketch.whole(sketch.sbuf("late", columns)));
+        for (std::int64_t first = 100; first < 140; ++first)
+            sketch.move(sketch.at(early, {first, first + 50}), sketch.whole(sketch.output({}, 50)));
+        const Target target = withRoomFor(1);
+        Trace trace;
+        const Score score = profile(Analysis(sketch.module()), target, {}, &trace);
+        QCOMPARE(faultOfTrace(sketch.module(), target, trace, score), "");
+        // One for the first read's columns, and one for the 39 after them.
+        const auto reloads = [](const Event& event) {
+            return event.kind == EventKind::SpillReload && event.lane == Lane::Dma;
+        };
+        QCOMPARE(std::ranges::count_if(trace.events, reloads), 2);
+    }
+
     void aTensorThatIsNotSpilledNeedsRoomForAllOfIt()
     {
         Sketch sketch;
