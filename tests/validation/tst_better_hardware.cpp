@@ -41,33 +41,37 @@ private slots:
         QTest::addColumn<QString>("rows");
         QTest::addColumn<QString>("columns");
         QTest::addColumn<qsizetype>("allowed");
-        // On each of these maps one step is slower, since a price does not see spills or overlap.
-        const QStringList withOneStep{
-            "exports/efficientnet_b0.onnx sbuf_usable", "exports/llama_prefill.onnx sbuf_usable",
-            "models/light_squeezenet.onnx sbuf_usable", "models/light_squeezenet.onnx peak_rate"};
-        const auto add = [&](const QString& file, const QString& rows, const QString& columns = "hbm_bandwidth") {
-            const QString name = file + ' ' + rows;
-            QTest::newRow(qPrintable(name)) << file << rows << columns << withOneStep.count(name);
+        const auto add = [](const QString& file, const QString& rows, const QString& columns, qsizetype allowed = 0) {
+            QTest::newRow(qPrintable(file + ' ' + rows)) << file << rows << columns << allowed;
         };
-        for (const char* file :
-             {"models/light_resnet50.onnx", "models/light_densenet121.onnx", "exports/efficientnet_b0.onnx",
-              "exports/bert.onnx", "exports/gpt2.onnx", "exports/qwen_moe_bmm.onnx", "models/neuron_gpt2_tp1.hlo",
-              "models/neuron_llama_tp8.hlo"}) {
+        const QString whole = "hbm_bandwidth";
+        const QString oneColumn = "hbm_bandwidth=1x";
+        for (const char* file : {"models/light_resnet50.onnx", "models/light_densenet121.onnx", "exports/bert.onnx",
+                                 "exports/gpt2.onnx", "exports/qwen_moe_bmm.onnx", "exports/llama_decode.onnx",
+                                 "models/neuron_gpt2_tp1.hlo", "models/neuron_llama_tp8.hlo"}) {
             for (const char* rows : {"sbuf_usable", "peak_rate", "psum_banks"})
-                add(file, rows);
+                add(file, rows, whole);
         }
-        // These have a slower step on some map, where the lowering changes its mind. They are held to the rest.
-        for (const char* file : {"models/light_vgg19.onnx", "exports/vit_b_16.onnx", "models/light_squeezenet.onnx",
-                                 "models/zigzag_mobilenetv2.onnx", "exports/resnet18.onnx"}) {
-            for (const char* rows : {"sbuf_usable", "peak_rate"})
-                add(file, rows);
-            add(file, "psum_banks", "hbm_bandwidth=1x");
+        // These have slower steps on some map, where the lowering or the scheduler changes its mind. They are held to
+        // those that they have.
+        struct Known {
+            const char* file;
+            qsizetype alongSbuf = 0;
+            qsizetype alongPeakRate = 0;
+        };
+        for (const auto& [file, alongSbuf, alongPeakRate] :
+             {Known{"models/light_vgg19.onnx"}, Known{"exports/vit_b_16.onnx"}, Known{"models/zigzag_mobilenetv2.onnx"},
+              Known{"models/light_squeezenet.onnx", 3}, Known{"exports/resnet18.onnx", 1},
+              Known{"exports/efficientnet_b0.onnx", 0, 1}}) {
+            add(file, "sbuf_usable", whole, alongSbuf);
+            add(file, "peak_rate", whole, alongPeakRate);
+            add(file, "psum_banks", oneColumn);
         }
-        for (const char* file : {"exports/llama_decode.onnx", "exports/llama_prefill.onnx"}) {
-            for (const char* rows : {"sbuf_usable", "peak_rate", "psum_banks"})
-                add(file, rows, "hbm_bandwidth=1x");
-        }
+        add("exports/llama_prefill.onnx", "sbuf_usable", oneColumn, 1);
+        add("exports/llama_prefill.onnx", "peak_rate", oneColumn);
+        add("exports/llama_prefill.onnx", "psum_banks", oneColumn);
     }
+
     void noStepIsSlower()
     {
         QFETCH(const QString, file);

@@ -59,6 +59,11 @@ double identityOf(Function combiner, DType dtype)
     }
 }
 
+bool isPointwise(const Node& node)
+{
+    return node.is<op::Elementwise>() || node.is<op::Convert>();
+}
+
 bool isView(const Node& node)
 {
     return node.is<op::Reshape>() || node.is<op::Broadcast>() || node.is<op::Transpose>() || node.is<op::Slice>()

@@ -215,6 +215,8 @@ std::vector<SliceDim> rangesAlong(const Dims& dims, std::size_t axis, SliceDim r
 /// The most elementwise steps, in a mask or the like, that are repeated rather than stored.
 constexpr std::int64_t maxRepeatedSteps = 8;
 
+/// Whether each element of a node follows from those of its operands at the same place.
+bool isPointwise(const Node& node);
 /// Whether a node only picks and rearranges the elements of its operand.
 bool isView(const Node& node);
 

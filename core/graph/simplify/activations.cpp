@@ -163,7 +163,7 @@ private:
     NodeId nearestVariableOf(const Node& node) const
     {
         NodeId common;
-        if (!node.is<op::Elementwise>() && !node.is<op::Convert>())
+        if (!isPointwise(node))
             return common;
         for (NodeId operand : node.operands) {
             if (m_graph[operand].is<op::Splat>())

@@ -10,9 +10,8 @@
 namespace pga {
 namespace {
 
-/// A way that rearranges its values costs its neighbours something too. So it has to be quicker than the plain one by
-/// one part in this many.
-constexpr std::int64_t clearlyQuicker = 8;
+/// Prices are no finer than one part in this many, so a way has to be quicker than the plain one by that much.
+constexpr std::int64_t clearlyQuicker = 32;
 
 /// A gather wants its table's rows whole, and a matmul wants them on partitions. A constant can be stored both ways, so
 /// its gathers get a copy of their own.
@@ -121,8 +120,9 @@ private:
         return entry->second;
     }
 
-    Rewriter::Rule m_plainRules = Rewriter::firstOf({rules::convolutionByPhases, rules::paddingBeforeLargeWindow,
-                                                     rules::reductionInTwoParts, rules::rowsInTwoParts});
+    Rewriter::Rule m_plainRules =
+        Rewriter::firstOf({rules::convolutionByPhases, rules::paddingBeforeLargeWindow, rules::reductionInTwoParts,
+                           rules::rowsInTwoParts, rules::epilogueInTwoParts});
     std::map<NodeId, Resampling> m_resamplings;
     const PriceOf& m_priceOf;
     std::map<std::vector<std::int64_t>, Cycles> m_prices; // Layers that are alike are priced once.

@@ -215,8 +215,12 @@ std::vector<PositionBlocks> positionBlocksFor(const Graph& graph, const Node& no
         const auto largest = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(most)));
         if (window.size == 1 || window.padLow < 0)
             continue;
-        // Along an outer axis every run stays whole, so reading a few rows twice costs little.
-        choices.push_back({which, largest, true});
+        // Along an outer axis every run stays whole, so reading a few rows twice costs little. A block that divides the
+        // positions leaves no remainder.
+        for (const std::int64_t block : std::set{largest, most, largestDivisor(positions, most)}) {
+            if (2 * block > most)
+                choices.push_back({which, block, true});
+        }
         if (convolution->inputAxes[which + 2]
             != *std::max_element(convolution->inputAxes.begin() + 2, convolution->inputAxes.end()))
             continue;

@@ -39,8 +39,8 @@ private:
         const DType type = node.shape.dtype;
         if (node.is<op::Weights>())
             return {.weightBytes = bytesOf(node.shape).value, .isQuantised = sizeOf(type) == 1 && type != DType::Bool};
-        const bool isPointwise = node.is<op::Elementwise>() || node.is<op::Convert>() || node.is<op::Iota>();
-        Ingredients all{.steps = isPointwise ? 1 : maxRepeatedSteps + 1, .hasProduct = isProduct(node)};
+        const bool isOneStep = isPointwise(node) || node.is<op::Iota>();
+        Ingredients all{.steps = isOneStep ? 1 : maxRepeatedSteps + 1, .hasProduct = isProduct(node)};
         if (isView(node) || node.is<op::Splat>())
             all.steps = 0;
         for (const NodeId operand : node.operands) {

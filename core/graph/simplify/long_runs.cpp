@@ -31,6 +31,19 @@ NodeId partOf(Rewriter& graph, NodeId id, std::size_t axis, std::int64_t body, s
     return graph.sliceAlong(id, axis, which == 0 ? SliceDim{0, body} : SliceDim{body, graph.dimsOf(id)[axis]});
 }
 
+NodeId inTwoParts(Rewriter& graph, const Node& node, std::size_t axis, std::int64_t body)
+{
+    std::vector<NodeId> parts;
+    for (const std::size_t which : {0U, 1U}) {
+        Node part = node;
+        for (NodeId& operand : part.operands)
+            operand = partOf(graph, operand, axis, body, which);
+        part.shape.dims = graph.dimsOf(part.operands[0]);
+        parts.push_back(graph.copy(std::move(part)));
+    }
+    return graph.concatenate(std::move(parts), axis);
+}
+
 } // namespace
 
 NodeId reductionInTwoParts(Rewriter& graph, const Node& node)
@@ -49,7 +62,7 @@ NodeId reductionInTwoParts(Rewriter& graph, const Node& node)
 
 NodeId rowsInTwoParts(Rewriter& graph, const Node& node)
 {
-    if ((!node.is<op::Elementwise>() && !node.is<op::Convert>()) || node.shape.rank() == 0)
+    if (!isPointwise(node) || node.shape.rank() == 0)
         return {};
     const std::size_t axis = node.shape.rank() - 1;
     const std::optional<std::int64_t> body = bodyOf(node.shape.dims, axis);
@@ -59,17 +72,24 @@ NodeId rowsInTwoParts(Rewriter& graph, const Node& node)
             && !graph.graph()[graph.beneathViews(operand)].operands.empty();
         return isOfRow || isInTwoParts(graph, operand, axis, *body);
     };
-    if (!body || std::ranges::none_of(node.operands, callsForIt))
+    return body && std::ranges::any_of(node.operands, callsForIt) ? inTwoParts(graph, node, axis, *body) : NodeId();
+}
+
+NodeId epilogueInTwoParts(Rewriter& graph, const Node& node)
+{
+    if (!isPointwise(node))
         return {};
-    std::vector<NodeId> parts;
-    for (const std::size_t which : {0U, 1U}) {
-        Node part = node;
-        for (NodeId& operand : part.operands)
-            operand = partOf(graph, operand, axis, *body, which);
-        part.shape.dims = graph.dimsOf(part.operands[0]);
-        parts.push_back(graph.copy(std::move(part)));
+    for (const NodeId operand : node.operands) {
+        const Node& whole = graph.graph()[operand];
+        const auto isOwnWork = [&](NodeId part) {
+            const Node& work = graph.graph()[graph.beneathViews(part)];
+            return work.source == whole.source && (work.is<op::Convolution>() || isPointwise(work));
+        };
+        if (const auto* joined = whole.as<op::Concatenate>(); joined && whole.operands.size() == 2
+            && graph.isUsedOnce(operand) && std::ranges::all_of(whole.operands, isOwnWork))
+            return inTwoParts(graph, node, joined->axis, graph.dimsOf(whole.operands[0])[joined->axis]);
     }
-    return graph.concatenate(std::move(parts), axis);
+    return {};
 }
 
 } // namespace pga::rules

@@ -142,5 +142,7 @@ NodeId windowInTwoSteps(Rewriter& graph, const Node& node);
 NodeId reductionInTwoParts(Rewriter& graph, const Node& node);
 /// The same for the elementwise work that follows from it.
 NodeId rowsInTwoParts(Rewriter& graph, const Node& node);
+/// Elementwise work on a result that one operator makes in two parts is done on each, so that it joins their layers.
+NodeId epilogueInTwoParts(Rewriter& graph, const Node& node);
 
 } // namespace pga::rules

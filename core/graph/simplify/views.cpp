@@ -144,7 +144,7 @@ NodeId workBeforeViews(Rewriter& graph, const Node& node)
 {
     // Packed and microscaled weights are widened after they are spread, a tile at a time.
     const auto isByte = [&](NodeId id) { return sizeOf(graph.typeOf(id)) == 1 && graph.typeOf(id) != DType::Bool; };
-    if ((!node.is<op::Elementwise>() && !node.is<op::Convert>()) || std::ranges::any_of(node.operands, isByte))
+    if (!isPointwise(node) || std::ranges::any_of(node.operands, isByte))
         return {};
     Node smaller = node;
     if (const Axes axes = varyingAxesOf(graph, node.operands);

@@ -110,7 +110,7 @@ private:
             bytes + std::min(handedOver(resident, blocking.residentStrips) + handedOver(streamed, 1), 4 * m_room);
         const Cycles charged = time + Cycles(scaled(time.value, taken, std::max<std::int64_t>(m_room, 1) * roomCharge));
         if (!m_best || charged < m_best->estimate.time)
-            m_best = {blocking, {charged, price.instructions(), price.baselineTime(steps)}};
+            m_best = {blocking, {price, steps, charged}};
     }
 
     const ContractionCosts& m_costs;

@@ -43,16 +43,17 @@ std::int64_t emitTiles(const EmitContext& context, const Layer& layer, const Til
     const TileGrid tiles(whole, tiling.extent, tileOrderOf(layer));
     context.emitter.setSource(layer.terms[Layer::store].source);
     context.emitter.expect(saturatingProduct(tiles.size(), fewestPerTile(layer)));
-    context.emitter.each(tiles, [&](const LoopBox& box) { evaluator.store(box); }, true);
+    context.emitter.each(
+        tiles, [&](const LoopBox& box) { evaluator.store(box); }, true);
     return tiles.size();
 }
 
-Estimate withRoomFor(Bytes largestTile, Estimate estimate, const Target& target)
+Estimate withRoomForTiles(Estimate estimate, const Target& target)
 {
+    const Bytes largestTile = estimate.price.largestTile();
     constexpr Cycles never(std::int64_t{1} << 62);
     estimate.time = largestTile > largestTileOf(target) ? never + Cycles(std::min(largestTile.value, never.value - 1))
                                                         : std::min(estimate.time, never);
-    estimate.largestTile = largestTile;
     return estimate;
 }
 
@@ -75,17 +76,11 @@ Estimate priceLayer(const EmitContext& context, const Layer& layer, Tiling& tili
         const std::int64_t tiles = emitTiles(context, layer, tiling);
         const std::int64_t chunks =
             TileGrid(layer.whole(tiling.summedRows), tiling.extent, layer.summedLoops().filter(layer.order())).size();
-        const Price price = context.emitter.takePrice();
-        const std::int64_t steps = saturatingProduct(tiles, chunks);
-        return withRoomFor(price.largestTile(), {price.time(steps), price.instructions(), price.baselineTime(steps)},
-                           target);
+        return withRoomForTiles({context.emitter.takePrice(), saturatingProduct(tiles, chunks)}, target);
     }
-    const ContractionCosts costs = costsOfContraction(context, layer, tiling);
-    const BlockingChoice choice = chooseBlocking(costs, target);
+    const BlockingChoice choice = chooseBlocking(costsOfContraction(context, layer, tiling), target);
     tiling.blocking = choice.blocking;
-    return withRoomFor(
-        std::max({costs.stationary.pass.largestTile(), costs.moving.pass.largestTile(), costs.work.largestTile()}),
-        choice.estimate, target);
+    return withRoomForTiles(choice.estimate, target);
 }
 
 } // namespace pga::lowering

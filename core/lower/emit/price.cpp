@@ -92,4 +92,13 @@ Cycles Price::timeFor(const Busy& busy, std::int64_t steps) const
     return Cycles(busiest + exposed + (others - exposed) / spareDivisor) + m_latency;
 }
 
+void Estimate::overlapWith(const Estimate& other)
+{
+    const Cycles ownCharges = time - price.time(steps);
+    const Cycles otherCharges = other.time - other.price.time(other.steps);
+    price.add(other.price);
+    steps = std::max(steps, other.steps);
+    time = Cycles(saturatingSum(saturatingSum(price.time(steps).value, ownCharges.value), otherCharges.value));
+}
+
 } // namespace pga::lowering

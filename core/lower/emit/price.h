@@ -14,13 +14,6 @@ enum class Transfer : std::uint8_t {
     Doubtful, ///< It is likely to be obstructive, to layers whose loss cannot be priced yet. So it counts twice.
 };
 
-struct Estimate {
-    Cycles time;
-    std::int64_t instructions = 0;
-    Cycles baselineTime{}; ///< With every transfer counted once, as if nothing were split.
-    Bytes largestTile{}; ///< In each partition.
-};
-
 /// How long some instructions keep each resource busy, by the profiler's costs. Sums saturate.
 class Price {
 public:
@@ -62,7 +55,17 @@ private:
     Busy m_avoidable{};
     Busy m_surcharge{}; // Doubtful transfers count twice: here, and as certain ones.
     Cycles m_latency;
-    Bytes m_largestTile;
+    Bytes m_largestTile; // In each partition.
+};
+
+/// What a layer should take.
+struct Estimate {
+    Price price;
+    std::int64_t steps = 1; ///< The like portions that its work comes in.
+    Cycles time = price.time(steps); ///< With any charges for what the price cannot see.
+
+    /// Takes in other work that runs beside it. Their times add up only where they need the same resource.
+    void overlapWith(const Estimate& other);
 };
 
 } // namespace pga::lowering

@@ -90,7 +90,7 @@ bool LayerBuilder::expand(TermId id)
         return expandIota(id, iota->axis);
     if (const auto* reduce = node.as<op::Reduce>())
         return expandReduce(id, *reduce);
-    if (node.is<op::Elementwise>() || node.is<op::Convert>() || node.is<op::Random>())
+    if (isPointwise(node) || node.is<op::Random>())
         return expandElementwise(id);
     if (node.is<op::Gather>() || node.is<op::DynamicSlice>())
         return expandGather(id);

@@ -76,8 +76,7 @@ private:
                 return false;
             elements = saturatingSum(elements, part);
         }
-        return (m_graph[id].is<op::Elementwise>() || m_graph[id].is<op::Convert>())
-            && elements <= m_graph[id].shape.elements();
+        return isPointwise(m_graph[id]) && elements <= m_graph[id].shape.elements();
     }
 
     /// Whether merging would put a small read of an array after that array's update, which then could not be in place.

@@ -12,7 +12,7 @@ namespace {
 /// The elementwise steps that make a node without touching memory; past the limit if there is no such way.
 std::int64_t stepsOf(const Node& node, const IdVector<NodeId, std::int64_t>& steps)
 {
-    if (!isView(node) && !node.is<op::Elementwise>() && !node.is<op::Convert>() && !node.is<op::Iota>())
+    if (!isView(node) && !isPointwise(node) && !node.is<op::Iota>())
         return maxRepeatedSteps + 1;
     std::int64_t total = isView(node) ? 0 : 1;
     for (const NodeId operand : node.operands)
@@ -65,9 +65,9 @@ IdVector<NodeId, NodeFacts> findFacts(const Graph& graph)
             || steps[id] <= maxRepeatedSteps;
         own.isRepeatable = isView(node) || (isCast && isInputView[id]) || steps[id] <= maxRepeatedSteps;
         const auto leadsOnlyHere = [&](NodeId operand) { return facts[operand].isEpilogue && users[operand] == 1; };
-        const bool isPointwise =
+        const bool mayFollow =
             node.is<op::Elementwise>() || node.is<op::Reshape>() || (node.is<op::Convert>() && !own.isLight);
-        own.isEpilogue = isProduct(node) || (isPointwise && std::ranges::any_of(node.operands, leadsOnlyHere));
+        own.isEpilogue = isProduct(node) || (mayFollow && std::ranges::any_of(node.operands, leadsOnlyHere));
         // A deviation that is squared, and used again once the variance is known.
         if (isSquare(node) && subtractsBroadcast(graph, graph[node.operands[0]]))
             facts[node.operands[0]].isRepeatable = true;

@@ -22,11 +22,6 @@ constexpr Work bytesPerCut = 256 << 10;
 /// The lowering merges a shorter chain of elementwise steps into one loop, so it is no repeat.
 constexpr std::size_t longestMergedChain = 32;
 
-bool isPointwise(const Node& node)
-{
-    return node.is<op::Elementwise>() || node.is<op::Convert>();
-}
-
 /// The steps in order, with sums from the start that answer any question about a stretch at once.
 class Text {
 public:

@@ -98,12 +98,12 @@ std::vector<Choice> Chooser::cheapestFor(const Layer& layer)
     };
     const std::vector<Form> forms = formsOf(layer);
     std::vector<Layer> formed;
-    std::vector<Cycles> remainderTimes;
+    std::vector<Estimate> remainders;
     std::vector<Candidate> candidates;
     for (const Form& form : forms) {
         const Layer& own = formed.emplace_back(inForm(layer, form));
         const std::optional<Layer> remainder = remainderOf(layer, form);
-        remainderTimes.push_back(remainder ? choose(*remainder).estimate.time : Cycles());
+        remainders.push_back(remainder ? choose(*remainder).estimate : Estimate());
         for (const Tiling& rows : rowChoicesOf(own)) {
             // A loop that a cut adds is there to be laid across the partitions.
             const LoopSet added = LoopSet(own.order()) - LoopSet(layer.order());
@@ -124,7 +124,7 @@ std::vector<Choice> Chooser::cheapestFor(const Layer& layer)
             break;
         for (Tiling tiling : sizedTilings(formed[candidate.form], candidate.rows, m_pricer.target())) {
             Estimate estimate = priceLayer({m_pricer, m_transfers}, formed[candidate.form], tiling);
-            estimate.time = Cycles(saturatingSum(estimate.time.value, remainderTimes[candidate.form].value));
+            estimate.overlapWith(remainders[candidate.form]);
             if (tiling.rows.nested != Loop::None && layer.terms[Layer::store].storage.isOpen)
                 estimate.time = Cycles(saturatingSum(estimate.time.value, estimate.time.value / nestingCharge));
             Choice choice{forms[candidate.form], tiling, estimate, m_pricer.takeObstructions()};

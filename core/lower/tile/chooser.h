@@ -13,7 +13,7 @@ namespace pga::lowering {
 struct Choice {
     Form form;
     Tiling tiling; ///< Of the layer in that form.
-    Estimate estimate;
+    Estimate estimate; ///< With what the form leaves over.
     std::set<TermId> obstructions{}; ///< The accesses that have obstructive transfers.
     Cycles loss{}; ///< What those cost other layers.
 

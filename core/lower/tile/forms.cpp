@@ -15,14 +15,6 @@ constexpr std::int64_t smallProduct = 4096;
 /// Rows narrower than this are too short for a DMA.
 constexpr std::int64_t narrowestRow = 8;
 
-std::int64_t largestDivisor(std::int64_t size, std::int64_t limit)
-{
-    std::int64_t divisor = std::max<std::int64_t>(std::min(size, limit), 1);
-    while (size % divisor != 0)
-        --divisor;
-    return divisor;
-}
-
 bool mayMultiplyOnVector(const Layer& layer)
 {
     const LoopSet left = layer.loopsOf(LoopRole::Left);

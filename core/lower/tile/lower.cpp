@@ -30,13 +30,11 @@ IdVector<SourceId, std::int64_t> weightedMacsOf(const Graph& graph, const Target
 LoweringEstimate totalOf(const TiledPlan& tiled)
 {
     LoweringEstimate total;
-    for (const std::vector<TiledLayer>& parts : tiled.layers) {
-        for (const TiledLayer& part : parts) {
-            total.instructions = saturatingSum(total.instructions, part.estimate.instructions);
-            total.time = Cycles(saturatingSum(total.time.value, part.estimate.time.value));
-            total.baselineTime = Cycles(saturatingSum(total.baselineTime.value, part.estimate.baselineTime.value));
-            total.largestTile = std::max(total.largestTile, part.estimate.largestTile);
-        }
+    for (const auto& [price, steps, time] : tiled.estimates) {
+        total.instructions = saturatingSum(total.instructions, price.instructions());
+        total.time = Cycles(saturatingSum(total.time.value, time.value));
+        total.baselineTime = Cycles(saturatingSum(total.baselineTime.value, price.baselineTime(steps).value));
+        total.largestTile = std::max(total.largestTile, price.largestTile());
     }
     return total;
 }
@@ -137,7 +135,13 @@ Graph decomposedFor(const Graph& graph, const Target& target, const std::stop_to
 {
     std::optional<Router> router;
     const auto priceOf = [&](const Graph& trial) {
-        return totalOf(tilePlan(planLayers(trial, stop), target, router ? *router : router.emplace(target), stop)).time;
+        const TiledPlan tiled =
+            tilePlan(planLayers(trial, stop), target, router ? *router : router.emplace(target), stop);
+        // The few layers of one operator are mostly unlike, such as a copy and a matmul, and so overlap well.
+        Estimate all;
+        for (const Estimate& layer : tiled.estimates)
+            all.overlapWith(layer);
+        return all.time;
     };
     return decomposeOperators(graph, priceOf, stop);
 }

@@ -115,7 +115,7 @@ public:
     }
 
     /// All buffers that it touches have their layouts by now, but for constants that it is the first to read.
-    std::vector<TiledLayer> tile(LayerId id)
+    std::pair<std::vector<TiledLayer>, Estimate> tile(LayerId id)
     {
         std::map<NodeId, std::vector<Layout>> constants;
         for (const Term& term : m_plan.layers[id].terms) {
@@ -126,14 +126,17 @@ public:
             settle(constant, wishes);
 
         std::vector<TiledLayer> tiled;
+        Estimate estimate;
         for (std::optional<Layer> layer = placed(id); layer;) {
             const Choice choice = choiceFor(id, *layer);
             for (const TermId access : choice.obstructions)
                 m_obstructed.insert(layer->terms[access].node);
-            tiled.push_back({inForm(*layer, choice.form), choice.tiling, choice.estimate});
+            if (tiled.empty())
+                estimate = choice.estimate;
+            tiled.push_back({inForm(*layer, choice.form), choice.tiling});
             layer = remainderOf(*layer, choice.form);
         }
-        return tiled;
+        return {std::move(tiled), estimate};
     }
 
 private:
@@ -331,18 +334,19 @@ TiledPlan tilePlan(LayerPlan plan, const Target& target, Router& router, const s
 {
     PlanTiler tiler(plan, target, router, stop);
     IdVector<LayerId, std::vector<TiledLayer>> layers(plan.layers.size());
+    IdVector<LayerId, Estimate> estimates(plan.layers.size());
     for (const NodeId id : plan.graph.nodes.ids()) {
         throwIfStopped(stop);
         if (plan.buffers[id].writers.empty() && (!plan.isExternal(id) || plan.isGiven(id)))
             continue;
         tiler.chooseLayout(id);
         for (const LayerId writer : plan.buffers[id].writers)
-            layers[writer] = tiler.tile(writer);
+            std::tie(layers[writer], estimates[writer]) = tiler.tile(writer);
     }
     IdVector<NodeId, Layout> layouts;
     for (const NodeId id : plan.graph.nodes.ids())
         layouts.add(tiler.layoutOf(id));
-    return {std::move(plan), std::move(layouts), std::move(layers)};
+    return {std::move(plan), std::move(layouts), std::move(layers), std::move(estimates)};
 }
 
 } // namespace pga::lowering

@@ -10,7 +10,6 @@ namespace pga::lowering {
 struct TiledLayer {
     Layer layer; ///< In its chosen form, with addresses for positions.
     Tiling tiling;
-    Estimate estimate;
 };
 
 /// A plan with every choice made.
@@ -18,6 +17,7 @@ struct TiledPlan {
     LayerPlan plan;
     IdVector<NodeId, Layout> layouts;
     IdVector<LayerId, std::vector<TiledLayer>> layers; ///< One for each of the plan's, and any remainder.
+    IdVector<LayerId, Estimate> estimates; ///< Each with its remainder.
 };
 
 /// Gives each buffer its layout and each layer its tiling, so that neighbours agree where that pays.

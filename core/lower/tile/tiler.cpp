@@ -362,13 +362,14 @@ std::vector<Tiling> elementwiseTilings(const Layer& layer, const Tiling& choice,
         tilings.push_back(grown(Growth::OneRow));
         tilings.back().usesAccumulator = true;
     }
-    // A layer between two others has narrow tiles anyway. With few wide ones, little overlaps.
+    // A layer between two others has narrow tiles anyway. With few wide ones, little overlaps. A price sees only some
+    // of that, so the narrow ones come first and win a tie.
     if (standsAlone(layer) && layer.whole(choice.rows).width() <= fewTiles * limits.wide)
-        tilings.push_back(grown(Growth::Narrow));
+        tilings.insert(tilings.begin(), grown(Growth::Narrow));
     const Term& value = layer.terms[layer.terms[Layer::store].operands.front()];
     if (standsAlone(layer) && layer.onlyCopies() && value.storage.isGiven
         && layer.sizes().product(layer.resultLoops()) <= wideTile) {
-        tilings.push_back(tilings.front());
+        tilings.push_back(grown(Growth::OneBand));
         tilings.back().staysInHbm = true;
     }
     if (layer.core == Core::Indirect && layer.find(TermKind::Gather).valid()

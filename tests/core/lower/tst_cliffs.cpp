@@ -60,6 +60,26 @@ double growthExplainedAt(std::int64_t size)
     return std::max(static_cast<double>(size + 1) / static_cast<double>(size), share(size + 1) / share(size));
 }
 
+/// A line that describes the jump from `sizes` to one more in `stepped`; empty if there is none, or it is explained.
+std::string jumpOf(const Family& family, const Sizes3& sizes, std::size_t stepped)
+{
+    const auto scoreOf = [&](std::int64_t more) {
+        test::Model m;
+        Sizes3 own = sizes;
+        own.at(stepped) += more;
+        return stockCellOf(test::subjectOf(family.make(m, own)));
+    };
+    const Score before = scoreOf(0);
+    const Score after = scoreOf(1);
+    const double growth = ratio(after.cycles, before.cycles);
+    const bool spillsExplain = (growth > 1 ? after : before).spillBytes > (growth > 1 ? before : after).spillBytes;
+    const bool isSmooth = growth <= 1.25 * growthExplainedAt(sizes.at(stepped)) && 1 / growth <= 1.25;
+    if (spillsExplain || isSmooth)
+        return {};
+    return fmt::format("{} of {}, {}, {} takes {} cycles, and {} with size {} one larger\n", family.name, sizes[0],
+                       sizes[1], sizes[2], before.cycles.value, after.cycles.value, stepped);
+}
+
 int casesToTry(int usual)
 {
     return qEnvironmentVariableIsSet("PGA_RANDOM_GRAPHS") ? qEnvironmentVariableIntValue("PGA_RANDOM_GRAPHS") : usual;
@@ -126,24 +146,23 @@ private slots:
             sizes.at(stepped) = random() % 2 == 0
                 ? roundUp(sizes.at(stepped), 16) - static_cast<std::int64_t>(random() % 2)
                 : sizes.at(stepped);
-            const auto scoreOf = [&](std::int64_t more) {
-                test::Model m;
-                Sizes3 own = sizes;
-                own.at(stepped) += more;
-                return stockCellOf(test::subjectOf(family.make(m, own)));
-            };
-            const Score before = scoreOf(0);
-            const Score after = scoreOf(1);
-            const double growth = ratio(after.cycles, before.cycles);
-            const bool spillsExplain =
-                (growth > 1 ? after : before).spillBytes > (growth > 1 ? before : after).spillBytes;
-            const bool isSmooth = growth <= 1.25 * growthExplainedAt(sizes.at(stepped)) && 1 / growth <= 1.25;
-            if (!spillsExplain && !isSmooth) {
-                faults += fmt::format("{} of {}, {}, {} takes {} cycles, and {} with size {} one larger\n", family.name,
-                                      sizes[0], sizes[1], sizes[2], before.cycles.value, after.cycles.value, stepped);
-            }
+            faults += jumpOf(family, sizes, stepped);
         }
         QVERIFY2(faults.empty(), faults.c_str());
+    }
+
+    void aRemainderOrAnOddBlockIsNoJump()
+    {
+        const auto jump = [](std::string_view name, const Sizes3& sizes, std::size_t stepped) {
+            return QString::fromStdString(jumpOf(*std::ranges::find(families, name, &Family::name), sizes, stepped));
+        };
+        // Eight rows of 16 features fill the partitions, and seven of 17.
+        QCOMPARE(jump("first layer", {195, 164, 16}, 2), "");
+        // The result has 20 rows, and then 21, which leave one over in blocks of two.
+        QCOMPARE(jump("first layer", {40, 278, 63}, 0), "");
+        // After a band of 128 channels, 32 are left and then 33.
+        QCOMPARE(jump("depthwise", {29, 25, 160}, 2), "");
+        QCOMPARE(jump("tanh", {4, 127, 440}, 1), "");
     }
 };
 

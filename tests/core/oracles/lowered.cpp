@@ -44,8 +44,8 @@ void pickAnyCandidate(TiledLayer& tiled, const EmitContext& pricing, std::mt1993
         return;
     Tiling tiling = anyOf(tilings);
     const Estimate estimate = priceLayer(pricing, layer, tiling);
-    if (estimate.instructions < 20'000 && estimate.time < Cycles(std::int64_t{1} << 40))
-        tiled = {layer, tiling, estimate};
+    if (estimate.price.instructions() < 20'000 && estimate.time < Cycles(std::int64_t{1} << 40))
+        tiled = {layer, tiling};
 }
 
 Values laidOut(const Values& values, const Layout& layout)
