@@ -187,7 +187,7 @@ private:
     }
 
     /// Brings back the columns of a value that an access reads, less those that are back already. Reads that creep
-    /// along it would take a DMA for every few bytes, so the second of those brings all that the stay has room for.
+    /// along it would take a DMA for every few bytes, so those bring a shortest run, which costs no more.
     void reload(SpilledValue& value, OperandId access, TaskId reader)
     {
         const TensorId tensor = m_module.operands[access].tensor;
@@ -205,10 +205,9 @@ private:
         for (; !wanted.empty(); wanted.begin = next++->columns.end) {
             if (next == value.reloaded.end() || next->columns.begin > wanted.begin) {
                 const std::int64_t limit = next == value.reloaded.end() ? lastEnd : next->columns.begin;
-                Interval missing{wanted.begin, std::min(wanted.end, limit)};
-                if (missing.length() < m_target.dmaShortestRun.value && next != value.reloaded.begin()
-                    && std::prev(next)->columns.end == missing.begin)
-                    missing.end = limit;
+                const bool goesOn = next != value.reloaded.begin() && std::prev(next)->columns.end == wanted.begin;
+                const std::int64_t leastEnd = wanted.begin + (goesOn ? m_target.dmaShortestRun.value : 0);
+                const Interval missing{wanted.begin, std::min(std::max(wanted.end, leastEnd), limit)};
                 const Bytes bytes(scaled(value.bytesInHbm.value, missing.length(), value.box.columns.length()));
                 const TaskId load =
                     addSpill(m_analysis.accesses.instructionOf(access), {tensor, false, bytes, value.box.rows});

@@ -122,7 +122,7 @@ private slots:
         VERIFY_CONTAINS(faultOfTrace(sketch.module(), target, trace, score), "has no room for those columns");
     }
 
-    void readsThatCreepAlongASpilledTensorTakeTwoReloads()
+    void readsThatCreepAlongASpilledTensorShareReloads()
     {
         Sketch sketch;
         const TensorId early = sketch.sbuf("early", columns);
@@ -134,11 +134,11 @@ private slots:
         Trace trace;
         const Score score = profile(Analysis(sketch.module()), target, {}, &trace);
         QCOMPARE(faultOfTrace(sketch.module(), target, trace, score), "");
-        // One for the first read's columns, and one for the 39 after them.
+        // One for the first read's columns, and one for each 64 bytes of the 39 floats after them.
         const auto reloads = [](const Event& event) {
             return event.kind == EventKind::SpillReload && event.lane == Lane::Dma;
         };
-        QCOMPARE(std::ranges::count_if(trace.events, reloads), 2);
+        QCOMPARE(std::ranges::count_if(trace.events, reloads), 1 + 3);
     }
 
     void aTensorThatIsNotSpilledNeedsRoomForAllOfIt()
