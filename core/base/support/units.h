@@ -54,15 +54,6 @@ constexpr std::int64_t roundUp(std::int64_t value, std::int64_t multiple)
     return ceilDiv(value, multiple) * multiple;
 }
 
-/// Of `size`, up to `limit`; at least 1.
-constexpr std::int64_t largestDivisor(std::int64_t size, std::int64_t limit)
-{
-    std::int64_t divisor = std::max<std::int64_t>(std::min(size, limit), 1);
-    while (size % divisor != 0)
-        --divisor;
-    return divisor;
-}
-
 /// value * numerator / denominator, rounded down, with no overflow on the way.
 constexpr std::int64_t scaled(std::int64_t value, std::int64_t numerator, std::int64_t denominator)
 {

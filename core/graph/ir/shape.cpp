@@ -36,6 +36,14 @@ std::int64_t productOf(const Dims& sizes)
     return std::accumulate(sizes.begin(), sizes.end(), std::int64_t{1}, saturatingProduct);
 }
 
+std::int64_t largestDivisor(std::int64_t size, std::int64_t limit)
+{
+    std::int64_t divisor = std::max<std::int64_t>(std::min(size, limit), 1);
+    while (size % divisor != 0)
+        --divisor;
+    return divisor;
+}
+
 std::int64_t saturatingProduct(std::int64_t a, std::int64_t b)
 {
     std::int64_t product = 0;

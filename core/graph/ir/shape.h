@@ -38,6 +38,8 @@ Bytes bytesOf(const Shape& shape);
 bool isFloat(DType type);
 
 std::int64_t productOf(const Dims& sizes);
+/// Of `size`, up to `limit`; at least 1.
+std::int64_t largestDivisor(std::int64_t size, std::int64_t limit);
 /// For counts of zero or more. These stop at the largest int64 instead of overflowing.
 std::int64_t saturatingProduct(std::int64_t a, std::int64_t b);
 std::int64_t saturatingSum(std::int64_t a, std::int64_t b);

@@ -43,8 +43,7 @@ std::int64_t emitTiles(const EmitContext& context, const Layer& layer, const Til
     const TileGrid tiles(whole, tiling.extent, tileOrderOf(layer));
     context.emitter.setSource(layer.terms[Layer::store].source);
     context.emitter.expect(saturatingProduct(tiles.size(), fewestPerTile(layer)));
-    context.emitter.each(
-        tiles, [&](const LoopBox& box) { evaluator.store(box); }, true);
+    context.emitter.each(tiles, [&](const LoopBox& box) { evaluator.store(box); }, true);
     return tiles.size();
 }
 

@@ -136,25 +136,20 @@ private slots:
         });
         add("a cast that rounds", "convert convert",
             [](Sketch& s) { return s.convert(s.convert(s.input({6}), DType::BFloat16), DType::Float32); });
-        add("a fifth power", "multiply multiply multiply", [](Sketch& s) {
-            return s.apply(Power, {s.input({6}), 5.0});
-        });
-        add("a negative power", "exp multiply reciprocal", [](Sketch& s) {
-            return s.apply(Power, {s.apply(Exp, {s.input({6})}), -2.0});
-        });
-        add("any other power", "exp power", [](Sketch& s) {
-            return s.apply(Power, {s.apply(Exp, {s.input({6})}), 1.7});
-        });
-        add("a division of integers", "divide", [](Sketch& s) {
-            return s.apply(Divide, {s.input({9}, DType::Int32), 2.0});
-        });
+        add("a fifth power", "multiply multiply multiply",
+            [](Sketch& s) { return s.apply(Power, {s.input({6}), 5.0}); });
+        add("a negative power", "exp multiply reciprocal",
+            [](Sketch& s) { return s.apply(Power, {s.apply(Exp, {s.input({6})}), -2.0}); });
+        add("any other power", "exp power",
+            [](Sketch& s) { return s.apply(Power, {s.apply(Exp, {s.input({6})}), 1.7}); });
+        add("a division of integers", "divide",
+            [](Sketch& s) { return s.apply(Divide, {s.input({9}, DType::Int32), 2.0}); });
         add("numbers in a row", "multiply", [](Sketch& s) {
             return s.apply(Divide,
                            {s.transpose(s.apply(Negate, {s.apply(Multiply, {3.0, s.input({4, 5})})}), {1, 0}), 4.0});
         });
-        add("two bounds", "clamp", [](Sketch& s) {
-            return s.apply(Minimum, {s.apply(Maximum, {s.input({40}), 0.0}), 3.0});
-        });
+        add("two bounds", "clamp",
+            [](Sketch& s) { return s.apply(Minimum, {s.apply(Maximum, {s.input({40}), 0.0}), 3.0}); });
         add("work on a broadcast", "exp add", [](Sketch& s) {
             const NodeId powers = s.apply(Exp, {s.broadcast(s.input({5, 1}), {3, 5, 4}, {1, 2})});
             return s.apply(Add, {s.reshape(s.transpose(powers, {1, 0, 2}), {5, 12}), s.input({5, 12})});
@@ -162,9 +157,8 @@ private slots:
         add("two sums in a row", "reduce", [](Sketch& s) {
             return s.reduce(s.transpose(s.reduce(s.input({3, 4, 5, 6}), Add, {1}), {2, 0, 1}), Add, {2});
         });
-        add("a sum of a broadcast", "reduce multiply", [](Sketch& s) {
-            return s.reduce(s.broadcast(s.input({3, 4}), {3, 5, 4, 6}, {0, 2}), Add, {1, 2});
-        });
+        add("a sum of a broadcast", "reduce multiply",
+            [](Sketch& s) { return s.reduce(s.broadcast(s.input({3, 4}), {3, 5, 4, 6}, {0, 2}), Add, {1, 2}); });
         add("the same matmul twice", "dot multiply", [](Sketch& s) {
             const NodeId a = s.input({4, 4});
             return s.apply(Add, {s.times(a, a), s.times(a, a)});
@@ -180,9 +174,8 @@ private slots:
             return layers::batchNorm(
                 s, biased, 1, {s.stored({4}), s.stored({4}), s.stored({4}), s.apply(Exp, {s.stored({4})})}, 0.001);
         });
-        add("a matmul of constants", "dot", [](Sketch& s) {
-            return s.times(s.apply(Tanh, {s.stored({3, 4})}), s.stored({4, 5}));
-        });
+        add("a matmul of constants", "dot",
+            [](Sketch& s) { return s.times(s.apply(Tanh, {s.stored({3, 4})}), s.stored({4, 5})); });
         add("a mask", "less select", [](Sketch& s) {
             const Shape square{DType::Int32, {6, 6}};
             return s.apply(Select, {s.apply(Less, {s.iota(square, 0), s.iota(square, 1)}), s.input({6, 6}), 0.0});
@@ -202,15 +195,12 @@ private slots:
             return s.times(s.apply(Multiply, {s.input({3, 4}), 0.5}),
                            s.transpose(s.apply(Multiply, {s.input({5, 4}), 3.0}), {1, 0}));
         });
-        add("a gather of every third", "", [](Sketch& s) {
-            return s.takeAlong(s.input({3, 9}), 1, s.indices({3}, {8, 5, 2}));
-        });
-        add("a gather that repeats", "", [](Sketch& s) {
-            return s.takeAlong(s.input({3, 2}), 0, s.indices({2, 3}, {0, 0, 1, 1, 2, 2}));
-        });
-        add("a gather that reflects", "concatenate", [](Sketch& s) {
-            return s.takeAlong(s.input({2, 4}), 1, s.indices({8}, {2, 1, 0, 1, 2, 3, 2, 1}));
-        });
+        add("a gather of every third", "",
+            [](Sketch& s) { return s.takeAlong(s.input({3, 9}), 1, s.indices({3}, {8, 5, 2})); });
+        add("a gather that repeats", "",
+            [](Sketch& s) { return s.takeAlong(s.input({3, 2}), 0, s.indices({2, 3}, {0, 0, 1, 1, 2, 2})); });
+        add("a gather that reflects", "concatenate",
+            [](Sketch& s) { return s.takeAlong(s.input({2, 4}), 1, s.indices({8}, {2, 1, 0, 1, 2, 3, 2, 1})); });
         add("an index that counts", "gather", [](Sketch& s) {
             const NodeId counter = s.broadcast(s.iota({DType::Int32, {3}}, 0), {3, 4, 1}, {0});
             const NodeId both = s.concatenate({counter, s.input({3, 4, 1}, DType::Int32)}, 2);
@@ -253,9 +243,8 @@ private slots:
                            {s.apply(Multiply, {x, 0.5}),
                             transcendentals::erfcByPolynomials(s, s.apply(Multiply, {x, -0.70703125}))});
         });
-        add("sigmoid", "multiply sigmoid", [](Sketch& s) {
-            return s.apply(Divide, {1.0, s.apply(Add, {1.0, s.apply(Exp, {s.input({2001})})})});
-        });
+        add("sigmoid", "multiply sigmoid",
+            [](Sketch& s) { return s.apply(Divide, {1.0, s.apply(Add, {1.0, s.apply(Exp, {s.input({2001})})})}); });
         add("softplus with a threshold", "softplus", [](Sketch& s) {
             const NodeId x = s.input({2001});
             return s.apply(Select, {s.apply(Greater, {x, 20.0}), x, s.apply(Log1p, {s.apply(Exp, {x})})});
@@ -277,9 +266,8 @@ private slots:
             const NodeId x = s.input({2001});
             return s.apply(Select, {s.apply(Less, {x, 0.0}), s.apply(Multiply, {x, 0.001}), x});
         });
-        add("a distant bound", "gelu minimum", [](Sketch& s) {
-            return s.apply(Minimum, {s.apply(Gelu, {s.input({2001})}), 500.0});
-        });
+        add("a distant bound", "gelu minimum",
+            [](Sketch& s) { return s.apply(Minimum, {s.apply(Gelu, {s.input({2001})}), 500.0}); });
     }
 
     void anActivationThatIsWrittenOutBecomes()
@@ -334,9 +322,8 @@ private slots:
                 places.insert(places.end(), {start, start + 1, start + 2});
             return s.takeAlong(s.input({2, 21, 3}), 1, s.indices({10, 3}, places));
         });
-        add("a gather of columns", "gather", [](Sketch& s) {
-            return s.takeAlong(s.input({40, 9}), 1, s.input({2, 3}, DType::Int32));
-        });
+        add("a gather of columns", "gather",
+            [](Sketch& s) { return s.takeAlong(s.input({40, 9}), 1, s.input({2, 3}, DType::Int32)); });
         add("a gather of elements for many heads", "gather", [](Sketch& s) {
             const NodeId places = s.broadcast(s.input({4, 5}, DType::Int32), {32, 4, 5}, {1, 2});
             return s.gather(s.input({32, 4, 9}), places, {{{}, {0, 1, 2}, {2}, 3}, {1, 1, 1}});
@@ -344,9 +331,8 @@ private slots:
         add("a transposed convolution", "pad pad convolution", [](Sketch& s) {
             return s.conv(s.input({2, 4, 5, 6}), s.input({6, 2, 3, 7}), {{3, 1, 1, 2, 2}, {7, 1, 4, 3, 3}}, 2);
         });
-        add("a long filter", "pad pad convolution convolution concatenate", [](Sketch& s) {
-            return s.conv(s.input({1, 1, 301}), s.input({1, 1, 19}), {{19, 2, 5, 3}});
-        });
+        add("a long filter", "pad pad convolution convolution concatenate",
+            [](Sketch& s) { return s.conv(s.input({1, 1, 301}), s.input({1, 1, 19}), {{19, 2, 5, 3}}); });
         add("a first layer", "pad convolution", [](Sketch& s) {
             return s.conv(s.input({2, 3, 32, 18}), s.stored({8, 3, 3, 3}), {{3, 2, 1, 1}, {3, 1, 2, 2, 1, 2}});
         });
@@ -355,33 +341,26 @@ private slots:
                 const NodeId y = s.conv(s.input({1, 3, 19, 8}), s.stored({8, 3, 3, 1}), {{3}, {1}});
                 return s.apply(Tanh, {layers::perFeature(s, Add, y, s.stored({8}), 1)});
             });
-        add("a few depthwise channels", "pad pad convolution", [](Sketch& s) {
-            return s.conv(s.input({1, 4, 32}), s.input({4, 1, 5}), {{5, 1, 2, 2}}, 4);
-        });
-        add("a pooling", "reduce_window reduce_window", [](Sketch& s) {
-            return s.reduceWindow(s.input({2, 9, 9}), Maximum, {{}, {5, 1, 2, 2}, {3, 2, 1, 0}});
-        });
-        add("pairs", "equal select", [](Sketch& s) {
-            return s.concatenate({s.input({40, 1, 2}), s.input({40, 1, 2})}, 1);
-        });
+        add("a few depthwise channels", "pad pad convolution",
+            [](Sketch& s) { return s.conv(s.input({1, 4, 32}), s.input({4, 1, 5}), {{5, 1, 2, 2}}, 4); });
+        add("a pooling", "reduce_window reduce_window",
+            [](Sketch& s) { return s.reduceWindow(s.input({2, 9, 9}), Maximum, {{}, {5, 1, 2, 2}, {3, 2, 1, 0}}); });
+        add("pairs", "equal select",
+            [](Sketch& s) { return s.concatenate({s.input({40, 1, 2}), s.input({40, 1, 2})}, 1); });
         add("a matrix times a vector", "tanh dot", [](Sketch& s) {
             return s.reduce(s.apply(Multiply, {s.apply(Tanh, {s.input({6, 7})}), s.input({7})}), Add, {1});
         });
-        add("a given matrix times a vector", "dot", [](Sketch& s) {
-            return s.reduce(s.apply(Multiply, {s.input({6, 1}), s.input({6, 7})}), Add, {0});
-        });
+        add("a given matrix times a vector", "dot",
+            [](Sketch& s) { return s.reduce(s.apply(Multiply, {s.input({6, 1}), s.input({6, 7})}), Add, {0}); });
         add("a cast of a concatenation", "convert convert concatenate", [](Sketch& s) {
             return s.convert(s.concatenate({s.input({2, 40}), s.input({3, 40})}, 0), DType::BFloat16);
         });
-        add("attention", "reduce subtract exp pad dot reciprocal multiply", [](Sketch& s) {
-            return s.times(layers::softmax(s, s.input({2, 40, 48}), {2}), s.input({2, 48, 4}));
-        });
+        add("attention", "reduce subtract exp pad dot reciprocal multiply",
+            [](Sketch& s) { return s.times(layers::softmax(s, s.input({2, 40, 48}), {2}), s.input({2, 48, 4})); });
         add("a long softmax",
             "reduce reduce maximum subtract subtract exp exp reduce reduce add reciprocal multiply multiply "
             "concatenate",
-            [](Sketch& s) {
-                return layers::softmax(s, s.input({2, 4201}), {1});
-            });
+            [](Sketch& s) { return layers::softmax(s, s.input({2, 4201}), {1}); });
     }
 
     void everyWayToDecompose()
