@@ -57,16 +57,17 @@ private slots:
         struct Known {
             const char* file;
             qsizetype alongSbuf = 0;
-            qsizetype alongPeakRate = 0;
         };
-        for (const auto& [file, alongSbuf, alongPeakRate] :
+        for (const auto& [file, alongSbuf] :
              {Known{"models/light_vgg19.onnx"}, Known{"exports/vit_b_16.onnx"}, Known{"models/zigzag_mobilenetv2.onnx"},
-              Known{"models/light_squeezenet.onnx", 3}, Known{"exports/resnet18.onnx", 1},
-              Known{"exports/efficientnet_b0.onnx", 0, 1}}) {
+              Known{"models/light_squeezenet.onnx", 3}, Known{"exports/resnet18.onnx", 1}}) {
             add(file, "sbuf_usable", whole, alongSbuf);
-            add(file, "peak_rate", whole, alongPeakRate);
+            add(file, "peak_rate", whole);
             add(file, "psum_banks", oneColumn);
         }
+        add("exports/efficientnet_b0.onnx", "sbuf_usable", whole);
+        add("exports/efficientnet_b0.onnx", "peak_rate", whole, 1);
+        add("exports/efficientnet_b0.onnx", "psum_banks", whole);
         add("exports/llama_prefill.onnx", "sbuf_usable", oneColumn, 1);
         add("exports/llama_prefill.onnx", "peak_rate", oneColumn);
         add("exports/llama_prefill.onnx", "psum_banks", oneColumn);
