@@ -4,6 +4,7 @@ find_package(QCustomPlotQt6 REQUIRED)
 add_library(pga_ui STATIC
     activity_bar.cpp
     grid_panel.cpp
+    headline_card.cpp
     heatmap/axis_bar.cpp
     heatmap/cell_painter.cpp
     heatmap/color_scale.cpp
@@ -20,8 +21,10 @@ add_library(pga_ui STATIC
     pictures.cpp
     question_panel.cpp
     scatter_view.cpp
+    start_panel.cpp
     suite/modules_panel.cpp
     suite/suite_maps.cpp
+    summary_html.cpp
     summary_panel.cpp
     text.cpp
     theme.cpp

@@ -3,6 +3,7 @@
 #include "core/base/support/error.h"
 #include "core/explore/settings/setting_table.h"
 #include "core/explore/settings/settings_text.h"
+#include "ui/line_label.h"
 #include "ui/text.h"
 
 #include <QCheckBox>
@@ -16,15 +17,6 @@
 
 namespace pga {
 namespace {
-
-QLabel* wrappedLabel(const QString& text, QPalette::ColorRole role = QPalette::WindowText)
-{
-    auto* label = new QLabel(text);
-    label->setTextFormat(Qt::PlainText);
-    label->setWordWrap(true);
-    label->setForegroundRole(role);
-    return label;
-}
 
 QLineEdit* valueField(const QString& name, const QString& text, const QString& placeholder)
 {

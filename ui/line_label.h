@@ -7,6 +7,16 @@
 
 namespace pga {
 
+/// Plain text of any length.
+inline QLabel* wrappedLabel(const QString& text = {}, QPalette::ColorRole role = QPalette::WindowText)
+{
+    auto* label = new QLabel(text);
+    label->setTextFormat(Qt::PlainText);
+    label->setWordWrap(true);
+    label->setForegroundRole(role);
+    return label;
+}
+
 /// One line of plain text that never widens its panel. What does not fit is elided, and the tool tip has it all.
 class LineLabel final : public QLabel {
 public:

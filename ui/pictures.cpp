@@ -5,10 +5,17 @@
 
 namespace pga {
 
+void markAsPlot(QWidget& widget)
+{
+    widget.setProperty("isPlot", true);
+}
+
 QWidget* plotIn(const QWidget& area)
 {
     for (QWidget* widget : area.findChildren<QWidget*>()) {
-        if (widget->isVisibleTo(&area) && (qobject_cast<QCustomPlot*>(widget) || qobject_cast<QGraphicsView*>(widget)))
+        if (widget->isVisibleTo(&area)
+            && (qobject_cast<QCustomPlot*>(widget) || qobject_cast<QGraphicsView*>(widget)
+                || widget->property("isPlot").toBool()))
             return widget;
     }
     return nullptr;

@@ -6,6 +6,9 @@ class QWidget;
 
 namespace pga {
 
+/// For a plot that paints itself, so that plotIn finds it.
+void markAsPlot(QWidget& widget);
+
 /// The first plot that is shown in `area`, or null.
 QWidget* plotIn(const QWidget& area);
 

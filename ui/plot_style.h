@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ui/text.h"
+
 #include <functional>
 
 #include <qcustomplot.h>
@@ -60,5 +62,19 @@ inline bool changesLook(const QEvent& event)
     return event.type() == QEvent::PaletteChange || event.type() == QEvent::FontChange || event.type() == QEvent::Show
         || event.type() == QEvent::ScreenChangeInternal;
 }
+
+/// For an axis in cycles. Its labels have all their digits, since the ticks of a close view differ only in the last.
+class TimeTicker final : public QCPAxisTicker {
+protected:
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override
+    {
+        for (const auto& [length, unit] :
+             {std::pair(1e9, u" s"_s), std::pair(1e6, u" ms"_s), std::pair(1e3, u" µs"_s)}) {
+            if (tick >= length)
+                return QString::number(std::round(tick) / length, 'g', 13) + unit;
+        }
+        return tick == 0 ? u"0"_s : QString::number(tick) + u" ns"_s;
+    }
+};
 
 } // namespace pga

@@ -7,11 +7,13 @@
 #include <QListWidget>
 #include <QPainter>
 #include <QStackedWidget>
+#include <QToolButton>
 
 namespace pga {
 
 QuestionPanel::QuestionPanel(QWidget* parent)
     : QWidget(parent)
+    , m_side(new QVBoxLayout)
     , m_titles(new QListWidget(this))
     , m_views(new QStackedWidget(this))
 {
@@ -24,7 +26,9 @@ QuestionPanel::QuestionPanel(QWidget* parent)
     auto* box = new QHBoxLayout(this);
     box->setContentsMargins(2, 3, 2, 2);
     box->setSpacing(4);
-    box->addWidget(m_titles);
+    m_side->setSpacing(0);
+    m_side->addWidget(m_titles);
+    box->addLayout(m_side);
     box->addWidget(m_views, 1);
     connect(m_titles, &QListWidget::currentRowChanged, m_views, &QStackedWidget::setCurrentIndex);
     connect(m_views, &QStackedWidget::currentChanged, this, &QuestionPanel::currentViewChanged);
@@ -39,8 +43,18 @@ void QuestionPanel::addView(QWidget* view, const QString& title, const QString& 
     m_views->addWidget(view);
     auto* item = new QListWidgetItem(title, m_titles);
     item->setToolTip(plainToolTip(help));
-    item->setSizeHint({1, fontMetrics().height() + 9});
+    item->setSizeHint({1, fontMetrics().height() + 5});
     m_titles->setCurrentRow(m_views->currentIndex());
+}
+
+void QuestionPanel::offer(QAction* action)
+{
+    auto* button = new QToolButton;
+    button->setDefaultAction(action);
+    button->setAutoRaise(true);
+    button->setFocusPolicy(Qt::NoFocus);
+    connect(button, &QToolButton::pressed, this, [this] { currentView()->setFocus(); });
+    m_side->addWidget(button);
 }
 
 QWidget* QuestionPanel::currentView() const

@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+class QBoxLayout;
 class QListWidget;
 class QStackedWidget;
 
@@ -16,6 +17,8 @@ public:
 
     /// It takes the view over.
     void addView(QWidget* view, const QString& title, const QString& help);
+    /// A button for it stands under the list.
+    void offer(QAction* action);
     QWidget* currentView() const;
     void setCurrentView(QWidget& view);
 
@@ -27,6 +30,7 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
+    QBoxLayout* m_side;
     QListWidget* m_titles;
     QStackedWidget* m_views;
 };

@@ -14,8 +14,7 @@ namespace {
 QPointF placeOf(const Score& score, const Grid& grid)
 {
     const TradeOff figures(grid);
-    return {static_cast<double>(figures.timeOf(score).value) / (figures.isOfThroughput ? 1000 : 1),
-            figures.gainOf(score)};
+    return {static_cast<double>(figures.timeOf(score).value), figures.gainOf(score)};
 }
 
 void addPoint(QCPGraph& graph, const Score& score, const Grid& grid)
@@ -31,14 +30,6 @@ void pad(QCPAxis& axis, double share)
     const double room = std::max(range.size() * share, range.upper * 0.005);
     axis.setRange(range.lower - room, range.upper + room);
 }
-
-class GroupedTicker final : public QCPAxisTicker {
-protected:
-    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override
-    {
-        return grouped(qRound64(tick));
-    }
-};
 
 } // namespace
 
@@ -56,7 +47,7 @@ public:
         setAttribute(Qt::WA_TransparentForMouseEvents);
         setFocusPolicy(Qt::NoFocus);
 
-        xAxis->setTicker(QSharedPointer<GroupedTicker>::create());
+        xAxis->setTicker(QSharedPointer<TimeTicker>::create());
 
         front->setLineStyle(QCPGraph::lsStepLeft);
         front->setPen(QPen(QColor(0x21918c), 1.5));
@@ -118,7 +109,8 @@ void ScatterView::setSweep(const SweepResult& result)
         return;
     m_result = result;
     const bool isOfThroughput = TradeOff(result.grid).isOfThroughput;
-    m_plot->xAxis->setLabel(isOfThroughput ? u"latency in µs (lower is better)"_s : u"cycles (lower is better)"_s);
+    m_plot->xAxis->setLabel(isOfThroughput ? u"latency (lower is better)"_s
+                                           : u"time without the launch (lower is better)"_s);
     m_plot->yAxis->setLabel(isOfThroughput ? u"items/s a chip"_s : u"memeff"_s);
     for (int index = 0; index < m_plot->graphCount(); ++index)
         m_plot->graph(index)->data()->clear();

@@ -1,14 +1,13 @@
 #pragma once
 
-#include "core/passes/profile/score.h"
+#include "core/explore/diagnose/glance.h"
+#include "ui/headline_card.h"
 
-#include <QWidget>
+#include <QSet>
 
-#include <functional>
 #include <optional>
 #include <vector>
 
-class QLabel;
 class QTextBrowser;
 class QToolButton;
 
@@ -20,40 +19,41 @@ struct SummaryContent {
         QString role; ///< "Winner"
         QString detail; ///< "(2560, 1.30)"
         std::optional<Score> score;
-        Cycles bound{}; ///< Its own lower bound; 0 if that is unknown.
     };
-    struct Link {
-        QString label{};
-        std::function<void()> follow{};
+    struct Table {
+        std::vector<Row> rows{};
+        Cycles bound{}; ///< The lower bound of the selected cell; 0 if it is unknown.
+        Cycles roofline{}; ///< 0 unless it is a graph.
+        bool showsThroughput = false; ///< It takes the place of memeff.
     };
-    /// A paragraph. Any of its parts may be empty.
+    /// A paragraph. One with a figure is a line of a ranking instead, whose text opens when its title is followed.
     struct Item {
         QString text{};
-        Link title{}; ///< In bold, on a line above the text.
-        QString aside{}; ///< Faint, after the title.
-        std::vector<Link> links{}; ///< After the text.
+        std::vector<Offer> links{}; ///< After the text.
+        QString figure{};
+        Offer title{};
     };
     struct Section {
         QString title;
         std::vector<Item> items;
+        bool isFolded = false; ///< Until its title is followed.
+        Table table{};
     };
 
-    QString subject{}; ///< The module, its size and the target.
-    QString introduction{}; ///< For a newcomer.
-    QString headline{};
-    std::vector<Row> rows{};
-    Cycles bound{}; ///< The lower bound of the selected cell; 0 if it is unknown.
-    Cycles roofline{}; ///< 0 unless it is a graph.
-    bool isLowered = false;
-    bool showsThroughput = false; ///< Latency and throughput take the place of memeff and cycles.
+    Headline headline{};
+    std::vector<Section> leading{}; ///< What cannot wait for the overview.
+    QString overviewTitle{};
+    std::vector<KeyFigure> figures{};
+    std::vector<TimeShare> time{};
     std::vector<Section> sections{};
+    bool isLowered = false;
     QStringList caveats{}; ///< What the numbers are and are not.
 };
 
 /// A paragraph for each text.
 std::vector<SummaryContent::Item> itemsOf(const QStringList& texts);
 
-/// Which setting to use, and why the model is slow. The standing caveats take one line, which opens.
+/// What to do, how the run does, and what could be saved. Sentences open on demand, and so do the standing caveats.
 class SummaryPanel : public QWidget {
     Q_OBJECT
 
@@ -70,12 +70,19 @@ protected:
 
 private:
     void layOut();
-    QString htmlOf(const SummaryContent::Link& link);
+    bool isOpen(const QString& key) const { return m_showsAll != m_toggled.contains(key); }
+    QString htmlOf(const Offer& link);
+    /// A link that opens or closes what has this key, and on opening follows `title`.
+    QString toggleOf(const QString& key, const Offer& title);
+    QString htmlOf(const SummaryContent::Item& item, const QString& sectionTitle);
     QString htmlOf(const SummaryContent::Section& section);
 
     SummaryContent m_content;
     QString m_html;
     std::vector<std::function<void()>> m_links; // By the numbers in their addresses.
+    bool m_showsAll = false;
+    QSet<QString> m_toggled; // What is not as m_showsAll says.
+    HeadlineCard* m_card;
     QTextBrowser* m_browser;
     QToolButton* m_caveatLine;
     QLabel* m_caveats;

@@ -1,21 +1,13 @@
 #include "ui/text.h"
 
+#include "core/base/support/figures.h"
 #include "core/base/support/printable.h"
 
-#include <QLocale>
+#include <QFontMetrics>
 
 #include <algorithm>
 
 namespace pga {
-namespace {
-
-QLocale english()
-{
-    return {QLocale::English, QLocale::UnitedStates};
-}
-
-} // namespace
-
 QString toQString(std::string_view utf8)
 {
     const bool isPlain = std::ranges::all_of(utf8, [](unsigned char c) { return c < 0x7F; });
@@ -48,24 +40,27 @@ QString warningLines(const std::vector<std::string>& warnings)
 
 QString grouped(std::int64_t number)
 {
-    return english().toString(static_cast<qlonglong>(number));
+    return exactQString(figure::exact(number));
 }
 
 QString countText(double count)
 {
-    constexpr std::u16string_view prefixes = u" kMGTPE";
-    std::size_t power = 0;
-    for (; count >= 999.5 && power + 1 < prefixes.size(); ++power)
-        count /= 1000;
-    const int decimals = (count < 99.95 ? 1 : 0) + (count < 9.995 ? 1 : 0);
-    return power == 0 ? QString::number(count, 'g', 3) : QString::number(count, 'f', decimals) + u' ' + prefixes[power];
+    return exactQString(figure::count(count));
 }
 
 QString bytesText(Bytes bytes)
 {
-    if (bytes.value > -1024 && bytes.value < 1024)
-        return u"%1 B"_s.arg(bytes.value);
-    return english().formattedDataSize(bytes.value);
+    return exactQString(figure::size(bytes));
+}
+
+QString durationText(Cycles time)
+{
+    return exactQString(figure::duration(time));
+}
+
+QString percentText(double share)
+{
+    return exactQString(figure::percent(share));
 }
 
 QString excessText(Cycles cycles, Cycles bound)
@@ -104,6 +99,21 @@ QString pointText(const Grid& grid, CellId cell)
     for (const Axis* axis : grid.axes())
         values << toQString(axis->name) + u' ' + valueText(*axis, grid.indexOn(*axis, cell));
     return values.join(u", "_s);
+}
+
+QString elidedName(const QString& text, const QFontMetrics& metrics, int width)
+{
+    if (text.contains(u' '))
+        return metrics.elidedText(text, Qt::ElideRight, width);
+    if (text.contains(u'/'))
+        return metrics.elidedText(text, Qt::ElideLeft, width);
+    qsizetype number = text.size();
+    while (number > 0 && (text[number - 1].isDigit() || text[number - 1] == u'.' || text[number - 1] == u'_'))
+        --number;
+    const QString end = text.mid(number);
+    if (const int left = width - metrics.horizontalAdvance(end); left >= metrics.horizontalAdvance(u"m…"_s))
+        return metrics.elidedText(text.left(number), Qt::ElideRight, left) + end;
+    return metrics.elidedText(text, Qt::ElideLeft, width);
 }
 
 QString plainToolTip(const QString& text)

@@ -7,6 +7,8 @@
 
 #include <string_view>
 
+class QFontMetrics;
+
 namespace pga {
 
 // The window's text is English with decimal points, whatever the locale, so that it matches what `pga` prints.
@@ -21,14 +23,12 @@ QStringList toQStrings(const std::vector<std::string>& utf8);
 /// A line for each of the first few warnings, each after a line break, for the foot of a picture.
 QString warningLines(const std::vector<std::string>& warnings);
 
-/// "1,234,567"
+// The formats of core/base/support/figures.h.
 QString grouped(std::int64_t number);
-
-/// "465 M", "1.20 G"
 QString countText(double count);
-
-/// "512 B", "1.50 MiB"
 QString bytesText(Bytes bytes);
+QString durationText(Cycles time);
+QString percentText(double share);
 
 /// How far `cycles` lie over a positive `bound`: "+12.5%".
 QString excessText(Cycles cycles, Cycles bound);
@@ -45,6 +45,9 @@ QString valueText(const Axis& axis, std::size_t index);
 QString cellText(const Grid& grid, CellId cell);
 /// "level 2560, threshold 1.30"
 QString pointText(const Grid& grid, CellId cell);
+
+/// In at most `width` pixels. A path keeps its end, a name its number, and a sentence its start.
+QString elidedName(const QString& text, const QFontMetrics& metrics, int width);
 
 /// A tool tip that shows `text` as it is, with its line breaks, even if it looks like markup.
 QString plainToolTip(const QString& text);

@@ -9,8 +9,10 @@ add_executable(pga
     main.cpp
     measured_run.cpp
     profile_command.cpp
+    report_command.cpp
     settings_command.cpp
     suite_command.cpp
+    suite_run.cpp
     sweep_command.cpp
     tune_command.cpp)
 target_link_libraries(pga PRIVATE pga_app)

@@ -10,12 +10,12 @@ constexpr const char* baselineHelp = "Take the module as it is, instead of a cel
 
 /// The cell that the options choose, or the baseline. Nothing if the winner is wanted and there is none.
 /// A kernel is taken as it is written, unless the command is about the splitter or the options are.
-inline std::optional<ChosenCell> chosenCell(Invocation& invocation, bool baseline, bool isOfSplitter = false)
+inline std::optional<ChosenCell> chosenCell(Invocation& invocation, const Subject& module, bool baseline,
+                                            bool isOfSplitter = false)
 {
     const SweepSettings& settings = invocation.settings;
     if (baseline && (settings.level || settings.threshold || !settings.grid.isOfKnobs()))
         throw Error(ErrorKind::BadSetting, "--baseline", "the baseline has no --level or --threshold, and no axes");
-    const Subject module = invocation.open();
     const bool isAsWritten = !isOfSplitter && settings.grid == Grid::standard() && !module.settings.knobs().areSet();
     return baseline || isAsWritten ? ChosenCell{module, Baseline()} : invocation.chooseCell(module);
 }
@@ -29,7 +29,7 @@ inline std::shared_ptr<const Inspection> inspectionOf(const Invocation& invocati
 inline std::shared_ptr<const Inspection> chosenInspection(Invocation& invocation, bool baseline,
                                                           bool isOfSplitter = false)
 {
-    const std::optional<ChosenCell> cell = chosenCell(invocation, baseline, isOfSplitter);
+    const std::optional<ChosenCell> cell = chosenCell(invocation, invocation.open(), baseline, isOfSplitter);
     return cell ? inspectionOf(invocation, *cell) : nullptr;
 }
 

@@ -68,7 +68,7 @@ ExitStatus runCode(Invocation& invocation, const CodeFlags& flags)
     if (!inspection)
         return ExitStatus::Negative;
     if (flags.asProgram) {
-        const auto text = [&] { return programText(*inspection->module, programOf(*inspection)); };
+        const auto text = [&] { return programText(*inspection->module, inspection->program); };
         invocation.report([&](JsonWriter& json) { writeRunMembers(json.member("program", text()), *inspection); },
                           text);
         return ExitStatus::Done;

@@ -9,6 +9,7 @@ void addSuiteCommand(Invocation& invocation);
 void addProfileCommand(Invocation& invocation);
 /// explain, inspect and trace.
 void addInspectCommands(Invocation& invocation);
+void addReportCommand(Invocation& invocation);
 void addCodeCommand(Invocation& invocation);
 void addCompareCommand(Invocation& invocation);
 void addTuneCommand(Invocation& invocation);

@@ -1,10 +1,13 @@
 #include "app/cli/chosen_run.h"
 #include "app/cli/commands.h"
 #include "app/cli/measured_run.h"
+#include "core/base/support/figures.h"
 #include "core/base/support/printable.h"
+#include "core/explore/diagnose/remedies.h"
 #include "core/explore/sweep/summary.h"
 #include "core/output/report/approximation_report.h"
 #include "core/output/report/chrome_trace.h"
+#include "core/output/report/diagnosis_report.h"
 #include "core/output/report/inspection_report.h"
 #include "core/output/report/json_report.h"
 #include "core/output/report/operator_report.h"
@@ -40,7 +43,7 @@ std::string numberText(Quantity<Tag> quantity)
 
 std::string shareText(const Inspection& inspection, Cycles cycles)
 {
-    return fmt::format("{:.1f}%", 100 * inspection.shareOf(cycles));
+    return figure::percent(inspection.shareOf(cycles));
 }
 
 std::string tensorsText(const Inspection& inspection, std::span<const TensorId> tensors)
@@ -147,7 +150,8 @@ ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
 {
     if (reportIfMeasured(invocation))
         return ExitStatus::Done;
-    const std::optional<ChosenCell> cell = chosenCell(invocation, flags.baseline);
+    const Subject module = invocation.open();
+    const std::optional<ChosenCell> cell = chosenCell(invocation, module, flags.baseline);
     if (!cell)
         return ExitStatus::Negative;
     const auto chosen = inspectionOf(invocation, *cell);
@@ -156,32 +160,42 @@ ExitStatus runInspect(Invocation& invocation, const InspectFlags& flags)
     const Knobs* knobs = study.compiled() ? nullptr : inspection.knobs();
     const std::vector<TensorId> tensors =
         inspection.tensorIndex.find(inspection, {.filter = flags.all ? TensorFilter::All : TensorFilter::Notable});
-    const std::vector<Remedy> remedies =
-        flags.noRemedies ? std::vector<Remedy>() : findRemedies(cell->module, inspection, invocation.executor());
+    Executor& executor = invocation.executor();
+    const Diagnosis diagnosis = diagnose(cell->module, cell->splitting, executor, {}, chosen);
+    const std::optional<SweepResult>& swept = invocation.swept();
+    const bool hasAdvice = swept && asksForSpeed(module.overview, *swept);
+    std::optional<Remedies> remedies;
+    if (!flags.noRemedies && study.compiled() == nullptr) {
+        remedies = hasAdvice ? findRemedies(module, *swept, diagnosis, executor)
+                             : findRemedies(cell->module, cell->splitting, diagnosis, executor);
+    }
+    const Query advised = hasAdvice ? queryFor(*adviceOf(*swept), module, *swept)
+                                    : Query{queryAt(cell->module, {}).settings, cell->splitting};
     const auto writeMembers = [&](JsonWriter& json) {
         writeRunMembers(json, inspection);
         writeOverviewMembers(json, study.overview());
         if (inspection.score.feasible()) {
             writeBreakdownMembers(json, inspection);
-            writeOperatorMembers(json, inspection, remedies);
+            writeDiagnosisMembers(json, diagnosis, remedies);
+            writeOperatorsMember(json, inspection);
         }
         if (knobs) {
             writeBreakpointMembers(json, breakpointsOf(study, knobs->level), study.module());
-            writeFlagMembers(json, compilerFlagsOf(*knobs, study.limits(), study.isLowered(), study.target().arch));
+            writeFlagMembers(json, compilerFlagsOf(cell->module.overview, advised));
         }
         writeTensorMembers(json, inspection, tensors);
     };
     const auto makeText = [&] {
-        std::string text = scoreText(inspection) + "\n";
+        std::string text = (remedies ? remediesText(*remedies, diagnosis) + "\n" : "") + scoreText(inspection) + "\n";
         if (inspection.score.feasible()) {
-            text += findingsText(inspection, remedies) + "\n"
+            text += diagnosisText(diagnosis) + "\n"
                 + operatorsText(inspection, flags.all ? inspection.operators.costliest.size() : listedEntries) + "\n"
                 + lanesText(inspection) + "\n" + peakText(inspection) + "\n";
         }
         text += "By HBM traffic:\n" + tensorsText(inspection, flags.all ? tensors : headOf(tensors)) + "\n";
         if (knobs) {
             text += breakpointsText(breakpointsOf(study, knobs->level), knobs->level) + "\n"
-                + flagsText(compilerFlagsOf(*knobs, study.limits(), study.isLowered(), study.target().arch));
+                + flagsText(compilerFlagsOf(cell->module.overview, advised));
         }
         return text + notesText(caveatsFor(study.overview()));
     };
@@ -219,10 +233,11 @@ void addInspectCommands(Invocation& invocation)
         .addFlag("--all", "Also list the SBUF tiles that stay in one piece, as --json always does", flags->all);
 
     Arguments inspectArguments =
-        add("inspect", "Show why one cell is slow: its findings, operators, lanes and tensors", runInspect);
+        add("inspect", "Say what to do, what could be saved, and where one cell's time goes", runInspect);
     inspectArguments.addFlag("--baseline", baselineHelp, flags->baseline);
     inspectArguments.addFlag("--all", "List every operator and tensor", flags->all);
-    inspectArguments.addFlag("--no-remedies", "Do not simulate casts and skips that might help", flags->noRemedies);
+    inspectArguments.addFlag("--no-remedies", "Do not try casts, a larger batch, skips or a kernel's counts",
+                             flags->noRemedies);
 
     Arguments traceArguments = add("trace", "Write one cell's timeline as a Chrome trace, for Perfetto", runTrace);
     traceArguments.addFlag("--baseline", baselineHelp, flags->baseline);

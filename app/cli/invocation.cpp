@@ -125,7 +125,7 @@ void Invocation::state(const std::vector<std::string>& warnings)
 
 void Invocation::stateAdviceOf(const SweepResult& result)
 {
-    m_advice = adviceOf(result);
+    m_swept = result;
     if (appliedOf(result) != Advice::Winner)
         state(std::vector{"the advice is not to use the winner. " + summarize(result).headline});
 }
@@ -154,7 +154,7 @@ std::optional<SweepResult> Invocation::sweepForWinner(const Subject& module)
              + ", so there is no winner; name a cell with --level and --threshold");
         return std::nullopt;
     }
-    if (!module.settings.level && !module.settings.threshold && !m_advice)
+    if (!module.settings.level && !module.settings.threshold && !m_swept)
         stateAdviceOf(result);
     return result;
 }
@@ -209,8 +209,8 @@ void Invocation::report(const std::function<void(JsonWriter&)>& writeMembers,
 {
     const auto writeAll = [&](JsonWriter& writer) {
         writeMembers(writer);
-        if (m_advice)
-            writeAdviceMember(writer, m_advice);
+        if (m_swept && adviceOf(*m_swept))
+            writeAdviceMember(writer, adviceOf(*m_swept));
         if (m_statedSettings)
             writeSettingsMember(writer, *m_statedSettings);
         writer.member("warnings", m_warnings);

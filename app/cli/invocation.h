@@ -46,6 +46,9 @@ public:
     /// winner.
     std::optional<ChosenCell> chooseCell(const Subject& module, bool asApplied = false);
 
+    /// The sweep that sweepForWinner made, unless the options narrowed it to one level or threshold.
+    const std::optional<SweepResult>& swept() const { return m_swept; }
+
     /// Prints a finished report where reports go.
     void print(const std::string& report) const;
 
@@ -72,7 +75,7 @@ private:
     std::unique_ptr<Executor> m_executor;
     std::optional<SweepSettings> m_statedSettings;
     std::vector<std::string> m_warnings;
-    std::optional<Advice> m_advice;
+    std::optional<SweepResult> m_swept;
 };
 
 /// A line on standard error, after "pga: ".

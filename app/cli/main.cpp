@@ -14,6 +14,7 @@ int main(int argc, char** argv)
     addSuiteCommand(invocation);
     addProfileCommand(invocation);
     addInspectCommands(invocation);
+    addReportCommand(invocation);
     addCodeCommand(invocation);
     addCompareCommand(invocation);
     addTuneCommand(invocation);

@@ -13,8 +13,9 @@
 namespace pga::cli {
 namespace {
 
-void writeTuned(JsonWriter& json, const TuneResult& result, const Study& study)
+void writeTuned(JsonWriter& json, const TuneResult& result, const Subject& subject)
 {
+    const Study& study = subject.study();
     writeCellMembers(json.beginObject(), {.knobs = result.knobs, .score = result.score});
     json.member("budget", result.limits.budget).key("skip").beginArray();
     for (const std::string& name : result.limits.skip)
@@ -25,16 +26,17 @@ void writeTuned(JsonWriter& json, const TuneResult& result, const Study& study)
     json.endArray();
     if (result.tensorLevels.empty()) {
         json.member("options", cellOptionsOf(result.knobs, result.limits));
-        writeFlagMembers(json, compilerFlagsOf(result.knobs, result.limits, study.isLowered(), study.target().arch));
+        writeFlagMembers(json, compilerFlagsOf(subject.overview, result.queryOf(subject)));
     }
     json.endObject();
 }
 
-std::string settingsText(const TuneResult& result, const Study& study)
+std::string settingsText(const TuneResult& result, const Subject& subject)
 {
+    const Study& study = subject.study();
     if (result.tensorLevels.empty()) {
         return "For pga apply:\n  " + printable(cellOptionsOf(result.knobs, result.limits)) + "\n"
-            + flagsText(compilerFlagsOf(result.knobs, result.limits, study.isLowered(), study.target().arch));
+            + flagsText(compilerFlagsOf(subject.overview, result.queryOf(subject)));
     }
     std::vector<std::vector<std::string>> rows{{"tensor", "level"}};
     for (const auto& [tensor, level] : result.tensorLevels)
@@ -73,7 +75,7 @@ ExitStatus runTune(Invocation& invocation, const TuneSettings& settings)
             writeScore(json.key("baseline"), swept.baseline);
             writeCell(json.key("stock"), swept.stock);
             writeCell(json.key("best"), result->best);
-            writeTuned(json.key("tuned"), *result, study);
+            writeTuned(json.key("tuned"), *result, subject);
             json.member("evaluations", result->evaluations).member("max_evaluations", result->evaluationLimit);
             writeApproximation(json, study.stats(), result->score);
             json.member("headline", result->headline());
@@ -84,7 +86,7 @@ ExitStatus runTune(Invocation& invocation, const TuneSettings& settings)
                               {labelOf(result->best.knobs, "winner"), result->best.score},
                               {labelOf(stockKnobs, "stock"), swept.stock->score},
                               {"baseline", *swept.baseline}})
-                + "\n" + settingsText(*result, study) + approximationText(study.stats(), result->score, "the tuned")
+                + "\n" + settingsText(*result, subject) + approximationText(study.stats(), result->score, "the tuned")
                 + notesText(caveatsFor(study.overview()));
         });
     return ExitStatus::Done;

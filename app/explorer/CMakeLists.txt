@@ -13,13 +13,14 @@ add_library(pga_explorer STATIC
     parts_presenter.cpp
     profile_controller.cpp
     record_comparer.cpp
+    remedy_controller.cpp
     saving.cpp
     search_controller.cpp
     session.cpp
     settings_controller.cpp
     suite_controller.cpp
+    suite_page.cpp
     suite_session.cpp
-    suite_window.cpp
     summary_content.cpp
     sweep_presenter.cpp
     view_exporter.cpp)

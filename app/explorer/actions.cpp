@@ -1,10 +1,13 @@
 #include "app/explorer/actions.h"
 
+#include "app/explorer/file_dialogs.h"
+#include "core/machine/target/target.h"
 #include "core/readers/input/readers.h"
 #include "ui/icons.h"
 #include "ui/text.h"
 
 #include <QComboBox>
+#include <QFileInfo>
 #include <QLabel>
 #include <QMenuBar>
 #include <QToolBar>
@@ -68,9 +71,42 @@ Actions::Actions(QMainWindow& window)
     fillCellMenu(*menus.addMenu(u"&Cell"_s));
     fillViewMenu(*menus.addMenu(u"&View"_s));
     QMenu& help = *menus.addMenu(u"&Help"_s);
+    start = add(help, u"&Start Here"_s, {}, u"A few examples, and the words that the maps use"_s);
     guide = add(help, u"&Knobs and Scores"_s, Qt::Key_F1, u"What the knobs and the numbers mean"_s);
     about = add(help, u"&About PGA Explorer"_s);
     fillToolBar(*window.addToolBar(u"Tool Bar"_s));
+}
+
+void Actions::showTarget(const QString& chosen, const QString& own) const
+{
+    target->clear();
+    target->addItem(chosen.isEmpty() && !own.isEmpty() ? u"auto (%1)"_s.arg(own) : u"auto"_s, u""_s);
+    for (const QString& name : toQStrings(builtinTargetNames()))
+        target->addItem(name, name);
+    if (!chosen.isEmpty() && target->findData(chosen) < 0)
+        target->addItem(QFileInfo(chosen).fileName(), chosen);
+    target->addItem(u"From a file…"_s);
+    target->setCurrentIndex(chosen.isEmpty() ? 0 : target->findData(chosen));
+    target->setProperty("shown", target->currentIndex());
+}
+
+void Actions::showGoal(Goal goal, bool isOfScenarios) const
+{
+    objective->setItemText(0, isOfScenarios ? u"no goal"_s : u"fewest cycles"_s);
+    objective->setCurrentIndex(static_cast<int>(goal.ranksBy()));
+}
+
+void Actions::onTargetChosen(QWidget& window, QSettings& settings,
+                             const std::function<void(const QString&)>& choose) const
+{
+    QObject::connect(target, &QComboBox::activated, &window, [this, &window, &settings, choose](int index) {
+        if (const QVariant name = target->itemData(index); name.isValid()) {
+            choose(name.toString());
+            return;
+        }
+        target->setCurrentIndex(target->property("shown").toInt());
+        askToOpen({window, settings}, u"Open Target"_s, choose);
+    });
 }
 
 void Actions::fillFileMenu(QMenu& menu)
@@ -96,6 +132,9 @@ void Actions::fillFileMenu(QMenu& menu)
     saveModule = add(menu, u"Save Cell's &Module…"_s, u"Ctrl+Shift+S"_s, u"Save the selected cell as BIR JSON"_s);
     saveTunedModule = add(menu, u"Save &Tuned Module…"_s, {}, u"Save what tuning found as BIR JSON"_s);
     exports = menu.addMenu(u"&Export"_s);
+    exportReport =
+        add(*exports, u"&Report as HTML…"_s, u"Ctrl+Shift+E"_s, u"One page to send, with all that matters"_s);
+    exports->addSeparator();
     exportPng = add(*exports, u"Heatmaps as &PNG…"_s, u"Ctrl+E"_s);
     exportSvg = add(*exports, u"Heatmaps as &SVG…"_s);
     exportPdf = add(*exports, u"Heatmaps as P&DF…"_s);
@@ -150,7 +189,9 @@ void Actions::fillCellMenu(QMenu& menu)
     showRatios = checkable(add(menu, u"Show &Ratios"_s, u"Ctrl+/"_s, u"Divide each cell by what is pinned"_s), true);
     menu.addSeparator();
     copyFlags = add(menu, u"&Copy Compiler Flags"_s, u"Ctrl+Shift+C"_s,
-                    u"Copy the selected cell's flags, which are internal and untested here"_s);
+                    u"Copy the flags of what is advised, or of a cell that you have selected"_s);
+    copyAdvisedFlags =
+        add(menu, u"Copy the &Advised Flags"_s, {}, u"Those of the headline, whichever cell is selected"_s);
     menu.addAction(saveModule);
     menu.addAction(refine);
     sweepKnobsInCell = add(menu, u"Sweep the &Knobs in This Cell"_s, {},
@@ -160,6 +201,16 @@ void Actions::fillCellMenu(QMenu& menu)
 void Actions::fillViewMenu(QMenu& menu)
 {
     panelMenu = menu.addMenu(u"&Panels"_s);
+    nextPane = add(menu, u"&Next Pane"_s, Qt::Key_F6, u"Move the keys between the maps, the view and the summary"_s);
+    enlarge = checkable(
+        add(menu, u"&Enlarge the View or the Maps"_s, Qt::Key_F12, u"Give the whole window to what has the keys"_s),
+        false);
+    enlarge->setIcon(themedIcon(u"enlarge"_s));
+    enlarge->setIconVisibleInMenu(false);
+    enlarge->setToolTip(u"Use the whole window (F12)"_s);
+    otherPage = add(menu, u"Back to the &Suite"_s, u"Ctrl+U"_s, u"Go between the suite and its module"_s);
+    otherPage->setVisible(false);
+    menu.addSeparator();
     lockPanels = checkable(add(menu, u"&Lock Panels"_s, {}, u"Unlock them to move, float or close them"_s), true);
     resetLayout = add(menu, u"&Reset Layout"_s);
     menu.addSeparator();
@@ -171,10 +222,13 @@ void Actions::fillToolBar(QToolBar& bar)
 {
     styleToolBar(bar);
     addButton(bar, open, u"Open"_s, u"open"_s);
+    addButton(bar, otherPage, u"Suite"_s, u"suite"_s);
     addButton(bar, loadOptions, u"Options"_s, u"options"_s);
     bar.addSeparator();
     target = addChooser(bar, u"Target"_s, u"The NeuronCore to simulate"_s);
     objective = addChooser(bar, u"Winner by"_s, u"What decides the winner"_s);
+    objective->addItems(
+        {u"fewest cycles"_s, u"highest memeff"_s, u"least spill"_s, u"lowest latency"_s, u"most throughput"_s});
     bar.addSeparator();
     addIconButton(bar, stop, u"Stop"_s, u"stop"_s);
     addIconButton(bar, resume, u"Resume"_s, u"resume"_s);

@@ -1,10 +1,13 @@
 #pragma once
 
+#include "core/explore/settings/goal.h"
+
 #include <QAction>
 #include <QMainWindow>
 
 class QComboBox;
 class QMenu;
+class QSettings;
 
 namespace pga::explorer {
 
@@ -12,6 +15,12 @@ namespace pga::explorer {
 class Actions {
 public:
     explicit Actions(QMainWindow& window);
+
+    /// Lists the targets, with `chosen` among them. If that is empty, the module's own is taken: `own`, if it is known.
+    void showTarget(const QString& chosen, const QString& own) const;
+    void showGoal(Goal goal, bool isOfScenarios) const;
+    /// Calls `choose` with the target that the user picks from the list, or in a dialog.
+    void onTargetChosen(QWidget& window, QSettings& settings, const std::function<void(const QString&)>& choose) const;
 
     QAction* open = nullptr;
     QAction* openFolder = nullptr;
@@ -24,6 +33,7 @@ public:
     QAction* saveModule = nullptr;
     QAction* saveTunedModule = nullptr;
     QMenu* exports = nullptr;
+    QAction* exportReport = nullptr;
     QAction* exportPng = nullptr;
     QAction* exportSvg = nullptr;
     QAction* exportPdf = nullptr;
@@ -60,6 +70,7 @@ public:
     QAction* inspectBaseline = nullptr;
     QAction* sweepKnobsInCell = nullptr;
     QAction* copyFlags = nullptr;
+    QAction* copyAdvisedFlags = nullptr;
     QAction* pin = nullptr;
     QAction* pinBaseline = nullptr;
     QAction* compareWith = nullptr;
@@ -68,9 +79,13 @@ public:
 
     QMenu* panelMenu = nullptr;
     QMenu* themeMenu = nullptr;
+    QAction* nextPane = nullptr;
+    QAction* enlarge = nullptr;
+    QAction* otherPage = nullptr; ///< From a suite to its module, and back.
     QAction* lockPanels = nullptr;
     QAction* resetLayout = nullptr;
     QAction* fullScreen = nullptr;
+    QAction* start = nullptr;
     QAction* guide = nullptr;
     QAction* about = nullptr;
 

@@ -146,13 +146,21 @@ const Overview& Document::overview() const
 
 std::vector<Example> bundledExamples()
 {
-    return {{u"&Convolution Stack"_s, {u":/examples/conv_stack.hlo"_s}},
-            {u"&MLP"_s, {u":/examples/mlp.hlo"_s}},
-            {u"&Attention Block"_s, {u":/examples/attention.hlo"_s}},
-            {u"NKI &Kernel: Blocks of a Matmul"_s,
+    return {{u"A &Model Whose Knobs Matter"_s,
+             u"An audio denoiser: what the splitter and a cast gain."_s,
+             {u":/examples/denoiser.hlo"_s}},
+            {u"A &Kernel's Tile Sizes"_s,
+             u"An NKI matmul: which block of tiles is fastest?"_s,
              {u":/examples/matmul.py"_s},
              {{"lhsT", "bf16[2048,2048]"}, {"rhs", "bf16[2048,4096]"}},
-             {"TILES_M=1,2,4,8,16", "TILES_N=1,2,4,8"}}};
+             {"TILES_M=1,2,4,8,16", "TILES_N=1,2,4,8"}},
+            {u"A What-If on the &Hardware"_s,
+             u"An MLP: would more bandwidth help, or faster matmuls?"_s,
+             {u":/examples/mlp.hlo"_s},
+             {},
+             {"hbm_bandwidth", "peak_rate"}},
+            {u"&Convolution Stack"_s, {}, {u":/examples/conv_stack.hlo"_s}},
+            {u"&Attention Block"_s, {}, {u":/examples/attention.hlo"_s}}};
 }
 
 std::variant<DocumentPointer, Refusal> openDocument(const Request& request, const DocumentPointer& loadedBefore,

@@ -32,9 +32,10 @@ struct Source {
 
 struct Example {
     QString title;
+    QString line; ///< What it shows. Those that have one are offered to a newcomer.
     Source source;
-    std::map<std::string, std::string> arguments{}; ///< Of a kernel, with the two parameters that it is there to show.
-    GridFlags axes{};
+    std::map<std::string, std::string> arguments{}; ///< Of a kernel.
+    GridFlags axes{}; ///< Those that it is there to show, unless they are the knobs.
 };
 
 /// The first one opens when no file is given.

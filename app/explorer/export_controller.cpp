@@ -1,10 +1,12 @@
 #include "app/explorer/export_controller.h"
 
+#include "app/explorer/remedy_controller.h"
 #include "app/explorer/saving.h"
 #include "app/explorer/summary_content.h"
-#include "core/explore/inspect/flags.h"
+#include "core/explore/diagnose/flags.h"
 #include "core/explore/record/record_file.h"
 #include "core/explore/sweep/choose.h"
+#include "core/output/html/pages.h"
 #include "core/output/report/chrome_trace.h"
 #include "core/output/report/compiled_report.h"
 #include "core/output/report/csv_report.h"
@@ -33,15 +35,6 @@ QString cellEnding(const Session& session)
     return ending;
 }
 
-/// Of the selected cell's target. A record has only its name, which says nothing of a user's own.
-std::string archOf(const Session& session)
-{
-    const Overview& overview = session.selectedOverview();
-    if (overview.ownTarget)
-        return overview.ownTarget->arch;
-    return namesBuiltinTarget(overview.targetName()) ? loadTarget(overview.targetName()).arch : "";
-}
-
 } // namespace
 
 ExportController::ExportController(Workbench& bench)
@@ -58,12 +51,15 @@ ExportController::ExportController(Workbench& bench)
     connect(actions.exportCsv, &QAction::triggered, this, &ExportController::exportCsv);
     connect(actions.exportJson, &QAction::triggered, this, &ExportController::exportJson);
     connect(actions.exportTrace, &QAction::triggered, this, &ExportController::exportTrace);
-    connect(actions.copyTunedFlags, &QAction::triggered, this, [this] { copyFlags(true); });
-    // A tuned result stands in for the winner, until the user chooses some other cell.
+    connect(actions.exportReport, &QAction::triggered, this, &ExportController::exportReport);
+    connect(actions.copyTunedFlags, &QAction::triggered, this,
+            [this] { copyFlags(u"the tuned cell"_s, m_session.findings().tuned->queryOf(*m_session.subject())); });
+    connect(actions.copyAdvisedFlags, &QAction::triggered, this, &ExportController::copyAdvisedFlags);
     connect(actions.copyFlags, &QAction::triggered, this, [this] {
-        copyFlags(
-            m_bench.actions.copyTunedFlags->isEnabled()
-            && (m_session.followsWinner() || m_session.selectedCell()->knobs == m_session.findings().tuned->knobs));
+        if (m_session.followsWinner())
+            copyAdvisedFlags();
+        else
+            copySelectedFlags();
     });
     m_session.onChange(Session::ScoresChange | Session::SelectionChange | Session::FindingsChange, this,
                        &ExportController::updateActions);
@@ -85,6 +81,8 @@ void ExportController::updateActions()
     actions.copyTunedFlags->setEnabled(tuned && tuned->tensorLevels.empty());
     actions.exportTrace->setEnabled(m_session.inspected() && cell && cell->score.feasible());
     actions.copyFlags->setEnabled(cell && !isCompiled);
+    actions.copyAdvisedFlags->setEnabled(cell && !isCompiled);
+    actions.exportReport->setEnabled(m_session.document() && m_session.isComplete());
 }
 
 void ExportController::saveRecord()
@@ -159,20 +157,57 @@ void ExportController::exportTrace()
          });
 }
 
-void ExportController::copyFlags(bool ofTuned)
+void ExportController::exportReport()
 {
-    const std::optional<TuneResult>& tuned = m_session.findings().tuned;
-    const bool isAsWritten = !ofTuned && !m_session.selectedCell()->knobs.areSet();
-    const CompilerFlags flags = isAsWritten
-        ? keywordsOf(m_session.result().grid.pointOf(m_session.selected()))
-        : compilerFlagsOf(ofTuned ? tuned->knobs : m_session.selectedCell()->knobs,
-                          ofTuned ? tuned->limits : m_session.selectedSettings().limits,
-                          m_session.document()->overview().isLowered, archOf(m_session));
+    const std::string name = m_session.request().source.name().toStdString();
+    if (const std::shared_ptr<const RecordDiff> diff = m_session.findings().recordDiff) {
+        const auto [earlier, later] = m_session.sideNames();
+        save(m_bench, u"Web Page"_s, u"-changes.html"_s,
+             writerOf(diffPageOf(*diff, earlier.toStdString(), later.toStdString())));
+        return;
+    }
+    save(m_bench, u"Web Page"_s, u"-report.html"_s,
+         [name, document = m_session.document(), result = m_session.result()](const TextSink& sink) {
+             SerialExecutor executor; // What the window has scored is kept, and not scored again.
+             sink(document->record() ? sweepPageOf(*document->record(), name)
+                                     : sweepPageOf(review(*document->subject(), result, executor), name));
+         });
+}
+
+void ExportController::copyAdvisedFlags()
+{
+    const SweepResult& result = m_session.result();
+    if (const std::optional<Remedies> remedies = remediesOf(m_session); remedies && !remedies->found.empty()) {
+        copyFlags(u"“%1”"_s.arg(toQString(remedies->found.front().action)), remedies->best(*m_session.subject()));
+    } else if (const std::optional<Advice> advice = adviceOf(result)) {
+        constexpr auto names = enumNames<Advice>("the winner", "the stock cell", "no splitting");
+        copyFlags(toQString(names[*advice]),
+                  {settingsAt(givenSettings(), pointFor(*advice, result)), splittingFor(*advice, result)});
+    } else {
+        copySelectedFlags();
+    }
+}
+
+void ExportController::copySelectedFlags()
+{
+    const Grid& grid = m_session.result().grid;
+    copyFlags(u"cell "_s + cellText(grid, m_session.selected()),
+              {settingsAt(givenSettings(), grid.pointOf(m_session.selected())),
+               splittingOf(m_session.selectedCell()->knobs)});
+}
+
+const SweepSettings& ExportController::givenSettings() const
+{
+    return m_session.subject() ? m_session.request().settings : m_session.document()->record()->settings();
+}
+
+void ExportController::copyFlags(const QString& whose, const Query& cell)
+{
+    const CompilerFlags flags = compilerFlagsOf(m_session.selectedOverview(), cell);
     QGuiApplication::clipboard()->setText(exactQString(flags.text));
-    m_bench.panels.messages->showMessage(MessageBar::Tone::Notice,
-                                         u"%1: %2\n%3"_s.arg(ofTuned ? u"Copied the tuned flags"_s : u"Copied"_s,
-                                                             toQString(flags.text),
-                                                             toQStrings(flags.notes).join(u' ')));
+    m_bench.panels.messages->showMessage(
+        MessageBar::Tone::Notice,
+        u"Copied, for %1: %2\n%3"_s.arg(whose, toQString(flags.text), toQStrings(flags.allNotes()).join(u' ')));
 }
 
 } // namespace pga::explorer

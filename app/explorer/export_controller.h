@@ -19,7 +19,12 @@ private:
     void exportCsv();
     void exportJson();
     void exportTrace();
-    void copyFlags(bool ofTuned);
+    void exportReport();
+    void copyAdvisedFlags();
+    void copySelectedFlags();
+    void copyFlags(const QString& whose, const Query& cell);
+    /// Those of a record are its own.
+    const SweepSettings& givenSettings() const;
 
     Workbench& m_bench;
     Session& m_session;

@@ -7,6 +7,7 @@
 #include "ui/kernel_dialog.h"
 #include "ui/load_dialogs.h"
 #include "ui/message_bar.h"
+#include "ui/start_panel.h"
 #include "ui/text.h"
 
 #include <QDir>
@@ -27,6 +28,12 @@ bool canBeAnswered(const Refusal& refusal)
     if (choices.needsLeave || (choices.kernel && refusal.error.kind() == ErrorKind::BadSetting))
         return true;
     return refusal.error.kind() == ErrorKind::UnboundDimension || choices.functions.size() > 1;
+}
+
+/// A record has no date inside, so its file's decides. What is swept now is later than any.
+bool isLaterRecord(const Document& one, const Document& other)
+{
+    return one.record() && other.record() && one.stamp && other.stamp && one.stamp->modified >= other.stamp->modified;
 }
 
 /// That of the settings, unless their function lacks one of its axes.
@@ -69,8 +76,12 @@ FileController::FileController(Workbench& bench)
     connect(actions.loadOptions, &QAction::triggered, this, [this, &session, reopen] {
         askForChoices(session.request(), session.document()->subject()->model->choices, {}, reopen);
     });
-    for (const Example& example : bundledExamples())
-        actions.examples->addAction(example.title, this, [this, example] { openExample(example); });
+    for (const Example& example : bundledExamples()) {
+        QAction* entry = actions.examples->addAction(example.title, this, [this, example] { openExample(example); });
+        entry->setStatusTip(example.line);
+        if (!example.line.isEmpty())
+            bench.panels.start->addExample(*entry);
+    }
     fillRecentMenu();
 
     connect(&session, &Session::opened, this, &FileController::handleOpened);
@@ -95,6 +106,7 @@ Request FileController::requestFor(const Source& source, SweepSettings settings)
 
 void FileController::open(const Source& source)
 {
+    bringToFront(m_bench.window);
     m_bench.session.open(requestFor(source, m_bench.nextSettings()));
 }
 
@@ -109,7 +121,8 @@ void FileController::openExample(const Example& example)
     SweepSettings settings = m_bench.nextSettings();
     settings.load.arguments = example.arguments;
     if (!example.axes.rows.empty())
-        settings.grid = gridOf(example.axes, {.isKernel = true});
+        settings.grid = gridOf(example.axes, {.isKernel = !example.arguments.empty()});
+    bringToFront(m_bench.window);
     m_bench.session.open({example.source, settings});
 }
 
@@ -130,10 +143,13 @@ void FileController::compareWith(const Request& request)
     };
     m_bench.jobs.start(JobKind::OpenOther, u"Opening %1…"_s.arg(request.source.name()), work,
                        [this](std::variant<Reference, Refusal> outcome) {
-                           if (const auto* refusal = std::get_if<Refusal>(&outcome))
+                           if (const auto* refusal = std::get_if<Refusal>(&outcome)) {
                                handleRefusal(*refusal, [this](const Request& again) { compareWith(again); });
-                           else
-                               m_bench.session.setReference(std::get<Reference>(std::move(outcome)));
+                               return;
+                           }
+                           auto& other = std::get<Reference>(outcome);
+                           other.isLater = isLaterRecord(*other.document, *m_bench.session.document());
+                           m_bench.session.setReference(std::move(other));
                        });
 }
 
@@ -192,7 +208,10 @@ void FileController::handleOpened()
 {
     m_bench.panels.messages->dismiss();
     m_lastTried = m_bench.session.document()->stamp;
-    remember(m_bench.session.request().source);
+    const Source& source = m_bench.session.request().source;
+    remember(source);
+    if (!source.isExample() && m_bench.panels.start->isVisible())
+        m_bench.panels.leaveStart();
 }
 
 void FileController::remember(const Source& source)
@@ -214,7 +233,7 @@ void FileController::showRequest()
     const Actions& actions = m_bench.actions;
     if (const auto subject = m_bench.session.subject(); subject && subject->isKernel()) {
         m_bench.kernels.keepAnswers(source, subject->settings.load);
-        if (std::exchange(m_lastKernel, source) != source)
+        if (std::exchange(m_lastKernel, source) != source && !(source.isExample() && m_bench.panels.start->isVisible()))
             m_bench.panels.reveal(*m_bench.panels.source);
     }
     actions.compareWith->setEnabled(document != nullptr);

@@ -6,6 +6,7 @@
 #include <QDropEvent>
 #include <QFileDialog>
 #include <QMimeData>
+#include <QStackedWidget>
 
 namespace pga::explorer {
 namespace {
@@ -75,8 +76,11 @@ QStringList takeDroppedPaths(QDropEvent& event)
     return paths;
 }
 
-void bringToFront(QWidget& window)
+void bringToFront(QWidget& page)
 {
+    if (auto* pages = qobject_cast<QStackedWidget*>(page.parentWidget()))
+        pages->setCurrentWidget(&page);
+    QWidget& window = *page.window();
     window.show();
     window.raise();
     window.activateWindow();

@@ -30,6 +30,7 @@ void askToSave(DialogHome home, const QString& kind, const QString& suggestedNam
 /// The local files and folders that a drag offers. It is accepted, as a copy, if there are any.
 QStringList takeDroppedPaths(QDropEvent& event);
 
-void bringToFront(QWidget& window);
+/// A window, or one of its pages.
+void bringToFront(QWidget& page);
 
 } // namespace pga::explorer

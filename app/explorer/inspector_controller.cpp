@@ -1,10 +1,10 @@
 #include "app/explorer/inspector_controller.h"
 
 #include "core/explore/inspect/comparison.h"
-#include "core/explore/sweep/rates.h"
 #include "ui/inspector/changes_panel.h"
 #include "ui/inspector/code_panel.h"
 #include "ui/inspector/memory_panel.h"
+#include "ui/inspector/operators_panel.h"
 #include "ui/inspector/roofline_panel.h"
 #include "ui/inspector/source_panel.h"
 #include "ui/inspector/tensors_panel.h"
@@ -27,7 +27,7 @@ QStringList approximatedOperatorsOf(const Inspection& inspection)
             continue;
         }
         const double share = inspection.shareOf(inspection.operators[id].costs.criticalBy[Cause::Guessed]);
-        lines << u"%1: %2%"_s.arg(toQString(inspection.labelOf(id)), QString::number(100 * share, 'f', 2));
+        lines << u"%1: %2"_s.arg(toQString(inspection.labelOf(id)), percentText(share));
     }
     if (unlisted > 0)
         lines << u"and %1 more"_s.arg(unlisted);
@@ -42,7 +42,7 @@ InspectorController::InspectorController(Workbench& bench)
     : m_bench(bench)
     , m_session(bench.session)
 {
-    const Panels& panels = bench.panels;
+    Panels& panels = bench.panels;
     for (InspectorPanel* panel : m_bench.panels.inspectors()) {
         connect(panel, &InspectorPanel::skipRequested, this, &InspectorController::skip);
         connect(panel, &InspectorPanel::chosen, this, &InspectorController::select);
@@ -69,14 +69,26 @@ void InspectorController::select(const Selection& selection)
         panel->setSelection(m_selection);
 }
 
-void InspectorController::showEvidence(std::size_t finding)
+void InspectorController::showEvidence(const Finding& shown)
 {
-    const Panels& panels = m_bench.panels;
-    const Finding& shown = m_diagnosis->findings.at(finding);
-    const Selection ofEvent = Selection::of(*m_inspection, shown.evidence);
+    Panels& panels = m_bench.panels;
+    // The ids of a finding mean nothing in another cell's run.
+    if (!m_inspection || m_bench.jobs.isBusy(JobKind::Inspect) || m_bench.jobs.isBusy(JobKind::Diagnose))
+        return;
+    if (m_session.part().valid() && m_session.part() != shown.part) {
+        m_session.selectPart(shown.part);
+        m_awaitedEvidence = std::make_unique<const Finding>(shown);
+        return;
+    }
+    const Selection ofEvent = Selection::of(*m_inspection, shown.evidence.event);
     if (m_session.subject()->isKernel() && shown.cause != Cause::Spills) {
         select(ofEvent);
         panels.reveal(*panels.source);
+        return;
+    }
+    if (shown.isOfGroup) {
+        select(Selection::of(*m_inspection, shown.modelOperator));
+        panels.reveal(*panels.operators);
         return;
     }
     switch (shown.cause) {
@@ -196,7 +208,14 @@ void InspectorController::showAbsence()
 
 void InspectorController::startInspecting()
 {
-    m_bench.jobs.abandon(JobKind::Remedies);
+    m_awaitedEvidence.reset();
+    if (const DocumentPointer cell = m_session.cellDocument(); m_diagnosed != Focus{cell, m_focus.splitting}) {
+        m_bench.jobs.abandon(JobKind::Diagnose);
+        // Another cell's figures may stand for a moment, under their own label. Another document's may not.
+        if (!m_focus.document || m_diagnosed.document != cell)
+            m_diagnosis.reset();
+        m_bench.jobs.discard(std::exchange(m_diagnosed, {}).document);
+    }
     if (!m_focus.document) {
         m_bench.jobs.abandon(JobKind::Inspect);
         return;
@@ -208,6 +227,8 @@ void InspectorController::startInspecting()
         setInspection(std::move(inspection));
         diagnose();
         followSelection();
+        if (const std::unique_ptr<const Finding> finding = std::move(m_awaitedEvidence))
+            showEvidence(*finding);
     });
 }
 
@@ -221,7 +242,6 @@ void InspectorController::setInspection(std::shared_ptr<const Inspection> inspec
         kept = {};
     select(kept);
     m_inspection.swap(inspection);
-    m_diagnosis.reset();
     for (InspectorPanel* panel : m_bench.panels.inspectors())
         panel->setInspection(m_inspection);
     m_bench.jobs.discard(std::move(inspection));
@@ -229,37 +249,26 @@ void InspectorController::setInspection(std::shared_ptr<const Inspection> inspec
 
 void InspectorController::diagnose()
 {
-    const Inspection& run = *m_inspection;
-    if (!run.score.feasible())
+    const Focus cell{m_session.cellDocument(), m_focus.splitting};
+    if (std::exchange(m_diagnosed, cell) == cell)
         return;
     const Grid& grid = m_session.result().grid;
-    QString label = toQString(run.label());
-    if (!grid.changesOnlyKnobs() && m_session.selected().valid())
-        label = (m_bench.actions.inspectBaseline->isChecked() ? u"the baseline of cell "_s : u"cell "_s)
-            + cellText(grid, m_session.selected());
-    const QString part = toQString(m_focus.document->subject()->settings.load.part);
-    m_diagnosis =
-        std::make_shared<const Diagnosis>(Diagnosis{.label = label + (part.isEmpty() ? part : u" of part "_s + part),
-                                                    .cycles = run.score.cycles,
-                                                    .rates = toQString(Rates(run.study, run.score).text()),
-                                                    .findings = run.findings,
-                                                    .approximated = approximatedOperatorsOf(run)});
-    // A remedy is simulated on this module alone, and would be applied to all the parts.
-    if (m_focus.document != m_session.cellDocument())
-        return;
-    const auto work = [subject = m_focus.document->subject(), inspection = m_inspection](const Job& job) {
-        return findRemedies(*subject, *inspection, job.executor, job.stop);
+    QString label = toQString(m_inspection->label());
+    if (m_inspection->study.compiled() == nullptr || !grid.changesOnlyKnobs()) {
+        const QString name =
+            m_session.selected().valid() ? u"cell "_s + cellText(grid, m_session.selected()) : QString();
+        if (!m_bench.actions.inspectBaseline->isChecked())
+            label = name;
+        else if (!grid.changesOnlyKnobs() && !name.isEmpty())
+            label = u"the baseline of "_s + name;
+    }
+    const auto work = [cell, label, run = m_inspection](const Job& job) {
+        return std::make_shared<const CellDiagnosis>(
+            CellDiagnosis{label, pga::diagnose(*cell.document->subject(), cell.splitting, job.executor, job.stop, run),
+                          approximatedOperatorsOf(*run)});
     };
-    m_bench.jobs.start(JobKind::Remedies, {}, work, [this](std::vector<Remedy> remedies) {
-        // A setting that is an axis cannot be changed for all cells.
-        std::erase_if(remedies, [&](const Remedy& remedy) {
-            return std::ranges::any_of(remedy.point, [&](const Assignment& change) {
-                return m_session.result().grid.axisNamed(change.name) != nullptr;
-            });
-        });
-        Diagnosis complete = *m_diagnosis;
-        complete.remedies = std::move(remedies);
-        m_diagnosis = std::make_shared<const Diagnosis>(std::move(complete));
+    m_bench.jobs.start(JobKind::Diagnose, {}, work, [this](std::shared_ptr<const CellDiagnosis> diagnosis) {
+        m_diagnosis = std::move(diagnosis);
         publishDiagnosis();
     });
 }

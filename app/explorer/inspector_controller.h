@@ -35,7 +35,7 @@ private:
 
     void skip(const QString& name, bool skipped);
     void select(const Selection& selection);
-    void showEvidence(std::size_t finding);
+    void showEvidence(const Finding& finding);
     void followSelection();
     void showAbsence();
     Focus wantedFocus() const;
@@ -55,7 +55,9 @@ private:
     Session& m_session;
     Focus m_focus; ///< Being inspected, or shown.
     std::shared_ptr<const Inspection> m_inspection; ///< Shown; that of an earlier focus while the job runs.
-    std::shared_ptr<const Diagnosis> m_diagnosis; ///< Of that inspection.
+    Focus m_diagnosed; ///< The whole cell, with all its parts.
+    std::shared_ptr<const CellDiagnosis> m_diagnosis; ///< That of an earlier one while the job runs.
+    std::unique_ptr<const Finding> m_awaitedEvidence; ///< While its part is being inspected.
     Pair m_pair;
     std::shared_ptr<const Comparison> m_comparison;
 

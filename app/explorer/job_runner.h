@@ -24,6 +24,7 @@ enum class JobKind : std::uint8_t {
     OpenProfile,
     Compiled,
     Inspect,
+    Diagnose,
     Remedies,
     Compare,
     CompareRecords,

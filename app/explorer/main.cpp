@@ -1,6 +1,6 @@
 #include "app/complaints.h"
 #include "app/explorer/main_window.h"
-#include "app/explorer/suite_window.h"
+#include "app/explorer/suite_page.h"
 #include "app/heap.h"
 #include "core/base/support/files.h"
 #include "ui/text.h"
@@ -61,11 +61,9 @@ int takeScreenshot(const std::vector<Source>& sources, const Options& options, c
     MainWindow window(options, settings);
     window.resize(1440, 880);
     Workbench& bench = window.workbench();
-    bench.panels.resetLayout();
 
     std::optional<int> failure;
-    SuiteWindow& suite = window.suiteWindow();
-    suite.resize(window.size());
+    SuitePage& suite = window.suitePage();
     QObject::connect(&bench.session, &Session::refused, [&](const Refusal& refusal) {
         if (!refusal.error.choices().isFolder && !refusal.isDeviceTrace)
             failure = failWith(refusal.error);
@@ -81,12 +79,12 @@ int takeScreenshot(const std::vector<Source>& sources, const Options& options, c
     if (failure)
         return *failure;
     QWidget* shown = &window;
-    std::vector<std::filesystem::path> files{toPath(sources.front().path)};
+    std::vector<std::filesystem::path> files;
     if (suite.isVisible()) {
-        shown = &suite;
         files = suite.session().result().files();
     } else if (window.traceWindow().isVisible()) {
         shown = &window.traceWindow();
+        files = {toPath(sources.front().path)};
     } else {
         files = bench.session.document()->files;
     }
@@ -145,8 +143,6 @@ int run(int argc, char** argv)
     std::vector<Source> sources(files.size());
     std::ranges::transform(files, sources.begin(),
                            [](const std::string& file) { return Source::file(fromPath(file)); });
-    if (sources.empty())
-        sources.push_back(bundledExamples().front().source);
     if (!screenshot.empty())
         return takeScreenshot(sources, options, screenshot);
 

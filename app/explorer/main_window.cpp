@@ -7,6 +7,7 @@
 #include "app/explorer/parts_presenter.h"
 #include "app/explorer/profile_controller.h"
 #include "app/explorer/record_comparer.h"
+#include "app/explorer/remedy_controller.h"
 #include "app/explorer/search_controller.h"
 #include "app/explorer/settings_controller.h"
 #include "app/explorer/suite_controller.h"
@@ -17,20 +18,23 @@
 #include "ui/help.h"
 #include "ui/icons.h"
 #include "ui/message_bar.h"
+#include "ui/start_panel.h"
 #include "ui/summary_panel.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 
 #include <QActionGroup>
+#include <QApplication>
 #include <QCloseEvent>
 #include <QDockWidget>
 #include <QMenu>
 #include <QScreen>
+#include <QStackedWidget>
 
 namespace pga::explorer {
 
 MainWindow::MainWindow(const Options& options, QSettings& settings)
-    : m_bench(*this, options, settings)
+    : m_bench(m_modelPage, options, settings)
     , m_files(std::make_unique<FileController>(m_bench))
     , m_suites(std::make_unique<SuiteController>(m_bench, options))
 {
@@ -38,15 +42,17 @@ MainWindow::MainWindow(const Options& options, QSettings& settings)
     m_controllers.push_back(std::make_unique<PartsPresenter>(m_bench));
     m_controllers.push_back(std::make_unique<SettingsController>(m_bench));
     m_controllers.push_back(std::make_unique<InspectorController>(m_bench));
+    m_controllers.push_back(std::make_unique<RemedyController>(m_bench));
     m_controllers.push_back(std::make_unique<RecordComparer>(m_bench.session, m_bench.jobs));
     m_controllers.push_back(std::make_unique<SearchController>(m_bench));
     m_controllers.push_back(std::make_unique<ExportController>(m_bench));
     m_controllers.push_back(std::make_unique<ViewExporter>(m_bench));
     m_controllers.push_back(std::make_unique<CompiledController>(m_bench, fromPath(options.compiled)));
     m_profiles = std::make_unique<ProfileController>(m_bench, fromPath(options.measured));
-    setWindowTitle(u"PGA Explorer"_s);
+    m_modelPage.setWindowTitle(u"PGA Explorer"_s);
     setWindowIcon(applicationIcon());
     setAcceptDrops(true);
+    setUpPages();
     setUpLayout();
     setUpThemes();
 
@@ -63,29 +69,38 @@ MainWindow::MainWindow(const Options& options, QSettings& settings)
         m_closesWhenSaved = false;
         m_bench.panels.messages->showMessage(MessageBar::Tone::Failure, message);
     });
-    connect(&suiteWindow(), &SuiteWindow::pathsDropped, this, &MainWindow::openDropped);
-    connect(&suiteWindow().session(), &SuiteSession::opened, this, [this] {
-        if (const auto& paths = suiteWindow().session().request().paths; paths.size() == 1)
+    connect(&suitePage().jobs(), &JobRunner::activityChanged, this, &MainWindow::showActivity);
+    connect(&suitePage().jobs(), &JobRunner::failed, this, [this] { m_closesWhenSaved = false; });
+    connect(actions.start, &QAction::triggered, this, [this] {
+        bringToFront(m_modelPage);
+        m_bench.panels.reveal(*m_bench.panels.start);
+    });
+    connect(&suitePage().session(), &SuiteSession::opened, this, [this] {
+        if (const auto& paths = suitePage().session().request().paths; paths.size() == 1)
             m_files->remember({fromPath(paths.front())});
     });
     emit m_bench.session.changed(Session::AnyChange);
     showActivity();
-    m_bench.panels.heatmaps->setFocus();
 }
 
 MainWindow::~MainWindow() = default;
 
 void MainWindow::openFirst(const std::vector<Source>& sources)
 {
-    if (sources.size() > 1 || m_suites->isAskedFor())
+    if (sources.empty()) {
+        m_files->openNamed(bundledExamples().front().source);
+        m_bench.panels.reveal(*m_bench.panels.start);
+        m_bench.panels.heatmaps->setFocus();
+    } else if (sources.size() > 1 || m_suites->isAskedFor()) {
         m_suites->open(sources, m_bench.defaults);
-    else
+    } else {
         m_files->openNamed(sources.front());
+    }
 }
 
-SuiteWindow& MainWindow::suiteWindow()
+SuitePage& MainWindow::suitePage()
 {
-    return m_suites->window();
+    return m_suites->page();
 }
 
 QWidget& MainWindow::traceWindow()
@@ -97,21 +112,40 @@ void MainWindow::openDropped(const QStringList& paths)
 {
     std::vector<Source> sources(static_cast<std::size_t>(paths.size()));
     std::ranges::transform(paths, sources.begin(), &Source::file);
-    if (sources.size() > 1) {
+    if (sources.size() > 1)
         m_suites->open(sources, m_bench.nextSettings());
-    } else if (!sources.empty()) {
-        bringToFront(*this);
+    else if (!sources.empty())
         m_files->open(sources.front());
+}
+
+void MainWindow::setUpPages()
+{
+    auto* pages = new QStackedWidget;
+    const auto showTitle = [this, pages] { setWindowTitle(pages->currentWidget()->windowTitle()); };
+    for (QMainWindow* page : std::initializer_list<QMainWindow*>{&m_modelPage, &suitePage()}) {
+        page->setWindowFlags(Qt::Widget);
+        pages->addWidget(page);
+        connect(page, &QWidget::windowTitleChanged, this, showTitle);
     }
+    for (const QAction* action : {m_bench.actions.otherPage, suitePage().actions().otherPage})
+        connect(action, &QAction::triggered, pages, [pages] { pages->setCurrentIndex(1 - pages->currentIndex()); });
+    connect(&suitePage().session(), &SuiteSession::opened, pages, [this] { bringToFront(suitePage()); });
+    connect(pages, &QStackedWidget::currentChanged, &m_modelPage, [pages, showTitle] {
+        if (pages->count() == 2)
+            showTitle();
+    });
+    setCentralWidget(pages);
+    showTitle();
 }
 
 void MainWindow::setUpLayout()
 {
-    const Panels& panels = m_bench.panels;
+    Panels& panels = m_bench.panels;
     const Actions& actions = m_bench.actions;
     const auto addEntry = [&](const QString& title, QWidget* panel) {
         return actions.panelMenu->addAction(title, this, [&panels, panel] { panels.reveal(*panel); });
     };
+    addEntry(u"Maps"_s, panels.heatmaps);
     addEntry(u"Summary"_s, panels.summary);
     constexpr int lastDigit = 9;
     int number = 0;
@@ -123,6 +157,12 @@ void MainWindow::setUpLayout()
         if (++number <= lastDigit)
             entry->setShortcut(u"Ctrl+%1"_s.arg(number));
     }
+    connect(actions.nextPane, &QAction::triggered, &panels, &Panels::focusNextPane);
+    connect(actions.enlarge, &QAction::triggered, this, [&panels](bool isOn) {
+        panels.setEnlarged(isOn, panels.heatmaps->isAncestorOf(QApplication::focusWidget()));
+    });
+    connect(&panels, &Panels::enlargingEnded, this, [&actions] { actions.enlarge->setChecked(false); });
+    panels.offerEnlarging(actions.enlarge);
     connect(actions.resetLayout, &QAction::triggered, this, [&] {
         panels.resetLayout();
         panels.setLocked(actions.lockPanels->isChecked());
@@ -131,10 +171,7 @@ void MainWindow::setUpLayout()
     const QSettings& settings = m_bench.settings;
     if (!restoreGeometry(settings.value("geometry").toByteArray()))
         resize(QSize(1440, 880).boundedTo(screen()->availableSize()));
-    panels.resetLayout();
-    restoreState(settings.value("layout").toByteArray(), Panels::layoutVersion);
     actions.lockPanels->setChecked(settings.value("locked", true).toBool());
-    panels.setLocked(actions.lockPanels->isChecked());
     connect(actions.lockPanels, &QAction::toggled, this, [&panels](bool locked) { panels.setLocked(locked); });
 }
 
@@ -164,22 +201,43 @@ void MainWindow::showActivity()
     m_bench.panels.activity->showActivity(activity.text, activity.done, activity.total, isStopped ? idle : QString());
     m_bench.actions.stop->setEnabled(m_bench.jobs.canStop());
     m_bench.actions.resume->setEnabled(isStopped);
-    if (m_closesWhenSaved && !m_bench.jobs.isBusy(JobKind::Save))
+    if (m_closesWhenSaved && !isSaving())
         close();
+}
+
+bool MainWindow::isSaving()
+{
+    return m_bench.jobs.isBusy(JobKind::Save) || suitePage().jobs().isBusy(JobKind::Save);
+}
+
+/// The docks get their sizes only now, when their page has its own.
+void MainWindow::showEvent(QShowEvent* /*event*/)
+{
+    if (std::exchange(m_wasShown, true))
+        return;
+    Panels& panels = m_bench.panels;
+    panels.resetLayout();
+    m_modelPage.restoreState(m_bench.settings.value("layout").toByteArray(), Panels::layoutVersion);
+    if (m_bench.settings.value("hadStrip").toBool())
+        panels.shareHeight();
+    panels.setLocked(m_bench.actions.lockPanels->isChecked());
+    panels.heatmaps->setFocus();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
     // If a save fails, the user must still be here to hear of it.
-    m_closesWhenSaved = m_bench.jobs.isBusy(JobKind::Save);
+    m_closesWhenSaved = isSaving();
     if (m_closesWhenSaved) {
         event->ignore();
         return;
     }
     m_bench.settings.setValue("geometry", saveGeometry());
-    m_bench.settings.setValue("layout", saveState(Panels::layoutVersion));
+    m_bench.settings.setValue("hadStrip", m_bench.panels.heatmaps->isStrip());
+    m_bench.settings.setValue("layout", m_bench.panels.layout());
     m_bench.settings.setValue("locked", m_bench.actions.lockPanels->isChecked());
     m_bench.jobs.stop();
+    suitePage().jobs().stop();
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)

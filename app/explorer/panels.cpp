@@ -5,6 +5,7 @@
 #include "ui/heatmap/heatmap_panel.h"
 #include "ui/inspector/changes_panel.h"
 #include "ui/inspector/code_panel.h"
+#include "ui/inspector/flame_panel.h"
 #include "ui/inspector/graph_panel.h"
 #include "ui/inspector/memory_panel.h"
 #include "ui/inspector/operators_panel.h"
@@ -17,6 +18,7 @@
 #include "ui/parts_panel.h"
 #include "ui/question_panel.h"
 #include "ui/scatter_view.h"
+#include "ui/start_panel.h"
 #include "ui/summary_panel.h"
 #include "ui/text.h"
 
@@ -73,11 +75,14 @@ Panels::Panels(QMainWindow& window)
     , m_tensorDock(newQuestion(u"What happened to this tensor?"_s))
     , m_settingDock(newQuestion(u"Which setting?"_s))
     , m_summaryDock(newDock(u"Summary"_s, new QSplitter(Qt::Vertical)))
+    , m_startDock(newDock(u"Start here"_s, new StartPanel))
     , messages(new MessageBar)
     , heatmaps(new HeatmapPanel)
     , summary(new SummaryPanel)
     , parts(new PartsPanel)
+    , start(qobject_cast<StartPanel*>(m_startDock->widget()))
     , operators(added(m_timeDock, new OperatorsPanel, u"Operators"_s, u"What each costs, and what limits it"_s))
+    , flame(added(m_timeDock, new FlamePanel, u"Flame"_s, u"A flame graph of the time, by the model's scopes"_s))
     , roofline(added(m_timeDock, new RooflinePanel, u"Roofline"_s, u"The operators under the target's ceilings"_s))
     , graph(added(m_timeDock, new GraphPanel, u"Graph"_s, u"The selected operator among its neighbours"_s))
     , operatorCode(added(m_timeDock, new CodePanel(CodePanel::Subject::Operator), u"Code"_s,
@@ -103,6 +108,7 @@ Panels::Panels(QMainWindow& window)
     box->setSpacing(0);
     box->addWidget(messages);
     box->addWidget(heatmaps, 1);
+    connect(heatmaps, &HeatmapPanel::stripChanged, this, &Panels::shareHeight, Qt::QueuedConnection);
     window.setCentralWidget(centre);
     window.setDockNestingEnabled(true);
     window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
@@ -142,42 +148,115 @@ const Panels::View* Panels::activeView() const
     return active;
 }
 
-void Panels::resetLayout() const
+void Panels::resetLayout()
 {
+    setEnlarged(false, false);
+    const std::array below{m_timeDock, m_tensorDock, m_settingDock, m_startDock};
     // Qt would otherwise leave the old tab bar behind.
-    for (QDockWidget* dock : {m_timeDock, m_tensorDock, m_settingDock})
+    for (QDockWidget* dock : below)
         m_window.removeDockWidget(dock);
-    for (QDockWidget* dock : {m_summaryDock, m_timeDock, m_tensorDock, m_settingDock}) {
+    m_summaryDock->setFloating(false);
+    m_window.addDockWidget(Qt::RightDockWidgetArea, m_summaryDock);
+    m_summaryDock->show();
+    for (QDockWidget* dock : below) {
         dock->setFloating(false);
-        m_window.addDockWidget(dock == m_summaryDock ? Qt::RightDockWidgetArea : Qt::BottomDockWidgetArea, dock);
-        if (dock == m_tensorDock || dock == m_settingDock)
+        m_window.addDockWidget(Qt::BottomDockWidgetArea, dock);
+        if (dock != m_timeDock)
             m_window.tabifyDockWidget(m_timeDock, dock);
         dock->show(); // Only now, or the window would grow to hold them side by side.
     }
     m_timeDock->raise();
     // On a small screen the maps come first.
-    m_window.resizeDocks({m_summaryDock}, {std::min(summary->sizeHint().width(), m_window.width() * 28 / 100)},
+    m_window.resizeDocks({m_summaryDock},
+                         {std::min(summary->sizeHint().width(), m_window.window()->width() * 29 / 100)},
                          Qt::Horizontal);
-    m_window.resizeDocks({m_timeDock}, {m_window.height() * (m_window.height() < 650 ? 30 : 37) / 100}, Qt::Vertical);
+    shareHeight();
+}
+
+void Panels::shareHeight() const
+{
+    const int height = m_window.window()->height();
+    const int usual = height * (height < 650 ? 30 : 37) / 100;
+    for (QDockWidget* dock : {m_timeDock, m_tensorDock, m_settingDock, m_startDock}) {
+        if (m_window.dockWidgetArea(dock) == Qt::BottomDockWidgetArea && !dock->isFloating())
+            m_window.resizeDocks({dock}, {heatmaps->isStrip() || heatmaps->isHidden() ? height : usual}, Qt::Vertical);
+    }
+}
+
+QByteArray Panels::layout() const
+{
+    return m_beforeEnlarging.isEmpty() ? m_window.saveState(layoutVersion) : m_beforeEnlarging;
+}
+
+void Panels::offerEnlarging(QAction* action) const
+{
+    for (const QDockWidget* dock : {m_timeDock, m_tensorDock, m_settingDock})
+        questionIn(*dock).offer(action);
+}
+
+void Panels::setEnlarged(bool isEnlarged, bool ofMaps)
+{
+    if (isEnlarged != m_beforeEnlarging.isEmpty())
+        return;
+    heatmaps->setEnlarged(isEnlarged && ofMaps);
+    heatmaps->setHidden(isEnlarged && !ofMaps);
+    if (!isEnlarged) {
+        const View* front = activeView();
+        m_window.restoreState(std::exchange(m_beforeEnlarging, {}), layoutVersion);
+        if (front != nullptr)
+            front->dock->raise();
+        emit enlargingEnded();
+        return;
+    }
+    m_beforeEnlarging = layout();
+    m_summaryDock->hide();
+    for (QDockWidget* dock : {m_timeDock, m_tensorDock, m_settingDock, m_startDock}) {
+        if (ofMaps)
+            dock->hide();
+    }
+    m_window.centralWidget()->layout()->activate();
+    shareHeight();
+}
+
+void Panels::focusNextPane()
+{
+    const QWidget* now = QApplication::focusWidget();
+    const View* view = activeView();
+    m_window.window()->setAttribute(Qt::WA_KeyboardFocusChange);
+    if (heatmaps->isAncestorOf(now))
+        reveal(view != nullptr ? *view->widget : *start);
+    else
+        reveal(m_summaryDock->isAncestorOf(now) ? static_cast<QWidget&>(*heatmaps) : *summary);
+}
+
+void Panels::leaveStart() const
+{
+    m_timeDock->raise();
 }
 
 void Panels::setLocked(bool locked) const
 {
-    for (QDockWidget* dock : {m_summaryDock, m_timeDock, m_tensorDock, m_settingDock}) {
+    for (QDockWidget* dock : {m_summaryDock, m_timeDock, m_tensorDock, m_settingDock, m_startDock}) {
         const QWidget* before = dock->titleBarWidget();
         dock->setTitleBarWidget(locked && !dock->isFloating() ? new QWidget : nullptr);
         delete before;
     }
 }
 
-void Panels::reveal(QWidget& panel) const
+void Panels::reveal(QWidget& panel)
 {
     const auto view = std::ranges::find(m_views, &panel, &View::widget);
-    QDockWidget* dock = view == m_views.end() ? m_summaryDock : view->dock;
+    QDockWidget* dock = &panel == start ? m_startDock : m_summaryDock;
+    if (view != m_views.end())
+        dock = view->dock;
+    if (&panel == heatmaps ? heatmaps->isHidden() : dock->isHidden())
+        setEnlarged(false, false);
     if (view != m_views.end())
         questionIn(*dock).setCurrentView(panel);
-    dock->show();
-    dock->raise();
+    if (&panel != heatmaps) {
+        dock->show();
+        dock->raise();
+    }
     panel.setFocus(Qt::ShortcutFocusReason);
 }
 

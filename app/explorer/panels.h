@@ -8,6 +8,7 @@ namespace pga {
 class ActivityBar;
 class ChangesPanel;
 class CodePanel;
+class FlamePanel;
 class GraphPanel;
 class GridPanel;
 class HeatmapPanel;
@@ -21,6 +22,7 @@ class QuestionPanel;
 class RooflinePanel;
 class ScatterView;
 class SourcePanel;
+class StartPanel;
 class SummaryPanel;
 class TensorsPanel;
 class TimelinePanel;
@@ -48,19 +50,31 @@ private:
     QDockWidget* m_tensorDock;
     QDockWidget* m_settingDock;
     QDockWidget* m_summaryDock;
+    QDockWidget* m_startDock;
     std::vector<const QDockWidget*> m_docksInFront;
+    QByteArray m_beforeEnlarging; // The layout to go back to. Empty unless something is enlarged.
 
 public:
     /// Raise this when docks come or go, so that no saved layout hides one.
-    static constexpr int layoutVersion = 2;
+    static constexpr int layoutVersion = 3;
 
     explicit Panels(QMainWindow& window);
 
-    void resetLayout() const;
+    void resetLayout();
+    /// As it is when nothing is enlarged.
+    QByteArray layout() const;
+    /// It then has a button in each question.
+    void offerEnlarging(QAction* action) const;
+    /// Gives the whole window to the maps or to the views. Or takes that back.
+    void setEnlarged(bool isEnlarged, bool ofMaps);
+    /// Between the maps and the views, which get all that a strip leaves.
+    void shareHeight() const;
+    void focusNextPane();
+    void leaveStart() const;
     /// Locked panels have no title bars, which leaves more room on a small screen.
     void setLocked(bool locked) const;
-    /// Brings a view or the summary to the front, and gives it the keys.
-    void reveal(QWidget& panel) const;
+    /// Brings a view, the maps, the summary or the start to the front, and gives it the keys.
+    void reveal(QWidget& panel);
     const std::vector<View>& views() const { return m_views; }
     /// The views that follow the selected cell, operator and tensor.
     std::vector<InspectorPanel*> inspectors() const;
@@ -72,8 +86,10 @@ public:
     HeatmapPanel* heatmaps;
     SummaryPanel* summary;
     PartsPanel* parts; ///< Under the summary, while there are any.
+    StartPanel* start;
 
     OperatorsPanel* operators;
+    FlamePanel* flame;
     RooflinePanel* roofline;
     GraphPanel* graph;
     CodePanel* operatorCode;
@@ -90,6 +106,8 @@ public:
 
 signals:
     void frontChanged();
+    /// Something that was hidden had to be shown.
+    void enlargingEnded();
 
 private:
     QDockWidget* newDock(const QString& title, QWidget* content);

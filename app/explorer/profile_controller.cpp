@@ -59,7 +59,7 @@ void ProfileController::showAlone(const std::shared_ptr<const DeviceProfile>& pr
     bringToFront(m_window);
     // An empty window would only be in the way.
     if (!m_bench.session.document())
-        m_bench.window.hide();
+        m_bench.window.window()->hide();
 }
 
 void ProfileController::offerTargetOf(const DeviceProfile& profile)

@@ -4,7 +4,7 @@
 
 namespace pga::explorer {
 
-/// While a finished sweep is set against a record, puts their differences into words for the summary.
+/// While a finished sweep is set against a record, works out their differences for the summary.
 class RecordComparer : public QObject {
 public:
     RecordComparer(Session& session, JobRunner& jobs);
@@ -16,6 +16,7 @@ private:
     Session& m_session;
     JobRunner& m_jobs;
     std::shared_ptr<const Record> m_other; ///< Being compared, or compared already.
+    bool m_otherIsLater = false;
 };
 
 } // namespace pga::explorer

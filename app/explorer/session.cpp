@@ -330,6 +330,13 @@ QString Session::referenceName() const
     return isPin && m_reference->document != m_document ? u"earlier "_s + name : name;
 }
 
+std::pair<QString, QString> Session::sideNames() const
+{
+    const QString own = m_request.source.name();
+    const QString other = m_reference->otherFile == own ? u"the other "_s + own : m_reference->otherFile;
+    return m_reference->isLater ? std::pair(own, other) : std::pair(other, own);
+}
+
 void Session::addFindings(const std::function<void(Findings&)>& edit)
 {
     edit(m_findings);

@@ -3,8 +3,9 @@
 #include "app/explorer/document.h"
 #include "app/explorer/job_runner.h"
 #include "app/explorer/known_kernels.h"
-#include "core/explore/inspect/remedies.h"
+#include "core/explore/diagnose/remedies.h"
 #include "core/explore/measured/beside_compiled.h"
+#include "core/explore/record/diff.h"
 #include "core/explore/tune/tune.h"
 
 #include <QStringList>
@@ -23,6 +24,7 @@ struct Reference {
     QString otherFile{}; ///< Its name, if this is no pin.
     Point point{}; ///< Of a pinned cell, on the grid that it was pinned in.
     QString label{}; ///< Its values there: "(2560, 1.30)".
+    bool isLater = false; ///< Another record may be the newer side. Changes always run from the earlier to the later.
 
     /// The sweep that each cell is set against, like for like; null if they are all set against `cell`.
     const SweepResult* sweep() const
@@ -31,13 +33,10 @@ struct Reference {
     }
 };
 
-/// Why the inspected run is slow. These are plain values, so that they keep no run alive.
-struct Diagnosis {
+/// Why the inspected run is slow.
+struct CellDiagnosis {
     QString label{}; ///< "cell (5120, 1.3)"
-    Cycles cycles{};
-    QString rates{};
-    std::vector<Finding> findings{};
-    std::vector<Remedy> remedies{}; ///< They come later, since they are simulated.
+    Diagnosis diagnosis{};
     QStringList approximated{};
 };
 
@@ -46,8 +45,10 @@ struct Diagnosis {
 struct Findings {
     std::optional<TuneResult> tuned{};
     std::optional<Sensitivity> sensitivity{};
-    std::shared_ptr<const Diagnosis> diagnosis{};
-    QStringList recordChanges{}; ///< The differences from another record, in words.
+    std::shared_ptr<const CellDiagnosis> diagnosis{};
+    std::optional<Remedies> remedies{};
+    bool seeksRemedies = false;
+    std::shared_ptr<const RecordDiff> recordDiff{}; ///< From the earlier side to the later one.
     Beside compiled{};
 };
 
@@ -128,6 +129,8 @@ public:
     void setReference(std::optional<Reference> reference);
     /// "(2560, 1.30)", "baseline on trn2" or a file's name.
     QString referenceName() const;
+    /// Of the document and another file: the earlier, and then the later. They differ.
+    std::pair<QString, QString> sideNames() const;
 
     const Findings& findings() const { return m_findings; }
     void addFindings(const std::function<void(Findings&)>& edit);
@@ -146,7 +149,7 @@ signals:
     /// A source was read, for the first time or again.
     void opened();
     /// The user wants to see what backs one of the diagnosis's findings.
-    void evidenceRequested(std::size_t finding);
+    void evidenceRequested(const pga::Finding& finding);
     void refused(const pga::explorer::Refusal& refusal);
     /// Cells that arrive close together share one signal.
     void changed(pga::explorer::Session::Changes changes);

@@ -1,6 +1,5 @@
 #include "app/explorer/settings_controller.h"
 
-#include "app/explorer/file_dialogs.h"
 #include "core/explore/inspect/breakpoints.h"
 #include "core/explore/settings/axes.h"
 #include "ui/grid_panel.h"
@@ -19,12 +18,12 @@ SettingsController::SettingsController(Workbench& bench)
 {
     const Actions& actions = bench.actions;
     const Panels& panels = bench.panels;
-    actions.objective->addItems(
-        {u"fewest cycles"_s, u"highest memeff"_s, u"least spill"_s, u"lowest latency"_s, u"most throughput"_s});
     connect(actions.objective, &QComboBox::activated, this, [this](int index) {
         m_session.change([&](SweepSettings& settings) { settings.goal.objective = static_cast<Objective>(index); });
     });
-    connect(actions.target, &QComboBox::activated, this, &SettingsController::chooseTarget);
+    actions.onTargetChosen(bench.window, bench.settings, [this](const QString& target) {
+        m_session.change([&](SweepSettings& settings) { settings.target = target.toStdString(); });
+    });
     connect(actions.editGrid, &QAction::triggered, this, [&panels] { panels.heatmaps->axisBar().startEditing(); });
     connect(actions.sweepKnobsInCell, &QAction::triggered, this, &SettingsController::sweepKnobsInCell);
     connect(actions.refine, &QAction::triggered, this,
@@ -84,38 +83,15 @@ void SettingsController::showChoosers()
     const bool isRecord = document && document->record();
     const QString chosen = toQString(isRecord ? document->overview().targetName() : settings.target);
 
-    QComboBox& targets = *m_bench.actions.target;
-    targets.clear();
-    targets.addItem(document && chosen.isEmpty() ? u"auto (%1)"_s.arg(toQString(document->overview().targetName()))
-                                                 : u"auto"_s,
-                    u""_s);
-    for (const QString& name : toQStrings(builtinTargetNames()))
-        targets.addItem(name, name);
-    if (!chosen.isEmpty() && targets.findData(chosen) < 0)
-        targets.addItem(Source{chosen}.name(), chosen);
-    targets.addItem(u"From a file…"_s);
-    targets.setCurrentIndex(chosen.isEmpty() ? 0 : targets.findData(chosen));
-    targets.setEnabled(!isRecord);
+    const Actions& actions = m_bench.actions;
+    actions.showTarget(chosen, document ? toQString(document->overview().targetName()) : QString());
+    actions.target->setEnabled(!isRecord);
     AxisBar& axes = m_bench.panels.heatmaps->axisBar();
     const std::shared_ptr<const Subject> subject = m_session.subject();
     axes.setSweep(subject ? axisOfferOf(*subject) : AxisOffer(), settings.grid, settings.goal);
     axes.setEnabled(subject != nullptr);
-    m_bench.actions.objective->setItemText(0, settings.grid.isScenario() ? u"no goal"_s : u"fewest cycles"_s);
-    m_bench.actions.objective->setCurrentIndex(static_cast<int>(settings.goal.ranksBy()));
-    m_bench.actions.objective->setEnabled(!isRecord);
-}
-
-void SettingsController::chooseTarget(int index)
-{
-    const auto choose = [this](const QString& target) {
-        m_session.change([&](SweepSettings& settings) { settings.target = target.toStdString(); });
-    };
-    if (const QVariant name = m_bench.actions.target->itemData(index); name.isValid()) {
-        choose(name.toString());
-        return;
-    }
-    showChoosers();
-    askToOpen(m_bench.dialogHome(), u"Open Target"_s, choose);
+    actions.showGoal(settings.goal, settings.grid.isScenario());
+    actions.objective->setEnabled(!isRecord);
 }
 
 void SettingsController::sweepGrid(const Grid& grid)

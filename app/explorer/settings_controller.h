@@ -12,7 +12,6 @@ public:
 private:
     void showRequest();
     void showChoosers();
-    void chooseTarget(int index);
     void sweepGrid(const Grid& grid);
     void sweepRefined(const Grid& grid);
     void goBack();

@@ -3,20 +3,22 @@
 #include "app/explorer/file_dialogs.h"
 #include "ui/message_bar.h"
 
+#include <QMenu>
+
 namespace pga::explorer {
 
 SuiteController::SuiteController(Workbench& bench, const Options& options)
     : m_bench(bench)
     , m_varied(options.varied)
     , m_records(options.records)
-    , m_window(options.jobs, bench.settings)
+    , m_page(options.jobs, bench.settings)
 {
-    connect(&m_window.session(), &SuiteSession::opened, this, &SuiteController::showWindow);
-    connect(&m_window.jobs(), &JobRunner::failed, this, [this](const QString& message) {
-        if (!m_window.isVisible())
+    connect(&m_page.session(), &SuiteSession::opened, this, [&bench] { bench.actions.otherPage->setVisible(true); });
+    connect(&m_page.jobs(), &JobRunner::failed, this, [this](const QString& message) {
+        if (!m_page.isVisible())
             m_bench.panels.messages->showMessage(MessageBar::Tone::Failure, message);
     });
-    connect(&m_window, &SuiteWindow::moduleRequested, this, [this](const Request& request) {
+    connect(&m_page, &SuitePage::moduleRequested, this, [this](const Request& request) {
         bringToFront(m_bench.window);
         m_bench.session.open(request);
     });
@@ -24,8 +26,7 @@ SuiteController::SuiteController(Workbench& bench, const Options& options)
         if (refusal.error.choices().isFolder)
             open({refusal.request.source}, refusal.request.settings);
     });
-    connect(bench.actions.quit, &QAction::triggered, &m_window, &QWidget::close);
-    m_window.addAction(bench.actions.quit);
+    shareActions();
 }
 
 void SuiteController::open(const std::vector<Source>& sources, const SweepSettings& settings)
@@ -33,15 +34,24 @@ void SuiteController::open(const std::vector<Source>& sources, const SweepSettin
     SuiteRequest request{.settings = settings, .varied = std::exchange(m_varied, {})};
     for (const Source& source : sources)
         request.paths.push_back(toPath(source.path));
-    m_window.session().open(request, std::exchange(m_records, {}));
+    m_page.session().open(request, std::exchange(m_records, {}));
 }
 
-void SuiteController::showWindow()
+/// What concerns the whole window does the same on both pages.
+void SuiteController::shareActions()
 {
-    bringToFront(m_window);
-    // An empty window would only be in the way.
-    if (!m_bench.session.document() && m_bench.jobs.isIdle())
-        m_bench.window.hide();
+    const Actions& own = m_page.actions();
+    for (QAction* Actions::* const action : {&Actions::open, &Actions::openFolder, &Actions::quit, &Actions::fullScreen,
+                                             &Actions::start, &Actions::guide, &Actions::about}) {
+        (own.*action)->setEnabled(true);
+        connect(own.*action, &QAction::triggered, m_bench.actions.*action, &QAction::trigger);
+    }
+    for (QMenu* Actions::* const menu : {&Actions::recentFiles, &Actions::examples, &Actions::themeMenu}) {
+        connect(own.*menu, &QMenu::aboutToShow, this, [this, &own, menu] {
+            (own.*menu)->clear();
+            (own.*menu)->addActions((m_bench.actions.*menu)->actions());
+        });
+    }
 }
 
 } // namespace pga::explorer

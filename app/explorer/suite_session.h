@@ -7,7 +7,7 @@
 
 namespace pga::explorer {
 
-/// The state that the suite's window shows. A request replaces the suite only once it is planned.
+/// The state that the suite's page shows. A request replaces the suite only once it is planned.
 class SuiteSession : public QObject {
     Q_OBJECT
 

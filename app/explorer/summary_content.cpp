@@ -1,5 +1,7 @@
 #include "app/explorer/summary_content.h"
 
+#include "app/explorer/remedy_controller.h"
+#include "core/base/support/figures.h"
 #include "core/explore/record/reopen.h"
 #include "core/explore/settings/setting_table.h"
 #include "core/explore/settings/settings_text.h"
@@ -17,7 +19,7 @@ using Row = SummaryContent::Row;
 using Item = SummaryContent::Item;
 using Items = std::vector<Item>;
 
-SummaryContent::Link linkTo(QAction* action, const QString& label)
+Offer linkTo(QAction* action, const QString& label)
 {
     return {label, [action] { action->trigger(); }};
 }
@@ -31,7 +33,7 @@ QString recordedModelOf(const Document& document)
                                         toQString(record.inputSha256).left(12));
 }
 
-QString subjectOf(const Session& session)
+QString factsOf(const Session& session)
 {
     const Document& document = *session.document();
     QStringList facts{document.record() ? u"a record of "_s + recordedModelOf(document)
@@ -40,8 +42,7 @@ QString subjectOf(const Session& session)
         grouped(static_cast<std::int64_t>(session.selectedOverview().stats.instructions)));
     if (const std::size_t skipped = session.request().settings.limits.skip.size(); skipped > 0)
         facts << u"%1 skipped in every cell"_s.arg(skipped == 1 ? u"1 tensor"_s : u"%1 tensors"_s.arg(skipped));
-    const QString parts = toQString(partsNote(session.selectedOverview()));
-    return titleOf(session) + u'\n' + facts.join(u", "_s) + (parts.isEmpty() ? parts : u'\n' + parts);
+    return u"%1: %2. %3"_s.arg(titleOf(session), facts.join(u", "_s), toQString(partsNote(session.selectedOverview())));
 }
 
 std::optional<Score> scoreOf(const std::optional<Cell>& cell)
@@ -51,42 +52,35 @@ std::optional<Score> scoreOf(const std::optional<Cell>& cell)
 
 Row rowOfReference(const Session& session, const Reference& reference)
 {
-    // The bound is this document's, and says nothing of another's scores.
-    const Cycles bound =
-        reference.document == session.document() ? session.document()->overview().boundCycles() : Cycles();
     if (reference.otherFile.isEmpty())
-        return {u"Pinned"_s, session.referenceName(), reference.cell.score, bound};
-    return {u"Other"_s, u"as it is"_s, reference.cell.score, bound};
+        return {u"Pinned"_s, session.referenceName(), reference.cell.score};
+    return {u"Other"_s, u"as it is"_s, reference.cell.score};
 }
 
 std::vector<Row> rowsOf(const Session& session)
 {
     const SweepResult& result = session.result();
     const CellId winner = winnerOf(result);
-    const Cycles bound = session.document()->overview().boundCycles();
     const auto rowFor = [&](const QString& role, CellId id) {
-        const std::optional<Cell>& cell = result.cells[id];
-        return Row{role, cellText(result.grid, id), scoreOf(cell),
-                   cell && cell->overview ? cell->overview->boundCycles() : Cycles()};
+        return Row{role, cellText(result.grid, id), scoreOf(result.cells[id])};
     };
     if (session.document()->overview().compiledBy && !result.grid.isScenario())
-        return {{u"Replay"_s, u"as compiled"_s, result.baseline, bound}};
+        return {{u"Replay"_s, u"as compiled"_s, result.baseline}};
     std::vector<Row> rows;
     if (const std::optional<TuneResult>& tuned = session.findings().tuned)
-        rows.push_back({u"Tuned"_s, knobsText(tuned->knobs), tuned->score, bound});
+        rows.push_back({u"Tuned"_s, knobsText(tuned->knobs), tuned->score});
     const bool isFinal = session.scoredCount() == result.cells.size() && !result.grid.isScenario();
     if (winner.valid())
         rows.push_back(rowFor(isFinal ? u"Winner"_s : u"Best"_s, winner));
     if (const std::optional<CompiledComparison>& compiled = session.findings().compiled.comparison)
         rows.push_back({u"Compiled"_s, u"its NEFF"_s, compiled->score});
     const QString stock = result.grid.changesOnlyKnobs() ? knobsText(stockKnobs) : u"as opened"_s;
-    rows.push_back({u"Stock"_s, result.stockId.valid() ? cellText(result.grid, result.stockId) : stock,
-                    scoreOf(result.stock), bound});
+    rows.push_back(
+        {u"Stock"_s, result.stockId.valid() ? cellText(result.grid, result.stockId) : stock, scoreOf(result.stock)});
 
     // The baseline is the selected cell's. Where that has a module of its own, they stand together.
     const bool isOwn = session.subject() && !result.grid.changesOnlyKnobs();
-    const Row baseline{u"Baseline"_s, isOwn ? u"of the selected"_s : u"no splitting"_s, session.cellBaseline(),
-                       session.selectedOverview().boundCycles()};
+    const Row baseline{u"Baseline"_s, isOwn ? u"of the selected"_s : u"no splitting"_s, session.cellBaseline()};
     if (!isOwn)
         rows.push_back(baseline);
     if (const CellId selected = session.selected();
@@ -106,36 +100,117 @@ QStringList selectionNotes(const Session& session)
     return cell && !cell->score.feasible() ? QStringList{describe(*cell)} : QStringList();
 }
 
-/// A cause's share stands once, so that the shares never add up to more than the run.
-QString shareTextOf(const Finding& finding, Cycles run)
+std::vector<SummaryContent::Section> findingSections(Session& session, const Diagnosis& diagnosis)
 {
-    if (finding.repeatsCause)
-        return u"again, in the costliest operator"_s;
-    return percentText(ratio(finding.totalCycles, run))
-        + (finding.isDueToTiling ? u", from this tool's tiling"_s : u" of the run"_s);
-}
-
-Items diagnosisItems(Session& session, const Diagnosis& diagnosis)
-{
-    Items items;
-    for (std::size_t index = 0; index < diagnosis.findings.size(); ++index) {
-        const Finding& finding = diagnosis.findings[index];
-        items.push_back({.text = toQString(finding.summary),
-                         .title = {sentenceOf(std::string(nameOf(finding.cause))),
-                                   [&session, index] { emit session.evidenceRequested(index); }},
-                         .aside = shareTextOf(finding, diagnosis.cycles)});
-        for (const Remedy& remedy : diagnosis.remedies) {
-            const auto apply = [&session, remedy] {
-                session.change([&](SweepSettings& settings) { remedy.applyTo(settings); });
-            };
-            if (remedy.finding == index)
-                items.push_back(
-                    {.text = u"→"_s, .links = {{toQString(remedy.action + ": " + remedy.gainText()), apply}}});
+    std::vector<SummaryContent::Section> sections;
+    for (const auto& [title, findings] : findingListsOf(diagnosis)) {
+        Items& items = sections.emplace_back(SummaryContent::Section{toQString(title), {}}).items;
+        for (const Finding& finding : findings) {
+            items.push_back(
+                {.text = u"%1 less %2. %3"_s.arg(durationText(finding.saving.cycles), toQString(finding.whatIf()),
+                                                 toQString(finding.explanation())),
+                 .figure = percentText(ratio(finding.saving.cycles, diagnosis.score.cycles)),
+                 .title = {toQString(finding.title()),
+                           [&session, finding] { emit session.evidenceRequested(finding); }}});
         }
     }
-    if (!diagnosis.rates.isEmpty())
-        items.push_back({u"It achieves %1."_s.arg(diagnosis.rates)});
+    return sections;
+}
+
+Items otherRemedyItems(Workbench& bench, const std::optional<Remedies>& remedies)
+{
+    Items items;
+    for (std::size_t index = 1; remedies && index < remedies->found.size(); ++index) {
+        const Remedy& remedy = remedies->found[index];
+        items.push_back({toQString(remedy.text())});
+        if (const Offer apply = offerToApply(remedy, bench); apply.follow)
+            items.back().links = {apply};
+    }
     return items;
+}
+
+Items changeItems(Session& session)
+{
+    constexpr std::size_t longestList = 4;
+    const std::shared_ptr<const RecordDiff>& diff = session.findings().recordDiff;
+    if (!diff)
+        return {};
+    Items items;
+    const auto first = [&](const auto& all) { return std::span(all).first(std::min(all.size(), longestList)); };
+    for (const TimeChange& change : first(diff->time.operators))
+        items.push_back({toQString(change.label + ": " + figure::durationChange(change.growth()) + ", most in "
+                                   + change.whereText() + '.')});
+    for (const auto& [title, changes] :
+         {std::pair(u"By cause: "_s, &diff->time.causes), std::pair(u"By engine: "_s, &diff->time.lanes)}) {
+        QStringList moves;
+        for (const TimeChange& change : first(*changes))
+            moves << toQString(change.label + ' ' + figure::durationChange(change.growth()));
+        if (!moves.empty())
+            items.push_back({title + moves.join(u", "_s) + u'.'});
+    }
+    std::ranges::move(itemsOf(toQStrings(diff->setup)), std::back_inserter(items));
+    if (const ScoreChange* worst = diff->worstRegression())
+        items.push_back({u"Worst regression: %1, %2."_s.arg(toQString(worst->label), toQString(changeText(*worst)))});
+    if (diff->tensors.empty() && !diff->grid.changesModule())
+        items.push_back({u"No tensor is treated differently in the cells that both have."_s});
+    for (const CutChange& change : first(diff->tensors)) {
+        items.push_back({u"%1 in %2: was %3; now %4."_s.arg(
+            toQString(change.name), diff->grid.isOfKnobs() ? knobsText(change.firstCell) : toQString(change.firstLabel),
+            toQString(cutText(change.before)), toQString(cutText(change.after)))});
+    }
+    if (diff->tensors.size() > longestList)
+        items.push_back({u"%1 more tensors differ; pga diff lists them."_s.arg(diff->tensors.size() - longestList)});
+    return items;
+}
+
+Headline headlineOf(Workbench& bench, const Summary& summary, const std::optional<Remedies>& remedies)
+{
+    Session& session = bench.session;
+    const Findings& findings = session.findings();
+    Headline headline{titleOf(session),
+                      session.scoredCount() > 0 ? toQString(summary.headline) : u"No cell is scored yet."_s};
+    if (const std::shared_ptr<const RecordDiff>& diff = findings.recordDiff) {
+        const auto [earlier, later] = session.sideNames();
+        headline.text = toQString(diff->headline(earlier.toStdString(), later.toStdString()));
+        headline.detail = toQString(diff->time.headline());
+        headline.apply = {u"Swap the Sides"_s, [&session] {
+                              Reference swapped = *session.reference();
+                              swapped.isLater = !swapped.isLater;
+                              session.setReference(swapped);
+                          }};
+        return headline;
+    }
+    if (findings.seeksRemedies) {
+        headline.detail = std::exchange(headline.text, u"Looking for what helps most…"_s);
+    } else if (remedies && remedies->found.empty()) {
+        headline.text = toQString(remedies->headline());
+        headline.detail =
+            toQString(remedies->whyNone(findings.diagnosis ? findings.diagnosis->diagnosis : Diagnosis()));
+    } else if (remedies) {
+        const Remedy& best = remedies->found.front();
+        headline.text = toQString(best.action + ": " + best.gainText() + '.');
+        headline.detail = toQString(best.priceText());
+        headline.apply = offerToApply(best, bench);
+        headline.copyFlags = linkTo(bench.actions.copyAdvisedFlags, u"Copy Flags"_s);
+    }
+    return headline;
+}
+
+/// Until the selected cell is diagnosed, it has only its score.
+void addOverview(SummaryContent& content, const Session& session)
+{
+    const std::shared_ptr<const CellDiagnosis>& known = session.findings().diagnosis;
+    const std::optional<Cell> cell = session.selectedCell();
+    if (known && known->diagnosis.score.feasible()) {
+        content.overviewTitle = u"The run in "_s + known->label;
+        content.figures = keyFiguresOf(known->diagnosis.score, &known->diagnosis.rates);
+        content.time = sharesOf(known->diagnosis.time);
+    } else if (cell && cell->score.feasible()) {
+        content.overviewTitle = u"The run in cell "_s + cellText(session.result().grid, session.selected());
+        content.figures = keyFiguresOf(cell->score, nullptr);
+    }
+    if (session.document() && session.selectedOverview().isByParts())
+        content.overviewTitle += u", estimated by parts"_s;
 }
 
 Items tuningItems(const Workbench& bench)
@@ -161,8 +236,8 @@ Items compiledItems(const Beside& beside)
     const auto& operators = beside.comparison->operators;
     QStringList lines{toQString(beside.comparison->headline)};
     for (const auto& gap : std::span(operators).first(std::min(operators.size(), listed))) {
-        lines << u"%1: %2 cycles and %3 compiled, against our %4 and %5."_s.arg(
-            toQString(gap.name), grouped(gap.compiled.value), bytesText(gap.compiledBytes), grouped(gap.ours.value),
+        lines << u"%1: %2 and %3 compiled, against our %4 and %5."_s.arg(
+            toQString(gap.name), durationText(gap.compiled), bytesText(gap.compiledBytes), durationText(gap.ours),
             bytesText(gap.ourBytes));
     }
     return itemsOf(lines + toQStrings(beside.comparison->notes));
@@ -270,48 +345,53 @@ SummaryContent summaryOf(Workbench& bench)
     Session& session = bench.session;
     const DocumentPointer& document = session.document();
     if (!document) {
-        return {.headline = u"Open %1, or drop a file here."_s.arg(toQString(readableFormats())),
+        return {.headline = {.text = u"Open a model or a kernel, or drop one here."_s,
+                             .detail = u"It can be %1."_s.arg(toQString(readableFormats()))},
                 .caveats = toQStrings(caveatsFor({}))};
     }
     const Summary summary = summarize(session.result(), document->overview());
-    SummaryContent content{.subject = subjectOf(session),
-                           .headline =
-                               session.scoredCount() > 0 ? toQString(summary.headline) : u"No cell is scored yet."_s,
-                           .rows = rowsOf(session),
-                           .bound = session.selectedOverview().boundCycles(),
-                           .roofline = session.selectedOverview().roofline.value_or(Roofline()).cycles(),
-                           .isLowered = document->overview().isLowered,
-                           .showsThroughput = session.result().grid.isScenario(),
-                           .caveats = toQStrings(summary.caveats)};
-    if (session.request().source.isExample() && session.result().grid.isOfKnobs()) {
-        content.introduction =
-            u"This is a bundled example; drop a model of your own here. Each cell of the maps is one "
-            "setting of the compiler's tensor splitter, simulated. Click one to look into it."_s;
-    } else if (session.request().source.isExample() && document->overview().isKernel()) {
-        content.introduction = u"This is a bundled example; drop a kernel of your own here. Each cell of the maps is "
-                               "this kernel with other settings, simulated. Click one, and see its lines in Source."_s;
-    }
     const Findings& findings = session.findings();
-    const Diagnosis none;
-    const Diagnosis& diagnosis = findings.diagnosis ? *findings.diagnosis : none;
-    const Items parameters = parameterItems(session);
-    content.sections = {
-        {u"Beside the real compiler"_s, compiledItems(findings.compiled)},
-        {u"This kernel"_s, parameters},
-        {u"This map is flat"_s, parameters.empty() ? flatMapItems(session) : Items()},
+    const std::optional<Remedies> remedies = remediesOf(session);
+    const CellDiagnosis none;
+    const CellDiagnosis& known = findings.diagnosis ? *findings.diagnosis : none;
+    SummaryContent content{.headline = headlineOf(bench, summary, remedies),
+                           .isLowered = document->overview().isLowered,
+                           .caveats = toQStrings(summary.caveats)};
+    content.leading = {
+        {u"What changed"_s, changeItems(session)},
+        {u"Selected cell"_s, itemsOf(selectionNotes(session))},
         {u"This record"_s, recordItems(session)},
         {u"This part"_s, partItems(session)},
-        {u"Selected cell"_s, itemsOf(selectionNotes(session))},
-        {u"Against "_s + (session.reference() ? session.referenceName() : QString()), itemsOf(findings.recordChanges)},
         {u"Tuning"_s, tuningItems(bench)},
         {u"Schedules"_s,
          itemsOf(findings.sensitivity ? toQStrings(sensitivityNotes(*findings.sensitivity, session.result()))
                                       : QStringList())},
-        {u"Warnings from loading"_s, itemsOf(warningsOf(session))},
-        {u"What costs most in "_s + diagnosis.label, diagnosisItems(session, diagnosis)},
-        {u"About this sweep"_s, itemsOf(sweepNotes(session, summary))},
-        {u"Approximated operators"_s, itemsOf(diagnosis.approximated)},
     };
+    addOverview(content, session);
+
+    const Items parameters = parameterItems(session);
+    const Items others = otherRemedyItems(bench, remedies);
+    const QStringList warnings = warningsOf(session);
+    QStringList notes = sweepNotes(session, summary) << factsOf(session);
+    if (content.headline.text != toQString(summary.headline))
+        notes.prepend(toQString(summary.headline));
+    if (known.diagnosis.score.cycles > Cycles())
+        notes << u"In %1 it achieves %2."_s.arg(known.label, toQString(known.diagnosis.rates.text()));
+    const Overview& selected = session.selectedOverview();
+    content.sections = {{u"What else you can do"_s, others},
+                        {u"Beside the real compiler"_s, compiledItems(findings.compiled)}};
+    std::ranges::move(findingSections(session, known.diagnosis), std::back_inserter(content.sections));
+    content.sections.insert(content.sections.end(),
+                            {{u"This kernel"_s, parameters},
+                             {u"This map is flat"_s, parameters.empty() ? flatMapItems(session) : Items()},
+                             {u"The map, and its cells"_s,
+                              itemsOf(notes),
+                              session.subject() && !session.reference() && !findings.compiled.comparison,
+                              {rowsOf(session), selected.boundCycles(), selected.roofline.value_or(Roofline()).cycles(),
+                               session.result().grid.isScenario()}},
+                             {u"Approximated operators"_s, itemsOf(known.approximated), true}});
+    // What was assumed may make all the rest wrong.
+    content.leading.push_back({u"Warnings from loading"_s, itemsOf(warnings)});
     return content;
 }
 

@@ -78,6 +78,7 @@ void SweepPresenter::refresh()
     for (const Side side : {Side::Left, Side::Right})
         panels.heatmaps->setHeatmap(side, heatmapFor(panels.heatmaps->measure(side)));
     panels.heatmaps->setSelected(selected);
+    followFlatness();
     panels.scatter->setSweep(result);
     panels.scatter->setSelected(selected);
     panels.log->setSweep(result);
@@ -93,6 +94,31 @@ void SweepPresenter::refresh()
     actions.showRatios->setEnabled(m_session.reference().has_value());
 }
 
+Heatmap SweepPresenter::differencesIn(const Measure& measure) const
+{
+    const Reference& reference = *m_session.reference();
+    const auto [earlier, later] = m_session.sideNames();
+    Heatmap map = differenceHeatmapOf(m_session.result(), measure, *reference.sweep(), earlier);
+    if (reference.isLater)
+        map = inverted(std::move(map));
+    map.unit = u"of %1 %2"_s.arg(later, map.unit);
+    return map;
+}
+
+/// A strip stays one while a new sweep has shown nothing else, so that the window does not jump.
+void SweepPresenter::followFlatness()
+{
+    HeatmapPanel& maps = *m_bench.panels.heatmaps;
+    const bool isStrip =
+        std::exchange(m_lastGrid, m_session.result().grid) == m_session.result().grid && maps.isStrip();
+    // The maps of a comparison, or of a test of schedules, were asked for.
+    const bool isAskedFor = m_session.reference() || m_session.findings().sensitivity;
+    if (isAskedFor || (!m_session.isComplete() && !isStrip))
+        maps.setFlatNote({});
+    else if (m_session.scoredCount() > 0)
+        maps.setFlatNote(toQString(flatNote(m_session.result())));
+}
+
 Heatmap SweepPresenter::heatmapFor(const Measure& measure) const
 {
     const SweepResult& result = m_session.result();
@@ -103,8 +129,8 @@ Heatmap SweepPresenter::heatmapFor(const Measure& measure) const
         map = scheduleHeatmapOf(result, measure, sensitivity ? &*sensitivity : nullptr);
     else if (!reference || !m_bench.actions.showRatios->isChecked())
         map = heatmapOf(result, measure);
-    else if (const SweepResult* other = reference->sweep())
-        map = differenceHeatmapOf(result, measure, *other, m_session.referenceName());
+    else if (reference->sweep() != nullptr)
+        map = differencesIn(measure);
     else
         map = ratioHeatmapOf(result, measure, reference->cell, m_session.referenceName());
 

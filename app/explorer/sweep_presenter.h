@@ -15,11 +15,14 @@ private:
     Heatmap heatmapFor(const Measure& measure) const;
     QString hoverText(CellId id) const;
     void pin(Reference reference);
+    Heatmap differencesIn(const Measure& measure) const;
     void followKindOfMap();
+    void followFlatness();
 
     Workbench& m_bench;
     Session& m_session;
     bool m_showsScenarios = false;
+    Grid m_lastGrid;
 };
 
 } // namespace pga::explorer

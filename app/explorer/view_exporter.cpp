@@ -68,7 +68,7 @@ QWidget* ViewExporter::plot() const
 QImage ViewExporter::picture() const
 {
     const Panels::View& view = *m_bench.panels.activeView();
-    const std::shared_ptr<const Diagnosis>& diagnosis = m_bench.session.findings().diagnosis;
+    const std::shared_ptr<const CellDiagnosis>& diagnosis = m_bench.session.findings().diagnosis;
     const QString run =
         diagnosis && qobject_cast<InspectorPanel*>(view.widget) ? u", in "_s + diagnosis->label : QString();
     return pictureOf(*plot(), u"%1 of %2%3. Simulated."_s.arg(view.title, titleOf(m_bench.session), run));

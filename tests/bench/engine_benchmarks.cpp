@@ -1,6 +1,7 @@
 // The engine's stages, each on its own.
 
 #include "core/base/support/files.h"
+#include "core/explore/diagnose/remedies.h"
 #include "core/explore/load/load.h"
 #include "core/explore/sweep/sweep.h"
 #include "core/passes/profile/profile.h"
@@ -12,6 +13,8 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 #include <simdjson.h>
+
+#include <chrono>
 
 namespace pga::bench {
 namespace {
@@ -78,6 +81,29 @@ void stockProfile(benchmark::State& state, const std::string& sample)
         benchmark::DoNotOptimize(profile(*fused.analysis, study.target()));
 }
 
+/// On one thread, and with the file already open. The findings start from the winner's inspection, which the window
+/// makes for its views anyway.
+void findingsAgainstSweep(benchmark::State& state, const std::string& sample)
+{
+    const auto millisecondsOf = [](const auto& work) {
+        const auto start = std::chrono::steady_clock::now();
+        work();
+        return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    };
+    while (state.KeepRunning()) {
+        const Subject subject = openSubject(readInput(sampleFile(sample)), {});
+        SerialExecutor executor;
+        SweepResult result;
+        const double swept = millisecondsOf([&] { result = sweepOf(subject, executor); });
+        const auto run = inspect(subject.study(), splittingFor(Advice::Winner, result));
+        Diagnosis diagnosis;
+        const double found = millisecondsOf([&] { diagnosis = diagnose(subject, run->splitting, executor, {}, run); });
+        state.counters["findings"] = found / swept;
+        state.counters["remedies"] =
+            millisecondsOf([&] { findRemedies(subject, result, diagnosis, executor); }) / swept;
+    }
+}
+
 } // namespace
 
 void registerEngineBenchmarks()
@@ -91,6 +117,8 @@ void registerEngineBenchmarks()
                 ->MinTime(1)
                 ->UseRealTime();
     }
+    for (const std::string& sample : realSamples())
+        benchmark::RegisterBenchmark(("advise/" + sample).c_str(), findingsAgainstSweep, sample)->UseRealTime();
 }
 
 } // namespace pga::bench

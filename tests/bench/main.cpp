@@ -62,6 +62,10 @@ void printFigures(const Results& results)
     for (const std::string& sample : samples)
         logSum += std::log(speedUp(sample));
     row("Their geometric mean", std::exp(logSum / static_cast<double>(samples.size())), "×");
+    for (const std::string& sample : samples) {
+        row("Findings against the sweep, " + sample, results["advise/" + sample + ":findings"], "×");
+        row("Remedies against the sweep, " + sample, results["advise/" + sample + ":remedies"], "×");
+    }
     speedUp("20k");
     speedUp("200k");
     ratio("Time, 200k against 20k", "sweep/200k", "sweep/20k");

@@ -61,8 +61,8 @@ private slots:
                 map.cells.add({.state = CellState::Scored, .value = value});
             return map.hint();
         };
-        QCOMPARE(hintFor(100), u"the same in every cell"_s);
-        QCOMPARE(hintFor(102.5), u"nearly flat, within 3%"_s);
+        QCOMPARE(hintFor(100), u"100 in every cell"_s);
+        QCOMPARE(hintFor(103), u"flat, from 100 to 103"_s);
         QCOMPARE(hintFor(106), u"lower is better"_s);
     }
 

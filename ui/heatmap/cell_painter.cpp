@@ -40,6 +40,12 @@ void fillPolygon(QPainter& painter, const QPolygonF& polygon, const QColor& colo
     painter.drawPolygon(polygon);
 }
 
+void paintDiamond(QPainter& painter, QPointF centre, double radius, const QColor& color)
+{
+    const QPolygonF diamond({QPointF(0, -radius), QPointF(radius, 0), QPointF(0, radius), QPointF(-radius, 0)});
+    fillPolygon(painter, diamond.translated(centre), color);
+}
+
 /// Lines rather than a pattern brush, which vector formats would turn into a bitmap.
 void hatch(QPainter& painter, const QRectF& rect, const QColor& color)
 {
@@ -80,10 +86,16 @@ QColor paintBackground(QPainter& painter, const QRectF& rect, CellState state, c
     return text;
 }
 
+/// The radius of a cell's marks.
+double markSizeIn(QSizeF cell)
+{
+    return std::clamp(std::min(cell.width(), cell.height()) / 7.5, 3.5, 7.0);
+}
+
 void paintMarks(QPainter& painter, const QRectF& rect, const HeatCell& cell, const QColor& ink)
 {
-    const double size = std::clamp(std::min(rect.width(), rect.height()) / 6.5, 3.5, 7.5);
-    const QRectF frame = inset(rect, 2.5);
+    const double size = markSizeIn(rect.size());
+    const QRectF frame = inset(rect, 1.5);
     const QRectF corners = inset(frame, size + 0.5);
     // Both fade the cell, since it cannot be the best.
     if (cell.isLate || cell.isMisfit)
@@ -93,32 +105,39 @@ void paintMarks(QPainter& painter, const QRectF& rect, const HeatCell& cell, con
         fillPolygon(painter, corner.translated(rect.bottomRight()), QColor(0xe8401c));
     }
     if (cell.isWinner) {
-        outline(painter, frame, ink, 2, Qt::SolidLine);
-        paintStar(painter, corners.topLeft() + QPointF(1, 1), size, ink);
+        outline(painter, frame, ink, 1.5, Qt::SolidLine);
+        paintStar(painter, corners.topLeft() + QPointF(0.5, 0.5), size, ink);
     }
-    if (cell.isStock) {
-        const double radius = size * 0.85;
-        const QPolygonF diamond({QPointF(0, -radius), QPointF(radius, 0), QPointF(0, radius), QPointF(-radius, 0)});
-        fillPolygon(painter, diamond.translated(corners.topRight()), ink);
-    }
+    if (cell.isStock)
+        paintDiamond(painter, corners.topRight(), size * 0.85, ink);
     if (cell.isPinned) {
         const QPolygonF corner({QPointF(0, 0), QPointF(0, -2 * size), QPointF(2 * size, 0)});
         fillPolygon(painter, corner.translated(frame.bottomLeft()), ink);
     }
 }
 
-/// The largest font in which every value fits its cell; none if that would be too small to read.
-std::optional<QFont> fontFor(const Heatmap& map, QSizeF cell, QFont font)
+struct Lettering {
+    QFont font;
+    double drop = 0; ///< How far the digits lie under the middle of a cell, to clear the marks at its top.
+};
+
+/// The largest font in which every value fits its cell, between the marks or under them. None if that would be too
+/// small to read.
+std::optional<Lettering> letteringFor(const Heatmap& map, QSizeF cell, QFont font)
 {
     QString longest;
     for (const CellId id : map.grid.cells())
         longest = std::max(longest, map.textOf(id), [](const auto& a, const auto& b) { return a.size() < b.size(); });
+    const double marks = 2 * markSizeIn(cell) + 3;
     for (int pixels = QFontInfo(font).pixelSize() + 2; pixels >= smallestLegiblePixels; --pixels) {
         font.setPixelSize(pixels);
         const QFontMetricsF metrics(font);
-        const double padding = pixels > smallestLegiblePixels + 1 ? pixels : 4;
-        if (metrics.horizontalAdvance(longest) + padding <= cell.width() && metrics.height() + 2 <= cell.height())
-            return font;
+        const double spareWidth = cell.width() - metrics.horizontalAdvance(longest);
+        const double spareHeight = cell.height() - metrics.capHeight();
+        if (spareWidth >= 2 * marks && spareHeight >= 6)
+            return Lettering{font};
+        if (spareWidth >= (pixels > smallestLegiblePixels + 1 ? pixels : 4) && spareHeight >= marks + 3)
+            return Lettering{font, std::max(0.0, marks - spareHeight / 2)};
     }
     return std::nullopt;
 }
@@ -261,22 +280,62 @@ void paintCells(QPainter& painter, const Heatmap& map, const QRectF& area, const
         return;
     const CellLayout layout{map.grid, area};
     const ColorScale scale(map);
-    const std::optional<QFont> font = fontFor(map, layout.rectOf(CellId(0)).size(), painter.font());
+    const std::optional<Lettering> lettering = letteringFor(map, layout.rectOf(CellId(0)).size(), painter.font());
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setFont(font.value_or(painter.font()));
+    painter.setFont(lettering ? lettering->font : painter.font());
     for (const CellId id : map.grid.cells()) {
         const HeatCell& cell = map.cells[id];
         const QRectF rect = layout.rectOf(id);
         const QColor ink = paintBackground(painter, rect, cell.state, scale.colorOf(cell.value), palette);
         paintMarks(painter, rect, cell, ink);
         painter.setPen(ink);
-        // The marks are at the top, so the text of a low cell makes way.
-        if (font)
-            painter.drawText(rect.adjusted(0, rect.height() > 26 ? 3 : 0, 0, 0), Qt::AlignCenter, map.textOf(id));
+        if (lettering)
+            painter.drawText(rect.translated(0, lettering->drop), Qt::AlignCenter | Qt::TextDontClip, map.textOf(id));
     }
     paintBorders(painter, map, layout, palette.color(QPalette::Base));
     paintNearTies(painter, map, layout, scale);
+    painter.restore();
+}
+
+QRectF StripLayout::rectOf(CellId cell) const
+{
+    const auto edge = [&](std::size_t index) {
+        return area.left() + std::round(area.width() * static_cast<double>(index) / static_cast<double>(cells));
+    };
+    return {QPointF(edge(cell.value), area.top()), QPointF(edge(cell.value + 1), area.bottom())};
+}
+
+CellId StripLayout::nearestTo(QPointF point) const
+{
+    const auto count = static_cast<double>(cells);
+    return CellId(
+        static_cast<std::size_t>(std::clamp((point.x() - area.left()) / area.width() * count, 0.0, count - 1)));
+}
+
+void paintStrip(QPainter& painter, const Heatmap& map, const QRectF& area, const QPalette& palette)
+{
+    const StripLayout layout{map.cells.size(), area};
+    const ColorScale scale(map);
+    painter.save();
+    for (const CellId id : map.grid.cells()) {
+        const HeatCell& cell = map.cells[id];
+        const bool endsRow = map.grid.columnOf(id) + 1 == map.grid.columnCount();
+        painter.fillRect(layout.rectOf(id).adjusted(0, 0, endsRow ? -2 : 0, 0),
+                         cell.state == CellState::Scored ? scale.colorOf(cell.value)
+                                                         : withAlpha(palette.color(QPalette::Text), 18));
+    }
+    // Its cells are too narrow for marks, which stand above them.
+    painter.setRenderHint(QPainter::Antialiasing);
+    constexpr double size = 5;
+    for (const CellId id : map.grid.cells()) {
+        const HeatCell& cell = map.cells[id];
+        const QPointF centre(layout.rectOf(id).center().x(), area.top() - size - 3);
+        if (cell.isWinner)
+            paintStar(painter, centre, size + 1, palette.color(QPalette::Text));
+        else if (cell.isStock)
+            paintDiamond(painter, centre, size * 0.85, palette.color(QPalette::Text));
+    }
     painter.restore();
 }
 

@@ -19,6 +19,18 @@ struct CellLayout {
     CellId nearestTo(QPointF point) const;
 };
 
+/// The same for a strip, which has all the cells side by side in grid order.
+struct StripLayout {
+    std::size_t cells;
+    QRectF area;
+
+    QRectF rectOf(CellId cell) const;
+    CellId nearestTo(QPointF point) const;
+};
+
+/// It needs room for marks above `area`.
+void paintStrip(QPainter& painter, const Heatmap& map, const QRectF& area, const QPalette& palette);
+
 /// Draws every cell with its value and marks, and the outlines of the plateaus.
 void paintCells(QPainter& painter, const Heatmap& map, const QRectF& area, const QPalette& palette);
 

@@ -13,7 +13,7 @@ class ColorScale {
 public:
     explicit ColorScale(const Heatmap& map);
 
-    /// What the colour bar spans. It is empty if all cells are alike.
+    /// What the colour bar spans. It is empty if the map is flat.
     ValueRange range() const { return m_range; }
     bool isLogarithmic() const { return m_isLogarithmic; }
     QColor colorOf(double value) const;
@@ -23,6 +23,7 @@ private:
     bool m_higherIsBetter;
     bool m_isRatio;
     bool m_isLogarithmic;
+    bool m_isFlat;
 };
 
 /// Black or white, whichever is easier to read on `background`.

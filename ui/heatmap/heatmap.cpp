@@ -47,9 +47,12 @@ void scaleToFit(Heatmap& map, const Measure& measure)
     for (HeatCell& cell : map.cells)
         cell.value /= divisor;
 
+    // A cycle is a nanosecond.
+    constexpr Units timeUnits{" ns", ", or µs", ", or ms", ", or s", ""};
     map.decimals = power == 0 ? 0 : decimalsFor(highest / divisor);
     map.unit = toQString((isCount ? countUnits : byteUnits)[power])
-        + (measure.unit == Measure::Unit::PartitionSize ? u" per partition"_s : QString());
+        + (measure.unit == Measure::Unit::PartitionSize ? u" per partition"_s : QString())
+        + (measure.key == "cycles" ? toQString(timeUnits[power]).trimmed() : QString());
 }
 
 /// From microseconds to the unit that suits the longest.
@@ -180,6 +183,16 @@ bool Heatmap::isWide() const
     return grid.isScenario() && values.lowest > 0 && values.highest > 10 * values.lowest;
 }
 
+bool Heatmap::isFlat() const
+{
+    const std::optional<ValueRange> values = range();
+    const auto standsOut = [](const HeatCell& cell) {
+        return cell.state == CellState::Infeasible || cell.state == CellState::Incomparable;
+    };
+    return values && cells.size() > 1 && isNearOrBelow(values->highest, values->lowest, noisePercent)
+        && std::ranges::none_of(cells, standsOut);
+}
+
 Grid shownGridOf(const Grid& grid)
 {
     return grid.isCurve() && grid.size() > 0 ? Grid{{.values = {""}}, grid.rows} : grid;
@@ -215,11 +228,12 @@ QString Heatmap::hint() const
         return note;
     const std::optional<ValueRange> values = range();
     const bool allScored = std::ranges::all_of(cells, [](const HeatCell& c) { return c.state == CellState::Scored; });
-    if (values && allScored && cells.size() > 1 && values->lowest == values->highest)
-        return u"the same in every cell"_s;
-    constexpr double slightSpread = 0.05;
-    if (values && allScored && cells.size() > 1 && values->highest <= values->lowest * (1 + slightSpread))
-        return u"nearly flat, within %1%"_s.arg(std::ceil(100 * (values->highest / values->lowest - 1)));
+    if (allScored && isFlat()) {
+        const auto textFor = [&](double value) { return QString::number(value, 'f', decimalsOf(value, decimals)); };
+        const QString lowest = textFor(values->lowest);
+        const QString highest = textFor(values->highest);
+        return lowest == highest ? lowest + u" in every cell"_s : u"flat, from %1 to %2"_s.arg(lowest, highest);
+    }
     return higherIsBetter ? u"higher is better"_s : u"lower is better"_s;
 }
 
@@ -243,6 +257,18 @@ Heatmap differenceHeatmapOf(const SweepResult& result, const Measure& measure, c
         const CellId same = before.grid.cellWith(named.pointOf(id));
         return same.valid() && before.cells[same] ? &*before.cells[same] : nullptr;
     });
+}
+
+Heatmap inverted(Heatmap map)
+{
+    for (HeatCell& cell : map.cells) {
+        if (cell.state == CellState::Scored && cell.value == 0)
+            cell.state = CellState::Incomparable;
+        else if (cell.state == CellState::Scored)
+            cell.value = 1 / cell.value;
+    }
+    map.decimals = decimalsFor(map.range().value_or(ValueRange{}).highest);
+    return map;
 }
 
 Heatmap scheduleHeatmapOf(const SweepResult& result, const Measure& measure, const Sensitivity* sensitivity)

@@ -52,6 +52,8 @@ struct Heatmap {
     bool isCurve() const { return grid.rows.name.empty() && !cells.empty(); }
     /// Whether its values span more than a factor of ten. Its colours then go by their logarithms.
     bool isWide() const;
+    /// Whether its scores so far differ by no more than chance, and no cell lacks one for good.
+    bool isFlat() const;
 
     /// Of the scored cells; absent if there are none.
     std::optional<ValueRange> range() const;
@@ -74,6 +76,8 @@ Heatmap ratioHeatmapOf(const SweepResult& result, const Measure& measure, const 
 /// Each cell's measure over that of the cell with the same settings in `before`, which is called `beforeName`.
 Heatmap differenceHeatmapOf(const SweepResult& result, const Measure& measure, const SweepResult& before,
                             const QString& beforeName);
+/// A map of ratios, each the other way up.
+Heatmap inverted(Heatmap map);
 
 /// For the measures of a cell's spread. Until there is a test, all cells are pending.
 Heatmap scheduleHeatmapOf(const SweepResult& result, const Measure& measure, const Sensitivity* sensitivity);

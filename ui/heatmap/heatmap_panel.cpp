@@ -13,6 +13,7 @@
 #include <QPdfWriter>
 #include <QPicture>
 #include <QSvgGenerator>
+#include <QToolButton>
 
 #include <utility>
 
@@ -90,6 +91,51 @@ void HeatmapPanel::layOut(const std::array<QWidget*, 2>& titles)
     m_legend = new Legend(view(m_keyed));
     box->addWidget(m_legend);
     setFocusProxy(m_columns[1].view);
+
+    m_flatBar = new QWidget;
+    m_flatNote = new LineLabel(u"flat note"_s, m_flatBar);
+    m_unfold = new QToolButton;
+    m_unfold->setObjectName(u"unfold"_s);
+    m_unfold->setCheckable(true);
+    m_unfold->setText(u"Show the Full Maps"_s);
+    connect(m_unfold, &QToolButton::toggled, this, &HeatmapPanel::arrange);
+    auto* bar = new QHBoxLayout(m_flatBar);
+    bar->setContentsMargins(8, 0, 8, 3);
+    bar->addWidget(m_flatNote, 1);
+    bar->addWidget(m_unfold);
+    box->addWidget(m_flatBar);
+    arrange();
+}
+
+void HeatmapPanel::setFlatNote(const QString& note)
+{
+    m_flatNote->setLine(note);
+    arrange();
+}
+
+bool HeatmapPanel::isStrip() const
+{
+    return view(Side::Left).isStrip();
+}
+
+void HeatmapPanel::setEnlarged(bool isEnlarged)
+{
+    m_isEnlarged = isEnlarged;
+    arrange();
+}
+
+void HeatmapPanel::arrange()
+{
+    const bool mayShrink = !m_flatNote->text().isEmpty() && !m_isEnlarged;
+    const bool shrinks = mayShrink && !m_unfold->isChecked();
+    m_flatBar->setVisible(mayShrink);
+    if (shrinks == isStrip())
+        return;
+    m_legend->setHidden(shrinks);
+    for (const Column& each : m_columns)
+        each.view->setStrip(shrinks);
+    setSizePolicy(QSizePolicy::Preferred, shrinks ? QSizePolicy::Fixed : QSizePolicy::Preferred);
+    emit stripChanged();
 }
 
 QComboBox* HeatmapPanel::createChooser(Side side, const Measure& measure)
@@ -134,7 +180,8 @@ void HeatmapPanel::setMeasure(Side side, const Measure& measure)
 
 void HeatmapPanel::setHeatmap(Side side, Heatmap map)
 {
-    column(side).hint->setLine(map.unit.isEmpty() ? map.hint() : u"%1; %2"_s.arg(map.unit, map.hint()));
+    column(side).hint->setLine(
+        map.unit.isEmpty() ? map.hint() : (map.isFlat() ? u"%2 (%1)"_s : u"%1; %2"_s).arg(map.unit, map.hint()));
     view(side).setHeatmap(std::move(map));
     m_legend->refresh();
 }

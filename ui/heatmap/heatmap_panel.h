@@ -8,6 +8,7 @@
 #include <functional>
 
 class QComboBox;
+class QToolButton;
 
 namespace pga {
 
@@ -34,6 +35,11 @@ public:
     HeatmapView& view(Side side) const { return *column(side).view; }
 
     void setHeatmap(Side side, Heatmap map);
+    /// A flat map shrinks to a strip, with this line to say so, until the user unfolds it. With no line it is not flat.
+    void setFlatNote(const QString& note);
+    bool isStrip() const;
+    /// While the maps have the whole window, they stay unfolded.
+    void setEnlarged(bool isEnlarged);
     void setSelected(CellId cell);
     void setHoverText(const std::function<QString(CellId)>& describeCell);
 
@@ -41,6 +47,7 @@ public:
     QByteArray image(ImageFormat format, const QString& title, const QString& footnote) const;
 
 signals:
+    void stripChanged();
     void measureChanged();
     void cellChosen(pga::CellId cell);
     void regionChosen(pga::CellId from, pga::CellId to);
@@ -59,12 +66,17 @@ private:
     void layOut(const std::array<QWidget*, 2>& titles);
     QComboBox* createChooser(Side side, const Measure& measure);
     QLayout* createColumn(Column& column, QWidget* title) const;
+    void arrange();
     void paintImage(QPaintDevice& device, const QString& title, const QString& footnote) const;
 
     std::array<Column, 2> m_columns;
     Side m_keyed = Side::Right; ///< The map whose marks the key explains.
     AxisBar* m_axisBar = nullptr;
     Legend* m_legend = nullptr;
+    QWidget* m_flatBar = nullptr;
+    LineLabel* m_flatNote = nullptr;
+    QToolButton* m_unfold = nullptr;
+    bool m_isEnlarged = false;
 };
 
 } // namespace pga

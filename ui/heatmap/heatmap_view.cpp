@@ -216,7 +216,7 @@ private:
         }
         const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
         if (map.range())
-            ticker->addTick(0, QString::number(lowest, 'f', map.decimals));
+            ticker->addTick(0, map.isFlat() ? u"flat"_s : QString::number(lowest, 'f', map.decimals));
         m_colorBar->axis()->setTicker(ticker);
         m_colorBar->setDataRange({-1, 1});
     }
@@ -242,10 +242,10 @@ HeatmapView::HeatmapView(QWidget* parent)
     , m_plot(new Plot(this))
 {
     auto* box = new QVBoxLayout(this);
-    box->setContentsMargins({});
+    box->setContentsMargins(1, 1, 1, 1);
     box->addWidget(m_plot);
-    setMinimumSize(260, 170);
-    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    box->setSizeConstraint(QLayout::SetNoConstraint);
+    setStrip(false);
     setFocusPolicy(Qt::StrongFocus);
     setMouseTracking(true);
 }
@@ -259,6 +259,35 @@ void HeatmapView::setHeatmap(Heatmap map)
     m_plot->map = std::move(map);
     setAccessibleName(u"Heatmap of "_s + heatmap().title());
     m_plot->redraw();
+    update();
+}
+
+void HeatmapView::setStrip(bool isStrip)
+{
+    constexpr int stripHeight = 40;
+    m_plot->setHidden(isStrip);
+    setMinimumSize(260, isStrip ? stripHeight : 170);
+    setMaximumHeight(isStrip ? stripHeight : QWIDGETSIZE_MAX);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+}
+
+bool HeatmapView::isStrip() const
+{
+    return m_plot->isHidden();
+}
+
+void HeatmapView::paintEvent(QPaintEvent* /*event*/)
+{
+    QPainter painter(this);
+    if (isStrip()) {
+        paintStrip(painter, heatmap(), stripArea(), palette());
+        if (selected().valid())
+            paintSelection(painter, rectOf(selected()));
+    }
+    if (hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange)) {
+        painter.setPen(palette().color(QPalette::Highlight));
+        painter.drawRect(rect().adjusted(0, 0, -1, -1));
+    }
 }
 
 const Heatmap& HeatmapView::heatmap() const
@@ -270,6 +299,7 @@ void HeatmapView::setSelected(CellId cell)
 {
     m_plot->selected = cell;
     m_plot->redraw();
+    update();
 }
 
 CellId HeatmapView::selected() const
@@ -284,7 +314,8 @@ void HeatmapView::setHoverText(std::function<QString(CellId)> describeCell)
 
 QRectF HeatmapView::rectOf(CellId cell) const
 {
-    return m_plot->cellLayout().rectOf(cell);
+    return isStrip() ? StripLayout{heatmap().cells.size(), stripArea()}.rectOf(cell)
+                     : m_plot->cellLayout().rectOf(cell);
 }
 
 QPicture HeatmapView::picture(QSize size) const
@@ -294,6 +325,8 @@ QPicture HeatmapView::picture(QSize size) const
 
 CellId HeatmapView::cellAt(QPointF point) const
 {
+    if (isStrip() && !heatmap().cells.empty())
+        return StripLayout{heatmap().cells.size(), stripArea()}.nearestTo(point);
     const CellLayout cells = m_plot->cellLayout();
     return !heatmap().cells.empty() && cells.area.contains(point) ? cells.nearestTo(point) : CellId();
 }
@@ -319,7 +352,7 @@ void HeatmapView::mousePressEvent(QMouseEvent* event)
     const CellId cell = cellAt(event->position());
     if (!cell.valid())
         return;
-    if (event->button() == Qt::LeftButton) {
+    if (event->button() == Qt::LeftButton && !isStrip()) {
         m_pressedAt = event->position();
         m_plot->dragFrom = cell;
     }
@@ -354,6 +387,12 @@ void HeatmapView::keyPressEvent(QKeyEvent* event)
     if (grid.size() == 0)
         return;
     const CellId from = selected().valid() ? selected() : CellId(0);
+    if (isStrip() && (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right)) {
+        const std::size_t index = from.value;
+        emit cellChosen(CellId(event->key() == Qt::Key_Left ? std::max<std::size_t>(index, 1) - 1
+                                                            : std::min(index + 1, grid.size() - 1)));
+        return;
+    }
     std::size_t row = grid.rowOf(from);
     std::size_t column = grid.columnOf(from);
     switch (event->key()) {

@@ -20,6 +20,10 @@ public:
     void setHeatmap(Heatmap map);
     const Heatmap& heatmap() const;
 
+    /// A strip has the cells in one row, without axes or figures.
+    void setStrip(bool isStrip);
+    bool isStrip() const;
+
     void setSelected(CellId cell);
     CellId selected() const;
 
@@ -39,6 +43,7 @@ signals:
     void menuRequested(QPoint globalPosition);
 
 protected:
+    void paintEvent(QPaintEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
@@ -49,6 +54,7 @@ protected:
 private:
     class Plot;
 
+    QRectF stripArea() const { return QRectF(rect()).adjusted(6, 16, -8, -5); }
     CellId cellAt(QPointF point) const;
     void showHoverText(QPoint point);
     void endDrag();

@@ -2,6 +2,7 @@ target_sources(pga_ui PRIVATE
     changes_panel.cpp
     code_panel.cpp
     descriptions.cpp
+    flame_panel.cpp
     graph_layout.cpp
     graph_panel.cpp
     graph_view.cpp

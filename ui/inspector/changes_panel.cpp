@@ -14,18 +14,19 @@
 namespace pga {
 namespace {
 
-enum Section : std::uint8_t { Name, Cost, Before, After, Ours, Hbm, Spill, Reason };
+enum Section : std::uint8_t { Name, ItsCost, Before, After, Ours, Hbm, Spill, Reason };
 
 std::vector<Table::Column> changeColumns()
 {
-    return {{u"Tensor"_s, u"Grey ones kept their decision; only their traffic changed."_s, 22, false, true},
-            {u"Cycles"_s, u"What the change costs (+) or saves. "_s + toQString(costNote), 10, true},
-            {u"Before"_s, u"In the cell or module that is compared against."_s, 16},
-            {u"After"_s, u"In the selected cell, or the second module."_s, 16},
-            {u"Ours"_s, u"What this tool's splitter makes of the first module's tensor. Grey where that agrees."_s, 16},
-            {u"HBM"_s, u"The change in its HBM traffic, spills included."_s, 10, true},
-            {u"Spills"_s, u"The change in its saves and reloads."_s, 10, true},
-            {u"Reason"_s, u"What this tool's splitter did with it, and why."_s, 20}};
+    return {
+        {u"Tensor"_s, u"Grey ones kept their decision; only their traffic changed."_s, 22, false, true},
+        {u"Time"_s, u"What the change costs (+) or saves; in an export, in cycles. "_s + toQString(costNote), 10, true},
+        {u"Before"_s, u"In the cell or module that is compared against."_s, 16},
+        {u"After"_s, u"In the selected cell, or the second module."_s, 16},
+        {u"Ours"_s, u"What this tool's splitter makes of the first module's tensor. Grey where that agrees."_s, 16},
+        {u"HBM"_s, u"The change in its HBM traffic, spills included."_s, 10, true},
+        {u"Spills"_s, u"The change in its saves and reloads."_s, 10, true},
+        {u"Reason"_s, u"What this tool's splitter did with it, and why."_s, 20}};
 }
 
 QString withSign(std::int64_t value, const QString& magnitude)
@@ -35,14 +36,14 @@ QString withSign(std::int64_t value, const QString& magnitude)
 
 QString costText(Cycles cost)
 {
-    return cost == Cycles() ? u"0"_s : withSign(cost.value, grouped(std::abs(cost.value)));
+    return cost == Cycles() ? u"0"_s : withSign(cost.value, durationText(Cycles(std::abs(cost.value))));
 }
 
 /// What a numeric column sorts by.
 std::int64_t numberIn(int section, const TensorChange& change)
 {
     switch (section) {
-    case Cost:
+    case ItsCost:
         return change.cost.value_or(Cycles()).value;
     case Before:
         return static_cast<std::int64_t>(change.before.pieces);
@@ -68,7 +69,7 @@ public:
     {
         for (const TensorChange& change : m_comparison->changes) {
             m_changes.push_back(&change);
-            m_largestCost = std::max(m_largestCost, std::abs(numberIn(Cost, change)));
+            m_largestCost = std::max(m_largestCost, std::abs(numberIn(ItsCost, change)));
             m_largestTraffic =
                 std::max({m_largestTraffic, std::abs(numberIn(Hbm, change)), std::abs(numberIn(Spill, change))});
         }
@@ -101,7 +102,7 @@ public:
         switch (column) {
         case Name:
             return {.text = toQString(change.name), .isFaint = !change.isDecision};
-        case Cost:
+        case ItsCost:
             return costEntry(change);
         case Before:
             return {.text = toQString(change.before.text()), .isFaint = !change.isDecision};
@@ -205,7 +206,7 @@ void ChangesPanel::setComparison(std::shared_ptr<const Comparison> comparison)
     }
     const bool isOfModules = m_comparison->ours != nullptr;
 
-    m_view->setColumnHidden(Cost, isOfModules || m_comparison->withEarlierKnobs);
+    m_view->setColumnHidden(ItsCost, isOfModules || m_comparison->withEarlierKnobs);
     m_view->setColumnHidden(Ours, !isOfModules);
     // A file's name keeps its case.
     m_headline->setText(isOfModules ? toQString(m_comparison->headline()) : sentenceOf(m_comparison->headline()));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explore/inspect/causes.h"
+#include "core/output/report/palette.h"
 
 #include <QColor>
 #include <QPalette>
@@ -27,14 +27,9 @@ constexpr QColor colorOf(Lane lane)
     return colors[static_cast<std::size_t>(lane)];
 }
 
-/// Needed work has the colour of its lane, and all losses share one.
-constexpr QColor colorOf(Cause cause)
+inline QColor colorOf(Cause cause)
 {
-    if (isLoss(cause))
-        return spillColor;
-    if (cause == Cause::Traffic)
-        return colorOf(Lane::Dma);
-    return colorOf(cause == Cause::EngineWork ? Lane::Vector : Lane::Tensor);
+    return rgbOf(cause);
 }
 
 /// `color` mixed into the palette's background: itself at a strength of 1.

@@ -12,9 +12,9 @@
 namespace pga {
 namespace {
 
-QString cyclesText(const Inspection& inspection, Cycles cycles)
+QString timeAndShareText(const Inspection& inspection, Cycles cycles)
 {
-    return u"%1 cycles (%2)"_s.arg(grouped(cycles.value), percentText(inspection.shareOf(cycles)));
+    return u"%1 (%2)"_s.arg(durationText(cycles), percentText(inspection.shareOf(cycles)));
 }
 
 void addOperator(QStringList& lines, const Module& module, ModelOperatorId id)
@@ -33,11 +33,6 @@ QString nameOfEvent(const Inspection& inspection, const Event& event)
 
 } // namespace
 
-QString percentText(double share)
-{
-    return QString::number(100 * share, 'f', 1) + u'%';
-}
-
 QString sentenceOf(const std::string& text)
 {
     const QString whole = toQString(text);
@@ -51,13 +46,12 @@ QString describeTensor(const Inspection& inspection, TensorId tensor)
     const TensorCosts& costs = inspection.tensors[tensor].costs;
     QStringList lines{toQString(module.nameOf(tensor))};
     addOperator(lines, module, described.modelOperator);
-    lines << u"%1 bytes of %2 in %3"_s.arg(grouped(described.bytes().value), toQString(nameOf(described.dtype)),
-                                           toQString(nameOf(described.memory)));
+    lines << u"%1 of %2 in %3"_s.arg(bytesText(described.bytes()), toQString(nameOf(described.dtype)),
+                                     toQString(nameOf(described.memory)));
     lines << u"Decision: "_s + toQString(inspection.reasonFor(tensor));
-    lines << u"HBM traffic: %1 bytes, of which %2 are spills"_s.arg(grouped(costs.hbmBytes.value),
-                                                                    grouped(costs.spillBytes.value));
+    lines << u"HBM traffic: %1, of which spills are %2"_s.arg(bytesText(costs.hbmBytes), bytesText(costs.spillBytes));
     if (inspection.score.feasible())
-        lines << u"Critical path: "_s + cyclesText(inspection, costs.criticalCycles);
+        lines << u"Critical path: "_s + timeAndShareText(inspection, costs.criticalCycles);
     return lines.join(u'\n');
 }
 
@@ -70,17 +64,16 @@ QString describeEvent(const Inspection& inspection, EventId id)
     addOperator(lines, *inspection.module, inspection.module->instructions[event.instruction].modelOperator);
     if (const TensorId tensor = inspection.subjectOf(event); tensor.valid())
         lines << u"Tensor: "_s + toQString(inspection.study.module().nameOf(tensor));
-    lines << u"%1: %2 cycles from %3"_s.arg(toQString(nameOf(event.lane)), grouped((event.end - event.start).value),
+    lines << u"%1: %2, from cycle %3"_s.arg(toQString(nameOf(event.lane)), durationText(event.end - event.start),
                                             grouped(event.start.value));
     if (event.hbmBytes > Bytes())
         lines << u"HBM traffic: "_s + bytesText(event.hbmBytes);
     if (event.waitedFor.valid()) {
-        lines << u"Waited %1 cycles for %2: %3"_s.arg(
-            grouped(event.waited.value), toQString(nameOf(event.cause)),
-            nameOfEvent(inspection, inspection.timeline.events[event.waitedFor]));
+        lines << u"Waited %1 for %2: %3"_s.arg(durationText(event.waited), toQString(nameOf(event.cause)),
+                                               nameOfEvent(inspection, inspection.timeline.events[event.waitedFor]));
     }
     if (event.critical > Cycles())
-        lines << u"On the critical path for %1 cycles"_s.arg(grouped(event.critical.value));
+        lines << u"On the critical path for "_s + durationText(event.critical);
     if (event.approximated)
         lines << u"Its cost is approximated"_s;
     return lines.join(u'\n');
@@ -115,7 +108,7 @@ QString operatorInBrief(const Inspection& inspection, ModelOperatorId id)
     const OperatorCosts& costs = inspection.operators[id].costs;
     QStringList facts{toQString(inspection.nameOf(id))};
     if (costs.instructions > 0) {
-        facts << percentText(inspection.shareOf(costs.critical)) + u" of the run"_s
+        facts << percentText(inspection.shareOf(costs.exposed)) + u" of the run"_s
               << u"limited by "_s + toQString(nameOf(costs.limit()));
     }
     facts << toQString(inspection.sourceOf(id).briefSourceLine()) << toQString(inspection.shapesOf(id));
@@ -125,15 +118,18 @@ QString operatorInBrief(const Inspection& inspection, ModelOperatorId id)
 
 QString describeCosts(const Inspection& inspection, const OperatorCosts& costs)
 {
-    QStringList lines{u"Critical path: "_s + cyclesText(inspection, costs.critical)};
-    for (CyclesByCause left = costs.criticalBy; left[left.largest()] * 20 > costs.critical; left[left.largest()] = {})
-        lines << u"    %1: %2"_s.arg(toQString(nameOf(left.largest())), cyclesText(inspection, left[left.largest()]));
+    QStringList lines{u"Time: "_s + timeAndShareText(inspection, costs.exposed)};
+    for (CyclesByCause left = costs.exposedBy; left[left.largest()] * 20 > costs.exposed; left[left.largest()] = {})
+        lines << u"    %1: %2"_s.arg(toQString(nameOf(left.largest())),
+                                     timeAndShareText(inspection, left[left.largest()]));
+    lines << u"On the critical path: "_s + timeAndShareText(inspection, costs.critical);
     const auto busiest = static_cast<Lane>(std::ranges::max_element(costs.busyOn) - costs.busyOn.begin());
-    lines << u"Busiest on %1: %2"_s.arg(toQString(nameOf(busiest)), cyclesText(inspection, costs.busy()));
+    lines << u"Busiest on %1: %2"_s.arg(toQString(nameOf(busiest)), timeAndShareText(inspection, costs.busy()));
     if (costs.roofline > Cycles())
-        lines << u"Its own roofline: %1 cycles"_s.arg(grouped(costs.roofline.value));
-    lines << u"%1 instructions, %2 MACs, %3 HBM bytes"_s.arg(grouped(static_cast<std::int64_t>(costs.instructions)),
-                                                             grouped(costs.macs), grouped(costs.hbmBytes.value));
+        lines << u"Its own roofline: "_s + durationText(costs.roofline);
+    lines << u"%1 instructions, %2 MACs, %3 of HBM traffic"_s.arg(
+        grouped(static_cast<std::int64_t>(costs.instructions)), countText(static_cast<double>(costs.macs)),
+        bytesText(costs.hbmBytes));
     return lines.join(u'\n');
 }
 
@@ -143,7 +139,7 @@ QString describeRange(const Inspection& inspection, Cycles from, Cycles until)
     const RangeSum sum = sumOf(inspection, from, until);
     const auto shareOf = [&](Cycles part) { return percentText(ratio(part, std::max(sum.length, Cycles(1)))); };
     QStringList lines{
-        u"%1 from %2"_s.arg(cyclesText(inspection, sum.length), grouped(from.value)),
+        u"%1, from cycle %2"_s.arg(timeAndShareText(inspection, sum.length), grouped(from.value)),
         u"%1 events, %2 of HBM traffic"_s.arg(grouped(static_cast<std::int64_t>(sum.events)), bytesText(sum.hbmBytes))};
     QStringList busy;
     for (std::size_t lane = 0; lane < laneCount; ++lane) {
@@ -159,16 +155,16 @@ QString describeRange(const Inspection& inspection, Cycles from, Cycles until)
 QString describeLane(const Inspection& inspection, Lane lane)
 {
     const LaneTimeline& timeline = inspection.timeline[lane];
-    QStringList lines{toQString(nameOf(lane)), u"Busy: "_s + cyclesText(inspection, timeline.busy.total())};
+    QStringList lines{toQString(nameOf(lane)), u"Busy: "_s + timeAndShareText(inspection, timeline.busy.total())};
     if (timeline.spilling.total() > Cycles())
-        lines << u"Busy with spills: "_s + cyclesText(inspection, timeline.spilling.total());
+        lines << u"Busy with spills: "_s + timeAndShareText(inspection, timeline.spilling.total());
     if (const Cycles bound = inspection.study.lowerBound().of(lane); bound > Cycles())
-        lines << u"Busy in any cell, at least: "_s + cyclesText(inspection, bound);
-    lines << u"Critical path, spills apart: "_s + cyclesText(inspection, timeline.critical.total());
+        lines << u"Busy in any cell, at least: "_s + timeAndShareText(inspection, bound);
+    lines << u"Critical path, spills apart: "_s + timeAndShareText(inspection, timeline.critical.total());
     for (std::size_t cause = 0; cause < waitCauseCount; ++cause) {
         if (timeline.idle[cause] > Cycles()) {
             lines << u"Idle, waiting for %1: %2"_s.arg(toQString(nameOf(static_cast<WaitCause>(cause))),
-                                                       cyclesText(inspection, timeline.idle[cause]));
+                                                       timeAndShareText(inspection, timeline.idle[cause]));
         }
     }
     return lines.join(u'\n');
@@ -179,9 +175,9 @@ QString describeCriticalPath(const Inspection& inspection)
     QStringList lines{u"The chain of events that sets the cycles"_s};
     for (std::size_t lane = 0; lane < laneCount; ++lane) {
         lines << toQString(nameOf(static_cast<Lane>(lane))) + u": "_s
-                + cyclesText(inspection, inspection.timeline.lanes[lane].critical.total());
+                + timeAndShareText(inspection, inspection.timeline.lanes[lane].critical.total());
     }
-    lines << u"Spills: "_s + cyclesText(inspection, inspection.timeline.criticalSpills.total());
+    lines << u"Spills: "_s + timeAndShareText(inspection, inspection.timeline.criticalSpills.total());
     return lines.join(u'\n');
 }
 

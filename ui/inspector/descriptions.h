@@ -8,9 +8,6 @@ namespace pga {
 
 // Plain text for tool tips and labels. None of it is markup.
 
-/// "12.3%"
-QString percentText(double share);
-
 /// With a capital first letter.
 QString sentenceOf(const std::string& text);
 

@@ -20,7 +20,7 @@ QStringList linesOf(const Inspection& run, const Neighbourhood::Node& node)
         return {toQString(run.study.module().nameOf(node.tensor)), toQString(node.shape)};
     const OperatorCosts& costs = run.operators[node.modelOperator].costs;
     QStringList facts{toQString(run.sourceOf(node.modelOperator).type),
-                      costs.instructions > 0 ? percentText(run.shareOf(costs.critical)) : QString(),
+                      costs.instructions > 0 ? percentText(run.shareOf(costs.exposed)) : QString(),
                       node.hiddenNeighbours > 0 ? u"+%1"_s.arg(node.hiddenNeighbours) : QString()};
     facts.removeAll(QString());
     return {toQString(run.nameOf(node.modelOperator)), facts.join(u"\u00a0·\u00a0"_s), toQString(node.shape)};
@@ -97,8 +97,8 @@ void GraphView::addBox(const Inspection& run, const Neighbourhood::Node& node, c
 {
     const ModelOperatorId id = node.modelOperator;
     const Cycles most =
-        run.operators.costliest.empty() ? Cycles() : run.operators[run.operators.costliest.front()].costs.critical;
-    const double heat = id.valid() && most > Cycles() ? ratio(run.operators[id].costs.critical, most) : 0;
+        run.operators.costliest.empty() ? Cycles() : run.operators[run.operators.costliest.front()].costs.exposed;
+    const double heat = id.valid() && most > Cycles() ? ratio(run.operators[id].costs.exposed, most) : 0;
     QPainterPath outline;
     outline.addRoundedRect(rect, id.valid() ? 3 : 12, id.valid() ? 3 : 12);
     QGraphicsItem* box = scene()->addPath(outline, isCentre ? QPen(selectionColor, 3) : QPen(greyOf(palette(), 0.4F)),

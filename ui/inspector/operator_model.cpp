@@ -1,5 +1,6 @@
 #include "ui/inspector/operator_model.h"
 
+#include "core/base/support/figures.h"
 #include "ui/inspector/descriptions.h"
 #include "ui/text.h"
 
@@ -8,27 +9,36 @@ namespace {
 
 std::vector<Table::Column> operatorColumns()
 {
-    return {
-        {u"Operator"_s, u"Or a group of them, with their number."_s, 28},
-        {u"Critical"_s, u"Its part of the critical path. These add up to the run. An export has it in cycles."_s, 8,
-         true},
-        {u"Busy"_s, u"The time of its busiest lane, as a share of the run. An export has it in cycles."_s, 6, true},
-        {u"Limited by"_s, u"What most of its time goes to. Hover over a row for the rest."_s, 15},
-        {u"× roofline"_s,
-         u"Its time over the least that it would take alone: its MACs at the peak rate, or its operands and results "
-         "through HBM. It is under 1 where its values stay on chip."_s,
-         9, true},
-        {u"MACs"_s, u"The model's multiply-accumulates."_s, 7, true},
-        {u"HBM"_s, u"Its traffic to and from HBM, spills included."_s, 10, true},
-        {u"Type"_s, u"As the model's file has it."_s, 11},
-        {u"Shapes"_s, u"Of its operands and its result."_s, 40},
-        {u"Source"_s, u"The line that made it, where the file says."_s, 26}};
+    return {{u"Operator"_s, u"Or a group of them, with their number."_s, 28},
+            {u"Time"_s, u"Its part of the run. Each moment counts once, so these add up. An export has it in cycles."_s,
+             8, true},
+            {u"Share"_s, u"The same as a share of the run."_s, 7, true},
+            {u"Critical"_s,
+             u"Its part of the critical path, the chain of events that ends the run. An export has it in cycles."_s, 7,
+             true},
+            {u"Busy"_s, u"The time of its busiest lane, as a share of the run. An export has it in cycles."_s, 6, true},
+            {u"Limited by"_s, u"What most of its time goes to. Hover over a row for the rest."_s, 15},
+            {u"× roofline"_s,
+             u"Its time over the least that it can take: its MACs at the peak rate, or at the bandwidth of HBM those "
+             u"of its "
+             "operands and results that do not stay on chip."_s,
+             9, true},
+            {u"MACs"_s, u"The model's multiply-accumulates."_s, 7, true},
+            {u"HBM"_s, u"Its traffic to and from HBM, spills included."_s, 10, true},
+            {u"Type"_s, u"As the model's file has it."_s, 11},
+            {u"Shapes"_s, u"Of its operands and its result."_s, 40},
+            {u"Source"_s, u"The line that made it, where the file says."_s, 26}};
 }
 
 Table::Entry costsEntry(const Inspection& run, const OperatorCosts& costs, OperatorColumn column)
 {
     const Score& score = run.score;
     switch (column) {
+    case OperatorColumn::Time:
+        return {costs.exposed > Cycles() ? durationText(costs.exposed) : QString(),
+                QString::number(costs.exposed.value)};
+    case OperatorColumn::Share:
+        return {shareEntry(costs.exposed, score.cycles).text, QString::number(run.shareOf(costs.exposed))};
     case OperatorColumn::Critical:
         return shareEntry(costs.critical, score.cycles);
     case OperatorColumn::Busy:
@@ -36,7 +46,7 @@ Table::Entry costsEntry(const Inspection& run, const OperatorCosts& costs, Opera
     case OperatorColumn::Limit:
         return {costs.instructions > 0 ? toQString(nameOf(costs.limit())) : QString()};
     case OperatorColumn::Roofline:
-        return {costs.roofline > Cycles() ? QString::number(costs.overRoofline(), 'f', 1) : QString(),
+        return {costs.roofline > Cycles() ? exactQString(figure::plain(costs.overRoofline())) : QString(),
                 costs.roofline > Cycles() ? QString::number(costs.overRoofline()) : QString()};
     case OperatorColumn::Macs:
         return {costs.macs > 0 ? countText(static_cast<double>(costs.macs)) : QString(), QString::number(costs.macs)};
@@ -83,7 +93,7 @@ void OperatorModel::show(std::shared_ptr<const Inspection> run, OperatorGrouping
     for (const GroupId group : m_lines.keys()) {
         int row = 0;
         for (const TreeLine line : m_lines[group]) {
-            m_longest = std::max(m_longest, m_tree->costsOf(*m_run, line).critical);
+            m_longest = std::max(m_longest, m_tree->costsOf(*m_run, line).exposed);
             if (line.group.valid())
                 m_groupRows[line.group] = row;
             ++row;
@@ -186,8 +196,8 @@ QVariant OperatorModel::data(const QModelIndex& index, int role) const
     // The rooflines of operators that run alone do not add up to that of their group.
     if (column == OperatorColumn::Roofline && line.group.valid())
         entry = {};
-    if (column == OperatorColumn::Critical)
-        entry.bar = ratio(costs.critical, m_longest);
+    if (column == OperatorColumn::Share)
+        entry.bar = ratio(costs.exposed, m_longest);
     if (column == OperatorColumn::Name) {
         entry.text = toQString(m_tree->labelOf(*m_run, line));
         // A space that does not break, so that this is elided as a path.

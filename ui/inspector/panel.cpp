@@ -95,7 +95,7 @@ QString InspectorPanel::message() const
     return m_message->text();
 }
 
-void InspectorPanel::layOut(const QList<QWidget*>& bar, QWidget* body)
+void InspectorPanel::layOut(const QList<QWidget*>& bar, QWidget* body, QWidget* key)
 {
     auto* row = new QHBoxLayout;
     row->setContentsMargins(4, 0, 4, 0);
@@ -107,6 +107,10 @@ void InspectorPanel::layOut(const QList<QWidget*>& bar, QWidget* body)
     column->setSpacing(2);
     column->addLayout(row);
     column->addWidget(body, 1);
+    if (key != nullptr) {
+        key->setContentsMargins(4, 0, 0, 0);
+        column->addWidget(key);
+    }
     setFocusProxy(body);
 }
 

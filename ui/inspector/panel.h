@@ -53,8 +53,8 @@ protected:
     /// That operator in brief, and whether it only stands in for a selection.
     QString operatorLine() const;
 
-    /// A row of small widgets above the body, which takes the focus.
-    void layOut(const QList<QWidget*>& bar, QWidget* body);
+    /// A row of small widgets above the body, which takes the focus, and under that any key to its colours.
+    void layOut(const QList<QWidget*>& bar, QWidget* body, QWidget* key = nullptr);
     /// Ctrl+F leads to it.
     QLineEdit* newSearchBox(const QString& placeholder);
     /// Lets a table choose, and open the code of a row.

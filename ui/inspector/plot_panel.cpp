@@ -33,8 +33,13 @@ void PlotPanel::showInspection()
 {
     const std::shared_ptr<const Module> module = run() ? run()->study.sharedModule() : nullptr;
     m_plot->setRun(run(), module && std::exchange(m_module, module).lock() == module);
-    m_summary->setLine(summarize());
+    showSummary();
     showContentIfRun();
+}
+
+void PlotPanel::showSummary()
+{
+    m_summary->setLine(summarize());
 }
 
 void PlotPanel::zoomToSelection()

@@ -34,6 +34,7 @@ protected:
 
     /// Updates what a panel has beside its plot, and gives the line above it. There may be no run.
     virtual QString summarize() = 0;
+    void showSummary();
     /// The view stays where it is if the module is the same and the user has zoomed in.
     void showInspection() override;
     void showSelection() override;

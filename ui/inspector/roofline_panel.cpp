@@ -1,5 +1,6 @@
 #include "ui/inspector/roofline_panel.h"
 
+#include "core/explore/inspect/roofline_points.h"
 #include "core/explore/sweep/rates.h"
 #include "ui/inspector/colors.h"
 #include "ui/inspector/descriptions.h"
@@ -63,11 +64,13 @@ public:
         connect(this, &QCustomPlot::beforeReplot, this, [this] { followPalette(*this); });
     }
 
+    const std::vector<RooflinePoint>& points() const { return m_points; }
+
     void showRun()
     {
         m_points.clear();
         if (const Inspection* run = m_panel->run()) {
-            collectPoints(*run);
+            m_points = rooflinePointsOf(*run);
             fitAxes(run->study.target());
         }
         replot(rpQueuedReplot);
@@ -120,34 +123,10 @@ protected:
     }
 
 private:
-    struct Point {
-        ModelOperatorId id;
-        double intensity = 0; ///< Infinite with no traffic.
-        double teraflops = 0;
-        double radius = 0; ///< In pixels.
-        Cause limit = Cause::Matmuls;
-    };
+    using Point = RooflinePoint;
 
-    void collectPoints(const Inspection& run)
-    {
-        constexpr double smallest = 2;
-        constexpr double largest = 15;
-        Cycles longest(1);
-        for (const ModelOperatorId id : run.operators.costliest)
-            longest = std::max(longest, run.operators[id].costs.time());
-        // Where no operator stands out, none should look as if it did.
-        longest = std::max(longest, run.score.cycles / 12);
-        for (const ModelOperatorId id : run.operators.costliest) {
-            const OperatorCosts& costs = run.operators[id].costs;
-            if (costs.operations > 0 && costs.time() > Cycles()) {
-                m_points.push_back(
-                    {id,
-                     costs.hbmBytes > Bytes() ? costs.operations / static_cast<double>(costs.hbmBytes.value) : qInf(),
-                     costs.operations / static_cast<double>(costs.time().value) / 1000,
-                     std::max(smallest, largest * std::sqrt(ratio(costs.time(), longest))), costs.limit()});
-            }
-        }
-    }
+    /// In pixels.
+    static double radiusOf(const Point& point) { return std::max(2.0, 15 * point.size); }
 
     void fitAxes(const Target& target)
     {
@@ -184,7 +163,7 @@ private:
         double least = qInf();
         for (const Point& point : m_points) {
             const double distance = QLineF(position, centreOf(point)).length();
-            if (distance <= point.radius + 3 && distance < least - 1) {
+            if (distance <= radiusOf(point) + 3 && distance < least - 1) {
                 least = distance;
                 nearest = point.id;
             }
@@ -212,7 +191,7 @@ private:
             QColor color = colorOf(point.limit);
             color.setAlpha(185);
             painter.setBrush(color);
-            painter.drawEllipse(centreOf(point), point.radius, point.radius);
+            painter.drawEllipse(centreOf(point), radiusOf(point), radiusOf(point));
         }
         const auto selected = std::ranges::find(m_points, m_panel->operatorOrCostliest(), &Point::id);
         if (selected != m_points.end())
@@ -222,7 +201,6 @@ private:
     void paintCeilings(QPainter& painter, const Target& target) const
     {
         const double bandwidth = hbmRateOf(target) / 1000; // TB/s
-        const double vectorPeak = static_cast<double>(partitionCount * target.vectorClock.megahertz) / 1e6;
         const double peak = peakTeraflopsOf(DType::BFloat16, target);
         const QPen roof(greyOf(palette(), 0.7F), 1.5);
         painter.setPen(roof);
@@ -231,12 +209,10 @@ private:
         const QString slope = u"HBM, %1 GB/s"_s.arg(hbmRateOf(target));
         painter.drawText(pixelOf(5, 5 * bandwidth) - QPointF(painter.fontMetrics().horizontalAdvance(slope) + 2, 4),
                          slope);
-        for (const auto& [name, rate] : {std::pair(u"bfloat16 matmuls"_s, peak),
-                                         std::pair(u"float32 matmuls"_s, peakTeraflopsOf(DType::Float32, target)),
-                                         std::pair(u"Vector engine"_s, vectorPeak)}) {
+        for (const auto& [name, rate] : ceilingsOf(target)) {
             painter.setPen(rate == peak ? roof : QPen(roof.color(), 1, Qt::DashLine));
             painter.drawLine(pixelOf(rate / bandwidth, rate), pixelOf(xAxis->range().upper, rate));
-            const QString label = u"%1, %2"_s.arg(name, QString::number(rate, 'g', 3));
+            const QString label = u"%1, %2"_s.arg(toQString(name), QString::number(rate, 'g', 3));
             const QPointF end = pixelOf(*m_intensityTicker->onChip / 1.6, rate);
             painter.drawText(end - QPointF(painter.fontMetrics().horizontalAdvance(label), 3), label);
         }
@@ -247,11 +223,11 @@ private:
         const QPointF centre = centreOf(point);
         painter.setBrush(Qt::NoBrush);
         painter.setPen(QPen(selectionColor, 3));
-        painter.drawEllipse(centre, point.radius + 2, point.radius + 2);
+        painter.drawEllipse(centre, radiusOf(point) + 2, radiusOf(point) + 2);
         const QString name = painter.fontMetrics().elidedText(toQString(m_panel->run()->nameOf(point.id)).simplified(),
                                                               Qt::ElideLeft, 260);
         QRectF tag(0, 0, painter.fontMetrics().horizontalAdvance(name) + 8, painter.fontMetrics().height() + 2);
-        tag.moveCenter(centre + QPointF(0, point.radius + 4 + tag.height() / 2));
+        tag.moveCenter(centre + QPointF(0, radiusOf(point) + 4 + tag.height() / 2));
         tag.moveLeft(std::max<double>(std::min(tag.left(), width() - tag.width()), axisRect()->left()));
         painter.fillRect(tag, selectionColor);
         painter.setPen(Qt::black);
@@ -267,16 +243,12 @@ RooflinePanel::RooflinePanel(QWidget* parent)
     : InspectorPanel(Updates::WhenShown, parent)
     , m_plot(new Plot(this))
     , m_rates(new LineLabel(u"rates"_s, this))
+    , m_legend(newLegend({}, this))
 {
-    QLabel* legend = newLegend({{colorOf(Cause::Matmuls), u"● matmuls"_s},
-                                {colorOf(Cause::EngineWork), u"● elementwise"_s},
-                                {colorOf(Cause::Traffic), u"● bandwidth"_s},
-                                {colorOf(Cause::Spills), u"● a loss"_s}},
-                               this);
-    legend->setToolTip(
+    m_legend->setToolTip(
         plainToolTip(u"The colour is what limits an operator, and the area is its time. A multiply-accumulate "
                      "is two operations. An operator with none counts the elements that it goes through."_s));
-    layOut({m_rates, legend}, m_plot);
+    layOut({m_rates}, m_plot, m_legend);
 }
 
 QPointF RooflinePanel::positionOf(ModelOperatorId id) const
@@ -287,7 +259,9 @@ QPointF RooflinePanel::positionOf(ModelOperatorId id) const
 void RooflinePanel::showInspection()
 {
     m_plot->showRun();
-    m_rates->setLine(run() ? toQString(Rates(run()->study, run()->score).text()) : QString());
+    m_rates->setLine(run() ? toQString(Rates(run()->study.overview(), run()->study.target(), run()->score).text())
+                           : QString());
+    m_legend->setText(causesLegendHtml(m_plot->points(), &RooflinePoint::limit));
     showContentIfRun();
 }
 

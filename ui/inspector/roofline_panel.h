@@ -24,6 +24,7 @@ private:
 
     Plot* m_plot;
     LineLabel* m_rates;
+    QLabel* m_legend;
 };
 
 } // namespace pga

@@ -12,7 +12,7 @@
 namespace pga {
 namespace {
 
-enum class SourceColumn : std::uint8_t { Line, Critical, Busy, Traffic, Text };
+enum class SourceColumn : std::uint8_t { Line, Time, Busy, Traffic, Text };
 
 Table::Entry entryOfLine(const Inspection& run, const SourceLine& line, int row, SourceColumn column)
 {
@@ -27,8 +27,7 @@ Table::Entry entryOfLine(const Inspection& run, const SourceLine& line, int row,
         return {};
     if (column == SourceColumn::Traffic)
         return bytesEntry(costs.hbmBytes, run.score.hbmBytes);
-    return shareEntry(column == SourceColumn::Critical ? costs.critical : costs.busy(), run.score.cycles,
-                      run.score.cycles);
+    return shareEntry(column == SourceColumn::Time ? costs.exposed : costs.busy(), run.score.cycles, run.score.cycles);
 }
 
 Table tableOfSource(const std::shared_ptr<const Inspection>& run, const SourceText& file)
@@ -37,8 +36,7 @@ Table tableOfSource(const std::shared_ptr<const Inspection>& run, const SourceTe
     const auto lineAt = [lines](int row) { return (*lines)[static_cast<std::size_t>(row)]; };
     return {
         .columns = {{u"Line"_s, u"Its number in the file."_s, 5, true},
-                    {u"Critical"_s, u"The share of the run that waits for this line. These add up to all of it."_s, 8,
-                     true},
+                    {u"Time"_s, u"Its share of the run. Each moment counts once, so these add up."_s, 8, true},
                     {u"Busy"_s, u"The share of the run for which it keeps its busiest engine, or the DMA, at work."_s,
                      8, true},
                     {u"HBM"_s, u"What it moves to and from HBM, with the spills that it causes."_s, 11, true},

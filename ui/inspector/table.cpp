@@ -15,6 +15,12 @@ namespace {
 
 enum EntryRole : std::uint16_t { BarRole = Qt::UserRole, CostRole, FaintRole };
 
+/// A number stands clear of the text in the next column.
+QString padded(const QString& text, bool isNumeric)
+{
+    return isNumeric ? text + u' ' : u' ' + text;
+}
+
 class BarDelegate final : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
@@ -25,11 +31,6 @@ public:
         item.state.setFlag(QStyle::State_HasFocus, false);
         if (index.data(FaintRole).toBool())
             item.palette.setColor(QPalette::Text, greyOf(option.palette, 0.65F));
-        // A path tells most at its end, and a sentence at its start.
-        const QString text = index.data().toString();
-        item.textElideMode = text.contains(u'/') ? Qt::ElideLeft : Qt::ElideMiddle;
-        if (text.contains(u' '))
-            item.textElideMode = Qt::ElideRight;
         QStyledItemDelegate::paint(painter, item, index);
 
         // Beneath the digits, so that its edge cuts through none.
@@ -42,10 +43,17 @@ public:
             area, isSelected ? QColor(Qt::white) : faded(bar < 0 ? savingColor : growthColor, option.palette, 0.8F));
     }
 
-    /// A number stands clear of the text in the next column.
     QString displayText(const QVariant& value, const QLocale& /*locale*/) const override
     {
-        return value.toString().replace(u'\n', u' ') + u' ';
+        return value.toString().replace(u'\n', u' ');
+    }
+
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override
+    {
+        QStyledItemDelegate::initStyleOption(option, index);
+        const int room = option->rect.width() - 6 - option->fontMetrics.horizontalAdvance(u' ');
+        option->text = padded(elidedName(option->text, option->fontMetrics, room),
+                              option->displayAlignment.testFlag(Qt::AlignRight));
     }
 
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override
@@ -60,7 +68,7 @@ QVariant Table::Column::headerData(int role) const
 {
     switch (role) {
     case Qt::DisplayRole:
-        return title;
+        return padded(title, isNumeric);
     case Qt::ToolTipRole:
         return plainToolTip(help);
     case Qt::TextAlignmentRole:
@@ -149,7 +157,7 @@ bool selectsFocusedRow(QAbstractItemView& view, const QKeyEvent& event)
 
 int widthOf(const Table::Column& column, const QAbstractItemView& view)
 {
-    return view.fontMetrics().horizontalAdvance(QString(column.width, u'0')) + 10;
+    return view.fontMetrics().horizontalAdvance(QString(column.width, u'0')) + 12;
 }
 
 } // namespace pga

@@ -22,14 +22,14 @@ std::vector<Table::Column> tensorColumns()
 {
     return {{u"Skip"_s, u"Tick to keep a tensor whole in every cell (--skip), and sweep again."_s, 4},
             {u"Tensor"_s, u"Its name in the untouched module."_s, 19, false, true},
-            {u"Operator"_s, u"The type of the model operator that it comes from."_s, 8},
+            {u"Operator"_s, u"The type of the model operator that it comes from."_s, 13},
             {u"In"_s, u"Where it lies in this cell. An arrow shows that the split moved it."_s, 9},
             {u"Size"_s, u"Before the split, over all partitions."_s, 9, true},
             piecesColumn(),
             duplicationColumn(),
             {u"HBM"_s, u"Its traffic to and from HBM, spills included."_s, 9, true},
             {u"Spills"_s, u"Its saves and reloads for want of SBUF."_s, 9, true},
-            {u"Critical"_s, u"The part of the critical path on which an instruction or a spill touches it."_s, 6, true},
+            {u"Critical"_s, u"The part of the critical path on which an instruction or a spill touches it."_s, 8, true},
             {u"Reason"_s, u"What the splitter did with it, and why."_s, 20}};
 }
 

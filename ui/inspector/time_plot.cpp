@@ -11,14 +11,6 @@ namespace {
 
 constexpr double narrowestView = 20; // Cycles.
 
-class CyclesTicker final : public QCPAxisTicker {
-protected:
-    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override
-    {
-        return tick == 0 ? u"0"_s : grouped(qRound64(tick)) + u" cycles"_s;
-    }
-};
-
 } // namespace
 
 TimePlot::TimePlot(const QString& name)
@@ -28,7 +20,7 @@ TimePlot::TimePlot(const QString& name)
     setFocusPolicy(Qt::StrongFocus);
     setMinimumSize(300, 90);
     axisRect()->setMinimumMargins({4, 2, 8, 2});
-    xAxis->setTicker(QSharedPointer<CyclesTicker>::create());
+    xAxis->setTicker(QSharedPointer<TimeTicker>::create());
     xAxis->setTickLength(0, 3);
     xAxis->setSubTicks(false);
     xAxis->setTickLabelPadding(1);

@@ -1,8 +1,10 @@
 #include "ui/inspector/timeline_panel.h"
 
 #include "core/explore/inspect/event_queries.h"
+#include "core/explore/measured/side_by_side.h"
 #include "core/explore/sweep/sweep_result.h"
 #include "ui/inspector/descriptions.h"
+#include "ui/inspector/legend.h"
 #include "ui/inspector/measured_tables.h"
 #include "ui/inspector/table_view.h"
 #include "ui/inspector/timeline_plot.h"
@@ -22,6 +24,17 @@ QToolButton* newButton(const QString& name, const QString& text, const QString& 
     button->setText(text);
     button->setToolTip(plainToolTip(help));
     return button;
+}
+
+QLabel* newTimelineKey(QWidget* parent)
+{
+    std::vector<std::pair<QColor, QString>> entries;
+    for (std::size_t lane = 0; lane < laneCount; ++lane)
+        entries.emplace_back(colorOf(static_cast<Lane>(lane)), u"■ "_s + toQString(nameOf(static_cast<Lane>(lane))));
+    entries.insert(entries.end(), {{spillColor, u"■ spill"_s}, {selectionColor, u"■ selected"_s}});
+    QLabel* key = newLegend(entries, parent);
+    key->setText(key->text() + u"Pale: off the critical path"_s);
+    return key;
 }
 
 } // namespace
@@ -50,7 +63,7 @@ TimelinePanel::TimelinePanel(QWidget* parent)
     splitter->setChildrenCollapsible(false);
     splitter->setStretchFactor(0, 1);
     splitter->setSizes({1, fontMetrics().horizontalAdvance(u'0') * 46});
-    layOut(QList<QWidget*>{m_search, m_matches} + barWith({marking}), splitter);
+    layOut(QList<QWidget*>{m_search, m_matches} + barWith({marking}), splitter, newTimelineKey(this));
     setFocusProxy(plot());
     showDetails({});
 
@@ -106,7 +119,7 @@ void TimelinePanel::setProfile(std::shared_ptr<const DeviceProfile> profile)
 {
     m_profile = std::move(profile);
     lanes().setProfile(m_profile);
-    m_figures->setTable(tableOfFigures(run(), m_profile.get()));
+    showSummary();
     showDetails({});
     // The names of opcodes need more room than the details do.
     static_cast<QSplitter*>(m_sidePane->parentWidget())
@@ -176,7 +189,7 @@ QString TimelinePanel::summarize()
     if (!run())
         return {};
     const Inspection& shown = *run();
-    QString text = grouped(shown.score.cycles.value) + u" cycles"_s;
+    QString text = durationText(shown.score.cycles);
     if (const LowerBound& bound = shown.study.lowerBound(); bound.cycles() > Cycles()) {
         text += u", %1 over the lower bound of %2"_s.arg(percentText(*distanceFromBound(shown.score, bound.cycles())),
                                                          toQString(bound.limitInWords()));
@@ -185,7 +198,8 @@ QString TimelinePanel::summarize()
         text += u"; %1 in spills"_s.arg(percentText(shown.shareOf(spills)));
     if (shown.score.approximatedCycles > Cycles())
         text += u"; %1 approximated"_s.arg(percentText(shown.shareOf(shown.score.approximatedCycles)));
-    return text + u". Strong colours are on the critical path; red is a spill."_s;
+    const std::string other = m_profile ? otherProgramNote(shown, *m_profile) : std::string();
+    return other.empty() ? text : toQString(other);
 }
 
 } // namespace pga

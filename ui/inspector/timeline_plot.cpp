@@ -352,7 +352,7 @@ QString TimelinePlot::describe(QPoint position) const
 {
     const int row = rowAt(position);
     if (row < 0)
-        return run() ? u"Simulated cycles; 1 cycle is 1 ns."_s : u"Measured nanoseconds."_s;
+        return run() ? u"Simulated time. A cycle is 1 ns."_s : u"Measured time."_s;
     if (row >= firstMeasuredRow)
         return describeMeasured(laneOf(row), timeAt(position.x()));
     if (!axisRect()->rect().contains(position))

@@ -82,7 +82,7 @@ struct ModuleRows {
             return {};
         if (column == ModuleColumn::Winner)
             return cellText(suite->grid(), module.outcome->bestId);
-        return column == ModuleColumn::Time ? QLocale(QLocale::English).toString(*number, 'f', 1)
+        return column == ModuleColumn::Time ? durationText(Cycles(qRound64(*number * 1000)))
                                             : toQString(percentOverText(*number));
     }
 
@@ -102,7 +102,7 @@ std::vector<Table::Column> moduleColumns(const QString& cell)
     return {{.title = u"Module"_s, .help = u"Double-click a row to open it"_s, .width = 30, .hasNames = true},
             {u"Target"_s, u"The NeuronCore that is simulated"_s, 7},
             {u"Own winner"_s, u"The best cell for this module alone"_s, 13},
-            {u"Time (µs)"_s, u"Of its own winner, or without one of the selected cell; with the launch"_s, 14, true},
+            {u"Latency"_s, u"Of its own winner, or without one of the selected cell; with the launch"_s, 14, true},
             {u"Against stock"_s, u"The cycles of that against the stock cell's"_s, 13, true},
             {cell + u" costs"_s, u"The selected cell's cycles against its own winner's"_s, 18, true},
             {u"Note"_s, {}, 16}};
@@ -119,7 +119,7 @@ ModulesPanel::ModulesPanel(QWidget* parent)
     m_filter->setPlaceholderText(u"Filter by name or note"_s);
     m_filter->setAccessibleName(u"Filter"_s);
     m_filter->setClearButtonEnabled(true);
-    m_open->setToolTip(u"Sweep the selected module in the main window; or double-click its row"_s);
+    m_open->setToolTip(u"Sweep the selected module alone; or double-click its row"_s);
     QHeaderView& titles = *m_table->horizontalHeader();
     titles.setSortIndicator(-1, Qt::AscendingOrder);
     titles.setSortIndicatorShown(true);

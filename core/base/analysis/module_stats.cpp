@@ -109,10 +109,10 @@ std::vector<ApproximatedOperator> approximatedOperatorsOf(const Module& module)
 ModuleStats statsOf(const Analysis& analysis)
 {
     const Module& module = analysis.module;
-    DType fastest = DType::BFloat16;
+    std::map<DType, double> macsByType;
     for (const Instruction& instruction : module.instructions) {
-        if (matmulMacsOf(module, instruction) > 0)
-            fastest = fasterOf(fastest, matmulTypeOf(module, instruction));
+        if (const std::int64_t macs = matmulMacsOf(module, instruction); macs > 0)
+            macsByType[matmulTypeOf(module, instruction)] += static_cast<double>(macs);
     }
     return {.instructions = module.instructions.size(),
             .tensors = module.tensors.size(),
@@ -120,17 +120,12 @@ ModuleStats statsOf(const Analysis& analysis)
             .ioBytes = ioBytesOf(analysis),
             .approximated = approximatedOperatorsOf(module),
             .items = module.tables->items,
-            .fastestMatmuls = fastest};
+            .matmulMacs = std::move(macsByType)};
 }
 
 DType matmulTypeOf(const Module& module, const Instruction& matmul)
 {
     return module.operationOf(matmul).isMicroscaled ? microscaledType : module.inputsOf(matmul)[0].dtype;
-}
-
-DType fasterOf(DType known, DType other)
-{
-    return other == microscaledType || (isPackable(other) && known != microscaledType) ? other : known;
 }
 
 std::int64_t matmulMacsOf(const Module& module)

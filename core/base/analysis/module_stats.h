@@ -2,6 +2,8 @@
 
 #include "core/base/analysis/analysis.h"
 
+#include <map>
+
 namespace pga {
 
 /// A model operator whose cost is a guess. Where the file names none, it is an instruction and its opcode.
@@ -17,7 +19,7 @@ struct ModuleStats {
     Bytes ioBytes{};
     std::vector<ApproximatedOperator> approximated{}; ///< In program order.
     std::int64_t items = 0; ///< Of one run. A record does not have it.
-    DType fastestMatmuls = DType::BFloat16; ///< Or a type that can go faster, if any matmul has one.
+    std::map<DType, double> matmulMacs{}; ///< What the instructions do, by matmulTypeOf. Nor does a record have these.
 };
 
 /// `macs` is the graph's count if the module was lowered, and otherwise matmulMacsOf.
@@ -29,8 +31,6 @@ std::int64_t matmulMacsOf(const Module& module, const Instruction& instruction);
 
 /// The type that sets a matmul's rate.
 DType matmulTypeOf(const Module& module, const Instruction& matmul);
-/// `other` if some Tensor engine multiplies it faster than `known`, which is bfloat16 or faster.
-DType fasterOf(DType known, DType other);
 
 /// The bytes that an operand moves to or from HBM; zero on chip.
 Bytes hbmTrafficOf(const Module& module, const Instruction& instruction, const Operand& operand);

@@ -88,7 +88,8 @@ Overview overviewOf(const LoadedParts& loaded, const IdVector<PartId, Study>& st
         sum.tensors += stats.tensors * static_cast<std::size_t>(role.repeats);
         sum.macs = saturatingSum(sum.macs, saturatingProduct(stats.macs, role.repeats));
         sum.ioBytes += stats.ioBytes * role.repeats;
-        sum.fastestMatmuls = fasterOf(sum.fastestMatmuls, stats.fastestMatmuls);
+        for (const auto& [type, macs] : stats.matmulMacs)
+            sum.matmulMacs[type] += macs * static_cast<double>(role.repeats);
         std::ranges::copy_if(stats.approximated, std::back_inserter(sum.approximated),
                              [&](const ApproximatedOperator& entry) { return !approximated.contains(entry.name); });
         for (const ApproximatedOperator& entry : stats.approximated)

@@ -90,7 +90,7 @@ std::string_view nameOf(Cause cause)
 {
     return enumNames<Cause>("matmuls", "float32 matmuls", "elementwise work", "HBM bandwidth", "extra traffic",
                             "extra matmuls", "idle partitions", "short DMA runs", "transposes", "spills", "overheads",
-                            "a guessed cost")[cause];
+                            "approximated operators")[cause];
 }
 
 CyclesByCause& CyclesByCause::operator+=(const CyclesByCause& other)

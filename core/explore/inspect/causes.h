@@ -29,6 +29,19 @@ constexpr bool isLoss(Cause cause)
     return cause > Cause::Traffic;
 }
 
+/// In JSON and in records. Other programs rely on these.
+constexpr auto causeKeys =
+    enumNames<Cause>("matmuls", "float32_matmuls", "engine_work", "traffic", "extra_traffic", "extra_matmuls",
+                     "idle_partitions", "short_dma_runs", "transposes", "spills", "overheads", "guessed");
+static_assert(causeKeys.names.size() == causeCount);
+
+constexpr auto allCauses = [] {
+    std::array<Cause, causeCount> causes{};
+    for (std::size_t index = 0; index < causeCount; ++index)
+        causes[index] = static_cast<Cause>(index);
+    return causes;
+}();
+
 /// "idle partitions"
 std::string_view nameOf(Cause cause);
 
@@ -39,6 +52,7 @@ struct CyclesByCause {
     Cycles operator[](Cause cause) const { return cycles[static_cast<std::size_t>(cause)]; }
     CyclesByCause& operator+=(const CyclesByCause& other);
     Cause largest() const;
+    bool operator==(const CyclesByCause&) const = default;
 };
 
 /// What an instruction is for, which it cannot tell alone.

@@ -1,5 +1,6 @@
 #include "core/explore/inspect/comparison.h"
 
+#include "core/base/support/figures.h"
 #include "core/explore/evaluate/evaluate.h"
 #include "core/explore/settings/settings_text.h"
 #include "core/explore/sweep/summary.h"
@@ -113,8 +114,8 @@ std::string differenceText(const Comparison& comparison)
         return fmt::format("{} takes the same cycles as {}", comparison.afterLabel, comparison.beforeLabel);
     const Cycles difference(std::abs((after.cycles - before.cycles).value));
     const std::string share =
-        before.cycles > Cycles() ? fmt::format(" ({:.1f}%)", 100 * ratio(difference, before.cycles)) : "";
-    return fmt::format("{} takes {} cycles{} {} than {}", comparison.afterLabel, difference.value, share,
+        before.cycles > Cycles() ? fmt::format(" ({})", figure::percent(ratio(difference, before.cycles))) : "";
+    return fmt::format("{} takes {}{} {} than {}", comparison.afterLabel, figure::duration(difference), share,
                        after.cycles > before.cycles ? "more" : "less", comparison.beforeLabel);
 }
 

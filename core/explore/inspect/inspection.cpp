@@ -1,5 +1,6 @@
 #include "core/explore/inspect/inspection.h"
 
+#include "core/base/support/figures.h"
 #include "core/base/support/stop.h"
 #include "core/explore/inspect/breakpoints.h"
 #include "core/explore/sweep/summary.h"
@@ -118,7 +119,6 @@ void addOperators(Inspection& inspection, const std::stop_token& stop)
         throwIfStopped(stop);
         inspection.trees[grouping] = OperatorTree(inspection, static_cast<OperatorGrouping>(grouping));
     }
-    inspection.findings = findingsOf(inspection);
 }
 
 Trace run(Inspection& inspection, const std::stop_token& stop)
@@ -136,6 +136,7 @@ Trace run(Inspection& inspection, const std::stop_token& stop)
     FusedModule fused = study.apply(inspection.plan, stop);
     inspection.score = profile(*fused.analysis, study.target(), stop, &trace);
     inspection.module = std::move(fused.module);
+    inspection.analysis = std::move(fused.analysis);
     return trace;
 }
 
@@ -179,12 +180,12 @@ std::string Inspection::lowerBoundText() const
 {
     const LowerBound& lowerBound = study.lowerBound();
     if (lowerBound.cycles() == Cycles())
-        return "The lower bound is 0 cycles: no work is certain to remain.";
+        return "The lower bound is 0: no work is certain to remain.";
     std::string text =
-        fmt::format("{:.2f} times the lower bound of {} cycles, set by {}", ratio(score.cycles, lowerBound.cycles()),
-                    lowerBound.cycles().value, lowerBound.limitInWords());
+        fmt::format("{} the lower bound of {}, set by {}", figure::times(ratio(score.cycles, lowerBound.cycles())),
+                    figure::duration(lowerBound.cycles()), lowerBound.limitInWords());
     if (const Cycles roofline = study.roofline().value_or(Roofline()).cycles(); roofline > Cycles())
-        text += fmt::format("; {:.2f} times the roofline", ratio(score.cycles, roofline));
+        text += fmt::format("; {} the roofline", figure::times(ratio(score.cycles, roofline)));
     return text + ".";
 }
 
@@ -272,6 +273,8 @@ std::shared_ptr<const Inspection> inspect(const Study& study, const Splitting& s
 {
     Inspection inspection{.study = study, .splitting = splitting};
     Trace trace = run(inspection, stop);
+    inspection.program = std::move(trace.program);
+    inspection.execution = std::move(trace.execution);
     inspection.timeline = Timeline(std::move(trace.events), *inspection.module);
     throwIfStopped(stop);
     inspection.memory = MemoryMap(std::move(trace.stays), trace.order, inspection.timeline, *inspection.module);
@@ -283,12 +286,6 @@ std::shared_ptr<const Inspection> inspect(const Study& study, const Splitting& s
     addOperators(inspection, stop);
     inspection.tensorIndex = TensorIndex(inspection, stop);
     return std::make_shared<Inspection>(std::move(inspection));
-}
-
-Program programOf(const Inspection& inspection, const std::stop_token& stop)
-{
-    const Study& study = inspection.study;
-    return study.compiled() ? *study.compiled() : programOf(Analysis(*inspection.module, stop), study.target(), stop);
 }
 
 std::vector<Breakpoint> breakpointsOf(const Study& study, Bytes level, const std::stop_token& stop)

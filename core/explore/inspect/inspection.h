@@ -2,7 +2,6 @@
 
 #include "core/base/support/lists.h"
 #include "core/explore/evaluate/study.h"
-#include "core/explore/inspect/findings.h"
 #include "core/explore/inspect/memory_map.h"
 #include "core/explore/inspect/operator_tree.h"
 #include "core/explore/inspect/tensor_table.h"
@@ -27,11 +26,13 @@ struct Inspection {
 
     /// After split and fuse. Events and stays go by its ids; Tensor::origin leads back.
     std::shared_ptr<const Module> module{};
+    std::shared_ptr<const Analysis> analysis{}; ///< Of that module. Null if it is the study's own.
+    Program program{};
+    Execution execution{}; ///< An event's id is its step's place in the order of starts.
     Timeline timeline{};
     MemoryMap memory{};
     OperatorTable operators{};
     std::array<OperatorTree, operatorGroupingCount> trees{};
-    std::vector<Finding> findings{};
 
     /// Null for the baseline.
     const Knobs* knobs() const { return std::get_if<Knobs>(&splitting); }
@@ -39,7 +40,7 @@ struct Inspection {
     std::string label() const;
     /// In plain words: "duplication 1.61 is over 1.55; accepted from level 7680".
     std::string reasonFor(TensorId tensor) const;
-    /// "1.42 times the lower bound of 5000 cycles, set by the Tensor engine."
+    /// "1.42 times the lower bound of 5.00 µs, set by the Tensor engine."
     std::string lowerBoundText() const;
     /// "cell (5120, 1.3) is infeasible: ...".
     std::string infeasibleText() const { return label() + " is infeasible: " + score.reason + "."; }
@@ -54,6 +55,10 @@ struct Inspection {
         return operators.rowOf(module->instructions[event.instruction].modelOperator);
     }
     const OperatorTree& treeBy(OperatorGrouping grouping) const { return trees[static_cast<std::size_t>(grouping)]; }
+    const OperatorCosts& totalCosts() const
+    {
+        return treeBy(OperatorGrouping::None).groups()[OperatorTree::root].costs;
+    }
     /// All empty for the row of no operator.
     const ModelOperator& sourceOf(ModelOperatorId id) const;
     /// Never empty.
@@ -69,9 +74,6 @@ struct Inspection {
 
 /// "conv2/kernel (convolution)", without the type if the name has it. Empty for no operator.
 std::string operatorLabelOf(const Module& module, ModelOperatorId id);
-
-/// What the machine ran, for a feasible inspection. One of ours is scheduled again, since few ask for it.
-Program programOf(const Inspection& inspection, const std::stop_token& stop = {});
 
 /// Runs one cell, or the baseline, and indexes the result. It takes about twice as long as scoring it.
 /// `levels` are those of the sweep, ascending: reasons name the one that would accept a refused tensor.

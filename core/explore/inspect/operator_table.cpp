@@ -1,6 +1,7 @@
 #include "core/explore/inspect/operator_table.h"
 
 #include "core/base/support/stop.h"
+#include "core/explore/inspect/exposure.h"
 #include "core/explore/inspect/inspection.h"
 #include "core/graph/ir/shape.h"
 #include "core/machine/cost/peak_rates.h"
@@ -20,7 +21,7 @@ double neededTrafficOf(const Inspection& inspection, const Event& event)
     return ratio(size, std::max({inspection.tensors[id].costs.hbmBytes, size, Bytes(1)}));
 }
 
-CyclesByCause causesIn(const Inspection& inspection, const OperatorTable& table, const Event& event, Cycles cycles)
+CyclesByCause causesBy(const OperatorTable& table, const Inspection& inspection, const Event& event, Cycles cycles)
 {
     const OperatorRow& row = table[table.rowOf(inspection.module->instructions[event.instruction].modelOperator)];
     const Purpose purpose{row.neededMacs, neededTrafficOf(inspection, event),
@@ -44,19 +45,29 @@ IdSet<InstructionId> transposeCopiesIn(const Module& module)
     return copies;
 }
 
-void addNeedsOfGraph(OperatorTable& table, const Study& study)
+/// What an operator needs, before it is known how much of that its instructions do.
+struct Need {
+    Cycles macTime;
+    Bytes traffic;
+};
+
+using Needs = IdVector<ModelOperatorId, Need>;
+
+Needs addNeedsOfGraph(OperatorTable& table, const Study& study)
 {
+    Needs needs(table.rows.size());
     const auto& outlines = study.module().tables->outlines;
     for (const ModelOperatorId id : outlines.ids()) {
-        OperatorCosts& costs = table.rows[id].costs;
-        costs.macs = outlines[id].macs;
-        costs.roofline = std::max(outlines[id].peakMacTime, timeToMove(outlines[id].bytes, study.target()));
+        table.rows[id].costs.macs = outlines[id].macs;
+        needs[id] = {outlines[id].peakMacTime, outlines[id].bytes};
     }
+    return needs;
 }
 
 /// BIR does not say what its operators were, so they need what their instructions do before any split.
-void addNeedsOfInstructions(OperatorTable& table, const Study& study)
+Needs addNeedsOfInstructions(OperatorTable& table, const Study& study)
 {
+    Needs needs(table.rows.size());
     const Module& module = study.module();
     for (const ModelOperatorId id : table.rows.ids()) {
         OperatorCosts& costs = table.rows[id].costs;
@@ -71,8 +82,9 @@ void addNeedsOfInstructions(OperatorTable& table, const Study& study)
             for (const Operand& operand : module.operandsOf(instruction))
                 traffic += hbmTrafficOf(module, instruction, operand);
         }
-        costs.roofline = std::max(timeToMultiply(weightedMacs, study.target()), timeToMove(traffic, study.target()));
+        needs[id] = {timeToMultiply(weightedMacs, study.target()), traffic};
     }
+    return needs;
 }
 
 void addWork(OperatorTable& table, const Module& module)
@@ -100,7 +112,17 @@ void addWork(OperatorTable& table, const Module& module)
     }
 }
 
-void addEvents(OperatorTable& table, ModelOperatorId owner, const Inspection& inspection)
+/// Values that stay on chip need no bandwidth, and a product that was rewritten may need fewer matmuls or none.
+Cycles rooflineOf(const Need& need, const OperatorCosts& costs, const Target& target)
+{
+    // What is left of an elementwise operator's traffic, such as a scale, says nothing of how long it must take.
+    if (need.macTime == Cycles() && costs.hbmBytes * 4 < need.traffic)
+        return {};
+    return std::max(std::min(need.macTime, costs.busyOn[indexOf(Lane::Tensor)]),
+                    timeToMove(std::min(need.traffic, costs.hbmBytes), target));
+}
+
+void addEvents(OperatorTable& table, ModelOperatorId owner, const Inspection& inspection, const Exposures& exposures)
 {
     OperatorRow& row = table.rows[owner];
     OperatorCosts& costs = row.costs;
@@ -112,9 +134,15 @@ void addEvents(OperatorTable& table, ModelOperatorId owner, const Inspection& in
         until = std::max(until, event.end);
         costs.hbmBytes += event.hbmBytes;
         costs.critical += event.critical;
-        costs.busyBy += causesIn(inspection, table, event, event.end - event.start);
+        costs.busyBy += causesBy(table, inspection, event, event.end - event.start);
         if (event.critical > Cycles())
-            costs.criticalBy += causesIn(inspection, table, event, event.critical);
+            costs.criticalBy += causesBy(table, inspection, event, event.critical);
+        const auto [working, waiting] = exposures[id];
+        costs.exposed += working + waiting;
+        costs.exposedOn[indexOf(event.lane)] += working + waiting;
+        costs.exposedBy[Cause::Overheads] += waiting;
+        if (working > Cycles())
+            costs.exposedBy += causesBy(table, inspection, event, working);
         row.isApproximated = row.isApproximated || event.approximated;
     }
 }
@@ -207,6 +235,9 @@ OperatorCosts& OperatorCosts::operator+=(const OperatorCosts& other)
     hbmBytes += other.hbmBytes;
     std::ranges::transform(busyOn, other.busyOn, busyOn.begin(), std::plus());
     critical += other.critical;
+    exposed += other.exposed;
+    std::ranges::transform(exposedOn, other.exposedOn, exposedOn.begin(), std::plus());
+    exposedBy += other.exposedBy;
     roofline += other.roofline;
     criticalBy += other.criticalBy;
     busyBy += other.busyBy;
@@ -228,23 +259,26 @@ OperatorTable::OperatorTable(const Inspection& inspection, const std::stop_token
                     for (const EventId id : events.ids())
                         add(rowOf(module.instructions[events[id].instruction].modelOperator), id);
                 }};
-    (inspection.study.isLowered() ? addNeedsOfGraph : addNeedsOfInstructions)(*this, inspection.study);
+    const Study& study = inspection.study;
+    const Needs needs = (study.isLowered() ? addNeedsOfGraph : addNeedsOfInstructions)(*this, study);
+    const Exposures exposures = exposuresOf(inspection.timeline);
     addWork(*this, module);
     for (const ModelOperatorId id : rows.ids()) {
         throwIfStopped(stop);
-        addEvents(*this, id, inspection);
+        addEvents(*this, id, inspection, exposures);
+        rows[id].costs.roofline = rooflineOf(needs[id], rows[id].costs, study.target());
         if (rows[id].costs.instructions > 0 || rows[id].costs.macs > 0)
             costliest.push_back(id);
     }
     std::ranges::stable_sort(costliest, std::greater(), [&](ModelOperatorId id) {
-        return std::pair(rows[id].costs.critical, rows[id].costs.busy());
+        return std::pair(rows[id].costs.exposed, rows[id].costs.busy());
     });
     linkOperators(*this, untouched);
 }
 
-CyclesByCause criticalCausesOf(const Inspection& inspection, const Event& event)
+CyclesByCause causesIn(const Inspection& inspection, const Event& event, Cycles cycles)
 {
-    return causesIn(inspection, inspection.operators, event, event.critical);
+    return causesBy(inspection.operators, inspection, event, cycles);
 }
 
 } // namespace pga

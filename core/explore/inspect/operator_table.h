@@ -8,8 +8,8 @@
 
 namespace pga {
 
-/// What a model operator, or a group of them, costs in one run. Over all operators, `macs`, `hbmBytes` and `critical`
-/// add up to the module's.
+/// What a model operator, or a group of them, costs in one run. Over all operators, `macs`, `hbmBytes`, `critical`
+/// and `exposed` add up to the module's.
 struct OperatorCosts {
     std::size_t instructions = 0;
     std::int64_t macs = 0;
@@ -18,20 +18,24 @@ struct OperatorCosts {
     Bytes hbmBytes{}; ///< Spills included.
     std::array<Cycles, laneCount> busyOn{};
     Cycles critical{};
-    /// The least that it would take alone: its MACs at the peak rate, or its operands and results through HBM.
+    Cycles exposed{}; ///< Its part of the run's time. See exposure.h.
+    std::array<Cycles, laneCount> exposedOn{};
+    /// The least that it can take: its MACs at the peak rate, or at the bandwidth of HBM those of its operands and
+    /// results that do not stay on chip.
     Cycles roofline{};
     CyclesByCause criticalBy{};
+    CyclesByCause exposedBy{};
     CyclesByCause busyBy{}; ///< Summed over the lanes.
 
     OperatorCosts& operator+=(const OperatorCosts& other);
     /// On its busiest lane.
     Cycles busy() const { return std::ranges::max(busyOn); }
     /// What it would take if its lanes overlapped at best, unless the run waits for it even longer.
-    Cycles time() const { return std::max(busy(), critical); }
-    /// Zero if it has no roofline. Under 1 if its values stay on chip.
+    Cycles time() const { return std::max(busy(), exposed); }
+    /// Zero if it has no roofline.
     double overRoofline() const { return roofline > Cycles() ? ratio(time(), roofline) : 0; }
     /// What most of its time goes to.
-    Cause limit() const { return (critical * 2 >= busy() ? criticalBy : busyBy).largest(); }
+    Cause limit() const { return (exposed * 2 >= busy() ? exposedBy : busyBy).largest(); }
 };
 
 struct OperatorRow {
@@ -57,7 +61,7 @@ struct OperatorTable {
     }
 
     IdVector<ModelOperatorId, OperatorRow> rows;
-    /// Those with instructions or MACs, by falling critical cycles. Views and constants have neither.
+    /// Those with instructions or MACs, by falling exposed time. Views and constants have neither.
     std::vector<ModelOperatorId> costliest;
     Lists<ModelOperatorId, EventId> eventsOf; ///< In order of start.
     Lists<ModelOperatorId, InstructionId> untouchedInstructionsOf;
@@ -67,7 +71,7 @@ struct OperatorTable {
     IdSet<InstructionId> transposeCopies; ///< They take the result of a transposing matmul out of PSUM.
 };
 
-/// Where an event's part of the critical path goes.
-CyclesByCause criticalCausesOf(const Inspection& inspection, const Event& event);
+/// Divides `cycles` from an event's start among the causes.
+CyclesByCause causesIn(const Inspection& inspection, const Event& event, Cycles cycles);
 
 } // namespace pga

@@ -66,8 +66,10 @@ double sortKeyOf(OperatorColumn column, const OperatorCosts& costs)
         return static_cast<double>(costs.macs);
     case OperatorColumn::Hbm:
         return static_cast<double>(costs.hbmBytes.value);
-    default:
+    case OperatorColumn::Critical:
         return static_cast<double>(costs.critical.value);
+    default:
+        return static_cast<double>(costs.exposed.value);
     }
 }
 

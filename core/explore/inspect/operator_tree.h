@@ -7,11 +7,24 @@ namespace pga {
 enum class OperatorGrouping : std::uint8_t { Scope, Type, None };
 constexpr std::size_t operatorGroupingCount = 3;
 
-enum class OperatorColumn : std::uint8_t { Name, Critical, Busy, Limit, Roofline, Macs, Hbm, Type, Shapes, Source };
+enum class OperatorColumn : std::uint8_t {
+    Name,
+    Time,
+    Share,
+    Critical,
+    Busy,
+    Limit,
+    Roofline,
+    Macs,
+    Hbm,
+    Type,
+    Shapes,
+    Source
+};
 
 struct OperatorQuery {
     std::string search{}; ///< Words that must all occur in the scope, the name, the type or the source line.
-    OperatorColumn column = OperatorColumn::Critical;
+    OperatorColumn column = OperatorColumn::Time;
     bool descending = true;
 };
 

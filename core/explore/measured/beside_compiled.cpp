@@ -1,5 +1,6 @@
 #include "core/explore/measured/beside_compiled.h"
 
+#include "core/base/support/figures.h"
 #include "core/explore/evaluate/evaluate.h"
 #include "core/explore/sweep/scenario.h"
 #include "core/explore/sweep/summary.h"
@@ -59,10 +60,11 @@ std::string headlineBeside(const Score& compiled, const Score& ours, std::string
 {
     if (!compiled.feasible())
         return fmt::format("The compiler's program cannot run here: {}.", compiled.reason);
-    std::string text = fmt::format("The compiler's program takes {}", durationText(compiled.latency()));
+    std::string text = fmt::format("The compiler's program takes {}", figure::duration(compiled.latency()));
     if (ours.feasible() && ours.cycles > Cycles() && ours.hbmBytes > Bytes())
-        text += fmt::format(", with {:.2f} times the cycles of {} and {:.2f} times its traffic",
-                            ratio(compiled.cycles, ours.cycles), ourName, ratio(compiled.hbmBytes, ours.hbmBytes));
+        text += fmt::format(", with {} the cycles of {} and {} its traffic",
+                            figure::times(ratio(compiled.cycles, ours.cycles)), ourName,
+                            figure::times(ratio(compiled.hbmBytes, ours.hbmBytes)));
     return text + ".";
 }
 

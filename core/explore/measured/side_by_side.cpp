@@ -1,5 +1,6 @@
 #include "core/explore/measured/side_by_side.h"
 
+#include "core/base/support/figures.h"
 #include "core/readers/neff/opcodes.h"
 
 #include <fmt/core.h>
@@ -51,7 +52,7 @@ std::vector<InstructionKind> listOf(const Kinds& kinds)
 
 std::string FigurePair::errorText() const
 {
-    return measured > 0 ? fmt::format("{:+.1f}%", 100 * (simulated / measured - 1)) : std::string();
+    return measured > 0 && isOfOneProgram ? fmt::format("{:+.1f}%", 100 * (simulated / measured - 1)) : std::string();
 }
 
 std::vector<InstructionKind> kindsOf(const DeviceProfile& profile)
@@ -130,7 +131,36 @@ std::vector<FigurePair> figuresOf(const Inspection& inspection, const DeviceProf
     }
     for (const InstructionKind& kind : kindsOf(inspection, profile))
         figures.push_back(kind.time);
+    const bool isOfOneProgram = otherProgramNote(inspection, profile).empty();
+    for (FigurePair& pair : figures)
+        pair.isOfOneProgram = isOfOneProgram;
     return figures;
+}
+
+std::string otherProgramNote(const Inspection& inspection, const DeviceProfile& profile)
+{
+    // Another tiling moves other bytes and does other matmuls, but does not change them by this factor.
+    constexpr double beyondTiling = 8;
+    const Study& study = inspection.study;
+    const auto because = [](const std::string& reason) {
+        return "The profile is of another program, so the differences are no errors: " + reason + '.';
+    };
+    if (isTraceOf(study.module(), profile))
+        return {};
+    if (study.compiled() != nullptr && !profile.uuid.empty())
+        return because("it was measured on another NEFF");
+    // No tiling does with fewer bytes than the inputs and outputs, or with less time than the matmuls at their peak.
+    const Bytes least = study.stats().ioBytes;
+    if (profile.hbmBytes > Bytes() && profile.hbmBytes * 2 < least)
+        return because(
+            fmt::format("it moves {}, and this one needs {}", figure::size(profile.hbmBytes), figure::size(least)));
+    if (const Cycles floor = study.roofline().value_or(Roofline()).macs; profile.span * 4 < floor)
+        return because(fmt::format("it takes {}, and this one's matmuls need {}", figure::duration(profile.span),
+                                   figure::duration(floor)));
+    if (const Bytes ours = inspection.score.hbmBytes; ratio(profile.hbmBytes, std::max(ours, Bytes(1))) > beyondTiling
+        && ratio(profile.span, inspection.score.cycles) > beyondTiling)
+        return because(fmt::format("it moves {}, and this one {}", figure::size(profile.hbmBytes), figure::size(ours)));
+    return {};
 }
 
 std::string otherTargetNote(const Target& target, const DeviceProfile& profile)
@@ -142,19 +172,16 @@ std::string otherTargetNote(const Target& target, const DeviceProfile& profile)
 
 std::vector<std::string> notesOn(const Inspection& inspection, const DeviceProfile& profile)
 {
-    std::vector<std::string> notes{otherTargetNote(inspection.study.target(), profile)};
+    std::vector<std::string> notes{otherProgramNote(inspection, profile),
+                                   otherTargetNote(inspection.study.target(), profile)};
     std::erase(notes, std::string());
     notes.emplace_back("A measured instruction counts as busy until it completes, and a simulated one only until the "
                        "next can start. So short instructions look busier when measured.");
     if (inspection.study.compiled() != nullptr)
         notes.emplace_back(
             "The rows for opcodes count both sides alike: until an instruction completes, or the next starts.");
-    if (!profile.uuid.empty() && !isTraceOf(*inspection.module, profile)) {
-        notes.emplace_back(
-            inspection.study.compiled()
-                ? "The trace was measured on another NEFF than this one."
-                : "A raw trace does not say where data goes, so its bytes include the copies within SBUF.");
-    }
+    if (!profile.uuid.empty() && inspection.study.compiled() == nullptr)
+        notes.emplace_back("A raw trace does not say where data goes, so its bytes include the copies within SBUF.");
     std::ranges::copy(profile.warnings, std::back_inserter(notes));
     return notes;
 }

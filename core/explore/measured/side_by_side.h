@@ -11,8 +11,9 @@ struct FigurePair {
     double simulated = 0;
     double measured = 0;
     int decimals = 1;
+    bool isOfOneProgram = true;
 
-    /// "+4.2%", or empty if nothing was measured.
+    /// "+4.2%". It is empty if nothing was measured, or something else.
     std::string errorText() const;
 };
 
@@ -44,6 +45,10 @@ std::vector<FigurePair> figuresOf(const DeviceProfile& profile);
 
 /// Says so if the profile is from another kind of core than `target`. Otherwise it is empty.
 std::string otherTargetNote(const Target& target, const DeviceProfile& profile);
+
+/// Says so, and how it shows, if the profile is of another program than the inspected one. Otherwise it is empty. The
+/// difference between their figures is then no error of the simulation.
+std::string otherProgramNote(const Inspection& inspection, const DeviceProfile& profile);
 
 /// What to know before comparing them.
 std::vector<std::string> notesOn(const Inspection& inspection, const DeviceProfile& profile);

@@ -1,5 +1,6 @@
 #include "core/explore/record/diff.h"
 
+#include "core/base/support/figures.h"
 #include "core/explore/evaluate/combination.h"
 #include "core/explore/settings/settings_text.h"
 #include "core/explore/sweep/scenario.h"
@@ -151,6 +152,19 @@ bool ScoreChange::exceeds(Tolerance tolerance) const
             || isBeyond(before.memeff() - after.memeff(), before.memeff(), tolerance));
 }
 
+std::string RecordDiff::headline(std::string_view nameBefore, std::string_view nameAfter) const
+{
+    const ScoreChange& change = hasWinners ? winner : stock;
+    const std::optional<double> ratio = change.cyclesRatio();
+    if (!ratio)
+        return fmt::format("From {} to {}, it is {}.", nameBefore, nameAfter, changeText(change));
+    if (*ratio == 1)
+        return fmt::format("{} takes the same cycles as {}.", nameAfter, nameBefore);
+    return fmt::format("{} takes {} {} cycles than {}: {} against {}.", nameAfter,
+                       figure::percent(std::abs(*ratio - 1)), *ratio > 1 ? "more" : "fewer", nameBefore,
+                       figure::duration(change.after.cycles), figure::duration(change.before.cycles));
+}
+
 std::vector<const ScoreChange*> RecordDiff::scores() const
 {
     std::vector<const ScoreChange*> all{&winner, &stock, &baseline};
@@ -206,6 +220,8 @@ RecordDiff diffRecords(const Record& before, const Record& after)
         diff.winnerTensors = changesIn(before, after, {winners});
         diff.parts = movedParts(*winners.before, *winners.after);
     }
+    if (!before.operators.empty() && !after.operators.empty())
+        diff.time = diffTimes(before.operators, after.operators);
     const ScoreChange& compared = diff.hasWinners ? diff.winner : diff.stock;
     if (std::string note =
             targetsNote(before.settings().target, compared.before, after.settings().target, compared.after);

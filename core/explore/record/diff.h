@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/explore/record/record.h"
+#include "core/explore/record/time_diff.h"
 
 namespace pga {
 
@@ -47,9 +48,12 @@ struct RecordDiff {
     ScoreChange winner{}; ///< Each record's own. A record without a winner counts as infeasible.
     bool hasWinners = true; ///< Two maps of scenarios may have none by their nature.
     std::vector<ScoreChange> parts{}; ///< The cycles in each winner, of the parts that both have and that moved.
+    TimeDiff time{}; ///< Leading cell against leading cell. It is empty unless both records have their operators.
     std::vector<CutChange> tensors{}; ///< Cell against like cell, by name.
     std::vector<CutChange> winnerTensors{}; ///< Winner against winner, by name.
 
+    /// "B takes 11.9% more cycles than A: 863 µs against 771 µs.", of the winners or without any of the stock cells.
+    std::string headline(std::string_view nameBefore, std::string_view nameAfter) const;
     /// The winner, the stock cell, the baseline and then the cells.
     std::vector<const ScoreChange*> scores() const;
     bool exceeds(Tolerance tolerance) const;

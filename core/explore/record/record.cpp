@@ -136,6 +136,11 @@ Record makeRecord(const Subject& subject, const SweepResult& result, const std::
     }
     if (winnerOf(result).valid())
         record.winner = hashedWinner(subject, result, stop);
+    if (const CellId leading = leadingCellOf(result); winningScoreOf(result).feasible()) {
+        const Subject own =
+            result.grid.changesOnlyKnobs() ? subject : subjectAt(subject, result.grid.pointOf(leading), stop);
+        record.operators = operatorTimesOf(own, splittingOf(result.cells[leading]->knobs), stop);
+    }
     return record;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/explore/evaluate/subject.h"
+#include "core/explore/inspect/operator_times.h"
 #include "core/explore/record/measures.h"
 #include "core/explore/record/target_stamp.h"
 #include "core/explore/sensitivity/sensitivity.h"
@@ -70,6 +71,7 @@ struct Record {
     SweepResult result{};
     PlanTable plans{};
     std::optional<RecordedWinner> winner{};
+    std::vector<OperatorTime> operators{}; ///< Of the leading cell, the costliest first.
     std::optional<Sensitivity> sensitivity{};
 
     const SweepSettings& settings() const { return overview.premises.settings; }
@@ -84,8 +86,8 @@ struct Record {
 /// The measures of this part of a cell that a record holds.
 std::vector<const Measure*> recordedMeasures(Measure::Part part);
 
-/// The grid and the goal are those of `result`. This applies the winner to hash it, which takes as long as a cell
-/// does. Throws Stopped, or Error (BadSetting) if the sweep is unfinished.
+/// The grid and the goal are those of `result`. This applies the winner to hash it, and inspects it, which takes as
+/// long as three cells do. Throws Stopped, or Error (BadSetting) if the sweep is unfinished.
 Record makeRecord(const Subject& subject, const SweepResult& result, const std::stop_token& stop = {});
 
 /// Empty unless it is a kernel.

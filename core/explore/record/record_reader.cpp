@@ -263,6 +263,26 @@ PlanTable readPlans(const Field& root, const Grid& grid)
     return table;
 }
 
+/// They share the time of one cell, so no sum of them can overflow.
+std::vector<OperatorTime> readOperators(const Field& list, Cycles run)
+{
+    std::vector<OperatorTime> times;
+    for (const Field& field : list.list()) {
+        OperatorTime& time =
+            times.emplace_back(OperatorTime{field["name"].text(), field["type"].text(), field["scope"].text(),
+                                            Cycles(field["cycles"].integer(0, run.value))});
+        run -= time.cycles;
+        const auto partOf = [&](const Field& part) {
+            return Cycles(part.exists() ? part.integer(0, time.cycles.value) : 0);
+        };
+        for (const Cause cause : allCauses)
+            time.by[cause] = partOf(field["causes"][causeKeys[cause]]);
+        for (std::size_t lane = 0; lane < laneCount; ++lane)
+            time.on[lane] = partOf(field["lanes"][nameOf(static_cast<Lane>(lane))]);
+    }
+    return times;
+}
+
 Sensitivity readSensitivity(const Field& field, const SweepResult& result)
 {
     Sensitivity sensitivity{.schedules = static_cast<std::size_t>(field["schedules"].integer(1, maxSchedules))};
@@ -323,6 +343,8 @@ Record readMembers(const Field& root)
     record.result = readScores(root, record);
     if (!root["best"].isNull())
         record.winner = readWinner(root, record.result);
+    if (root["operators"].exists())
+        record.operators = readOperators(root["operators"], winningScoreOf(record.result).cycles);
     if (const Field sensitivity = root["sensitivity"]; sensitivity.isGiven())
         record.sensitivity = readSensitivity(sensitivity, record.result);
     return record;

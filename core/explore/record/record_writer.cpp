@@ -75,6 +75,23 @@ void writePlans(JsonWriter& json, const PlanTable& plans)
     });
 }
 
+/// Causes and lanes that take none of its time are left out.
+void writeOperatorTime(JsonWriter& json, const OperatorTime& time)
+{
+    json.beginObject().member("name", time.name).member("type", time.type).member("scope", time.scope);
+    json.member("cycles", time.cycles).key("causes").beginObject();
+    for (const Cause cause : allCauses) {
+        if (time.by[cause] > Cycles())
+            json.member(causeKeys[cause], time.by[cause]);
+    }
+    json.endObject().key("lanes").beginObject();
+    for (std::size_t lane = 0; lane < laneCount; ++lane) {
+        if (time.on[lane] > Cycles())
+            json.member(nameOf(static_cast<Lane>(lane)), time.on[lane]);
+    }
+    json.endObject().endObject();
+}
+
 } // namespace
 
 std::string recordText(const Record& record)
@@ -120,6 +137,7 @@ std::string recordText(const Record& record)
         json.endObject();
     }
     writePlans(json, record.plans);
+    writeList(json, "operators", record.operators, [&](const OperatorTime& time) { writeOperatorTime(json, time); });
     return json.endObject().take();
 }
 

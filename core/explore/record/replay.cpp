@@ -65,7 +65,7 @@ bool haveSameResults(const Record& a, const Record& b)
                         record.overview.isLowered, record.overview.parts);
     };
     const auto resultsOf = [](const Record& record) {
-        return std::tie(record.result, record.plans, record.winner, record.sensitivity);
+        return std::tie(record.result, record.plans, record.winner, record.operators, record.sensitivity);
     };
     return sizesOf(a) == sizesOf(b) && resultsOf(a) == resultsOf(b);
 }
@@ -144,7 +144,12 @@ std::vector<std::string> differencesBetween(const Record& recorded, const Record
             differences.compare(recorded.sensitivity->cells[id], now.sensitivity->cells[id]);
         differences.endPart(now.result.labelOf(id, "cell"));
     }
-    for (const CutChange& change : diffRecords(recorded, now).tensors) {
+    const RecordDiff diff = diffRecords(recorded, now);
+    for (const TimeChange& change : diff.time.operators) {
+        differences.compare("cycles", change.before.value, change.after.value);
+        differences.endPart("operator " + change.label);
+    }
+    for (const CutChange& change : diff.tensors) {
         differences.compare("in cell " + change.firstLabel + ",", cutText(change.before), cutText(change.after));
         differences.endPart("tensor " + change.name);
     }
@@ -165,6 +170,8 @@ Check checkRecord(const Record& record, Input input, const std::vector<std::stri
     const SweepResult result = sweepOf(subject, executor);
     Record now = makeRecord(subject, result);
     adoptFrom(record.result, now.result);
+    if (record.operators.empty())
+        now.operators.clear();
     if (record.sensitivity)
         now.sensitivity = testSensitivity(subject, result, record.sensitivity->schedules, executor);
 

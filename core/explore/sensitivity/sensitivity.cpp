@@ -1,6 +1,7 @@
 #include "core/explore/sensitivity/sensitivity.h"
 
 #include "core/base/support/error.h"
+#include "core/base/support/figures.h"
 #include "core/explore/evaluate/evaluate.h"
 #include "core/explore/sweep/summary.h"
 
@@ -114,8 +115,8 @@ std::vector<std::string> sensitivityNotes(const Sensitivity& sensitivity, const 
     if (const CellId winner = winnerOf(result); winner.valid()) {
         const Spread& spread = sensitivity.cells[winner];
         notes.push_back(fmt::format("The winner {} wins under {} of {} schedules, with {} to {} cycles.",
-                                    result.labelOf(winner), spread.wins, sensitivity.schedules, spread.least.value,
-                                    spread.most.value));
+                                    result.labelOf(winner), spread.wins, sensitivity.schedules,
+                                    figure::exact(spread.least.value), figure::exact(spread.most.value)));
         const auto rival = std::ranges::max_element(sensitivity.cells, {}, &Spread::wins);
         if (rival->wins > spread.wins) {
             const CellId id(static_cast<std::size_t>(rival - sensitivity.cells.begin()));

@@ -1,5 +1,6 @@
 #include "core/explore/suite/suite_summary.h"
 
+#include "core/base/support/figures.h"
 #include "core/explore/sweep/axis_findings.h"
 #include "core/explore/sweep/scenario.h"
 #include "core/explore/sweep/trends.h"
@@ -32,8 +33,8 @@ std::string scenarioHeadline(const SuiteResult& result, const SuiteCells& cells)
     if (const CellId id = bestOf(cells); id.valid()) {
         return fmt::format("The best shared cell is {}: {} the throughput of the stock cell, at {} its latency, in the "
                            "geometric mean of {}.",
-                           result.grid().labelOf(id), timesText(cells[id].throughput), timesText(cells[id].latency),
-                           modules);
+                           result.grid().labelOf(id), figure::times(cells[id].throughput),
+                           figure::times(cells[id].latency), modules);
     }
     const std::vector<std::string> trends = suiteTrends(result, cells);
     return trends.empty() ? "No cell is feasible for every module."
@@ -47,7 +48,7 @@ std::string suiteHeadline(const SuiteResult& result, const SuiteCells& cells)
         return result.isFinished() ? "No module could be swept." : "No module is swept yet.";
     if (!id.valid() && result.settings.goal.maxLatency)
         return fmt::format("In no cell does every module run within {}.",
-                           durationText(*result.settings.goal.maxLatency));
+                           figure::duration(*result.settings.goal.maxLatency));
     if (result.grid().isScenario())
         return scenarioHeadline(result, cells);
     const std::string stock = stockNameOf(result.grid());
@@ -55,15 +56,15 @@ std::string suiteHeadline(const SuiteResult& result, const SuiteCells& cells)
         return "No cell is feasible for every module. Keep " + stock + ".";
     const SuiteCell& best = cells[id];
     const std::string gain =
-        fmt::format("{:.1f}% {} cycles than stock, in the geometric mean of {}", 100 * std::abs(1 - best.geometricMean),
-                    best.geometricMean <= 1 ? "fewer" : "more",
+        fmt::format("{} {} cycles than stock, in the geometric mean of {}",
+                    figure::percent(std::abs(1 - best.geometricMean)), best.geometricMean <= 1 ? "fewer" : "more",
                     modulesText(std::ranges::count_if(result.modules, &SuiteModule::counts)));
     if (!result.isFinished())
         return fmt::format("Best so far {}: {}.", result.grid().labelOf(id), gain);
     const std::optional<Advice> advice = adviceOf(result, cells);
     if (advice == Advice::Baseline) {
-        return fmt::format("Split nothing: {:.1f}% fewer cycles than the best shared cell {}, in the geometric mean.",
-                           100 * (1 - baselineOf(result).geometricMean / best.geometricMean),
+        return fmt::format("Split nothing: {} fewer cycles than the best shared cell {}, in the geometric mean.",
+                           figure::percent(1 - baselineOf(result).geometricMean / best.geometricMean),
                            result.grid().labelOf(id));
     }
     if (advice == Advice::Stock && best.geometricMean >= 1)

@@ -63,6 +63,11 @@ ChosenCell cellFor(Advice advice, const Subject& module, const SweepResult& swep
     return {moduleAt(module, swept.grid, pointFor(advice, swept), stop), splittingFor(advice, swept)};
 }
 
+Query queryFor(Advice advice, const Subject& subject, const SweepResult& swept)
+{
+    return {queryAt(subject, pointFor(advice, swept)).settings, splittingFor(advice, swept)};
+}
+
 void writeModule(const Module& module, const Study& study, const TextSink& sink)
 {
     study.refuseUnlessTiles("written as BIR");

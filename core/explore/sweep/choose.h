@@ -32,6 +32,9 @@ ChosenCell namedCellOf(const Subject& module, const std::stop_token& stop = {});
 /// The winner, the stock cell or the baseline of that sweep.
 ChosenCell cellFor(Advice advice, const Subject& module, const SweepResult& swept, const std::stop_token& stop = {});
 
+/// The same as something to score.
+Query queryFor(Advice advice, const Subject& subject, const SweepResult& swept);
+
 /// A module as BIR JSON, for the study's target.
 void writeModule(const Module& module, const Study& study, const TextSink& sink);
 

@@ -116,6 +116,11 @@ AxisOffer axisOfferOf(const SweepSettings& settings)
     return offer;
 }
 
+std::string batchOf(const AxisOffer& offer)
+{
+    return batchAmong(offer.dimensions);
+}
+
 std::vector<Question> questionsFor(const AxisOffer& offer)
 {
     const std::string sequence = sequenceAmong(offer.dimensions);

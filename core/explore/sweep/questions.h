@@ -21,6 +21,9 @@ AxisOffer axisOfferOf(const Subject& subject);
 /// For a suite, whose modules are not open: the dimensions that are bound, or else a batch.
 AxisOffer axisOfferOf(const SweepSettings& settings);
 
+/// The dimension that is its batch. Empty if it has none.
+std::string batchOf(const AxisOffer& offer);
+
 /// A map that people often want.
 struct Question {
     std::string name; ///< "SBUF against bandwidth"

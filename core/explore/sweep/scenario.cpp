@@ -1,5 +1,6 @@
 #include "core/explore/sweep/scenario.h"
 
+#include "core/base/support/figures.h"
 #include "core/explore/load/dimensions.h"
 #include "core/explore/settings/setting_table.h"
 #include "core/explore/sweep/trends.h"
@@ -40,14 +41,14 @@ std::string outcomeText(const SweepResult& result, CellId id)
 {
     const Score& score = result.cells[id]->score;
     return fmt::format("{}: {} a chip, at {}", result.labelOf(id), throughputText(score),
-                       durationText(score.latency()));
+                       figure::duration(score.latency()));
 }
 
 std::string goalText(const SweepResult& result)
 {
     constexpr auto bests =
         enumNames<Objective>("", "highest memeff", "least spill", "lowest latency", "best throughput");
-    const std::string limit = result.goal.maxLatency ? " within " + durationText(*result.goal.maxLatency) : "";
+    const std::string limit = result.goal.maxLatency ? " within " + figure::duration(*result.goal.maxLatency) : "";
     if (const CellId winner = winnerOf(result); winner.valid())
         return fmt::format("The {}{} is at {}.", bests[result.goal.ranksBy()], limit, outcomeText(result, winner));
     return fmt::format("No cell runs{}. The quickest is {}.", limit,
@@ -89,13 +90,6 @@ Summary summarizeScenarios(const SweepResult& result)
     return summary;
 }
 
-std::string figureText(double figure)
-{
-    if (figure >= 99.95)
-        return fmt::to_string(fmt::group_digits(static_cast<std::uint64_t>(std::round(figure))));
-    return fmt::format("{:#.3g}", figure);
-}
-
 std::string ownValueText(const Axis& axis, const Grid& grid, const Overview& overview)
 {
     const Constant* constant = constantWithKey(axis.name);
@@ -105,17 +99,9 @@ std::string ownValueText(const Axis& axis, const Grid& grid, const Overview& ove
     return fmt::format("1x is {:.{}f} {}", own, own == std::round(own) ? 0 : 1, unitOfConstant(axis.name));
 }
 
-std::string durationText(Cycles time)
-{
-    const auto nanoseconds = static_cast<double>(time.value);
-    if (nanoseconds < 999'500)
-        return figureText(nanoseconds / 1e3) + " µs";
-    return nanoseconds < 999'500'000 ? figureText(nanoseconds / 1e6) + " ms" : figureText(nanoseconds / 1e9) + " s";
-}
-
 std::string throughputText(const Score& score)
 {
-    return figureText(score.itemsPerSecond()) + " items/s";
+    return figure::plain(score.itemsPerSecond()) + " items/s";
 }
 
 std::string targetsNote(const std::string& first, const Score& onFirst, const std::string& second,
@@ -127,7 +113,8 @@ std::string targetsNote(const std::string& first, const Score& onFirst, const st
     if (onFirst.itemsPerSecond() <= 0 || onSecond.itemsPerSecond() <= 0)
         return note;
     return fmt::format("{} With a copy on each core, a chip does {} items/s on {}, and {} on {}.", note,
-                       figureText(onFirst.itemsPerSecond()), first, figureText(onSecond.itemsPerSecond()), second);
+                       figure::plain(onFirst.itemsPerSecond()), first, figure::plain(onSecond.itemsPerSecond()),
+                       second);
 }
 
 } // namespace pga

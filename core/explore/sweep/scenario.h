@@ -10,10 +10,6 @@ Summary summarizeScenarios(const SweepResult& result);
 /// "1x is 272 GB/s a core". Empty unless the axis is a constant of one known target.
 std::string ownValueText(const Axis& axis, const Grid& grid, const Overview& overview);
 
-/// With three significant digits, or all those before the point: "0.812", "12,345".
-std::string figureText(double figure);
-/// "812 µs", "4.21 ms" or "1.50 s".
-std::string durationText(Cycles time);
 /// "12,345 items/s"
 std::string throughputText(const Score& score);
 

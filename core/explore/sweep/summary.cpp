@@ -1,5 +1,6 @@
 #include "core/explore/sweep/summary.h"
 
+#include "core/base/support/figures.h"
 #include "core/explore/evaluate/combination.h"
 #include "core/explore/sweep/axis_findings.h"
 #include "core/explore/sweep/scenario.h"
@@ -15,11 +16,6 @@
 namespace pga {
 namespace {
 
-std::string percentText(double fraction)
-{
-    return fraction > 0 && fraction < 0.0005 ? "under 0.1%" : fmt::format("{:.1f}%", fraction * 100);
-}
-
 /// "3.1% fewer cycles than X".
 std::string comparison(const Score& winner, const Score& other, Goal goal, std::string_view otherName)
 {
@@ -29,17 +25,18 @@ std::string comparison(const Score& winner, const Score& other, Goal goal, std::
     if (winner.fitsHbm() && !other.fitsHbm())
         return fmt::format("it fits in HBM, unlike {}", otherName);
     if (goal.admits(winner) && !goal.admits(other))
-        return fmt::format("it runs within {}, unlike {}", durationText(*goal.maxLatency), otherName);
+        return fmt::format("it runs within {}, unlike {}", figure::duration(*goal.maxLatency), otherName);
     if (objective == Objective::Memeff)
-        return fmt::format("memeff {:.3f} against {:.3f} for {}", winner.memeff(), other.memeff(), otherName);
-    if (objective == Objective::Spill)
-        return fmt::format("{} spilled bytes against {} for {}", winner.spillBytes.value, other.spillBytes.value,
+        return fmt::format("memeff {} against {} for {}", figure::plain(winner.memeff()), figure::plain(other.memeff()),
                            otherName);
+    if (objective == Objective::Spill)
+        return fmt::format("{} of spills against {} for {}", figure::size(winner.spillBytes),
+                           figure::size(other.spillBytes), otherName);
     if (winner.cycles == other.cycles)
         return fmt::format("the same cycles as {}", otherName);
     if (other.cycles > winner.cycles * 2)
-        return fmt::format("{} as fast as {}", timesText(cyclesRatio(other.cycles, winner.cycles)), otherName);
-    return fmt::format("{} {} cycles than {}", percentText(std::abs(1 - ratio(winner.cycles, other.cycles))),
+        return fmt::format("{} as fast as {}", figure::times(cyclesRatio(other.cycles, winner.cycles)), otherName);
+    return fmt::format("{} {} cycles than {}", figure::percent(std::abs(1 - ratio(winner.cycles, other.cycles))),
                        winner.cycles < other.cycles ? "fewer" : "more", otherName);
 }
 
@@ -49,7 +46,7 @@ std::string headlineOf(const SweepResult& result, CellId winner)
     const std::string stock =
         result.stock && !result.stock->knobs.areSet() ? "the kernel as given" : stockNameOf(result.grid);
     if (!winner.valid() && result.goal.maxLatency && result.hasAllCells())
-        return fmt::format("No cell runs within {}.", durationText(*result.goal.maxLatency));
+        return fmt::format("No cell runs within {}.", figure::duration(*result.goal.maxLatency));
     if (!winner.valid()) {
         if (advice)
             return "No cell is feasible. " + (advice == Advice::Stock ? "Keep " + stock + "." : "Split nothing.");
@@ -107,7 +104,11 @@ void addSweptKnobFindings(const SweepResult& result, CellId winner, std::vector<
     const auto idleness = [&](const Axis& axis) {
         return changesScores(result, axis) ? std::nullopt : std::optional(": " + whyIdle(result, axis));
     };
-    addAxisFindings(result.grid, winner, "The winner", idleness, findings);
+    // The edge says nothing of what lies beyond it if a cell inside does as well.
+    const std::vector<CellId> ties = nearTiesOf(result);
+    const bool tiesInside = std::ranges::any_of(ties, [&](CellId id) { return !isOnEdge(result.grid, id); });
+    addAxisFindings(result.grid, tiesInside || ties.size() + 1 == result.grid.size() ? CellId() : winner, "The winner",
+                    idleness, findings);
 }
 
 /// Of a kernel's own parameters. `pga inspect` of that cell has the rest.
@@ -126,11 +127,11 @@ std::string slowestCellNote(const SweepResult& result, const Score& best)
     if (!isClearlyMore(worst.cycles, best.cycles))
         return {};
     std::string note = fmt::format("The slowest cell {} takes {} as long as the winner.", result.labelOf(slowest),
-                                   timesText(cyclesRatio(worst.cycles, best.cycles)));
+                                   figure::times(cyclesRatio(worst.cycles, best.cycles)));
     if (isClearlyMore(worst.hbmBytes, best.hbmBytes) && best.hbmBytes > Bytes())
-        note +=
-            fmt::format(" It moves {} the bytes to and from HBM{}.", timesText(ratio(worst.hbmBytes, best.hbmBytes)),
-                        worst.spillBytes > best.spillBytes ? ", and spills what does not fit on chip" : "");
+        note += fmt::format(" It moves {} the bytes to and from HBM{}.",
+                            figure::times(ratio(worst.hbmBytes, best.hbmBytes)),
+                            worst.spillBytes > best.spillBytes ? ", and spills what does not fit on chip" : "");
     return note;
 }
 
@@ -181,8 +182,8 @@ std::string approximationNote(const ModuleStats& stats, const Score& score, std:
     const std::string names = stats.approximated.empty() ? "" : ": " + namesByType(stats.approximated);
     if (!score.feasible())
         return fmt::format("Some operators are approximated{}.", names);
-    return fmt::format("Approximated operators take {} of {} cycles{}.", percentText(score.approximatedShare()), whose,
-                       names);
+    return fmt::format("Approximated operators take {} of {} cycles{}.", figure::percent(score.approximatedShare()),
+                       whose, names);
 }
 
 std::string hbmNote(const Score& score)
@@ -199,16 +200,34 @@ std::string rooflineNote(const Roofline& roofline, Cycles lowerBound, const Scor
 {
     if (roofline.cycles() == Cycles() || !winner.feasible())
         return {};
-    std::string note = fmt::format(
-        "The winner takes {:.2f} times the graph's roofline, which {} sets.", ratio(winner.cycles, roofline.cycles()),
-        roofline.limit() == "Tensor" ? "the Tensor engine's peak rate" : "the bandwidth of HBM");
+    std::string note =
+        fmt::format("The winner takes {} the graph's roofline, which {} sets.",
+                    figure::times(ratio(winner.cycles, roofline.cycles())),
+                    roofline.limit() == "Tensor" ? "the Tensor engine's peak rate" : "the bandwidth of HBM");
     constexpr double clearGap = 2;
     if (const double gap = ratio(lowerBound, roofline.cycles()); gap >= clearGap) {
-        note += fmt::format(" Even the lower bound is {:.1f} times the roofline. That gap lies in the operators and in "
+        note += fmt::format(" Even the lower bound is {} the roofline. That gap lies in the operators and in "
                             "how they are tiled, and no knob can close it.",
-                            gap);
+                            figure::times(gap));
     }
     return note;
+}
+
+std::string flatNote(const SweepResult& result)
+{
+    const std::vector<CellId> ties = nearTiesOf(result);
+    const auto scored = std::ranges::count_if(result.cells, &std::optional<Cell>::has_value);
+    if (result.grid.size() < 2 || result.grid.isScenario() || std::ssize(ties) + 1 != scored)
+        return {};
+    const double best = standingOf(winningScoreOf(result), result.goal).cost;
+    double worst = best;
+    for (const CellId id : ties)
+        worst = std::max(worst, standingOf(result.cells[id]->score, result.goal).cost);
+    const std::string_view what = result.grid.isOfKnobs() ? "The splitter's knobs do" : "These settings do";
+    if (worst == best)
+        return fmt::format("{} not matter here: all cells tie.", what);
+    return fmt::format("{} not matter here: the cells differ by {}, which can be chance.", what,
+                       figure::percent(worst / best - 1));
 }
 
 std::string pairText(Knobs knobs)
@@ -335,7 +354,8 @@ std::string compiledHeadline(const Overview& overview, const Score& score)
     if (!score.feasible() || score.cycles < Cycles())
         return fmt::format("This is {}{}.", whose,
                            score.reason.empty() ? "" : ", and it cannot run here: " + score.reason);
-    return fmt::format("This is {}, replayed as it is. It takes {} on one core.", whose, durationText(score.latency()));
+    return fmt::format("This is {}, replayed as it is. It takes {} on one core.", whose,
+                       figure::duration(score.latency()));
 }
 
 std::string partsNote(const Overview& overview)
@@ -347,8 +367,9 @@ std::string partsNote(const Overview& overview)
         runs += part.repeats;
     if (overview.parts.size() == 1)
         return fmt::format("Estimate by parts: one part, which runs {}.",
-                           runs == 1 ? "once" : fmt::format("{} times", runs));
-    return fmt::format("Estimate by parts: {} distinct parts stand for {}.", overview.parts.size(), runs);
+                           runs == 1 ? "once" : figure::exact(runs) + " times");
+    return fmt::format("Estimate by parts: {} parts, which run {} times in all.", overview.parts.size(),
+                       figure::exact(runs));
 }
 
 Overview leadingOverviewOf(const SweepResult& result, const Overview& overview)
@@ -391,7 +412,7 @@ Summary summarize(const SweepResult& result, const Overview& given)
     if (const Score best = winningScoreOf(result); overview.cutBytes > Bytes() && best.hbmBytes > Bytes()) {
         summary.findings.push_back(fmt::format(
             "The cuts between parts cause {} of {} HBM traffic. The whole model might keep some of that on chip.",
-            percentText(std::min(ratio(overview.cutBytes, best.hbmBytes), 1.0)), whose));
+            figure::percent(std::min(ratio(overview.cutBytes, best.hbmBytes), 1.0)), whose));
     }
     if (const std::string note = approximationNote(overview.stats, winningScoreOf(result), whose); !note.empty())
         summary.findings.push_back(note);

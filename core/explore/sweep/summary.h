@@ -34,6 +34,10 @@ std::string hbmNote(const Score& score);
 /// roofline or no winner.
 std::string rooflineNote(const Roofline& roofline, Cycles lowerBound, const Score& winner);
 
+/// That the axes do not matter, and by how little the cells differ. Empty unless the map has a winner, and all
+/// that are scored of its several cells are near-ties.
+std::string flatNote(const SweepResult& result);
+
 /// A sweep in words, as plain text that both programs show.
 struct Summary {
     std::string headline{}; ///< What to do, and the gain from it.
@@ -59,7 +63,7 @@ std::vector<std::string> caveatsFor(const Overview& overview);
 /// Of an overview that is compiled: by whom, and how long it takes.
 std::string compiledHeadline(const Overview& overview, const Score& score);
 
-/// "Estimate by parts: 3 distinct parts stand for 38." Empty for one module.
+/// "Estimate by parts: 3 parts, which run 38 times in all." Empty for one module.
 std::string partsNote(const Overview& overview);
 
 } // namespace pga

@@ -2,6 +2,7 @@
 // tenths of the best. Along a resource the margin is the noise instead, since more of it costs no latency.
 #include "core/explore/sweep/trends.h"
 
+#include "core/base/support/figures.h"
 #include "core/explore/settings/setting_table.h"
 
 #include <fmt/format.h>
@@ -58,7 +59,7 @@ Trend resourceTrend(const Line& line, bool moreIsBetter)
         const double gain = knee.throughput / own.throughput;
         return {gain,
                 fmt::format("{} pays{}: {} is {} as fast as {}.", better,
-                            &knee == &richer.back() ? "" : ", up to " + knee.value, knee.value, timesText(gain),
+                            &knee == &richer.back() ? "" : ", up to " + knee.value, knee.value, figure::times(gain),
                             own.value)};
     }
     std::size_t knee = line.own;
@@ -69,7 +70,7 @@ Trend resourceTrend(const Line& line, bool moreIsBetter)
             0,
             fmt::format("{} hardly matters from {} to {}.", noun, line.steps.front().value, line.steps.back().value)};
     const std::string loss = fmt::format("at {} the run takes {} as long", line.steps[knee - 1].value,
-                                         timesText(own.throughput / line.steps[knee - 1].throughput));
+                                         figure::times(own.throughput / line.steps[knee - 1].throughput));
     const std::string start =
         richer.size() > 1 ? better + " does not pay" : fmt::format("{} is enough at {}", noun, own.value);
     return {1,
@@ -91,8 +92,8 @@ Trend batchTrend(const Line& line)
     return {gain,
             fmt::format("{} {}: {} the throughput of {}, for {} the latency.",
                         &knee == &line.steps.back() ? "Throughput still grows at" : "The knee is at",
-                        line.labelOf(knee), timesText(gain), line.labelOf(first),
-                        timesText(knee.latency / first.latency))};
+                        line.labelOf(knee), figure::times(gain), line.labelOf(first),
+                        figure::times(knee.latency / first.latency))};
 }
 
 Trend sizeTrend(const Line& line)
@@ -103,7 +104,7 @@ Trend sizeTrend(const Line& line)
     if (!isNearOrBelow(last.latency * last.throughput, first.latency * first.throughput))
         return batchTrend(line);
     return {1,
-            fmt::format("{} takes {} as long as {}.", line.labelOf(last), timesText(last.latency / first.latency),
+            fmt::format("{} takes {} as long as {}.", line.labelOf(last), figure::times(last.latency / first.latency),
                         line.labelOf(first))};
 }
 
@@ -115,8 +116,8 @@ Trend choiceTrend(const Line& line)
         return {0, fmt::format("No other value does clearly better than {}.", line.labelOf(own))};
     const double gain = best.throughput / own.throughput;
     return {gain,
-            fmt::format("{} has {} the throughput of {}, at {} the latency.", line.labelOf(best), timesText(gain),
-                        own.value, timesText(best.latency / own.latency))};
+            fmt::format("{} has {} the throughput of {}, at {} the latency.", line.labelOf(best), figure::times(gain),
+                        own.value, figure::times(best.latency / own.latency))};
 }
 
 Line lineAlong(const Grid& grid, const Axis& axis, const Paces& paces, CellId reference)
@@ -164,12 +165,6 @@ std::vector<std::string> trendsOf(const Grid& grid, const Paces& paces, CellId r
     std::vector<std::string> texts(trends.size());
     std::ranges::transform(trends, texts.begin(), &Trend::text);
     return texts;
-}
-
-std::string timesText(double factor)
-{
-    const int decimals = factor < 1.95 ? 2 : 1;
-    return fmt::format("{:.{}f} times", factor, factor < 9.95 ? decimals : 0);
 }
 
 } // namespace pga

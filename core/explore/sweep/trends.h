@@ -20,7 +20,4 @@ using Paces = IdVector<CellId, std::optional<Pace>>;
 /// value does best. The axis that matters most comes first.
 std::vector<std::string> trendsOf(const Grid& grid, const Paces& paces, CellId reference);
 
-/// "1.8 times", or "12 times".
-std::string timesText(double factor);
-
 } // namespace pga

@@ -1,5 +1,6 @@
 #include "core/explore/tune/tune.h"
 
+#include "core/base/support/figures.h"
 #include "core/explore/evaluate/evaluate.h"
 #include "core/explore/inspect/breakpoints.h"
 #include "core/explore/settings/axes.h"
@@ -249,9 +250,10 @@ std::string gainText(const Score& tuned, const Score& best, Objective objective)
     if (tuned.memeff() > best.memeff() && (objective == Objective::Memeff || tuned.cycles == best.cycles))
         return fmt::format("memeff {:.4f} against {:.4f} for", tuned.memeff(), best.memeff());
     if (objective == Objective::Spill && tuned.spillBytes < best.spillBytes)
-        return fmt::format("{} spilled bytes against {} for", tuned.spillBytes.value, best.spillBytes.value);
-    return fmt::format("{} cycles ({:.2f}%) less than", (best.cycles - tuned.cycles).value,
-                       100 * ratio(best.cycles - tuned.cycles, best.cycles));
+        return fmt::format("{} of spills against {} for", figure::size(tuned.spillBytes),
+                           figure::size(best.spillBytes));
+    return fmt::format("{} ({}) less than", figure::duration(best.cycles - tuned.cycles),
+                       figure::percent(ratio(best.cycles - tuned.cycles, best.cycles)));
 }
 
 } // namespace
@@ -269,6 +271,13 @@ std::string TuneResult::headline() const
     const bool isNearTie = standingOf(best.score, objective).keepsUpWith(standingOf(score, objective));
     return fmt::format("Tuned {}: {} the winner {}, {}.{}", setting, gainText(score, best.score, objective),
                        pairText(best.knobs), effort, isNearTie ? " That is a near-tie." : "");
+}
+
+Query TuneResult::queryOf(const Subject& subject) const
+{
+    Query query{queryAt(subject, {}).settings, knobs};
+    query.settings.limits = limits;
+    return query;
 }
 
 SweepResult startForTuning(const Subject& module, const SweepResult& swept, Executor& executor,

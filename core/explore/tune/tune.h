@@ -36,6 +36,8 @@ struct TuneResult {
 
     /// The gain over the winner, and what it took, in a sentence or two.
     std::string headline() const;
+    /// Its knobs and skips, as settings of the subject that was tuned.
+    Query queryOf(const Subject& subject) const;
 };
 
 /// Gets the number of evaluations so far, on the thread that called `tune`.

@@ -69,10 +69,11 @@ struct Stream {
 
 class Machine {
 public:
-    Machine(const Module& module, const Program& program, const Target& target)
+    Machine(const Module& module, const Program& program, const Target& target, const Reliefs& reliefs)
         : m_module(module)
         , m_program(program)
         , m_target(target)
+        , m_reliefs(reliefs)
         , m_variation(target)
         , m_pace(target)
         , m_stepsOf(engineCount + program.queues.size(),
@@ -244,14 +245,17 @@ private:
         signal(step.signal, run.start, run.blocker);
     }
 
-    void start(Stream& stream, StepId id, const LaneCost& cost)
+    void start(Stream& stream, StepId id, LaneCost cost)
     {
         const Step& step = m_program.steps[id];
         StepRun& run = m_runs[id];
+        const Relief relief = m_reliefs.empty() ? Relief() : m_reliefs[id];
+        relief.applyTo(cost);
         const bool isPaced = cost.lane == Lane::Tensor && step.action == Action::Run;
         run.end = run.start + (isPaced ? m_pace.run(run.start, cost.busy, cost.partitions) : cost.busy);
         if (step.action == Action::Transfer) {
-            const Cycles spacing = step.signal.semaphore.valid() ? m_target.dmaSpacing : Cycles();
+            const Cycles spacing =
+                step.signal.semaphore.valid() ? Relief::keptOf(m_target.dmaSpacing, relief.latency) : Cycles();
             m_resources.take(cost, {run.firstEngine, run.endEngine}, {run.end, id}, spacing);
         } else {
             m_resources.take(cost, {run.end, id});
@@ -327,6 +331,7 @@ private:
     const Module& m_module;
     const Program& m_program;
     const Target& m_target;
+    const Reliefs& m_reliefs;
     Variation m_variation;
     TensorPace m_pace;
     Lists<StreamId, StepId> m_stepsOf;
@@ -340,9 +345,10 @@ private:
 
 } // namespace
 
-Execution execute(const Module& module, const Program& program, const Target& target, const std::stop_token& stop)
+Execution execute(const Module& module, const Program& program, const Target& target, const std::stop_token& stop,
+                  const Reliefs& reliefs)
 {
-    return Machine(module, program, target).run(stop);
+    return Machine(module, program, target, reliefs).run(stop);
 }
 
 } // namespace pga

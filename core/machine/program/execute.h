@@ -46,8 +46,34 @@ struct Execution {
     }
 };
 
+/// What a step is spared in a what-if.
+struct Relief {
+    static constexpr std::uint16_t whole = 50'000;
+
+    // The shares that it keeps.
+    std::uint16_t busy = whole;
+    std::uint16_t latency = whole; ///< And for a transfer, of the spacing from the next one.
+
+    static Cycles keptOf(Cycles time, std::uint16_t share)
+    {
+        return share == whole ? time : Cycles((scaled(time.value, std::int64_t{2} * share, whole) + 1) / 2);
+    }
+    void applyTo(LaneCost& cost) const
+    {
+        cost.busy = keptOf(cost.busy, busy);
+        cost.latency = keptOf(cost.latency, latency);
+    }
+    /// A transfer that is not needed needs no trigger.
+    Relief ofItsTrigger() const { return {latency, latency}; }
+    auto operator<=>(const Relief&) const = default;
+};
+
+using Reliefs = IdVector<StepId, Relief>;
+
 /// The machine. It runs a program over a module's instructions, ours or the real compiler's, and decides nothing.
+/// In a what-if, each step has a relief.
 /// Throws Error (Invalid), which names the step, if a wait never ends. Or throws Stopped.
-Execution execute(const Module& module, const Program& program, const Target& target, const std::stop_token& stop = {});
+Execution execute(const Module& module, const Program& program, const Target& target, const std::stop_token& stop = {},
+                  const Reliefs& reliefs = {});
 
 } // namespace pga

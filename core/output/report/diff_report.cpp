@@ -1,5 +1,6 @@
 #include "core/output/report/diff_report.h"
 
+#include "core/base/support/figures.h"
 #include "core/base/support/printable.h"
 #include "core/explore/sweep/summary.h"
 #include "core/output/report/approximation_report.h"
@@ -30,7 +31,7 @@ std::string scoreTable(const RecordDiff& diff, Tolerance tolerance)
     const auto add = [&](const ScoreChange& change) {
         std::vector<std::string>& row = rows.emplace_back(rowOf(change.label, change));
         for (const Score* score : {&change.before, &change.after})
-            row.push_back(score->feasible() ? fmt::format("{:.3f}", score->memeff()) : "-1");
+            row.push_back(score->feasible() ? figure::plain(score->memeff()) : "-1");
         row.emplace_back(change.exceeds(tolerance) ? "beyond tolerance" : "");
     };
     if (diff.hasWinners)
@@ -54,6 +55,17 @@ std::string partTable(const std::vector<ScoreChange>& parts)
     for (const ScoreChange& part : parts)
         rows.push_back(rowOf("  " + part.label, part));
     return rows.empty() ? "" : "\nParts whose cycles in the winner changed:\n" + tableText(rows, "nrrr");
+}
+
+std::string timeTable(const TimeDiff& time)
+{
+    constexpr std::size_t listed = 6;
+    if (time.operators.empty())
+        return {};
+    Rows rows;
+    for (const Rows& table : timeRowsOf(time, listed))
+        rows.insert(rows.end(), table.begin(), table.end());
+    return fmt::format("\nFrom A to B, {}\n{}", printable(time.headline()), tableText(rows, "nrrrl"));
 }
 
 std::string tensorTable(std::string_view title, const std::vector<CutChange>& changes, bool withCells)
@@ -129,6 +141,24 @@ void writeTensors(JsonWriter& json, std::string_view key, const std::vector<CutC
     json.endArray();
 }
 
+void writeTimeChanges(JsonWriter& json, const TimeDiff& time)
+{
+    for (const auto& [key, changes] : {std::pair("operators", &time.operators), std::pair("causes", &time.causes),
+                                       std::pair("lanes", &time.lanes)}) {
+        json.key(key).beginArray();
+        for (const TimeChange& change : *changes) {
+            json.beginObject()
+                .member("name", change.name)
+                .member("cycles_a", change.before)
+                .member("cycles_b", change.after);
+            if (changes == &time.operators)
+                json.member("cause", causeKeys[change.cause]).member("lane", nameOf(change.lane));
+            json.endObject();
+        }
+        json.endArray();
+    }
+}
+
 void writeWorst(JsonWriter& json, const ScoreChange* worst, Tolerance tolerance, std::string_view record = {})
 {
     json.key("worst_regression");
@@ -155,11 +185,26 @@ double parsePercent(std::string_view text)
     return percent;
 }
 
+std::array<Rows, 3> timeRowsOf(const TimeDiff& time, std::size_t most)
+{
+    const auto rowsOf = [&](const char* title, const std::vector<TimeChange>& changes) {
+        const bool isOfOperators = &changes == &time.operators;
+        Rows rows{{title, "time A", "time B", "change", isOfOperators ? "most in" : ""}};
+        for (const TimeChange& change : std::span(changes).first(std::min(changes.size(), most))) {
+            rows.push_back({"  " + change.label, figure::duration(change.before), figure::duration(change.after),
+                            figure::durationChange(change.growth()), isOfOperators ? change.whereText() : ""});
+        }
+        return rows;
+    };
+    return {rowsOf("operator", time.operators), rowsOf("cause", time.causes), rowsOf("lane", time.lanes)};
+}
+
 std::string diffText(const RecordDiff& diff, Tolerance tolerance)
 {
-    return fmt::format("{}{}{}{}\nWorst regression: {}\n{}",
+    return fmt::format("{}\n\n{}{}{}{}\nWorst regression: {}\n{}", diff.headline("A", "B"),
                        diff.setup.empty() ? "" : "The runs differ in:\n" + notesText(diff.setup) + "\n",
-                       scoreTable(diff, tolerance) + approximationsText(diff) + partTable(diff.parts),
+                       scoreTable(diff, tolerance) + approximationsText(diff) + partTable(diff.parts)
+                           + timeTable(diff.time),
                        tensorTable("Tensors whose decisions changed", diff.tensors, true),
                        tensorTable("Tensors that the two winners treat differently", diff.winnerTensors, false),
                        regressionText(diff.worstRegression()), verdictText(diff.exceeds(tolerance), tolerance));
@@ -178,6 +223,8 @@ std::string diffText(const FolderDiff& diff, Tolerance tolerance)
                     pair.exceeds(tolerance) ? "beyond tolerance" : ""});
         for (const std::string& change : pair.setup)
             notes.push_back(fmt::format("{}: {}", name, change));
+        if (const std::string moved = pair.time.headline(); !moved.empty())
+            notes.push_back(fmt::format("{}: {}", name, moved));
         approximations += approximationsText(pair, "/" + name);
         feasible += pair.winner.cyclesRatio() ? 1 : 0;
     }
@@ -220,7 +267,8 @@ void writeDiffMembers(JsonWriter& json, const RecordDiff& diff, Tolerance tolera
         json.beginObject().member("name", part.label).member("cycles_a", part.before.cycles);
         json.member("cycles_b", part.after.cycles).endObject();
     }
-    writeTensors(json.endArray(), "tensors", diff.tensors);
+    writeTimeChanges(json.endArray(), diff.time);
+    writeTensors(json, "tensors", diff.tensors);
     writeTensors(json, "best_tensors", diff.winnerTensors);
 }
 

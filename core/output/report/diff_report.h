@@ -8,6 +8,9 @@ namespace pga {
 /// "2", "0.5" or "0.5%". Throws Error (BadSetting).
 double parsePercent(std::string_view text);
 
+/// Three tables with their titles: the operators, causes and lanes that moved, the `most` first of each.
+std::array<std::vector<std::vector<std::string>>, 3> timeRowsOf(const TimeDiff& time, std::size_t most);
+
 std::string diffText(const RecordDiff& diff, Tolerance tolerance);
 std::string diffText(const FolderDiff& diff, Tolerance tolerance);
 

@@ -8,8 +8,8 @@
 namespace pga {
 namespace {
 
-constexpr auto causeKeys = enumNames<WaitCause>("", "data", "engine", "dma", "buffer_space", "spill");
-static_assert(causeKeys.names.size() == waitCauseCount);
+constexpr auto waitKeys = enumNames<WaitCause>("", "data", "engine", "dma", "buffer_space", "spill");
+static_assert(waitKeys.names.size() == waitCauseCount);
 
 void writeCostMembers(JsonWriter& json, const TensorCosts& costs)
 {
@@ -26,7 +26,7 @@ void writeLanes(JsonWriter& json, const Timeline& timeline)
         json.member("busy_cycles", lane.busy.total()).member("spill_cycles", lane.spilling.total());
         json.member("critical_cycles", lane.critical.total()).key("idle_cycles").beginObject();
         for (std::size_t cause = 1; cause < waitCauseCount; ++cause)
-            json.member(causeKeys.names[cause], lane.idle[cause]);
+            json.member(waitKeys.names[cause], lane.idle[cause]);
         json.endObject().endObject();
     }
     json.endArray();
@@ -120,7 +120,7 @@ void writeBreakpointMembers(JsonWriter& json, const std::vector<Breakpoint>& bre
 void writeFlagMembers(JsonWriter& json, const CompilerFlags& flags)
 {
     json.member("compiler_flags", flags.text).key("compiler_flag_notes").beginArray();
-    for (const std::string& note : flags.notes)
+    for (const std::string& note : flags.allNotes())
         json.value(note);
     json.endArray();
 }
@@ -146,7 +146,7 @@ void writeComparisonMembers(JsonWriter& json, const Comparison& comparison)
 
 std::string flagsText(const CompilerFlags& flags)
 {
-    return "For neuronx-cc compile:\n  " + printable(flags.text) + "\n\n" + notesText(flags.notes);
+    return "For neuronx-cc compile:\n  " + printable(flags.text) + "\n\n" + notesText(flags.allNotes());
 }
 
 } // namespace pga

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/base/support/json_writer.h"
+#include "core/explore/diagnose/flags.h"
 #include "core/explore/inspect/breakpoints.h"
 #include "core/explore/inspect/comparison.h"
-#include "core/explore/inspect/flags.h"
 
 namespace pga {
 

@@ -113,11 +113,14 @@ std::string measuredText(const Inspection& inspection, const DeviceProfile& prof
     std::vector<std::vector<std::string>> lanes;
     addStrips(lanes, "simulated", inspection.timeline, length);
     addStrips(lanes, "measured", profile, length);
+    const std::string other = otherProgramNote(inspection, profile);
+    std::vector<std::string> notes = notesOn(inspection, profile);
+    std::erase(notes, other);
     return fmt::format(
-        "Simulated: {} on {}. Measured: {} on {}.\n\n{}\nFrom the first DMA trigger to {:.1f} µs:\n{}\n{}",
-        inspection.label(), printable(inspection.study.target().name), printable(profile.file),
-        printable(profile.deviceName()), tableText(figures, "lrrr"), ratio(length, Cycles(1000)),
-        tableText(lanes, "lll"), notesText(notesOn(inspection, profile)));
+        "{}Simulated: {} on {}. Measured: {} on {}.\n\n{}\nFrom the first DMA trigger to {:.1f} µs:\n{}\n{}",
+        other.empty() ? other : other + '\n', inspection.label(), printable(inspection.study.target().name),
+        printable(profile.file), printable(profile.deviceName()), tableText(figures, "lrrr"),
+        ratio(length, Cycles(1000)), tableText(lanes, "lll"), notesText(notes));
 }
 
 } // namespace pga

@@ -1,17 +1,12 @@
 #include "core/output/report/operator_report.h"
 
-#include "core/explore/sweep/rates.h"
+#include "core/base/support/figures.h"
 #include "core/output/report/text_report.h"
 
 #include <fmt/core.h>
 
 namespace pga {
 namespace {
-
-constexpr auto findingKeys =
-    enumNames<Cause>("matmuls", "float32_matmuls", "engine_work", "traffic", "extra_traffic", "extra_matmuls",
-                     "idle_partitions", "short_dma_runs", "transposes", "spills", "overheads", "guessed");
-static_assert(findingKeys.names.size() == causeCount);
 
 void writeOperator(JsonWriter& json, const Inspection& inspection, ModelOperatorId id)
 {
@@ -22,20 +17,11 @@ void writeOperator(JsonWriter& json, const Inspection& inspection, ModelOperator
         .member("source", source.sourceLine)
         .member("shapes", inspection.shapesOf(id));
     json.member("instructions", costs.instructions).member("macs", costs.macs).member("hbm_bytes", costs.hbmBytes);
+    json.member("exposed_cycles", costs.exposed);
     json.member("busy_cycles", costs.busy()).member("critical_cycles", costs.critical);
-    json.member("roofline_cycles", costs.roofline).member("limit", findingKeys[costs.limit()]);
+    json.member("roofline_cycles", costs.roofline).member("limit", causeKeys[costs.limit()]);
     json.member("approximated", inspection.operators[id].isApproximated);
     json.member("approximated_cycles", costs.criticalBy[Cause::Guessed]).endObject();
-}
-
-std::string textWithRemedies(const Inspection& inspection, std::size_t finding, const std::vector<Remedy>& remedies)
-{
-    std::string text = inspection.findings[finding].text;
-    for (const Remedy& remedy : remedies) {
-        if (remedy.finding == finding)
-            text += fmt::format(" {} ({}): {}.", remedy.action, remedy.flags, remedy.gainText());
-    }
-    return text;
 }
 
 /// A spill has the name of the instruction that it serves.
@@ -48,57 +34,34 @@ std::vector<std::string> lineOf(const Inspection& inspection, EventId id)
 
 } // namespace
 
-void writeOperatorMembers(JsonWriter& json, const Inspection& inspection, const std::vector<Remedy>& remedies)
+void writeOperatorsMember(JsonWriter& json, const Inspection& inspection)
 {
-    const Rates rates(inspection.study, inspection.score);
-    json.key("achieved").beginObject().member("tflops", rates.teraflops).member("peak_tflops", rates.peakTeraflops);
-    json.member("gb_per_s", rates.gigabytesPerSecond).member("peak_gb_per_s", rates.peakGigabytesPerSecond).endObject();
+    std::vector<ModelOperatorId> order = inspection.operators.costliest;
+    std::ranges::stable_sort(order, std::greater(),
+                             [&](ModelOperatorId id) { return inspection.operators[id].costs.critical; });
     json.key("operators").beginArray();
-    for (const ModelOperatorId id : inspection.operators.costliest)
+    for (const ModelOperatorId id : order)
         writeOperator(json, inspection, id);
-    json.endArray().key("findings").beginArray();
-    for (std::size_t index = 0; index < inspection.findings.size(); ++index) {
-        const Finding& finding = inspection.findings[index];
-        json.beginObject().member("text", textWithRemedies(inspection, index, remedies));
-        json.member("operator", inspection.sourceOf(finding.modelOperator).name).member("alike", finding.alike);
-        json.member("cause", findingKeys[finding.cause]).member("cycles", finding.cycles);
-        json.member("total_cycles", finding.totalCycles);
-        json.member("instruction", inspection.module->nameOf(inspection.timeline.events[finding.evidence].instruction));
-        json.endObject();
-    }
-    json.endArray().key("remedies").beginArray();
-    for (const Remedy& remedy : remedies) {
-        json.beginObject().member("text", remedy.action).member("flags", remedy.flags).member("cycles", remedy.after);
-        json.member("finding", remedy.finding).endObject();
-    }
     json.endArray();
 }
 
 std::string operatorsText(const Inspection& inspection, std::size_t count)
 {
     std::vector<std::vector<std::string>> rows{
-        {"model operator", "critical path", "over roofline", "limited by", "MACs", "HBM bytes", "source", ""}};
+        {"model operator", "time", "critical path", "over roofline", "limited by", "MACs", "HBM", "source", ""}};
     for (const ModelOperatorId id : inspection.operators.costliest) {
         const OperatorRow& row = inspection.operators[id];
         if (rows.size() > count && !row.isApproximated)
             continue;
         const OperatorCosts& costs = row.costs;
-        rows.push_back({inspection.labelOf(id), fmt::format("{:.1f}%", 100 * inspection.shareOf(costs.critical)),
-                        costs.roofline > Cycles() ? fmt::format("{:.2f}", costs.overRoofline()) : "",
-                        std::string(nameOf(costs.limit())), std::to_string(costs.macs),
-                        std::to_string(costs.hbmBytes.value), std::string(inspection.sourceOf(id).briefSourceLine()),
+        rows.push_back({inspection.labelOf(id), figure::percent(inspection.shareOf(costs.exposed)),
+                        figure::percent(inspection.shareOf(costs.critical)),
+                        costs.roofline > Cycles() ? figure::plain(costs.overRoofline()) : "",
+                        std::string(nameOf(costs.limit())), figure::count(static_cast<double>(costs.macs)),
+                        figure::size(costs.hbmBytes), std::string(inspection.sourceOf(id).briefSourceLine()),
                         row.isApproximated ? "approximated" : ""});
     }
-    return tableText(rows, "nrrlrrnl");
-}
-
-std::string findingsText(const Inspection& inspection, const std::vector<Remedy>& remedies)
-{
-    std::vector<std::string> texts;
-    texts.reserve(inspection.findings.size());
-    for (std::size_t index = 0; index < inspection.findings.size(); ++index)
-        texts.push_back(textWithRemedies(inspection, index, remedies));
-    return "It achieves " + Rates(inspection.study, inspection.score).text() + ".\n" + notesText(texts);
+    return tableText(rows, "nrrrlrrnl");
 }
 
 void writeListingMembers(JsonWriter& json, const Inspection& inspection, const Listing& listing)

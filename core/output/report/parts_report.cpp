@@ -1,5 +1,6 @@
 #include "core/output/report/parts_report.h"
 
+#include "core/base/support/figures.h"
 #include "core/explore/record/members.h"
 #include "core/output/report/text_report.h"
 
@@ -27,7 +28,7 @@ std::string partsText(const Overview& overview, const Score& score)
     for (const PartId id : costliestParts(overview, score)) {
         const PartOutline& part = overview.parts[id];
         const std::optional<double> share = shareOf(id, score);
-        rows.push_back({share ? fmt::format("{:.1f}%", 100 * *share) : "", std::to_string(part.repeats),
+        rows.push_back({share ? figure::percent(*share) : "", std::to_string(part.repeats),
                         part.isSlice ? "slices" : "", std::to_string(part.instructions), part.name});
     }
     return "\n" + tableText(rows, "rrlrl");

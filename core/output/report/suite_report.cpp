@@ -1,5 +1,6 @@
 #include "core/output/report/suite_report.h"
 
+#include "core/base/support/figures.h"
 #include "core/base/support/printable.h"
 #include "core/explore/evaluate/combination.h"
 #include "core/explore/record/measures.h"
@@ -50,10 +51,10 @@ void writeSuiteModule(JsonWriter& json, const SuiteResult& result, const SuiteMo
     json.member("warnings", module.warnings).endObject();
 }
 
-std::string suiteMapText(std::string_view title, const Grid& grid, const SuiteCells& cells, double SuiteCell::* figure)
+std::string suiteMapText(std::string_view title, const Grid& grid, const SuiteCells& cells, double SuiteCell::* ratio)
 {
     return mapText(title, grid, bestOf(cells),
-                   [&](CellId id) { return cells[id].feasible() ? fmt::format("{:.3f}", cells[id].*figure) : "-1"; });
+                   [&](CellId id) { return cells[id].feasible() ? fmt::format("{:.3f}", cells[id].*ratio) : "-1"; });
 }
 
 std::string noteOn(const ModuleOutcome& outcome)
@@ -65,9 +66,6 @@ std::string noteOn(const ModuleOutcome& outcome)
 
 std::string moduleTable(const SuiteResult& result, CellId shared)
 {
-    Rows rows{{"module", "target", "own winner", "time_us", "against stock", "shared cell costs", ""}};
-    if (!result.canHaveBest())
-        rows = {{"module", "target", "stock time_us"}};
     std::vector<std::string> failures;
     Rows chips{{"module", "target", "items/s a chip"}};
     std::set<std::string> targets;
@@ -77,23 +75,11 @@ std::string moduleTable(const SuiteResult& result, CellId shared)
             continue;
         }
         const ModuleOutcome& outcome = *module.outcome;
-        std::vector<std::string>& row =
-            rows.emplace_back(std::vector{result.nameOf(module), outcome.premises.settings.target});
         targets.insert(outcome.premises.settings.target);
-        chips.push_back(
-            {row[0], row[1], figureText((outcome.best ? outcome.best : outcome.result.stock)->score.itemsPerSecond())});
-        if (!outcome.best) {
-            if (result.canHaveBest())
-                row.emplace_back("none");
-            row.push_back(fmt::format("{:.1f}", outcome.result.stock->score.timeUs()));
-            continue;
-        }
-        const std::optional<double> cost = module.overOwnBest(shared);
-        row.insert(row.end(),
-                   {outcome.result.labelOf(outcome.bestId), fmt::format("{:.1f}", outcome.best->score.timeUs()),
-                    percentOverText(cyclesRatio(outcome.best->score.cycles, outcome.stock())),
-                    cost ? percentOverText(*cost) : "", noteOn(outcome)});
+        chips.push_back({result.nameOf(module), outcome.premises.settings.target,
+                         figure::plain((outcome.best ? outcome.best : outcome.result.stock)->score.itemsPerSecond())});
     }
+    const Rows rows = moduleRowsOf(result, shared);
     return (rows.size() > 1 ? tableText(rows, result.canHaveBest() ? "lllrrrl" : "llr") + "\n" : "")
         + (targets.size() > 1 ? fmt::format("{}\n{}\n", perCoreNote, tableText(chips, "llr")) : "")
         + (failures.empty() ? "" : "Failed:\n" + notesText(failures) + "\n");
@@ -120,6 +106,32 @@ std::string moduleCsvRow(const SuiteResult& result, const SuiteModule& module, C
 }
 
 } // namespace
+
+Rows moduleRowsOf(const SuiteResult& result, CellId shared)
+{
+    Rows rows{{"module", "target", "own winner", "latency", "against stock", "shared cell costs", ""}};
+    if (!result.canHaveBest())
+        rows = {{"module", "target", "stock latency"}};
+    for (const SuiteModule& module : result.modules) {
+        if (!module.counts())
+            continue;
+        const ModuleOutcome& outcome = *module.outcome;
+        std::vector<std::string>& row =
+            rows.emplace_back(std::vector{result.nameOf(module), outcome.premises.settings.target});
+        if (!outcome.best) {
+            if (result.canHaveBest())
+                row.emplace_back("none");
+            row.push_back(figure::duration(outcome.result.stock->score.latency()));
+            continue;
+        }
+        const std::optional<double> cost = module.overOwnBest(shared);
+        row.insert(row.end(),
+                   {outcome.result.labelOf(outcome.bestId), figure::duration(outcome.best->score.latency()),
+                    percentOverText(cyclesRatio(outcome.best->score.cycles, outcome.stock())),
+                    cost ? percentOverText(*cost) : "", noteOn(outcome)});
+    }
+    return rows;
+}
 
 void writeSuiteMembers(JsonWriter& json, const SuiteResult& result)
 {

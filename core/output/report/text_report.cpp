@@ -1,6 +1,8 @@
 #include "core/output/report/text_report.h"
 
+#include "core/base/support/figures.h"
 #include "core/base/support/printable.h"
+#include "core/explore/diagnose/remedies.h"
 #include "core/explore/settings/settings_text.h"
 #include "core/explore/sweep/questions.h"
 #include "core/explore/sweep/rates.h"
@@ -29,9 +31,9 @@ std::string mapsText(const SweepResult& result, const Overview& overview)
         if (const std::string own = ownValueText(*axis, result.grid, overview); !own.empty())
             key += fmt::format("For {}, {}. ", axis->name, own);
     }
-    return "\n" + mapOf("Latency of one core", [](const Score& score) { return durationText(score.latency()); })
+    return "\n" + mapOf("Latency of one core", [](const Score& score) { return figure::duration(score.latency()); })
         + mapOf("Throughput of a chip, in items/s",
-                [](const Score& score) { return figureText(score.itemsPerSecond()); })
+                [](const Score& score) { return figure::plain(score.itemsPerSecond()); })
         + (key.empty() ? key : key.substr(0, key.size() - 1) + '\n');
 }
 
@@ -41,8 +43,10 @@ std::string overviewText(const Overview& overview)
 {
     const ModuleStats& stats = overview.stats;
     const std::string parts = partsNote(overview);
-    return fmt::format("{} instructions, {} tensors, {} MACs and {} I/O bytes, {}\n{}", stats.instructions,
-                       stats.tensors, stats.macs, stats.ioBytes.value,
+    return fmt::format("{} instructions, {} tensors, {} MACs and {} of I/O, {}\n{}",
+                       figure::exact(static_cast<std::int64_t>(stats.instructions)),
+                       figure::exact(static_cast<std::int64_t>(stats.tensors)),
+                       figure::count(static_cast<double>(stats.macs)), figure::size(stats.ioBytes),
                        printable(settingsPhrase(overview.premises.settings)), parts.empty() ? parts : parts + "\n");
 }
 
@@ -52,15 +56,13 @@ std::string scoresText(const std::vector<std::pair<std::string, Score>>& scores,
     const LowerBound bound = lowerBound.value_or(LowerBound());
     const bool hasBound = bound.cycles() > Cycles(0);
     std::vector<std::vector<std::string>> rows{
-        {"", "cycles", "time_us", "memeff", "HBM bytes", "spill bytes", hasBound ? "over bound" : ""}};
+        {"", "cycles", "latency", "memeff", "HBM traffic", "spills", hasBound ? "over bound" : ""}};
     for (const auto& [name, score] : scores) {
         if (score.feasible()) {
             const std::optional<double> distance = distanceFromBound(score, bound.cycles());
-            rows.push_back({name, std::to_string(score.cycles.value), fmt::format("{:.1f}", score.timeUs()),
-                            fmt::format("{:.3f}", score.memeff()), std::to_string(score.hbmBytes.value),
-                            std::to_string(score.spillBytes.value),
-                            distance ? fmt::format("{:.1f}%", *distance * 100) : "",
-                            score.fitsHbm() ? "" : "does not fit in HBM"});
+            rows.push_back({name, std::to_string(score.cycles.value), figure::duration(score.latency()),
+                            figure::plain(score.memeff()), figure::size(score.hbmBytes), figure::size(score.spillBytes),
+                            distance ? figure::percent(*distance) : "", score.fitsHbm() ? "" : "does not fit in HBM"});
         } else {
             rows.push_back({name, "-1", "-1", "-1", "", "", "", "infeasible: " + score.reason});
         }
@@ -122,13 +124,16 @@ std::string sweepText(const Subject& subject, const SweepResult& result)
         summary.findings.push_back(note);
     if (winner.valid() && !result.grid.changesModule())
         summary.findings.push_back((overview.compiledBy ? "It achieves " : "The winner achieves ")
-                                   + Rates(overview.stats, subject.target(), leading).text() + ".");
+                                   + Rates(overview, subject.target(), leading).text() + ".");
     if (const std::string hint = parametersNote(axisOfferOf(subject)); !hint.empty() && result.grid.isOfKnobs()) {
         summary.findings.push_back(hint + " Name them with --rows and --columns.");
     } else if (const std::optional<Question> next = questionAfterFlatMap(subject.overview, result)) {
         summary.findings.push_back(fmt::format("This map is flat. For one that is not, try --rows {} --columns {}.",
                                                next->grid->rows.name, next->grid->columns.name));
     }
+    if (asksForSpeed(subject.overview, result) && subject.isGraph())
+        summary.findings.emplace_back(
+            "Casts, narrower weights or a larger batch often gain more. `pga report` tries them.");
     // A bound holds for one module, and the winner may have another than the stock cell.
     const Overview bounds = winner.valid() && result.grid.changesModule() ? Overview() : subject.overview;
     return fmt::format("{}\n{}{}\n\n{}{}\n{}{}", text, overviewText(subject.overview), summary.headline,

@@ -1,8 +1,6 @@
 #include "core/passes/profile/events.h"
 
 #include "core/base/support/enum_names.h"
-#include "core/machine/program/execute.h"
-
 namespace pga {
 namespace {
 
@@ -27,13 +25,6 @@ EventKind kindOf(const Program& program, const Step& step)
     return step.action == Action::LoadTable ? EventKind::TableLoad : EventKind::Instruction;
 }
 
-Lane laneOf(const Step& step)
-{
-    if (step.action == Action::Transfer)
-        return Lane::Dma;
-    return step.isTrigger() ? Lane::DmaTrigger : laneOf(step.engine);
-}
-
 StepId triggerOf(const Program& program, StepId transfer)
 {
     while (program.steps[transfer].action == Action::Transfer)
@@ -48,6 +39,13 @@ std::string_view nameOf(WaitCause cause)
     return enumNames<WaitCause>("nothing", "data", "engine", "DMA", "buffer space", "spill")[cause];
 }
 
+Lane laneOf(const Step& step)
+{
+    if (step.action == Action::Transfer)
+        return Lane::Dma;
+    return step.isTrigger() ? Lane::DmaTrigger : laneOf(step.engine);
+}
+
 bool isApproximated(const Program& program, const Execution& execution, StepId step)
 {
     return execution.costOf(program.steps[step].isTrigger() ? StepId(step.value + 1) : step).approximated;
@@ -55,6 +53,7 @@ bool isApproximated(const Program& program, const Execution& execution, StepId s
 
 void reportEvents(const Program& program, const Execution& execution, ProfileListener& listener)
 {
+    listener.onRun(program, execution);
     IdVector<StepId, Cycles> critical(program.steps.size());
     execution.walkCriticalPath([&](StepId step, Cycles part) { critical[step] = part; });
     IdVector<StepId, EventId> eventOf(program.steps.size());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/machine/cost/lane.h"
-#include "core/machine/program/program.h"
+#include "core/machine/program/execute.h"
 
 namespace pga {
 
@@ -53,6 +53,8 @@ class ProfileListener {
 public:
     virtual ~ProfileListener() = default;
 
+    /// What the machine ran. The events are its steps, in Execution::startOrder.
+    virtual void onRun(const Program& program, const Execution& execution) = 0;
     /// The order in which space is planned, and urgency judged. Instructions may start out of it.
     virtual void onOrder(const IdVector<Position, InstructionId>& instructions) = 0;
     /// In order of start. The first has EventId 0.
@@ -61,7 +63,8 @@ public:
     virtual void onResidency(const Residency& residency, Cycles from, Cycles until) = 0;
 };
 
-struct Execution;
+/// That of its event.
+Lane laneOf(const Step& step);
 
 /// A trigger is as approximate as the transfer that it starts.
 bool isApproximated(const Program& program, const Execution& execution, StepId step);
@@ -76,10 +79,17 @@ struct Trace final : ProfileListener {
         Cycles until;
     };
 
+    Program program;
+    Execution execution;
     IdVector<Position, InstructionId> order;
     IdVector<EventId, Event> events;
     std::vector<Stay> stays;
 
+    void onRun(const Program& ran, const Execution& run) override
+    {
+        program = ran;
+        execution = run;
+    }
     void onOrder(const IdVector<Position, InstructionId>& instructions) override { order = instructions; }
     void onEvent(const Event& event) override { events.add(event); }
     void onResidency(const Residency& residency, Cycles from, Cycles until) override

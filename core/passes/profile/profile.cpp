@@ -68,11 +68,6 @@ Score profile(const Analysis& analysis, const Target& target, const std::stop_to
     return score;
 }
 
-Program programOf(const Analysis& analysis, const Target& target, const std::stop_token& stop)
-{
-    return schedule(analysis, target, SchedulePolicy(), stop).assembly.program;
-}
-
 Score replay(const Analysis& analysis, const Program& program, const Target& target, const std::stop_token& stop,
              ProfileListener* listener)
 {

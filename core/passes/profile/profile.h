@@ -11,9 +11,6 @@ namespace pga {
 Score profile(const Analysis& analysis, const Target& target, const std::stop_token& stop = {},
               ProfileListener* listener = nullptr);
 
-/// What profile() runs, for a feasible module.
-Program programOf(const Analysis& analysis, const Target& target, const std::stop_token& stop = {});
-
 /// Runs the real compiler's program for a module as it is. Throws Error if a wait never ends.
 Score replay(const Analysis& analysis, const Program& program, const Target& target, const std::stop_token& stop = {},
              ProfileListener* listener = nullptr);

@@ -41,11 +41,12 @@ Bytes typicalTileOf(const Module& module)
 class Attempts {
 public:
     Attempts(const Analysis& analysis, const Order& order, const Target& target, const SchedulePolicy& policy,
-             const std::stop_token& stop)
+             const InstructionReliefs& reliefs, const std::stop_token& stop)
         : m_analysis(analysis)
         , m_order(order)
         , m_target(target)
         , m_policy(policy)
+        , m_reliefs(reliefs)
         , m_stop(stop)
         , m_capacity{capacityOf(Memory::Sbuf, target), capacityOf(Memory::Psum, target)}
         , m_planned{Variation(target).plannedSbuf(), m_capacity.psum}
@@ -128,6 +129,7 @@ private:
     {
         SpillPlan spills = planSpills(m_analysis, m_order, m_target, limits, m_stop);
         TaskGraph graph = buildTaskGraph(m_analysis, m_order, spills.residencies, m_target, m_stop);
+        relieve(graph, m_reliefs);
         return {std::move(spills), std::move(graph)};
     }
 
@@ -188,6 +190,7 @@ private:
     const Order& m_order;
     const Target& m_target;
     const SchedulePolicy& m_policy;
+    const InstructionReliefs& m_reliefs;
     const std::stop_token& m_stop;
     Room m_capacity;
     Room m_planned;
@@ -196,10 +199,10 @@ private:
 } // namespace
 
 Scheduled schedule(const Analysis& analysis, const Target& target, const SchedulePolicy& policy,
-                   const std::stop_token& stop)
+                   const std::stop_token& stop, const InstructionReliefs& reliefs)
 {
     Order order = orderByNeed(analysis, Variation(target));
-    const Attempts attempts(analysis, order, target, policy, stop);
+    const Attempts attempts(analysis, order, target, policy, reliefs, stop);
     Attempt chosen = attempts.withHeadroom();
     if (chosen.graph.spillBytes > Bytes()) {
         if (std::optional<Attempt> tight = attempts.withoutHeadroom(chosen))

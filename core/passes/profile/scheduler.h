@@ -13,8 +13,9 @@ struct Scheduled {
     Bytes peakSbuf{}; ///< The most bytes per partition that are needed at once.
 };
 
-/// Orders, spills and places a feasible module, and writes it down as a program.
+/// Orders, spills and places a feasible module, and writes it down as a program. In a what-if, it plans for
+/// instructions that have these reliefs.
 Scheduled schedule(const Analysis& analysis, const Target& target, const SchedulePolicy& policy,
-                   const std::stop_token& stop = {});
+                   const std::stop_token& stop = {}, const InstructionReliefs& reliefs = {});
 
 } // namespace pga

@@ -6,6 +6,7 @@
 #include "core/machine/cost/cost_cache.h"
 #include "core/passes/profile/allocation.h"
 
+#include <map>
 #include <unordered_map>
 
 namespace pga {
@@ -255,6 +256,30 @@ TaskGraph buildTaskGraph(const Analysis& analysis, const Order& order, const Res
                          const Target& target, const std::stop_token& stop)
 {
     return GraphBuilder(analysis, order, residencies, target).build(stop);
+}
+
+void relieve(TaskGraph& graph, const InstructionReliefs& reliefs)
+{
+    std::map<std::pair<CostId, Relief>, CostId> relieved;
+    const auto replace = [&](CostId& id, Relief relief) {
+        CostId& known = relieved[{id, relief}];
+        if (!known.valid()) {
+            Cost cost = graph.costs[id];
+            relief.applyTo(cost.preferred);
+            if (cost.alternative)
+                relief.applyTo(*cost.alternative);
+            known = graph.costs.add(cost);
+        }
+        id = known;
+    };
+    for (const InstructionId id : reliefs.ids()) {
+        Task& task = graph.tasks[TaskId(id.value)];
+        if (reliefs[id] == Relief())
+            continue;
+        replace(task.cost, reliefs[id]);
+        if (task.isTransfer())
+            replace(task.trigger, reliefs[id].ofItsTrigger());
+    }
 }
 
 } // namespace pga

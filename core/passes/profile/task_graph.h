@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/machine/cost/cost_model.h"
+#include "core/machine/program/execute.h"
 #include "core/passes/profile/spilling.h"
 
 namespace pga {
@@ -48,5 +49,10 @@ struct TaskGraph {
 
 TaskGraph buildTaskGraph(const Analysis& analysis, const Order& order, const Residencies& residencies,
                          const Target& target, const std::stop_token& stop);
+
+using InstructionReliefs = IdVector<InstructionId, Relief>;
+
+/// For a what-if. Spills keep their costs.
+void relieve(TaskGraph& graph, const InstructionReliefs& reliefs);
 
 } // namespace pga

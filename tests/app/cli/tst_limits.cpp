@@ -135,7 +135,7 @@ private slots:
     void whatIsTooLargeWholeOpensByPartsInLittleMemory()
     {
         const Run run = runLimited("ulimit -v 500000", {test::pgaPath(), "profile", caseFile("range_1e12.onnx")});
-        VERIFY_CONTAINS(run.out, "8000000000000 I/O bytes");
+        VERIFY_CONTAINS(run.out, "7.28 TiB of I/O");
         VERIFY_CONTAINS(runPga({"profile", caseFile("over_64TiB.hlo")}).err, "the limit for a tensor is 64 TiB");
     }
 

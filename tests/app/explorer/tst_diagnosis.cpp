@@ -5,12 +5,14 @@
 #include "tests/support/samples.h"
 #include "ui/inspector/changes_panel.h"
 #include "ui/inspector/code_panel.h"
+#include "ui/inspector/flame_panel.h"
 #include "ui/inspector/graph_panel.h"
 #include "ui/inspector/operators_panel.h"
 #include "ui/inspector/roofline_panel.h"
 #include "ui/inspector/tensors_panel.h"
 #include "ui/inspector/timeline_panel.h"
 #include "ui/message_bar.h"
+#include "ui/summary_panel.h"
 
 #include <QClipboard>
 #include <QComboBox>
@@ -20,8 +22,8 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
-#include <QRegularExpression>
 #include <QTableView>
+#include <QTextBrowser>
 #include <QToolButton>
 #include <QTreeView>
 
@@ -50,8 +52,8 @@ private slots:
         const QAbstractItemModel& model = *tree.model();
         const QModelIndex dot = model.index(0, 0, model.index(0, 0, model.index(0, 0)));
         QCOMPARE(dot.parent().parent().data(), u"block\u00a0(3)"_s);
-        QCOMPARE(dot.siblingAtColumn(3).data(), u"float32 matmuls"_s);
-        QCOMPARE(dot.siblingAtColumn(9).data(), u"net.py:7"_s);
+        QCOMPARE(dot.siblingAtColumn(5).data(), u"float32 matmuls"_s);
+        QCOMPARE(dot.siblingAtColumn(11).data(), u"net.py:7"_s);
         QTest::mouseClick(tree.viewport(), Qt::LeftButton, {}, tree.visualRect(dot).center());
         QCOMPARE(panels().timeline->selection().modelOperator, named("block/up/dot"));
 
@@ -95,37 +97,34 @@ private slots:
 
     void aFindingLeadsToItsEvidence()
     {
-        VERIFY_CONTAINS(m_user->summary().toStdString(), "TFLOP/s of 91.8");
+        const auto& browser = *panels().summary->findChild<QTextBrowser*>();
+        QVERIFY(!browser.toPlainText().contains(u"4 times as long"));
         m_user->clickLink(u"Float32 matmuls"_s);
+        VERIFY_CONTAINS(browser.toPlainText().toStdString(), "4 times as long");
         QVERIFY(panels().isInFront(*panels().roofline));
         QCOMPARE(panels().roofline->selection().modelOperator, named("block/up/dot"));
     }
 
-    void aCausesShareStandsOnce()
+    void theFlameGraphIsWalkedByKeys()
     {
-        // All four wait for their weights. The three that are alike have 3 in 5 of those, and the head the rest.
-        m_user->open(m_folder.write(u"decode.hlo"_s, R"(HloModule m ENTRY e {
-            x = f32[1,2048] parameter(0)
-            u = f32[2048,2048] parameter(1) v = f32[2048,2048] parameter(2) w = f32[2048,2048] parameter(3)
-            words = f32[2048,4096] parameter(4)
-            a = f32[1,2048] dot(x, u), lhs_contracting_dims={1}, rhs_contracting_dims={0}
-            b = f32[1,2048] dot(a, v), lhs_contracting_dims={1}, rhs_contracting_dims={0}
-            c = f32[1,2048] dot(b, w), lhs_contracting_dims={1}, rhs_contracting_dims={0}
-            ROOT head = f32[1,4096] dot(c, words), lhs_contracting_dims={1}, rhs_contracting_dims={0} })"));
-        m_user->clickCell(stockKnobs);
-        const QString summary = m_user->summary();
-        QCOMPARE(summary.count(QRegularExpression(u"HBM bandwidth\\s[0-9.]+% of the run"_s)), 1);
-        VERIFY_CONTAINS(summary.toStdString(), "and 2 like it spend");
-        VERIFY_CONTAINS(summary.toStdString(), "again, in the costliest operator");
-        VERIFY_CONTAINS(summary.toStdString(), "head spends");
+        m_user->reveal(panels().flame);
+        auto& flame = m_user->find<QWidget>(u"flame"_s);
+        // The whole run, block, and then its costliest member, beside which lies the other product.
+        for (const Qt::Key key : {Qt::Key_Down, Qt::Key_Down, Qt::Key_Down, Qt::Key_Right})
+            QTest::keyClick(&flame, key);
+        QCOMPARE(panels().operators->selection().modelOperator, named("block/down/dot"));
+        QTest::keyClick(&flame, Qt::Key_Return);
+        QVERIFY(panels().isInFront(*panels().operatorCode));
     }
 
     void aRemedyGainsWhatItSaysAndShowsEverywhere()
     {
         m_user->trigger(m_user->actions().pin);
-        const Remedy remedy = m_user->session().findings().diagnosis->remedies.at(0);
-        m_user->clickLink(u"Cast the matmuls"_s);
-        QCOMPARE(m_user->session().selectedCell()->score.cycles, remedy.after);
+        const Remedy remedy = m_user->session().findings().remedies->found.back();
+        QCOMPARE(remedy.flags, "--auto-cast matmult");
+        m_user->clickLink(u"Apply"_s);
+        m_user->clickCell(stockKnobs);
+        QCOMPARE(m_user->session().selectedCell()->score.cycles, remedy.after.cycles);
 
         const explorer::Actions& actions = m_user->actions();
         VERIFY_CONTAINS(m_user->summary().toStdString(), "with --auto-cast matmult");
@@ -135,7 +134,7 @@ private slots:
         m_user->reveal(panels().changes);
         VERIFY_CONTAINS(m_user->find<QLabel>(u"headline"_s).text().toStdString(),
                         "Cell (10240, 2.05) with --auto-cast matmult takes "
-                            + std::to_string((remedy.before - remedy.after).value));
+                            + durationText(remedy.before.cycles - remedy.after.cycles).toStdString());
     }
 
     void theRooflinePlotSelectsItsPoints()
@@ -203,7 +202,7 @@ private slots:
         QTest::mousePress(&plot, Qt::LeftButton, Qt::ShiftModifier, from);
         QTest::mouseMove(&plot, to);
         QTest::mouseRelease(&plot, Qt::LeftButton, Qt::ShiftModifier, to);
-        VERIFY_CONTAINS(details(), (grouped(m_run->score.cycles.value) + u" cycles (100.0%)"_s).toStdString());
+        VERIFY_CONTAINS(details(), (durationText(m_run->score.cycles) + u" (100.0%)"_s).toStdString());
         VERIFY_CONTAINS(details(), bytesText(m_run->score.hbmBytes).toStdString());
     }
 
@@ -233,9 +232,9 @@ private slots:
                                      .split(u"\r\n"_s, Qt::SkipEmptyParts);
         QCOMPARE(rows.size(), 1 + 4);
         QCOMPARE(rows[1].section(u',', 0, 0), u"\"block/up/dot\""_s);
-        QCOMPARE(rows[1].section(u',', 5, 5).toInt(), 512 * 1024 * 2048);
+        QCOMPARE(rows[1].section(u',', 7, 7).toInt(), 512 * 1024 * 2048);
         m_user->trigger(m_user->actions().copyTable);
-        QVERIFY(QGuiApplication::clipboard()->text().startsWith(u"\"Operator\"\t\"Critical\""));
+        QVERIFY(QGuiApplication::clipboard()->text().startsWith(u"\"Operator\"\t\"Time\""));
         QVERIFY(!m_user->actions().exportPlot->isEnabled());
 
         m_user->reveal(panels().roofline);
@@ -246,7 +245,7 @@ private slots:
     }
 
 private:
-    const explorer::Panels& panels() { return m_user->panels(); }
+    explorer::Panels& panels() { return m_user->panels(); }
     std::string details() { return m_user->find<QPlainTextEdit>(u"details"_s).toPlainText().toStdString(); }
     static QTableView& tableOf(const QWidget& panel, const QString& name)
     {

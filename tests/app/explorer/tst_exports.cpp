@@ -135,7 +135,8 @@ private slots:
         QCOMPARE(test::textAt(decisions, test::rowWith(decisions, 0, u"t"_s), u"Pieces"_s), u"2"_s);
 
         m_user->choose(m_user->actions().compareWith, second);
-        QCOMPARE(m_user->view(Side::Left).heatmap().cells[cell].value, 1 / swept.baseline->memeff());
+        QCOMPARE(m_user->view(Side::Left).heatmap().cells[cell].value,
+                 swept.baseline->memeff()); // The second is the later.
         VERIFY_CONTAINS(m_user->summary().toStdString(), "t in (");
         m_user->clickLink(u"Open =1+1.json"_s);
         QVERIFY(m_user->session().result() == swept);

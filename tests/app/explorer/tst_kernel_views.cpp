@@ -126,7 +126,7 @@ private slots:
     void theBundledKernelOpensUnaskedOnItsParameters()
     {
         User user;
-        user.trigger(user.actions().examples->actions().back());
+        user.trigger(user.actions().examples->actions().at(1));
         QCOMPARE(user.session().result().grid.rows.name, "TILES_M");
         VERIFY_CONTAINS(user.summary().toStdString(), "times as fast as the kernel as given");
         user.trigger(user.actions().copyFlags);

@@ -60,7 +60,8 @@ private slots:
         QCOMPARE(study.stats().macs, 2 * 6 * 16 * 256 * 1024);
         for (QWidget* view : user.window.findChildren<InspectorPanel*>())
             user.reveal(view);
-        QCOMPARE(user.session().findings().diagnosis->cycles, user.session().selectedCell()->score.cycles);
+        QCOMPARE(user.session().findings().diagnosis->diagnosis.score.cycles,
+                 user.session().selectedCell()->score.cycles);
         QCOMPARE(user.message(), u""_s);
     }
 

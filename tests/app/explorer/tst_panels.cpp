@@ -143,8 +143,8 @@ private slots:
         QCOMPARE(textAt(table, 0, u"Before"_s), u"2 pieces in SBUF"_s);
         QCOMPARE(textAt(table, 0, u"After"_s), u"whole in HBM"_s);
         // It is the only change, so it accounts for the whole difference.
-        QCOMPARE(textAt(table, 0, u"Cycles"_s),
-                 u"+"_s + grouped((m_user->session().selectedCell()->score.cycles - pinned).value));
+        QCOMPARE(textAt(table, 0, u"Time"_s),
+                 u"+"_s + durationText(m_user->session().selectedCell()->score.cycles - pinned));
     }
 
     void theMapsShowRatiosToThePin()
@@ -227,8 +227,8 @@ private slots:
         const auto& tuned = m_user->session().findings().tuned;
         m_user->trigger(m_user->actions().tune);
         const Score stock = m_user->session().result().stock->score;
-        m_user->trigger(m_user->actions().copyFlags);
-        VERIFY_CONTAINS(m_user->message().toStdString(), "Copied the tuned flags");
+        m_user->clickLink(u"Copy its flags"_s);
+        VERIFY_CONTAINS(m_user->message().toStdString(), "Copied, for the tuned cell");
         VERIFY_CONTAINS(QGuiApplication::clipboard()->text().toStdString(),
                         "--min_split_size=" + std::to_string(tuned->knobs.level.value));
 

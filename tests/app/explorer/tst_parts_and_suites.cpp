@@ -1,5 +1,6 @@
-#include "app/explorer/suite_window.h"
+#include "app/explorer/suite_page.h"
 #include "tests/app/explorer/user.h"
+#include "tests/support/errors.h"
 #include "tests/support/layered_model.h"
 #include "ui/load_dialogs.h"
 #include "ui/parts_panel.h"
@@ -28,12 +29,7 @@ Options withSmallGrid(LoadOptions load = {.parting = Parting::IfLarge})
 
 QTableView& modulesOf(User& user)
 {
-    return *user.window.suiteWindow().findChild<QTableView*>(u"modules"_s);
-}
-
-QAction* suiteTool(User& user, const QString& name)
-{
-    return user.window.suiteWindow().findChild<QAction*>(name);
+    return *user.window.suitePage().findChild<QTableView*>(u"modules"_s);
 }
 
 } // namespace
@@ -63,10 +59,10 @@ private slots:
         user.testModelsIn(*user.panels().parts);
         QCOMPARE(textAt(parts, 0, u"Part"_s), u"net/layer_0"_s);
         QCOMPARE(textAt(parts, 0, u"Repeats"_s), u"4"_s);
-        QVERIFY(user.summary().contains(u"of part net/layer_0"));
+        QVERIFY(user.summary().contains(u"estimated by parts") && user.summary().contains(u"4 × "));
 
         user.clickRow(parts, test::rowWith(parts, 0, u"net/head"_s));
-        QVERIFY(user.summary().contains(u"of part net/head"));
+        QCOMPARE(user.session().inspected()->subject()->settings.load.part, "net/head");
         const std::string module = user.save(user.actions().saveModule, u"part.json"_s);
         QVERIFY(module.find("net/head") != std::string::npos && module.find("net/layer_0/up0") == std::string::npos);
         user.save(user.actions().saveRecord, u"run.json"_s);
@@ -112,16 +108,16 @@ private slots:
     {
         User user(withSmallGrid());
         user.open(m_folder.path());
-        QVERIFY(user.window.suiteWindow().isVisible() && !user.window.isVisible());
+        QVERIFY(user.window.suitePage().isVisible() && user.window.suitePage().window() == &user.window);
         QTableView& modules = modulesOf(user);
-        user.testModelsIn(user.window.suiteWindow());
+        user.testModelsIn(user.window.suitePage());
         QCOMPARE(modules.model()->rowCount(), 3);
         QVERIFY(textAt(modules, 0, u"Note"_s).startsWith(u"Failed: line 2"));
 
         const QJsonObject report = test::runPga({u"suite"_s, m_folder.path(), u"--json"_s, u"--levels=1024,10240"_s,
                                                  u"--thresholds=1.05,2.05"_s})
                                        .json();
-        const auto* maps = user.window.suiteWindow().findChild<HeatmapPanel*>();
+        const auto* maps = user.window.suitePage().findChild<HeatmapPanel*>();
         QCOMPARE(maps->view(Side::Left).heatmap().cells[CellId(0)].value,
                  report[u"cells"][0][u"geometric_mean"].toDouble());
         QCOMPARE(maps->view(Side::Right).heatmap().cells[CellId(0)].value, report[u"cells"][0][u"worst"].toDouble());
@@ -131,25 +127,29 @@ private slots:
         user.clickRow(modules, 1);
         QTest::keyClick(&modules, Qt::Key_Return);
         user.settle();
-        QVERIFY(user.window.isVisible() && user.session().isComplete());
+        QVERIFY(user.panels().heatmaps->isVisible() && user.session().isComplete());
         QCOMPARE(user.session().request().source.path, m_one);
+
+        QTest::keyClick(&user.window, Qt::Key_U, Qt::ControlModifier);
+        QVERIFY(user.window.suitePage().isVisible());
+        VERIFY_CONTAINS(user.save(user.window.suitePage().actions().exportReport, u"suite.html"_s), "layers.hlo");
     }
 
     void severalFilesAreASuiteThatStopsAndResumes()
     {
         User user(withSmallGrid());
-        explorer::SuiteSession& suite = user.window.suiteWindow().session();
-        connect(&suite, &explorer::SuiteSession::opened, this, [&] { user.window.suiteWindow().jobs().stop(); });
+        explorer::SuiteSession& suite = user.window.suitePage().session();
+        connect(&suite, &explorer::SuiteSession::opened, this, [&] { user.window.suitePage().jobs().stop(); });
         user.drop(QStringList{m_layers, m_one});
         user.settle();
         // The worker may have been quicker than the stop.
-        QCOMPARE(suiteTool(user, u"Resume"_s)->isEnabled(), !suite.result().isFinished());
-        suiteTool(user, u"Resume"_s)->trigger();
+        QCOMPARE(user.window.suitePage().actions().resume->isEnabled(), !suite.result().isFinished());
+        user.window.suitePage().actions().resume->trigger();
         user.settle();
         QCOMPARE(suite.result().doneCount(), 2U);
 
-        suiteTool(user, u"Export CSV…"_s)->trigger();
-        QDialog* dialog = user.window.suiteWindow().findChild<QFileDialog*>();
+        user.window.suitePage().actions().exportCsv->trigger();
+        QDialog* dialog = user.window.suitePage().findChild<QFileDialog*>();
         dialog->findChild<QLineEdit*>(u"fileNameEdit"_s)->setText(user.folder.filePath(u"suite.csv"_s));
         dialog->accept();
         user.settle();
@@ -162,7 +162,7 @@ private slots:
     void keepingRecordsKeepsTheFinishedModules()
     {
         User user(withSmallGrid());
-        explorer::SuiteSession& suite = user.window.suiteWindow().session();
+        explorer::SuiteSession& suite = user.window.suitePage().session();
         user.drop(QStringList{m_layers, m_one});
         user.settle();
         suite.keepRecordsIn(user.folder.path().toStdString());
@@ -192,7 +192,7 @@ private slots:
         User user;
         const test::Workspace empty;
         user.open(empty.path());
-        QVERIFY(user.message().contains(u"there is no record here") && !user.window.suiteWindow().isVisible());
+        QVERIFY(user.message().contains(u"there is no record here") && !user.window.suitePage().isVisible());
     }
 
 private:

@@ -55,8 +55,7 @@ private slots:
             user.trigger(example);
             // The kernel comes with a map of five sizes against four.
             QCOMPARE(countOf(user.view(Side::Left).heatmap(), CellState::Scored),
-                     example->text().contains(u"NKI"_s) ? 20U : 64U);
-            VERIFY_CONTAINS(user.summary().toStdString(), "This is a bundled example");
+                     example->text().contains(u"Kernel"_s) ? 20U : 64U);
         }
         user.trigger(user.actions().examples->actions().front());
         QCOMPARE(countOf(user.view(Side::Left).heatmap(), CellState::Scored), 64U);
@@ -208,7 +207,7 @@ private slots:
     {
         User user;
         user.open(m_small);
-        QTest::keyClick(&user.window, Qt::Key_7, Qt::ControlModifier);
+        QTest::keyClick(&user.window, Qt::Key_8, Qt::ControlModifier);
         QVERIFY(user.panels().isInFront(*user.panels().tensors));
         QTest::keyClick(QApplication::focusWidget(), Qt::Key_Down);
         QVERIFY(user.panels().tensors->selection().tensor.valid());

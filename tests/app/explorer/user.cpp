@@ -1,6 +1,6 @@
 #include "tests/app/explorer/user.h"
 
-#include "app/explorer/suite_window.h"
+#include "app/explorer/suite_page.h"
 #include "ui/heatmap/heatmap.h"
 #include "ui/message_bar.h"
 #include "ui/summary_panel.h"
@@ -9,13 +9,37 @@
 #include <QComboBox>
 #include <QDropEvent>
 #include <QFileDialog>
+#include <QLabel>
 #include <QLineEdit>
 #include <QMimeData>
+#include <QPushButton>
 #include <QTableView>
 #include <QTest>
 #include <QTextBrowser>
 
 namespace pga::test {
+
+namespace {
+
+QTextCursor linkIn(const QTextBrowser& browser, const QString& start)
+{
+    QTextCursor place = browser.document()->find(start, 0, QTextDocument::FindCaseSensitively);
+    while (!place.isNull() && !place.charFormat().isAnchor())
+        place = browser.document()->find(start, place, QTextDocument::FindCaseSensitively);
+    if (place.isNull())
+        throw std::runtime_error("the summary has no link " + start.toStdString());
+    return place;
+}
+
+} // namespace
+
+bool isOnShownPage(const QWidget& widget)
+{
+    const QWidget* page = &widget;
+    while (!page->isWindow() && qobject_cast<const QMainWindow*>(page) == nullptr)
+        page = page->parentWidget();
+    return page->isVisible();
+}
 
 User::User(const Options& options)
     : settings(folder.filePath(u"settings.ini"_s), QSettings::IniFormat)
@@ -54,7 +78,7 @@ void User::waitUntil(const std::function<bool()>& condition) const
 
 void User::settle()
 {
-    waitUntil([this] { return window.workbench().jobs.isIdle() && window.suiteWindow().jobs().isIdle(); });
+    waitUntil([this] { return window.workbench().jobs.isIdle() && window.suitePage().jobs().isIdle(); });
     QCoreApplication::processEvents();
 }
 
@@ -133,11 +157,7 @@ void User::clickRow(QTableView& table, int row, int column)
 void User::clickLink(const QString& start)
 {
     auto& browser = *panels().summary->findChild<QTextBrowser*>();
-    QTextCursor place = browser.document()->find(start, 0, QTextDocument::FindCaseSensitively);
-    while (!place.isNull() && !place.charFormat().isAnchor())
-        place = browser.document()->find(start, place, QTextDocument::FindCaseSensitively);
-    if (place.isNull())
-        throw std::runtime_error("the summary has no link " + start.toStdString());
+    QTextCursor place = linkIn(browser, start);
     place.setPosition(place.selectionStart() + 2);
     browser.setTextCursor(place);
     QTest::mouseClick(browser.viewport(), Qt::LeftButton, {}, browser.cursorRect().center());
@@ -162,7 +182,24 @@ void User::testModelsIn(const QWidget& widget)
 
 QString User::summary()
 {
-    return panels().summary->findChild<QTextBrowser*>()->toPlainText();
+    auto& browser = *panels().summary->findChild<QTextBrowser*>();
+    if (browser.toPlainText().contains(u"Open all"))
+        emit browser.anchorClicked(QUrl(linkIn(browser, u"Open all"_s).charFormat().anchorHref()));
+    return headline() + u'\n' + browser.toPlainText();
+}
+
+QString User::headline()
+{
+    QStringList lines;
+    for (const QLabel* label : panels().summary->findChild<HeadlineCard*>()->findChildren<QLabel*>())
+        lines << label->text();
+    return lines.join(u'\n');
+}
+
+void User::press(const QString& button)
+{
+    find<QPushButton>(button).click();
+    settle();
 }
 
 QString User::message()
@@ -181,7 +218,7 @@ QString textAt(const QTableView& table, int row, const QString& columnTitle)
 {
     const QAbstractItemModel& model = *table.model();
     for (int column = 0; column < model.columnCount(); ++column) {
-        if (model.headerData(column, Qt::Horizontal) == columnTitle)
+        if (model.headerData(column, Qt::Horizontal).toString().trimmed() == columnTitle)
             return model.index(row, column).data().toString();
     }
     throw std::runtime_error("there is no column " + columnTitle.toStdString());

@@ -10,6 +10,9 @@ class QTableView;
 
 namespace pga::test {
 
+/// Whether its page of the window, or its own window, is in front.
+bool isOnShownPage(const QWidget& widget);
+
 /// A new window with settings of its own, and what a user can do to it. Steps that wait throw if nothing happens.
 class User {
 public:
@@ -43,10 +46,14 @@ public:
     void testModelsIn(const QWidget& widget);
 
     explorer::Session& session() { return window.workbench().session; }
-    const explorer::Panels& panels() { return window.workbench().panels; }
+    explorer::Panels& panels() { return window.workbench().panels; }
     const explorer::Actions& actions() { return window.workbench().actions; }
     HeatmapView& view(Side side) { return panels().heatmaps->view(side); }
+    /// With the headline, and with all its sentences opened.
     QString summary();
+    /// What is in view with no click.
+    QString headline();
+    void press(const QString& button);
     QString message();
 
     template <typename Widget>
@@ -55,9 +62,8 @@ public:
         const QList<Widget*> found = window.findChildren<Widget*>(name);
         if (found.empty())
             throw std::runtime_error("the window has no " + name.toStdString());
-        // The suite's window has boxes of the same names.
-        const auto shown =
-            std::ranges::find_if(found, [](const QWidget* widget) { return widget->window()->isVisible(); });
+        // The suite's page has boxes of the same names.
+        const auto shown = std::ranges::find_if(found, [](const QWidget* widget) { return isOnShownPage(*widget); });
         return *(shown == found.end() ? found.front() : *shown);
     }
 

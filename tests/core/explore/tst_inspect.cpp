@@ -1,5 +1,4 @@
 #include "core/explore/inspect/comparison.h"
-#include "core/explore/inspect/flags.h"
 #include "core/explore/inspect/inspection.h"
 #include "core/readers/bir/bir_reader.h"
 #include "core/readers/bir/bir_writer.h"
@@ -82,29 +81,6 @@ private slots:
         QCOMPARE(compareWith(stockKnobs).name, "t");
         QVERIFY(compareWith(stockKnobs).agreesWithOurs());
         QVERIFY(!compareWith({Bytes(24576), {105}}).agreesWithOurs());
-    }
-
-    void aFractionalThresholdIsFlaggedAsPerhapsRefused()
-    {
-        const auto warns = [](Threshold threshold) {
-            return std::ranges::any_of(compilerFlagsOf({Bytes(2560), threshold}, {}, false, "trn1").notes,
-                                       [](const std::string& note) {
-                                           return note.find("--max_dup_factor as a whole number") != std::string::npos;
-                                       });
-        };
-        QVERIFY(warns({130}));
-        QVERIFY(!warns({200}));
-    }
-
-    void flagsAskForOneCoreWhereTheCompilerJoinsTwo()
-    {
-        const auto asksForOne = [](const char* target) {
-            return compilerFlagsOf(stockKnobs, {}, false, loadTarget(target).arch)
-                .text.ends_with(" --logical-nc-config=1");
-        };
-        QVERIFY(!asksForOne("trn1"));
-        QVERIFY(asksForOne("trn2"));
-        QVERIFY(asksForOne("trn3"));
     }
 };
 

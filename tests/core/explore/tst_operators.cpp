@@ -1,7 +1,8 @@
+#include "core/explore/diagnose/diagnosis.h"
 #include "core/explore/inspect/event_queries.h"
+#include "core/explore/inspect/flame.h"
 #include "core/explore/inspect/listing.h"
 #include "core/explore/inspect/neighbourhood.h"
-#include "core/explore/inspect/remedies.h"
 #include "core/explore/sweep/rates.h"
 #include "core/readers/bir/bir_writer.h"
 #include "tests/support/errors.h"
@@ -9,6 +10,7 @@
 #include "tests/support/paths.h"
 #include "tests/support/samples.h"
 #include "tests/support/sketch.h"
+#include "tests/support/subjects.h"
 
 #include <fmt/format.h>
 
@@ -24,10 +26,19 @@ Subject subjectOf(const std::string& text)
     return openSubject({"model", text}, {});
 }
 
-std::vector<Remedy> remediesOf(const Subject& subject, const Inspection& inspection)
+Finding findingFor(Cause cause, const Subject& subject, const Splitting& splitting)
 {
     SerialExecutor executor;
-    return findRemedies(subject, inspection, executor);
+    for (const Finding& finding : diagnose(subject, splitting, executor).causes) {
+        if (finding.cause == cause)
+            return finding;
+    }
+    throw std::runtime_error("there is no such finding");
+}
+
+Finding findingFor(Cause cause, test::Sketch& sketch)
+{
+    return findingFor(cause, test::subjectOf(Study(sketch.share(), loadTarget("trn1"))), Baseline());
 }
 
 std::shared_ptr<const Inspection> baselineOf(test::Sketch& sketch)
@@ -38,7 +49,7 @@ std::shared_ptr<const Inspection> baselineOf(test::Sketch& sketch)
 /// What a cause takes of the busy time of all operators.
 Cycles busyFor(const Inspection& run, Cause cause)
 {
-    return run.treeBy(OperatorGrouping::None).groups()[OperatorTree::root].costs.busyBy[cause];
+    return run.totalCosts().busyBy[cause];
 }
 
 Passage passageInto(const Inspection& run, std::string_view user, std::string_view producer)
@@ -79,7 +90,14 @@ private slots:
             QCOMPARE(all.hbmBytes, run->score.hbmBytes);
             QCOMPARE(all.critical, run->score.cycles);
             QCOMPARE(std::reduce(all.criticalBy.cycles.begin(), all.criticalBy.cycles.end()), run->score.cycles);
+            QCOMPARE(all.exposed, run->score.cycles);
+            QCOMPARE(std::reduce(all.exposedBy.cycles.begin(), all.exposedBy.cycles.end()), run->score.cycles);
+            QCOMPARE(std::reduce(all.exposedOn.begin(), all.exposedOn.end()), run->score.cycles);
             QCOMPARE(all.criticalBy[Cause::Spills], run->timeline.criticalSpills.total());
+        }
+        for (const OperatorRow& row : run->operators.rows) {
+            QCOMPARE_LE(row.costs.roofline, row.costs.busy());
+            QVERIFY(row.costs.hbmBytes > Bytes() || row.costs.limit() != Cause::Traffic);
         }
     }
 
@@ -94,10 +112,33 @@ private slots:
         // Four passes for float32, on 128 × 128 cells at 2.8 GHz.
         QCOMPARE(costs.roofline.value, costs.macs * 4 * 10 / 128 / 128 / 28);
         QCOMPARE(costs.limit(), Cause::Float32Matmuls);
-        // It reads and writes 4 MiB, at 272 bytes a cycle.
-        QCOMPARE(m_run->operators[operatorNamed(*m_run, "block/up/tanh")].costs.roofline.value, (8 << 20) / 272);
-        QCOMPARE(Rates(m_run->study, {.cycles = Cycles(1'000'000), .hbmBytes = Bytes(5'000'000)}).text(),
-                 "2.68 TFLOP/s of 91.8 in bfloat16 (2.9%), and 5 GB/s of 272 (1.8%)");
+        // Its values stay on chip, so the bandwidth of HBM is no floor for it.
+        QCOMPARE(m_run->operators[operatorNamed(*m_run, "block/up/tanh")].costs.roofline, Cycles());
+        // 512 × 2048 × (1024 + 256) products, against a quarter of the 91.8 TFLOP/s that bfloat16 has.
+        QCOMPARE(
+            Rates(m_subject.overview, m_subject.target(), {.cycles = Cycles(1'000'000), .hbmBytes = Bytes(5'000'000)})
+                .text(),
+            "2.68 TFLOP/s of 22.9 in float32 (11.7%), and 5.00 GB/s of 272 (1.8%)");
+    }
+
+    void aFlameGraphNestsItsScopes()
+    {
+        const Flame flame(*m_run);
+        QCOMPARE(flame.frames.at(0).cycles, m_run->score.cycles);
+        QCOMPARE(flame.frames.at(1).label, "block");
+        std::vector<Frame> above;
+        for (const Frame& frame : flame.frames) {
+            above.resize(frame.depth);
+            QVERIFY(above.empty()
+                    || (frame.from >= above.back().from
+                        && frame.from + frame.cycles <= above.back().from + above.back().cycles));
+            above.push_back(frame);
+        }
+        const auto addIfOperator = [](Cycles sum, const Frame& frame) {
+            return frame.line.modelOperator.valid() ? sum + frame.cycles : sum;
+        };
+        QCOMPARE(std::accumulate(flame.frames.begin(), flame.frames.end(), Cycles(), addIfOperator),
+                 m_run->score.cycles);
     }
 
     void aGatherNeedsOnlyTheRowsThatItTakes()
@@ -167,14 +208,15 @@ private slots:
         test::Sketch sketch;
         const Operand tile = sketch.load(sketch.whole(sketch.input("x", 8704, {.rows = 32})));
         sketch.move(tile, sketch.whole(sketch.output("y", 8704, {.rows = 32})));
-        const auto run = baselineOf(sketch);
+        const Subject subject = test::subjectOf(Study(sketch.share(), loadTarget("trn1")));
+        const auto run = inspect(subject.study(), Baseline());
         // Each way 32 × 8704 × 4 bytes take 4096 cycles at the rate of all DMA engines, of which HBM sustains 88%. A
         // quarter of them take four times 4096.
         QCOMPARE(busyFor(*run, Cause::Traffic).value, 2 * ceilDiv(409'600, 88));
         QCOMPARE(busyFor(*run, Cause::IdlePartitions).value, 2 * (4 * 4096 - ceilDiv(409'600, 88)));
-        QCOMPARE(run->findings.front().cause, Cause::IdlePartitions);
-        VERIFY_CONTAINS(run->findings.front().text, "uses 32 of 128");
-        QVERIFY(!run->findings.front().isDueToTiling); // It is the user's own BIR.
+        const Finding finding = findingFor(Cause::IdlePartitions, subject, Baseline());
+        VERIFY_CONTAINS(finding.evidence.detail, "uses 32 of 128");
+        QVERIFY(!finding.evidence.isDueToTiling); // It is the user's own BIR.
     }
 
     void stridedTransfersHaveShortRuns()
@@ -182,9 +224,7 @@ private slots:
         test::Sketch sketch;
         const Operand tile = sketch.load(sketch.access(sketch.input("x", 8192), 0, {{8192, 128}, {2, 4096}}));
         sketch.move(tile, sketch.whole(sketch.output("y", 4096)));
-        const Finding finding = baselineOf(sketch)->findings.front();
-        QCOMPARE(finding.cause, Cause::ShortRuns);
-        VERIFY_CONTAINS(finding.text, "4 contiguous bytes");
+        VERIFY_CONTAINS(findingFor(Cause::ShortRuns, sketch).evidence.detail, "4 contiguous bytes");
     }
 
     void theCopyOutOfPsumIsPartOfATranspose()
@@ -212,48 +252,14 @@ private slots:
 
     void findingsNameWhatIsGuessedSpilledOrBadlyTiled()
     {
-        const auto textFor = [](const Subject& subject, Splitting knobs, Cause cause) {
-            const auto run = inspect(subject.study(), knobs);
-            const auto finding = std::ranges::find(run->findings, cause, &Finding::cause);
-            return finding == run->findings.end() ? std::string("no such finding") : finding->text;
-        };
-        VERIFY_CONTAINS(
-            textFor(openSubject(readInput(test::sourcePath("tests/cases/nki_kernel.hlo")), {}), {}, Cause::Guessed),
-            "y loses");
+        const Subject opaque = openSubject(readInput(test::sourcePath("tests/cases/nki_kernel.hlo")), {});
+        QCOMPARE(findingFor(Cause::Guessed, opaque, {}).operatorName, "y");
         // Eight rows to contract leave fifteen sixteenths of the Tensor engine idle, unless the tiling finds them work.
         const Subject thin =
             subjectOf(R"(HloModule m ENTRY e { a = f32[64,16,8] parameter(0) b = f32[64,8,512] parameter(1)
             ROOT c = f32[64,16,512] dot(a, b), lhs_batch_dims={0}, rhs_batch_dims={0}, lhs_contracting_dims={2}, rhs_contracting_dims={1} })");
-        VERIFY_CONTAINS(textFor(thin, {}, Cause::IdlePartitions), "This tool's own tiling is to blame");
-        VERIFY_CONTAINS(textFor(wideSoftmax(), stockKnobs, Cause::Spills), "t does not fit in SBUF");
-    }
-
-    void aCastIsSimulatedBeforeItIsOffered()
-    {
-        const std::vector<Remedy> remedies = remediesOf(m_subject, *m_run);
-        QCOMPARE(remedies.at(0).flags, "--auto-cast matmult");
-        QCOMPARE(m_run->findings[remedies[0].finding].cause, Cause::Float32Matmuls);
-        for (const Remedy& remedy : remedies) {
-            SweepSettings settings;
-            remedy.applyTo(settings);
-            QCOMPARE(openSubject({"model", test::denseModel}, settings).study().evaluate(stockKnobs).score.cycles,
-                     remedy.after);
-            QCOMPARE_LT(remedy.after, m_run->score.cycles);
-        }
-        const Subject cast = openSubject({"model", test::denseModel}, {.load = {.floatType = DType::BFloat16}});
-        QVERIFY(remediesOf(cast, *inspect(cast.study(), stockKnobs)).empty());
-    }
-
-    void aSkipIsSimulatedBeforeItIsOffered()
-    {
-        SKIP_WITHOUT_SHARED("exports/llama_prefill.onnx");
-        SweepSettings settings = settingsAt({}, {{"sbuf_usable", "0.25x"}});
-        settings.grid = Grid::standard();
-        const Subject subject = openSubject(readInput(test::sharedPath("exports/llama_prefill.onnx")), settings);
-        const Remedy remedy = remediesOf(subject, *inspect(subject.study(), stockKnobs)).back();
-        QVERIFY(remedy.flags.starts_with("--skip "));
-        remedy.applyTo(settings);
-        QCOMPARE(subject.evaluator->open(settings).study().evaluate(stockKnobs).score.cycles, remedy.after);
+        QVERIFY(findingFor(Cause::IdlePartitions, thin, {}).evidence.isDueToTiling);
+        VERIFY_CONTAINS(findingFor(Cause::Spills, wideSoftmax(), stockKnobs).evidence.detail, "t does not fit in SBUF");
     }
 
     void edgesSayWhatStaysOnChip()

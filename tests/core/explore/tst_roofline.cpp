@@ -25,7 +25,7 @@ std::string faultOf(const Subject& subject)
         scores.push_back(cell->score);
     const Cycles roofline = subject.overview.roofline.value().cycles();
     for (const Score& score : scores) {
-        const Rates rates(subject.overview.stats, subject.target(), score);
+        const Rates rates(subject.overview, subject.target(), score);
         if (score.feasible() && score.cycles < roofline)
             return fmt::format("{} cycles beat the roofline of {}", score.cycles.value, roofline.value);
         if (score.feasible()

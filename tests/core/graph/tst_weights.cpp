@@ -1,4 +1,4 @@
-#include "core/explore/inspect/remedies.h"
+#include "core/explore/diagnose/remedies.h"
 #include "core/graph/ir/roles.h"
 #include "core/graph/ir/text.h"
 #include "core/graph/simplify/narrow_weights.h"
@@ -117,7 +117,7 @@ private slots:
         };
         QCOMPARE_LT(cyclesWith("int8"), cyclesWith("none") * 2 / 3);
         QCOMPARE_LE(cyclesWith("int4"), cyclesWith("int8"));
-        QCOMPARE(findRemedies(subject, *inspect(subject.study(), stockKnobs), executor).at(0).flags, "--weights int8");
+        QCOMPARE(findRemedies(subject, stockKnobs, {}, executor).found.at(0).flags, "--weights int8");
     }
 };
 

@@ -71,7 +71,7 @@ private slots:
     void splittingSpeedsUpTheExamples_data()
     {
         QTest::addColumn<QString>("name");
-        for (const char* name : {"attention", "conv_stack", "mlp"})
+        for (const char* name : {"attention", "conv_stack", "denoiser", "mlp"})
             QTest::newRow(name) << name;
     }
 
@@ -82,7 +82,7 @@ private slots:
         QVERIFY(bestOf(result).cycles < result.baseline.value().cycles);
     }
 
-    void bothKnobsMatterInTheFirstExample()
+    void bothKnobsMatterInTheConvolutionStack()
     {
         const SweepResult result = sweepOf(sourcePath("resources/examples/conv_stack.hlo"));
         QVERIFY(distinctCycles(result, [](Knobs knobs) { return knobs.level == stockKnobs.level; }) > 1);

@@ -1,25 +1,24 @@
-#include "app/explorer/suite_window.h"
+#include "app/explorer/suite_page.h"
 
 #include "app/explorer/file_dialogs.h"
 #include "core/base/support/files.h"
 #include "core/explore/suite/suite_summary.h"
+#include "core/output/html/pages.h"
 #include "core/output/report/json_report.h"
 #include "core/output/report/suite_report.h"
 #include "ui/activity_bar.h"
 #include "ui/heatmap/axis_bar.h"
-#include "ui/heatmap/heatmap_panel.h"
-#include "ui/icons.h"
 #include "ui/message_bar.h"
 #include "ui/suite/modules_panel.h"
 #include "ui/suite/suite_maps.h"
 #include "ui/summary_panel.h"
 #include "ui/text.h"
 
-#include <QCloseEvent>
-#include <QScreen>
+#include <QComboBox>
+#include <QMenu>
+#include <QMenuBar>
 #include <QSplitter>
 #include <QStatusBar>
-#include <QToolBar>
 #include <QVBoxLayout>
 
 namespace pga::explorer {
@@ -40,7 +39,7 @@ QSplitter* splitterOf(Qt::Orientation orientation, QWidget* first, QWidget* seco
 
 } // namespace
 
-SuiteWindow::SuiteWindow(std::size_t jobs, QSettings& settings)
+SuitePage::SuitePage(std::size_t jobs, QSettings& settings)
     : m_settings(settings)
     , m_jobs(jobs)
     , m_session(m_jobs)
@@ -50,17 +49,13 @@ SuiteWindow::SuiteWindow(std::size_t jobs, QSettings& settings)
     , m_modules(new ModulesPanel)
     , m_activity(new ActivityBar)
 {
-    setWindowIcon(applicationIcon());
-    setAcceptDrops(true);
     layOut();
-    addTools();
+    connectActions();
     m_heatmaps->setHoverText([this](CellId id) {
         return m_cells.empty() ? u"No module is swept yet"_s : describe(m_session.result().grid(), m_cells, id);
     });
-    connect(m_heatmaps, &HeatmapPanel::cellChosen, this, [this](CellId id) {
-        m_chosen = m_session.result().grid().pointOf(id);
-        refresh();
-    });
+    connect(m_heatmaps, &HeatmapPanel::cellChosen, this,
+            [this](CellId id) { select(m_session.result().grid().pointOf(id)); });
     const AxisBar* axes = &m_heatmaps->axisBar();
     connect(axes, &AxisBar::gridRequested, this,
             [this](const Grid& grid) { change([&](SweepSettings& next) { next.grid = grid; }); });
@@ -68,23 +63,22 @@ SuiteWindow::SuiteWindow(std::size_t jobs, QSettings& settings)
             [this](Goal goal) { change([&](SweepSettings& next) { next.goal = goal; }); });
     connect(axes, &AxisBar::refused, this,
             [this](const QString& reason) { m_messages->showMessage(MessageBar::Tone::Notice, reason); });
-    connect(m_modules, &ModulesPanel::openRequested, this, &SuiteWindow::openModule);
-    connect(&m_session, &SuiteSession::changed, this, &SuiteWindow::refresh);
+    connect(m_modules, &ModulesPanel::openRequested, this, &SuitePage::openModule);
+    connect(&m_session, &SuiteSession::changed, this, &SuitePage::refresh);
     connect(&m_session, &SuiteSession::opened, this, [this] {
         m_chosen.clear();
         showAxes();
         m_messages->dismiss();
-        setWindowTitle(plainWindowTitle(title()) + u" — PGA Explorer Suite"_s);
+        setWindowTitle(plainWindowTitle(title()) + u" — PGA Explorer"_s);
     });
-    connect(&m_jobs, &JobRunner::activityChanged, this, &SuiteWindow::showActivity);
+    connect(&m_jobs, &JobRunner::activityChanged, this, &SuitePage::showActivity);
     connect(&m_jobs, &JobRunner::failed, this, [this](const QString& message) {
-        m_closesWhenSaved = false;
         showAxes();
         m_messages->showMessage(MessageBar::Tone::Failure, message);
     });
 }
 
-void SuiteWindow::layOut()
+void SuitePage::layOut()
 {
     auto* centre = new QWidget;
     auto* box = new QVBoxLayout(centre);
@@ -96,59 +90,82 @@ void SuiteWindow::layOut()
                    1);
     setCentralWidget(centre);
     statusBar()->addPermanentWidget(m_activity);
-    if (!restoreGeometry(m_settings.value("suiteGeometry").toByteArray()))
-        resize(QSize(1440, 880).boundedTo(screen()->availableSize()));
-    m_heatmaps->setFocus();
+    setFocusProxy(m_heatmaps);
 }
 
-void SuiteWindow::addTools()
+/// The menus are those of a model. What needs one module stays disabled.
+void SuitePage::connectActions()
 {
-    QToolBar& bar = *addToolBar(u"Tool Bar"_s);
-    styleToolBar(bar);
-    const auto add = [&](const QString& label, const QString& icon, const QKeySequence& key, const QString& hint,
-                         const auto& act) {
-        QAction* action = bar.addAction(icon.isEmpty() ? QIcon() : themedIcon(icon), label, key, this, act);
-        action->setObjectName(label);
-        action->setToolTip(u"%1 (%2)"_s.arg(hint, key.toString(QKeySequence::NativeText)));
-        return action;
+    const Actions& actions = m_actions;
+    for (QAction* action : menuBar()->findChildren<QAction*>())
+        action->setEnabled(action->menu() != nullptr);
+    actions.panelMenu->setEnabled(false);
+    const auto on = [this](QAction* action, const auto& act) {
+        action->setEnabled(true);
+        connect(action, &QAction::triggered, this, act);
     };
-    add(u"Keep Records…"_s, u"open"_s, QKeySequence::Save,
-        u"Keep a record of each module in a folder, and resume from those there"_s, [this] {
-            askForFolder({*this, m_settings}, u"Keep Records In"_s,
-                         [this](const QString& path) { m_session.keepRecordsIn(toPath(path)); });
-        });
-    bar.addSeparator();
-    m_stop = add(u"Stop"_s, u"stop"_s, Qt::Key_Escape, u"Stop, and keep the modules that are finished"_s,
-                 [this] { m_jobs.stop(); });
-    m_resume = add(u"Resume"_s, u"resume"_s, u"Ctrl+R"_s, u"Sweep the modules that are left"_s,
-                   [this] { m_session.resume(); });
-    bar.addSeparator();
-    add(u"Export CSV…"_s, {}, u"Ctrl+Shift+E"_s, u"The cells and the modules"_s,
-        [this] { saveAs(u"CSV Table"_s, u"suite.csv"_s, suiteCsv(m_session.result())); });
-    add(u"Export JSON…"_s, {}, u"Ctrl+J"_s, u"What pga suite --json prints"_s, [this] {
+    actions.otherPage->setText(u"Go to the &Model"_s);
+    actions.otherPage->setIconText(u"Model"_s);
+    actions.otherPage->setVisible(true);
+    actions.otherPage->setEnabled(true);
+    actions.saveRecord->setText(u"&Keep Records…"_s);
+    actions.saveRecord->setStatusTip(u"Keep a record of each module in a folder, and resume from those there"_s);
+    on(actions.saveRecord, [this] {
+        askForFolder({*this, m_settings}, u"Keep Records In"_s,
+                     [this](const QString& path) { m_session.keepRecordsIn(toPath(path)); });
+    });
+    on(actions.reload, [this] { change([](SweepSettings&) { }); });
+    on(actions.stop, [this] { m_jobs.stop(); });
+    on(actions.resume, [this] { m_session.resume(); });
+    on(actions.editGrid, [this] { m_heatmaps->axisBar().startEditing(); });
+    on(actions.standardGrid, [this] { change([](SweepSettings& next) { next.grid = Grid::standard(); }); });
+    on(actions.selectWinner, [this] { select({}); });
+    on(actions.selectStock, [this] {
+        if (const CellId stock = m_session.result().stockId(); stock.valid())
+            select(m_session.result().grid().pointOf(stock));
+    });
+    on(actions.exportReport,
+       [this] { saveAs(u"Web Page"_s, u"suite.html"_s, suitePageOf(m_session.result(), title().toStdString())); });
+    on(actions.exportCsv, [this] { saveAs(u"CSV Table"_s, u"suite.csv"_s, suiteCsv(m_session.result())); });
+    on(actions.exportJson, [this] {
         saveAs(u"JSON Report"_s, u"suite.json"_s,
                jsonReport([&](JsonWriter& json) { writeSuiteMembers(json, m_session.result()); }));
     });
-    add(u"Export PNG…"_s, {}, u"Ctrl+E"_s, u"The two maps"_s, [this] {
-        const QString title = u"%1: %2"_s.arg(this->title(), toQString(originsText(m_session.result())));
-        saveAs(u"PNG Image"_s, u"suite.png"_s,
-               m_heatmaps
-                   ->image(ImageFormat::Png, title,
-                           u"Cycles are simulated, %1."_s.arg(toQString(settingsPhrase(m_session.result().settings)))
-                               + warningLines(m_session.result().allWarnings()))
-                   .toStdString());
+    on(actions.exportPng, [this] { exportImage(ImageFormat::Png, u"png"_s); });
+    on(actions.exportSvg, [this] { exportImage(ImageFormat::Svg, u"svg"_s); });
+    on(actions.exportPdf, [this] { exportImage(ImageFormat::Pdf, u"pdf"_s); });
+    actions.onTargetChosen(*this, m_settings, [this](const QString& target) {
+        change([&](SweepSettings& next) { next.target = target.toStdString(); });
     });
-    addAction(u"Close"_s, u"Ctrl+W"_s, this, &QWidget::close);
+    connect(actions.objective, &QComboBox::activated, this, [this](int index) {
+        change([&](SweepSettings& next) { next.goal.objective = static_cast<Objective>(index); });
+    });
 }
 
-QString SuiteWindow::title() const
+void SuitePage::exportImage(ImageFormat format, const QString& suffix)
+{
+    const SuiteResult& result = m_session.result();
+    const QByteArray image =
+        m_heatmaps->image(format, u"%1: %2"_s.arg(title(), toQString(originsText(result))),
+                          u"Cycles are simulated, %1."_s.arg(toQString(settingsPhrase(result.settings)))
+                              + warningLines(result.allWarnings()));
+    saveAs(suffix.toUpper() + u" Image"_s, u"suite."_s + suffix, image.toStdString());
+}
+
+void SuitePage::select(const Point& point)
+{
+    m_chosen = point;
+    refresh();
+}
+
+QString SuitePage::title() const
 {
     const std::vector<std::filesystem::path>& paths = m_session.request().paths;
     const QString first = paths.empty() ? QString() : Source{fromPath(paths.front())}.name();
     return paths.size() > 1 ? u"%1 and %2 more"_s.arg(first, QString::number(paths.size() - 1)) : first;
 }
 
-void SuiteWindow::refresh()
+void SuitePage::refresh()
 {
     const auto result = std::make_shared<const SuiteResult>(m_session.result());
     m_cells = cellsOf(*result);
@@ -163,20 +180,19 @@ void SuiteWindow::refresh()
 
     const Summary summary = summarize(*result, m_cells);
     const QString loading = toQString(flagsOf(result->settings));
-    QStringList subject{title() + (loading.isEmpty() ? loading : u", with "_s + loading),
-                        toQString(originsText(*result))};
+    QString origins = toQString(originsText(*result));
     if (!m_session.records().empty())
-        subject << u"Records are kept in "_s + fromPath(m_session.records());
-    m_summary->setContent({.subject = subject.join(u'\n'),
-                           .headline = toQString(summary.headline),
-                           .isLowered = result->isLowered(),
+        origins += u" Records are kept in "_s + fromPath(m_session.records());
+    m_summary->setContent({.headline = {title() + (loading.isEmpty() ? loading : u", with "_s + loading),
+                                        toQString(summary.headline), origins},
                            .sections = {{u"About this suite"_s, itemsOf(toQStrings(summary.findings))},
                                         {u"Warnings from loading"_s, itemsOf(m_session.warnings())}},
+                           .isLowered = result->isLowered(),
                            .caveats = toQStrings(summary.caveats)});
     showActivity();
 }
 
-void SuiteWindow::showActivity()
+void SuitePage::showActivity()
 {
     const SuiteResult& result = m_session.result();
     const Activity activity = m_jobs.activity();
@@ -192,13 +208,11 @@ void SuiteWindow::showActivity()
         statusBar()->clearMessage();
     }
     m_showsRunning = running.valid();
-    m_stop->setEnabled(m_jobs.canStop());
-    m_resume->setEnabled(isStopped);
-    if (m_closesWhenSaved && !m_jobs.isBusy(JobKind::Save))
-        close();
+    m_actions.stop->setEnabled(m_jobs.canStop());
+    m_actions.resume->setEnabled(isStopped);
 }
 
-void SuiteWindow::openModule(SuiteModuleId id)
+void SuitePage::openModule(SuiteModuleId id)
 {
     const SuiteResult& result = m_session.result();
     const SuiteModule& module = result.modules[id];
@@ -208,7 +222,7 @@ void SuiteWindow::openModule(SuiteModuleId id)
 }
 
 /// A folder of records holds one grid, so they are no longer kept.
-void SuiteWindow::change(const std::function<void(SweepSettings&)>& edit)
+void SuitePage::change(const std::function<void(SweepSettings&)>& edit)
 {
     SuiteRequest request = m_session.request();
     edit(request.settings);
@@ -217,16 +231,21 @@ void SuiteWindow::change(const std::function<void(SweepSettings&)>& edit)
                    request.settings.grid == m_session.result().grid() ? m_session.records() : std::filesystem::path());
 }
 
-void SuiteWindow::showAxes()
+void SuitePage::showAxes()
 {
     const SuiteResult& result = m_session.result();
     AxisBar& axes = m_heatmaps->axisBar();
     axes.setSweep(axisOfferOf(result.settings), result.grid(), result.settings.goal);
-    axes.setEnabled(
-        std::ranges::any_of(result.modules, [](const SuiteModule& module) { return module.variant.valid(); }));
+    m_actions.showTarget(toQString(m_session.request().settings.target), {});
+    m_actions.showGoal(result.settings.goal, result.grid().isScenario());
+    // Records cannot be swept again.
+    const bool canSweep =
+        std::ranges::any_of(result.modules, [](const SuiteModule& module) { return module.variant.valid(); });
+    for (QWidget* chooser : std::initializer_list<QWidget*>{&axes, m_actions.target, m_actions.objective})
+        chooser->setEnabled(canSweep);
 }
 
-void SuiteWindow::saveAs(const QString& kind, const QString& name, const std::string& content)
+void SuitePage::saveAs(const QString& kind, const QString& name, const std::string& content)
 {
     askToSave({*this, m_settings}, kind, name, [this, content](const QString& path) {
         const auto work = [content, file = toPath(path), inputs = m_session.result().files()](const Job&) {
@@ -238,26 +257,6 @@ void SuiteWindow::saveAs(const QString& kind, const QString& name, const std::st
         m_jobs.start(JobKind::Save, u"Saving %1…"_s.arg(saved), work,
                      [this, saved](std::monostate) { statusBar()->showMessage(u"Saved %1."_s.arg(saved), 10'000); });
     });
-}
-
-void SuiteWindow::closeEvent(QCloseEvent* event)
-{
-    // If a save fails, the user must still be here to hear of it.
-    m_closesWhenSaved = m_jobs.isBusy(JobKind::Save);
-    event->setAccepted(!m_closesWhenSaved);
-    m_settings.setValue("suiteGeometry", saveGeometry());
-    if (!m_closesWhenSaved)
-        m_jobs.stop();
-}
-
-void SuiteWindow::dragEnterEvent(QDragEnterEvent* event)
-{
-    takeDroppedPaths(*event);
-}
-
-void SuiteWindow::dropEvent(QDropEvent* event)
-{
-    emit pathsDropped(takeDroppedPaths(*event));
 }
 
 } // namespace pga::explorer

@@ -1,14 +1,15 @@
 #pragma once
 
+#include "app/explorer/actions.h"
 #include "app/explorer/document.h"
 #include "app/explorer/suite_session.h"
+#include "ui/heatmap/heatmap_panel.h"
 
 #include <QMainWindow>
 #include <QSettings>
 
 namespace pga {
 class ActivityBar;
-class HeatmapPanel;
 class MessageBar;
 class ModulesPanel;
 class SummaryPanel;
@@ -16,28 +17,25 @@ class SummaryPanel;
 
 namespace pga::explorer {
 
-/// A suite has a window and threads of its own, so that it stays in view and goes on while its modules are opened.
-class SuiteWindow : public QMainWindow {
+/// A suite has a page and threads of its own, so that it goes on while its modules are opened.
+class SuitePage : public QMainWindow {
     Q_OBJECT
 
 public:
-    SuiteWindow(std::size_t jobs, QSettings& settings);
+    SuitePage(std::size_t jobs, QSettings& settings);
 
     SuiteSession& session() { return m_session; }
     JobRunner& jobs() { return m_jobs; }
+    const Actions& actions() const { return m_actions; }
 
 signals:
     void moduleRequested(const pga::explorer::Request& request);
-    void pathsDropped(const QStringList& paths);
-
-protected:
-    void closeEvent(QCloseEvent* event) override;
-    void dragEnterEvent(QDragEnterEvent* event) override;
-    void dropEvent(QDropEvent* event) override;
 
 private:
     void layOut();
-    void addTools();
+    void connectActions();
+    void exportImage(ImageFormat format, const QString& suffix);
+    void select(const Point& point);
     void refresh();
     void showActivity();
     QString title() const;
@@ -51,7 +49,6 @@ private:
     SuiteSession m_session;
     SuiteCells m_cells;
     Point m_chosen; ///< Until there is one, the selection follows the best cell.
-    bool m_closesWhenSaved = false;
     bool m_showsRunning = false;
 
     MessageBar* m_messages;
@@ -59,8 +56,7 @@ private:
     SummaryPanel* m_summary;
     ModulesPanel* m_modules;
     ActivityBar* m_activity;
-    QAction* m_stop = nullptr;
-    QAction* m_resume = nullptr;
+    Actions m_actions{*this};
 };
 
 } // namespace pga::explorer
