@@ -26,6 +26,7 @@ add_library(pga_ui STATIC
     suite/suite_maps.cpp
     summary_html.cpp
     summary_panel.cpp
+    tab_order.cpp
     text.cpp
     theme.cpp
     trace_window.cpp)

@@ -111,7 +111,7 @@ QString elidedName(const QString& text, const QFontMetrics& metrics, int width)
     while (number > 0 && (text[number - 1].isDigit() || text[number - 1] == u'.' || text[number - 1] == u'_'))
         --number;
     const QString end = text.mid(number);
-    if (const int left = width - metrics.horizontalAdvance(end); left >= metrics.horizontalAdvance(u"m…"_s))
+    if (const int left = width - metrics.horizontalAdvance(end); left >= metrics.horizontalAdvance(u"mmm…"_s))
         return metrics.elidedText(text.left(number), Qt::ElideRight, left) + end;
     return metrics.elidedText(text, Qt::ElideLeft, width);
 }

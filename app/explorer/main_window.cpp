@@ -20,6 +20,7 @@
 #include "ui/message_bar.h"
 #include "ui/start_panel.h"
 #include "ui/summary_panel.h"
+#include "ui/tab_order.h"
 #include "ui/text.h"
 #include "ui/theme.h"
 
@@ -208,6 +209,11 @@ void MainWindow::showActivity()
 bool MainWindow::isSaving()
 {
     return m_bench.jobs.isBusy(JobKind::Save) || suitePage().jobs().isBusy(JobKind::Save);
+}
+
+bool MainWindow::focusNextPrevChild(bool isForward)
+{
+    return focusInReadingOrder(*this, isForward);
 }
 
 /// The docks get their sizes only now, when their page has its own.

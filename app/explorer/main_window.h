@@ -25,6 +25,7 @@ public:
     QWidget& traceWindow();
 
 protected:
+    bool focusNextPrevChild(bool isForward) override;
     void showEvent(QShowEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;

@@ -129,37 +129,47 @@ Items otherRemedyItems(Workbench& bench, const std::optional<Remedies>& remedies
     return items;
 }
 
-Items changeItems(Session& session)
+template <typename Value>
+std::span<const Value> firstFewOf(const std::vector<Value>& all)
 {
-    constexpr std::size_t longestList = 4;
-    const std::shared_ptr<const RecordDiff>& diff = session.findings().recordDiff;
-    if (!diff)
+    return std::span(all).first(std::min<std::size_t>(all.size(), 4));
+}
+
+Items timeChangeItems(const RecordDiff* diff)
+{
+    if (diff == nullptr)
         return {};
     Items items;
-    const auto first = [&](const auto& all) { return std::span(all).first(std::min(all.size(), longestList)); };
-    for (const TimeChange& change : first(diff->time.operators))
+    for (const TimeChange& change : firstFewOf(diff->time.operators))
         items.push_back({toQString(change.label + ": " + figure::durationChange(change.growth()) + ", most in "
                                    + change.whereText() + '.')});
     for (const auto& [title, changes] :
          {std::pair(u"By cause: "_s, &diff->time.causes), std::pair(u"By engine: "_s, &diff->time.lanes)}) {
         QStringList moves;
-        for (const TimeChange& change : first(*changes))
+        for (const TimeChange& change : firstFewOf(*changes))
             moves << toQString(change.label + ' ' + figure::durationChange(change.growth()));
         if (!moves.empty())
             items.push_back({title + moves.join(u", "_s) + u'.'});
     }
-    std::ranges::move(itemsOf(toQStrings(diff->setup)), std::back_inserter(items));
+    return items;
+}
+
+Items otherChangeItems(const RecordDiff* diff)
+{
+    if (diff == nullptr)
+        return {};
+    Items items = itemsOf(toQStrings(diff->setup));
     if (const ScoreChange* worst = diff->worstRegression())
         items.push_back({u"Worst regression: %1, %2."_s.arg(toQString(worst->label), toQString(changeText(*worst)))});
     if (diff->tensors.empty() && !diff->grid.changesModule())
         items.push_back({u"No tensor is treated differently in the cells that both have."_s});
-    for (const CutChange& change : first(diff->tensors)) {
+    for (const CutChange& change : firstFewOf(diff->tensors)) {
         items.push_back({u"%1 in %2: was %3; now %4."_s.arg(
             toQString(change.name), diff->grid.isOfKnobs() ? knobsText(change.firstCell) : toQString(change.firstLabel),
             toQString(cutText(change.before)), toQString(cutText(change.after)))});
     }
-    if (diff->tensors.size() > longestList)
-        items.push_back({u"%1 more tensors differ; pga diff lists them."_s.arg(diff->tensors.size() - longestList)});
+    if (const std::size_t unlisted = diff->tensors.size() - firstFewOf(diff->tensors).size(); unlisted > 0)
+        items.push_back({u"%1 more tensors differ; pga diff lists them."_s.arg(unlisted)});
     return items;
 }
 
@@ -230,12 +240,11 @@ Items tuningItems(const Workbench& bench)
 
 Items compiledItems(const Beside& beside)
 {
-    constexpr std::size_t listed = 4;
     if (!beside.comparison)
         return beside.warning.empty() ? Items() : Items{{sentenceOf(beside.warning)}};
     const auto& operators = beside.comparison->operators;
     QStringList lines{toQString(beside.comparison->headline)};
-    for (const auto& gap : std::span(operators).first(std::min(operators.size(), listed))) {
+    for (const auto& gap : firstFewOf(operators)) {
         lines << u"%1: %2 and %3 compiled, against our %4 and %5."_s.arg(
             toQString(gap.name), durationText(gap.compiled), bytesText(gap.compiledBytes), durationText(gap.ours),
             bytesText(gap.ourBytes));
@@ -358,7 +367,8 @@ SummaryContent summaryOf(Workbench& bench)
                            .isLowered = document->overview().isLowered,
                            .caveats = toQStrings(summary.caveats)};
     content.leading = {
-        {u"What changed"_s, changeItems(session)},
+        {u"What moved"_s, timeChangeItems(findings.recordDiff.get())},
+        {u"Settings and decisions that differ"_s, otherChangeItems(findings.recordDiff.get()), true},
         {u"Selected cell"_s, itemsOf(selectionNotes(session))},
         {u"This record"_s, recordItems(session)},
         {u"This part"_s, partItems(session)},

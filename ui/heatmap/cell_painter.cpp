@@ -316,13 +316,15 @@ CellId StripLayout::nearestTo(QPointF point) const
 void paintStrip(QPainter& painter, const Heatmap& map, const QRectF& area, const QPalette& palette)
 {
     const StripLayout layout{map.cells.size(), area};
+    // The other map of a flat sweep may vary, to no effect.
+    const int opacity = map.isFlat() ? 255 : 110;
     const ColorScale scale(map);
     painter.save();
     for (const CellId id : map.grid.cells()) {
         const HeatCell& cell = map.cells[id];
         const bool endsRow = map.grid.columnOf(id) + 1 == map.grid.columnCount();
         painter.fillRect(layout.rectOf(id).adjusted(0, 0, endsRow ? -2 : 0, 0),
-                         cell.state == CellState::Scored ? scale.colorOf(cell.value)
+                         cell.state == CellState::Scored ? withAlpha(scale.colorOf(cell.value), opacity)
                                                          : withAlpha(palette.color(QPalette::Text), 18));
     }
     // Its cells are too narrow for marks, which stand above them.

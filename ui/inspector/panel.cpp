@@ -95,7 +95,7 @@ QString InspectorPanel::message() const
     return m_message->text();
 }
 
-void InspectorPanel::layOut(const QList<QWidget*>& bar, QWidget* body, QWidget* key)
+void InspectorPanel::layOut(const QList<QWidget*>& bar, QWidget* body, QLabel* key)
 {
     auto* row = new QHBoxLayout;
     row->setContentsMargins(4, 0, 4, 0);
@@ -108,6 +108,7 @@ void InspectorPanel::layOut(const QList<QWidget*>& bar, QWidget* body, QWidget* 
     column->addLayout(row);
     column->addWidget(body, 1);
     if (key != nullptr) {
+        key->setWordWrap(true);
         key->setContentsMargins(4, 0, 0, 0);
         column->addWidget(key);
     }

@@ -54,7 +54,7 @@ protected:
     QString operatorLine() const;
 
     /// A row of small widgets above the body, which takes the focus, and under that any key to its colours.
-    void layOut(const QList<QWidget*>& bar, QWidget* body, QWidget* key = nullptr);
+    void layOut(const QList<QWidget*>& bar, QWidget* body, QLabel* key = nullptr);
     /// Ctrl+F leads to it.
     QLineEdit* newSearchBox(const QString& placeholder);
     /// Lets a table choose, and open the code of a row.

@@ -32,7 +32,7 @@ TimePlot::TimePlot(const QString& name)
     connect(this, &QCustomPlot::beforeReplot, this, [this] {
         followPalette(*this);
 
-        xAxis->ticker()->setTickCount(std::clamp(axisRect()->width() / 190, 2, 10));
+        xAxis->ticker()->setTickCount(std::clamp(axisRect()->width() / 110, 2, 12));
         if (hasContent())
             prepare();
     });

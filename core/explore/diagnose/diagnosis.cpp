@@ -6,7 +6,7 @@ namespace pga {
 namespace {
 
 constexpr std::size_t mostSuspects = 4;
-constexpr std::size_t mostGroups = 4;
+constexpr std::size_t mostGroups = 5;
 
 struct PartDiagnosis {
     Cell cell;

@@ -11,7 +11,7 @@ namespace pga {
 namespace {
 
 constexpr double leastWorthTrying = 0.02; // Of the run.
-constexpr std::size_t mostGroupsTried = 4;
+constexpr std::size_t mostGroupsTried = 5;
 
 Finding findingIn(const OperatorGroup& group, Cause cause, const Inspection& inspection, const PartOutline& part)
 {
@@ -86,7 +86,12 @@ std::string Finding::text(Cycles run) const
 std::vector<Finding> findingsOf(const Inspection& inspection, const PartOutline& part, Executor& executor,
                                 const std::stop_token& stop)
 {
-    const std::vector<OperatorGroup> groups = groupsOf(inspection);
+    std::vector<OperatorGroup> groups = groupsOf(inspection);
+    // Work that hides behind other work can still hold that up.
+    const auto weightOf = [](const OperatorGroup& group) {
+        return std::max(group.costs.exposed, group.costs.critical);
+    };
+    std::ranges::stable_sort(groups, std::greater(), weightOf);
     std::vector<Finding> findings;
     std::vector<Spared> spared;
     const OperatorCosts& all = inspection.totalCosts();
@@ -102,7 +107,7 @@ std::vector<Finding> findingsOf(const Inspection& inspection, const PartOutline&
     // That a run without its only operators would save everything goes without saying.
     const std::size_t tried = groups.size() > 1 || !part.name.empty() ? std::min(groups.size(), mostGroupsTried) : 0;
     for (const OperatorGroup& group : std::span(groups).first(tried)) {
-        if (inspection.shareOf(group.costs.exposed) < leastWorthTrying)
+        if (inspection.shareOf(weightOf(group)) < leastWorthTrying)
             break;
         findings.push_back(findingIn(group, group.costs.limit(), inspection, part));
         findings.back().isOfGroup = true;

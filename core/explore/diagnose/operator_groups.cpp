@@ -31,6 +31,9 @@ Steps lastStepsOf(const Inspection& inspection, ModelOperatorId id)
 {
     const ModelOperator& source = inspection.sourceOf(id);
     std::string path = source.scope.empty() ? inspection.nameOf(id) : source.scope;
+    // Of a kernel, the scope is a function and the name a line.
+    if (!source.scope.empty() && inspection.resultShapeOf(id).empty())
+        return {source.scope.substr(source.scope.rfind('/') + 1) + ", " + inspection.nameOf(id)};
     // A name such as layer1/conv2/Conv ends with the type, which is told anyway.
     if (source.scope.empty() && path.ends_with('/' + source.type))
         path.resize(path.size() - source.type.size());
@@ -60,7 +63,7 @@ std::string withoutNumbers(std::string_view step)
 std::string likenessOf(const Inspection& inspection, ModelOperatorId id)
 {
     const ModelOperator& source = inspection.sourceOf(id);
-    if (!inspection.study.isLowered())
+    if (inspection.resultShapeOf(id).empty())
         return source.type + '\n' + source.name;
     return fmt::format("{}\n{}\n{}", source.type, inspection.shapesOf(id),
                        withoutNumbers(lastStepsOf(inspection, id).front()));

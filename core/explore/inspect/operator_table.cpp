@@ -260,7 +260,7 @@ OperatorTable::OperatorTable(const Inspection& inspection, const std::stop_token
                         add(rowOf(module.instructions[events[id].instruction].modelOperator), id);
                 }};
     const Study& study = inspection.study;
-    const Needs needs = (study.isLowered() ? addNeedsOfGraph : addNeedsOfInstructions)(*this, study);
+    const Needs needs = (untouched.tables->outlines.empty() ? addNeedsOfInstructions : addNeedsOfGraph)(*this, study);
     const Exposures exposures = exposuresOf(inspection.timeline);
     addWork(*this, module);
     for (const ModelOperatorId id : rows.ids()) {

@@ -146,7 +146,11 @@ void writeComparisonMembers(JsonWriter& json, const Comparison& comparison)
 
 std::string flagsText(const CompilerFlags& flags)
 {
-    return "For neuronx-cc compile:\n  " + printable(flags.text) + "\n\n" + notesText(flags.allNotes());
+    // The splitter's flags fill a line.
+    std::string lines = printable(flags.text);
+    if (const std::size_t end = lines.rfind("' --"); end != std::string::npos)
+        lines.insert(end + 1, " \\\n ");
+    return "For neuronx-cc compile:\n  " + lines + "\n\n" + notesText(flags.allNotes());
 }
 
 } // namespace pga

@@ -121,6 +121,12 @@ private slots:
             "2.68 TFLOP/s of 22.9 in float32 (11.7%), and 5.00 GB/s of 272 (1.8%)");
     }
 
+    void writtenBirKeepsItsOperatorsProducts()
+    {
+        const auto run = inspect(subjectOf(birText(m_subject.study().module())).study(), Baseline());
+        QCOMPARE(run->operators[operatorNamed(*run, "block/up/dot")].costs.macs, 512 * 1024 * 2048);
+    }
+
     void aFlameGraphNestsItsScopes()
     {
         const Flame flame(*m_run);
