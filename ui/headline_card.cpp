@@ -60,6 +60,11 @@ void HeadlineCard::setHeadline(Headline headline)
     }
 }
 
+QWidget* HeadlineCard::applyButton() const
+{
+    return m_headline.apply.follow ? m_apply : nullptr;
+}
+
 void HeadlineCard::paintEvent(QPaintEvent* /*event*/)
 {
     QPainter painter(this);

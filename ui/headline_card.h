@@ -34,6 +34,8 @@ public:
     explicit HeadlineCard(QWidget* parent);
 
     void setHeadline(Headline headline);
+    /// Null if there is nothing to apply.
+    QWidget* applyButton() const;
 
 protected:
     void paintEvent(QPaintEvent* event) override;

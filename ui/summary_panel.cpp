@@ -117,6 +117,7 @@ void SummaryPanel::setContent(SummaryContent content)
 {
     m_content = std::move(content);
     m_card->setHeadline(m_content.headline);
+    setFocusProxy(m_card->applyButton() != nullptr ? m_card->applyButton() : m_browser);
     m_caveatLine->setText(m_content.isLowered ? u"Simulated; the tiling and memeff are ours"_s
                                               : u"Simulated; memeff is our own measure"_s);
     m_caveats->setText(m_content.caveats.join(u"\n\n"_s));

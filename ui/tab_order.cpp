@@ -31,8 +31,13 @@ bool takesTab(const QWidget& widget, const QWidget& window)
 bool focusInReadingOrder(QWidget& window, bool isForward)
 {
     QWidget* now = window.focusWidget();
-    QList<QWidget*> stops = window.findChildren<QWidget*>();
-    stops.removeIf([&](const QWidget* widget) { return widget != now && !takesTab(*widget, window); });
+    // Qt also comes here when the widget with the keys is being destroyed. Its chain of widgets is sound then, and its
+    // lists of children are not.
+    QList<QWidget*> stops;
+    for (QWidget* widget = window.nextInFocusChain(); widget != &window; widget = widget->nextInFocusChain()) {
+        if (widget == now || takesTab(*widget, window))
+            stops.push_back(widget);
+    }
     if (stops.empty())
         return false;
     const auto topOf = [&](const QWidget* widget) { return widget->mapTo(&window, QPoint()).y(); };

@@ -167,10 +167,11 @@ void ExportController::exportReport()
         return;
     }
     save(m_bench, u"Web Page"_s, u"-report.html"_s,
-         [name, document = m_session.document(), result = m_session.result()](const TextSink& sink) {
+         [name, document = m_session.document(), result = m_session.result(),
+          remedies = remediesOf(m_session)](const TextSink& sink) {
              SerialExecutor executor; // What the window has scored is kept, and not scored again.
              sink(document->record() ? sweepPageOf(*document->record(), name)
-                                     : sweepPageOf(review(*document->subject(), result, executor), name));
+                                     : sweepPageOf(review(*document->subject(), result, executor, {}, remedies), name));
          });
 }
 

@@ -35,7 +35,7 @@ private:
 
     void skip(const QString& name, bool skipped);
     void select(const Selection& selection);
-    void showEvidence(const Finding& finding);
+    void showEvidence(const Finding& shown);
     void followSelection();
     void showAbsence();
     Focus wantedFocus() const;

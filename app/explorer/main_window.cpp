@@ -128,7 +128,7 @@ void MainWindow::setUpPages()
         pages->addWidget(page);
         connect(page, &QWidget::windowTitleChanged, this, showTitle);
     }
-    for (const QAction* action : {m_bench.actions.otherPage, suitePage().actions().otherPage})
+    for (const QAction* action : {m_bench.actions.otherPage, suitePage().ownActions().otherPage})
         connect(action, &QAction::triggered, pages, [pages] { pages->setCurrentIndex(1 - pages->currentIndex()); });
     connect(&suitePage().session(), &SuiteSession::opened, pages, [this] { bringToFront(suitePage()); });
     connect(pages, &QStackedWidget::currentChanged, &m_modelPage, [pages, showTitle] {

@@ -40,7 +40,7 @@ void SuiteController::open(const std::vector<Source>& sources, const SweepSettin
 /// What concerns the whole window does the same on both pages.
 void SuiteController::shareActions()
 {
-    const Actions& own = m_page.actions();
+    const Actions& own = m_page.ownActions();
     for (QAction* Actions::* const action : {&Actions::open, &Actions::openFolder, &Actions::quit, &Actions::fullScreen,
                                              &Actions::start, &Actions::guide, &Actions::about}) {
         (own.*action)->setEnabled(true);

@@ -26,7 +26,7 @@ public:
 
     SuiteSession& session() { return m_session; }
     JobRunner& jobs() { return m_jobs; }
-    const Actions& actions() const { return m_actions; }
+    const Actions& ownActions() const { return m_actions; }
 
 signals:
     void moduleRequested(const pga::explorer::Request& request);

@@ -78,11 +78,8 @@ protected:
             // Scopes are paler, so that the operators stand out.
             const QColor color = faded(colorOf(frame.cause), palette(), frame.line.modelOperator.valid() ? 1 : 0.5F);
             painter.fillRect(box.adjusted(0, 0, box.width() > 3 ? -1 : 0, -1), color);
-            if (box.width() < 3 * fontMetrics().height() / 2.0)
-                continue;
             painter.setPen(inkOn(color));
-            painter.drawText(box.adjusted(3, 0, -3, -1), Qt::AlignVCenter,
-                             elidedName(toQString(frame.label), fontMetrics(), qFloor(box.width()) - 6));
+            painter.drawText(box.adjusted(3, 0, -3, -1), Qt::AlignVCenter, labelOf(frame, qFloor(box.width()) - 6));
         }
         if (m_current != nullptr) {
             painter.setPen(QPen(selectionColor, 3));
@@ -149,6 +146,20 @@ private:
     {
         return frame.line.modelOperator.valid() ? frame.line.modelOperator
                                                 : tree().groups()[frame.line.group].costliest;
+    }
+
+    /// In at most `room` pixels. A letter or two of a name would tell nothing.
+    QString labelOf(const Frame& frame, int room) const
+    {
+        const QFontMetrics metrics = fontMetrics();
+        if (room < metrics.averageCharWidth())
+            return {};
+        for (const QString& label : {toQString(frame.label), toQString(frame.shortLabel)}) {
+            if (metrics.horizontalAdvance(label) <= room)
+                return label;
+        }
+        const QString elided = elidedName(toQString(frame.shortLabel), metrics, room);
+        return elided.size() > 4 ? elided : QString();
     }
 
     QString briefOf(const Frame& frame) const

@@ -34,9 +34,9 @@ std::string nextLimitText(const Saving& saving)
     constexpr double clearLimit = 0.7;
     if (saving.nextLimitBusy == 0)
         return "Then nothing is left.";
-    const bool isEngine = saving.nextLimit < Lane::DmaTrigger;
-    const std::string lane = isEngine ? fmt::format("the {} engine", nameOf(saving.nextLimit))
-                                      : (saving.nextLimit == Lane::Dma ? "DMA" : "triggering DMA");
+    std::string lane = fmt::format("the {} engine", nameOf(saving.nextLimit));
+    if (saving.nextLimit >= Lane::DmaTrigger)
+        lane = saving.nextLimit == Lane::Dma ? "DMA" : "triggering DMA";
     const std::string share = figure::percent(saving.nextLimitBusy);
     if (saving.nextLimitBusy >= clearLimit)
         return fmt::format("Then {} limits the run, busy for {} of it.", lane, share);

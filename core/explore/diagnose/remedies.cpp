@@ -232,6 +232,7 @@ private:
                 && cell.overview->stats.ioBytes == m_overview->stats.ioBytes && isClearlyBetter(cell.score, than);
         };
         std::vector<Remedy> steps;
+        steps.reserve(counts.size());
         for (Count count : counts)
             steps.push_back(setting({count.stepped()}));
         const std::vector<Cell> cells = score(steps);

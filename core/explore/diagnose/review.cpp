@@ -4,7 +4,8 @@
 
 namespace pga {
 
-Review review(const Subject& subject, const SweepResult& result, Executor& executor, const std::stop_token& stop)
+Review review(const Subject& subject, const SweepResult& result, Executor& executor, const std::stop_token& stop,
+              const std::optional<Remedies>& known)
 {
     Review review{subject.overview, result, summarize(result, subject.overview)};
     review.overview.premises = premisesWithCellsOf(subject.overview, result);
@@ -19,7 +20,7 @@ Review review(const Subject& subject, const SweepResult& result, Executor& execu
     review.part = own.overview.parts[costliest].name;
     review.diagnosis = diagnose(own, splitting, executor, stop, review.inspection);
     if (asksForSpeed(subject.overview, result))
-        review.remedies = findRemedies(subject, result, review.diagnosis, executor, stop);
+        review.remedies = known ? *known : findRemedies(subject, result, review.diagnosis, executor, stop);
     if (!subject.overview.compiledBy)
         review.flags =
             compilerFlagsOf(own.overview, review.remedies ? review.remedies->best(subject) : queryAt(subject, point));

@@ -19,7 +19,8 @@ struct Review {
     CompilerFlags flags{}; ///< Of the best remedy, or else of what the map advises.
 };
 
-/// Throws Stopped.
-Review review(const Subject& subject, const SweepResult& result, Executor& executor, const std::stop_token& stop = {});
+/// Without `known` remedies, such as those after tuning, it looks for them. Throws Stopped.
+Review review(const Subject& subject, const SweepResult& result, Executor& executor, const std::stop_token& stop = {},
+              const std::optional<Remedies>& known = {});
 
 } // namespace pga

@@ -11,11 +11,11 @@ void addFrames(Flame& flame, const Inspection& inspection, const Lists<GroupId, 
         const OperatorCosts& costs = tree.costsOf(inspection, line);
         if (costs.exposed == Cycles())
             break;
-        std::string label = tree.labelOf(inspection, line);
+        const std::string own = tree.labelOf(inspection, line);
         // A member of a list is known by the list: features.5.
-        if (above.depth > 0 && label.find_first_not_of("0123456789") == std::string::npos)
-            label = above.label.substr(above.label.rfind('/') + 1) + '.' + label;
-        const Frame frame{line, std::move(label), above.depth + 1, from, costs.exposed, costs.exposedBy.largest()};
+        const bool isInList = above.depth > 0 && own.find_first_not_of("0123456789") == std::string::npos;
+        const std::string label = isInList ? above.label.substr(above.label.rfind('/') + 1) + '.' + own : own;
+        const Frame frame{line, label, own, above.depth + 1, from, costs.exposed, costs.exposedBy.largest()};
         flame.frames.push_back(frame);
         if (!line.modelOperator.valid())
             addFrames(flame, inspection, members, frame);
@@ -30,7 +30,11 @@ Flame::Flame(const Inspection& inspection)
                                                                               : OperatorGrouping::Type)
 {
     const OperatorCosts& all = inspection.totalCosts();
-    const Frame whole{{.group = OperatorTree::root}, "The whole run", 0, {}, all.exposed, all.exposedBy.largest()};
+    const Frame whole{.line = {.group = OperatorTree::root},
+                      .label = "The whole run",
+                      .shortLabel = "All",
+                      .cycles = all.exposed,
+                      .cause = all.exposedBy.largest()};
     frames.push_back(whole);
     addFrames(*this, inspection, inspection.treeBy(grouping).arrange(inspection, {}), whole);
 }

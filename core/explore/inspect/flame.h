@@ -8,6 +8,7 @@ namespace pga {
 struct Frame {
     TreeLine line{};
     std::string label{};
+    std::string shortLabel{}; ///< For a narrow box: "5" for "features.5", whose list is named right above it.
     std::size_t depth = 0;
     Cycles from{}; ///< Members lie side by side under their scope, the costliest first. This is no time of the run.
     Cycles cycles{};

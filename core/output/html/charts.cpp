@@ -24,37 +24,44 @@ Html keyOf(Cause cause, const std::string& figure = {})
     return html(R"(<span class="key"><i style="{}"></i>{} {}</span>)", fillOf(rgbOf(cause)), nameOf(cause), figure);
 }
 
-Html mapHtml(const Grid& grid, const MapFigures& map, CellId best, CellId stock)
+/// From a value of the map to its colour.
+std::function<Rgb(double)> colorsOf(const Grid& grid, const MapFigures& map)
 {
     // Colours go by logarithms, in which less is better.
-    const auto costOf = [&](double value) { return std::log(std::max(value, 1e-300)) * (map.higherIsBetter ? -1 : 1); };
+    const double sign = map.higherIsBetter ? -1 : 1;
+    const auto costOf = [sign](double value) { return sign * std::log(std::max(value, 1e-300)); };
     std::vector<double> costs;
     for (const CellId id : grid.cells()) {
         if (const std::optional<double> value = map.valueOf(id))
             costs.push_back(costOf(*value));
     }
-    const auto [least, most] = costs.empty() ? std::ranges::minmax_result{0.0, 0.0} : std::ranges::minmax(costs);
-    const double span = std::max(narrowestHeatSpan, map.isRatio ? std::max(-least, most) : most - least);
-    const double base = map.isRatio ? 0 : least;
+    const auto range = costs.empty() ? std::ranges::minmax_result{0.0, 0.0} : std::ranges::minmax(costs);
+    if (map.isRatio) {
+        const double span = std::max({narrowestHeatSpan, -range.min, range.max});
+        return [=](double value) { return rgbBetween(ratioStops, (1 - costOf(value) / span) / 2); };
+    }
+    if (costs.size() == grid.size() && isNearOrBelow(std::exp(range.max - range.min), 1))
+        return [](double /*value*/) { return calmColor; };
+    const double span = std::max(narrowestHeatSpan, range.max - range.min);
+    return [=](double value) { return rgbBetween(heatStops, 1 - (costOf(value) - range.min) / span); };
+}
 
-    const bool isFlat = !map.isRatio && costs.size() == grid.size() && isNearOrBelow(std::exp(most - least), 1);
-
+Html mapHtml(const Grid& grid, const MapFigures& map, CellId best, CellId stock)
+{
+    const std::function<Rgb(double)> colorOf = colorsOf(grid, map);
+    const auto cellHtml = [&](CellId id) {
+        const std::optional<double> value = map.valueOf(id);
+        if (!value)
+            return html(R"(<td class="faint">infeasible</td>)");
+        return html(R"(<td class="{}" style="{}">{}{}{}</td>)", std::string_view(id == best ? "best" : ""),
+                    fillOf(colorOf(*value)), std::string_view(id == best ? "★" : ""),
+                    std::string_view(id == stock ? "◆" : ""), map.textOf(*value));
+    };
     Html rows;
     for (std::size_t row = grid.rowCount(); row-- > 0;) {
         Html cells;
-        for (std::size_t column = 0; column < grid.columnCount(); ++column) {
-            const CellId id = grid.cellAt(row, column);
-            const std::optional<double> value = map.valueOf(id);
-            if (!value) {
-                cells += html(R"(<td class="faint">infeasible</td>)");
-                continue;
-            }
-            const double loss = (costOf(*value) - base) / span;
-            const Rgb color = map.isRatio ? rgbBetween(ratioStops, (1 - loss) / 2) : rgbBetween(heatStops, 1 - loss);
-            cells += html(R"(<td class="{}" style="{}">{}{}{}</td>)", std::string_view(id == best ? "best" : ""),
-                          fillOf(isFlat ? calmColor : color), std::string_view(id == best ? "★" : ""),
-                          std::string_view(id == stock ? "◆" : ""), map.textOf(*value));
-        }
+        for (std::size_t column = 0; column < grid.columnCount(); ++column)
+            cells += cellHtml(grid.cellAt(row, column));
         rows += html("<tr><th>{}</th>{}</tr>\n", grid.rows.labelAt(row), cells);
     }
     Html columns;
@@ -117,11 +124,12 @@ Html flameHtml(const Inspection& run)
         if (share < narrowest)
             continue;
         depth = std::max(depth, frame.depth);
+        const std::string& label = share < 0.1 ? frame.shortLabel : frame.label;
         boxes +=
             html("<div style=\"left:{:.2f}%;width:{:.2f}%;top:{}px;{}\" title=\"{}: {} ({}), mostly {}\">{}</div>\n",
                  100 * run.shareOf(frame.from), 100 * share, frame.depth * rowPixels, fillOf(rgbOf(frame.cause)),
                  frame.label, figure::duration(frame.cycles), figure::percent(share), nameOf(frame.cause),
-                 share < 0.025 ? std::string() : frame.label);
+                 share < 0.025 ? std::string() : label);
     }
     return html(R"(<div class="flame" style="height:{}px">{}</div>)", (depth + 1) * rowPixels + 8, boxes);
 }

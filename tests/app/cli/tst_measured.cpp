@@ -33,6 +33,46 @@ private slots:
         VERIFY_CONTAINS(text, "The profile is from trn2.3xlarge, but the cell is simulated on trn1.");
     }
 
+    void aProfileOfAnotherProgramIsNoErrorOfTheSimulation_data()
+    {
+        // The model's inputs and result are 13,107,200 bytes, and its 1.3 billion MACs in float32 take over 100 µs.
+        QTest::addColumn<int>("bytes");
+        QTest::addColumn<int>("lastPacket");
+        QTest::addColumn<QString>("reason");
+        QTest::newRow("plausible") << 20'000'000 << 250'000 << "";
+        QTest::newRow("only slow") << 20'000'000 << 9'000'000 << "";
+        QTest::newRow("too few bytes") << 3000 << 250'000 << "and this one needs 12.5 MiB";
+        QTest::newRow("too soon done") << 20'000'000 << 3100 << "and this one's matmuls need";
+        QTest::newRow("far larger") << 2'000'000'000 << 9'000'000 << "it moves 1.86 GiB";
+    }
+
+    void aProfileOfAnotherProgramIsNoErrorOfTheSimulation()
+    {
+        QFETCH(int, bytes);
+        QFETCH(int, lastPacket);
+        QFETCH(QString, reason);
+        const QString profile = QString(test::deviceProfile)
+                                    .replace("3000", QString::number(bytes))
+                                    .replace("3100", QString::number(lastPacket));
+        const QString text = test::toQString(compareWith(m_folder.write("other.json", profile.toStdString())).out);
+        QCOMPARE(text.contains("The profile is of another program"), !reason.isEmpty());
+        QCOMPARE(text.contains('%'), reason.isEmpty());
+        VERIFY_CONTAINS(text.toStdString(), reason.toStdString());
+    }
+
+    void aTraceOfAnotherNeffIsKnownByItsIdentifier()
+    {
+        SKIP_WITHOUT_SHARED("measured/traces/attention_fused_bf16.neff");
+        const auto traced = [](const std::string& name) {
+            return test::toQString(test::sharedPath("measured/traces/" + name));
+        };
+        const auto textFor = [&](const std::string& trace) {
+            return test::runPga({"compare", traced("attention_fused_bf16.neff"), "--measured", traced(trace)}).out;
+        };
+        QCOMPARE(textFor("attention_fused_bf16.ntff").find("another"), std::string::npos);
+        VERIFY_CONTAINS(textFor("attention_unfused_bf16.ntff"), "it was measured on another NEFF");
+    }
+
     void aProfileThatCannotBeComparedSaysWhy_data()
     {
         QTest::addColumn<QString>("from");

@@ -1,3 +1,4 @@
+#include "core/explore/settings/setting_table.h"
 #include "tests/app/explorer/user.h"
 #include "tests/support/errors.h"
 #include "tests/support/paths.h"
@@ -67,6 +68,19 @@ private slots:
         for (const char* flag :
              {"--min_split_size=10240 --max_dup_factor=2.05", "--auto-cast matmult", "--target trn1"})
             VERIFY_CONTAINS(QGuiApplication::clipboard()->text().toStdString(), flag);
+    }
+
+    void whatTuningFindsLeadsTheWindowAndItsPage()
+    {
+        // With a quarter of SBUF the stock cell's pieces spill, and the grid has no smaller ones.
+        Options options;
+        assign(options.settings, {"sbuf_usable", "0.25x"});
+        User user(options);
+        user.open(test::toQString(test::sourcePath("resources/examples/conv_stack.hlo")));
+        user.type(u"rows values"_s, u"10240"_s);
+        user.trigger(user.actions().tune);
+        VERIFY_CONTAINS(user.headline().toStdString(), "Use the tuned knobs");
+        VERIFY_CONTAINS(user.save(user.actions().exportReport, u"page.html"_s), "<b>Use the tuned knobs");
     }
 
     void theFirstLaunchExplainsItsWordsAndOffersExamples()
@@ -150,6 +164,19 @@ private slots:
             QVERIFY2(pressesUntilBack(Qt::Key_Backtab) < 100, qPrintable(view.title));
             QCOMPARE(pressesUntilBack(Qt::Key_F6), 3);
         }
+    }
+
+    void theHeadlineIsAppliedWithThreeKeys()
+    {
+        User user;
+        user.open(m_dense);
+        VERIFY_CONTAINS(user.headline().toStdString(), "bfloat16");
+        const QString before = user.headline();
+        user.reveal(user.panels().heatmaps);
+        for (const Qt::Key key : {Qt::Key_F6, Qt::Key_F6, Qt::Key_Space})
+            QTest::keyClick(QApplication::focusWidget(), key);
+        user.settle();
+        QCOMPARE_NE(user.headline(), before);
     }
 
     void twoRecordsCompareFromTheOlderToTheNewerWhicheverIsOpen()

@@ -132,7 +132,7 @@ private slots:
 
         QTest::keyClick(&user.window, Qt::Key_U, Qt::ControlModifier);
         QVERIFY(user.window.suitePage().isVisible());
-        VERIFY_CONTAINS(user.save(user.window.suitePage().actions().exportReport, u"suite.html"_s), "layers.hlo");
+        VERIFY_CONTAINS(user.save(user.window.suitePage().ownActions().exportReport, u"suite.html"_s), "layers.hlo");
     }
 
     void severalFilesAreASuiteThatStopsAndResumes()
@@ -143,12 +143,12 @@ private slots:
         user.drop(QStringList{m_layers, m_one});
         user.settle();
         // The worker may have been quicker than the stop.
-        QCOMPARE(user.window.suitePage().actions().resume->isEnabled(), !suite.result().isFinished());
-        user.window.suitePage().actions().resume->trigger();
+        QCOMPARE(user.window.suitePage().ownActions().resume->isEnabled(), !suite.result().isFinished());
+        user.window.suitePage().ownActions().resume->trigger();
         user.settle();
         QCOMPARE(suite.result().doneCount(), 2U);
 
-        user.window.suitePage().actions().exportCsv->trigger();
+        user.window.suitePage().ownActions().exportCsv->trigger();
         QDialog* dialog = user.window.suitePage().findChild<QFileDialog*>();
         dialog->findChild<QLineEdit*>(u"fileNameEdit"_s)->setText(user.folder.filePath(u"suite.csv"_s));
         dialog->accept();
