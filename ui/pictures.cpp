@@ -14,7 +14,7 @@ QWidget* plotIn(const QWidget& area)
 {
     for (QWidget* widget : area.findChildren<QWidget*>()) {
         if (widget->isVisibleTo(&area)
-            && (qobject_cast<QCustomPlot*>(widget) || qobject_cast<QGraphicsView*>(widget)
+            && (qobject_cast<QCustomPlot*>(widget) != nullptr || qobject_cast<QGraphicsView*>(widget) != nullptr
                 || widget->property("isPlot").toBool()))
             return widget;
     }

@@ -48,17 +48,18 @@ public:
         return value.toString().replace(u'\n', u' ');
     }
 
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        return {QStyledItemDelegate::sizeHint(option, index).width(), option.fontMetrics.height() + 4};
+    }
+
+protected:
     void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override
     {
         QStyledItemDelegate::initStyleOption(option, index);
         const int room = option->rect.width() - 6 - option->fontMetrics.horizontalAdvance(u' ');
         option->text = padded(elidedName(option->text, option->fontMetrics, room),
                               option->displayAlignment.testFlag(Qt::AlignRight));
-    }
-
-    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override
-    {
-        return {QStyledItemDelegate::sizeHint(option, index).width(), option.fontMetrics.height() + 4};
     }
 };
 

@@ -29,6 +29,7 @@ QToolButton* newButton(const QString& name, const QString& text, const QString& 
 QLabel* newTimelineKey(QWidget* parent)
 {
     std::vector<std::pair<QColor, QString>> entries;
+    entries.reserve(laneCount + 2);
     for (std::size_t lane = 0; lane < laneCount; ++lane)
         entries.emplace_back(colorOf(static_cast<Lane>(lane)), u"■ "_s + toQString(nameOf(static_cast<Lane>(lane))));
     entries.insert(entries.end(), {{spillColor, u"■ spill"_s}, {selectionColor, u"■ selected"_s}});

@@ -43,10 +43,6 @@ public:
     const std::vector<Patch>& patches() const { return m_patches; }
     /// The patches cover more than the access touches.
     bool isBlurred() const { return m_blurred; }
-    bool isBox() const
-    {
-        return m_patches.size() == 1 && m_patches[0].rows.isInterval() && m_patches[0].columns.isInterval();
-    }
     Box hull() const;
     bool overlaps(const Footprint& other) const;
 
