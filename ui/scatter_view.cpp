@@ -52,8 +52,12 @@ public:
         front->setLineStyle(QCPGraph::lsStepLeft);
         front->setPen(QPen(QColor(0x21918c), 1.5));
 
-        // Beside the points, where it hides none.
-        plotLayout()->addElement(0, 1, legend);
+        // The legend is beside the points, where it hides none. An empty row takes the height that it does not need.
+        auto* side = new QCPLayoutGrid;
+        plotLayout()->addElement(0, 1, side);
+        side->addElement(0, 0, legend);
+        side->addElement(1, 0, new QCPLayoutElement(this));
+        side->setRowStretchFactor(0, 0.001);
         plotLayout()->setColumnStretchFactor(1, 0.001);
         legend->setVisible(true);
         legend->setBorderPen(Qt::NoPen);
