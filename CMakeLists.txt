@@ -5,7 +5,7 @@ option(PGA_BUILD_WINDOW "Build pga-explorer and its widgets" ON)
 option(PGA_BUILD_TESTS "Build the test suites" ON)
 option(PGA_ENGINE_LTO "Optimise across the engine's stages when linking" OFF)
 option(PGA_FUZZ "Link the fuzzer, which needs Clang" OFF)
-option(PGA_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+option(PGA_WARNINGS_AS_ERRORS "Keep the compiler's warnings, so that ./run test fails on them" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -27,6 +27,9 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     # Relative paths let every checkout share one cache. The sloppiness is what ccache needs for precompiled headers.
     set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
                                     CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
+endif()
+if(PGA_WARNINGS_AS_ERRORS)
+    list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER ${PROJECT_SOURCE_DIR}/.ci/keep_warnings.sh)
 endif()
 
 add_subdirectory(core)

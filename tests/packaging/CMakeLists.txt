@@ -4,7 +4,7 @@ if(CMAKE_BUILD_TYPE STREQUAL Release)
     target_compile_definitions(tst_install PRIVATE PGA_CMAKE="${CMAKE_COMMAND}" PGA_BINARY_DIR="${PROJECT_BINARY_DIR}")
     add_dependencies(tst_install product)
 
-    foreach(name machine pgo)
+    foreach(name machine pgo warnings)
         add_test(NAME ${name} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
         set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\nOK \\(skipped=")
     endforeach()
