@@ -1,44 +1,19 @@
 """compiled_samples.py FOLDER writes small NEFFs and NTFFs there, sound and faulty. With a number after it, it writes
 only long.neff, of that many instructions.
 
-They are made from the layouts in docs/compiled.md, and share no code with the readers.
+They are made from the layouts in docs/data/neff-layout.csv, and share no code with the readers.
 """
 
-import gzip
-import io
-import json
 import pathlib
 import struct
 import sys
-import tarfile
 
-UUID = bytes(range(16))
-ENGINES = {"pe": "PE", "act": "Activation", "pool": "Pool", "dve": "DVE", "sp": "SP"}  # In a trace's order.
-PARTITION, PSUM = 1 << 18, 1 << 25
-BFLOAT16, FLOAT32 = 6, 10
-ROW = 2048  # Bytes. A tile is 128 rows of 512 float32s.
-TILE = 128 * ROW
-SCALAR, TENSOR, VECTOR, LOADED, SAVED = 4, 5, 6, 8, 9  # Semaphores.
+sys.dont_write_bytecode = True
+sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[2] / "docs" / "examples"))
 
-
-def word(opcode, fields=(), wait=None, signal=None):
-    """An instruction. Each field is an offset, a format and its values."""
-    data = bytearray([opcode]) + bytes(63)
-    if wait:
-        fields = (*fields, (4, "BB", 5, wait[0]), (8, "I", wait[1]))
-    if signal:
-        fields = (*fields, (6, "BB", 0x13, signal))
-    for offset, layout, *values in fields:
-        struct.pack_into("<" + layout, data, offset, *values)
-    return bytes(data)
-
-
-def access(offset, address, elements):
-    return (offset, "I3h3H", address, 1, 0, 0, elements, 1, 1)
-
-
-def pointwise(opcode, source, result, **sync):
-    return word(opcode, (access(16, source, 512), (32, "BBB", FLOAT32, FLOAT32, 128), access(48, result, 512)), **sync)
+from neff_writer import (ACTIVATE, BFLOAT16, ENGINES, LOADED, PSUM, ROW, SAVED, SCALAR, TENSOR,  # noqa: E402
+                         TENSOR_SCALAR, TILE, UUID, VECTOR, access, members_of, message, neff, pointwise, save,
+                         static_trigger, word)
 
 
 def matmul(**sync):
@@ -47,30 +22,9 @@ def matmul(**sync):
             word(0x02, (access(16, ROW, 512), *shape, (43, "B", 3), access(48, PSUM, 512)), **sync)]
 
 
-def static_trigger(block, **sync):
-    return word(0xC1, ((12, "32s", b"qIn"), (48, "I", block)), **sync)
-
-
-def save(tile, **sync):
-    def side(offset, start, variable, step):
-        return (offset, "IHxxiiHHH", start, variable, step, 0, 128, 1, ROW)
-
-    return word(0xD4, ((13, "BB", SAVED, 16), side(16, ROW, 0, PARTITION), side(40, tile * TILE, 2, ROW),
-                       (62, "BB", FLOAT32, FLOAT32)), **sync)
-
-
-def load_block(tile):
-    sides = {"from": ("x", tile * TILE, ROW), "to": ("SB", 0, PARTITION)}
-    descriptor = {}
-    for side, (name, offset, step) in sides.items():
-        descriptor |= {side: name, side + "_off": offset, side + "_sizes": [ROW, 128], side + "_steps": [1, step],
-                       side + "_dtype": "float32"}
-    return {"queue": "qIn", "id": tile, "semaphore": LOADED, "desc": [descriptor]}
-
-
 def scaling():
     """One tile: Sync loads it, Vector scales it, and GpSimd saves it."""
-    return {"sp": [static_trigger(0)], "dve": [pointwise(0x43, 0, ROW, wait=(LOADED, 16), signal=VECTOR)],
+    return {"sp": [static_trigger(0)], "dve": [pointwise(TENSOR_SCALAR, 0, ROW, wait=(LOADED, 16), signal=VECTOR)],
             "pool": [save(0, wait=(VECTOR, 1))]}
 
 
@@ -79,70 +33,16 @@ def pipeline(tiles):
     code = {engine: [] for engine in ENGINES}
     for tile in range(tiles):
         code["sp"].append(static_trigger(tile, wait=(SAVED, 16 * tile)))
-        code["dve"].append(pointwise(0x43, 0, ROW, wait=(LOADED, 16 * (tile + 1)), signal=VECTOR))
+        code["dve"].append(pointwise(TENSOR_SCALAR, 0, ROW, wait=(LOADED, 16 * (tile + 1)), signal=VECTOR))
         code["pe"] += matmul(wait=(VECTOR, tile + 1), signal=TENSOR)
-        code["act"].append(pointwise(0x21, PSUM, ROW, wait=(TENSOR, tile + 1), signal=SCALAR))
+        code["act"].append(pointwise(ACTIVATE, PSUM, ROW, wait=(TENSOR, tile + 1), signal=SCALAR))
         code["pool"].append(save(tile, wait=(SCALAR, tile + 1)))
     return code
 
 
-def varint(number):
-    return bytes([number]) if number < 0x80 else bytes([number & 0x7F | 0x80]) + varint(number >> 7)
-
-
-def message(*fields):
-    """A protobuf. Each field is its number, and an integer or bytes."""
-    return b"".join(varint(number << 3) + varint(value) if isinstance(value, int)
-                    else varint(number << 3 | 2) + varint(len(value)) + value for number, value in fields)
-
-
-def debug_level(entries):
-    return message(*((3, message((1, number), (2, name.encode()), (3, varint(origin))))
-                     for number, (name, origin) in enumerate(entries, 1)))
-
-
-def members_of(code, name="sg00"):
-    """All instructions come from the HLO instruction `scaled`."""
-    tiles = len(code.get("sp", []))
-    definition = {"var": {"x": {"type": "input", "size": tiles * TILE, "var_id": 1},
-                          "y": {"type": "output", "size": tiles * TILE, "var_id": 2}},
-                  "dma_queue": {"qIn": {"num_queues": 16}}}
-    members = {"debug_info/debug_info_penguin.dbg": debug_level([("statement", 1)]),
-               "debug_info/debug_info_hlo.dbg": debug_level([("%scaled = multiply(%x, %x)", 0)])}
-    for key, words in code.items():
-        engine = ENGINES[key]
-        files = {key: f"{engine}.json", key + "_instr": f"{engine}.bin", key + "_asm_dbg": f"asm_{engine}.dbg",
-                 key + "_dbg": f"bir_{engine}.dbg"}
-        contents = (json.dumps({"dma": [load_block(tile) for tile in range(tiles if key == "sp" else 0)]}).encode(),
-                    b"".join(words), debug_level(("", index + 1) for index in range(len(words))),
-                    debug_level((f"I-{key}-{index}", 1) for index in range(len(words))))
-        definition |= files
-        members |= {f"{name}/{file}": content for file, content in zip(files.values(), contents)}
-    return members | {f"{name}/def.json": json.dumps(definition).encode()}
-
-
-def neff(members, packs=True, claims=None):
-    """`claims` is a last member that only states its name and size."""
-    graphs = [{"definition": path} for path in members if path.endswith("/def.json")]
-    members = {"kelf-0.json": json.dumps({"target": "cayman", "graphs": graphs}).encode(),
-               "info.json": b'{"tool_version": "2.0+sample"}'} | members
-    tar = io.BytesIO()
-    with tarfile.open(fileobj=tar, mode="w", format=tarfile.GNU_FORMAT) as archive:
-        for path, content in members.items():
-            entry = tarfile.TarInfo(path)
-            entry.size = len(content)
-            archive.addfile(entry, io.BytesIO(content))
-        if claims:
-            entry = tarfile.TarInfo(claims[0])
-            entry.size = claims[1]
-            tar.write(entry.tobuf(tarfile.GNU_FORMAT))
-    header = struct.pack("<QQ", 2, 1024).ljust(0xCC, b"\0") + UUID
-    return header.ljust(1024, b"\0") + (gzip.compress(tar.getvalue(), mtime=0) if packs else tar.getvalue())
-
-
 def ntff(uuid=UUID):
     """A run of scaling(), in made-up nanoseconds from 1000 on. The runtime loads its triggers as other opcodes."""
-    runs = {"sp": (0xA5, 1000, 1030), "dve": (0x43, 3000, 3500), "pool": (0xB8, 4700, 4740)}
+    runs = {"sp": (0xA5, 1000, 1030), "dve": (TENSOR_SCALAR, 3000, 3500), "pool": (0xB8, 4700, 4740)}
     code, records = [], b""
     for key, (opcode, start, end) in runs.items():
         engine = list(ENGINES).index(key)
@@ -168,7 +68,7 @@ def samples():
         return neff(members_of(scaling() | {"dve": words}))
 
     def scale(**sync):
-        return pointwise(0x43, 0, ROW, signal=VECTOR, **sync)
+        return pointwise(TENSOR_SCALAR, 0, ROW, signal=VECTOR, **sync)
 
     flipped = bytearray(neff(sound))
     flipped[-6] ^= 1  # In gzip's checksum.
