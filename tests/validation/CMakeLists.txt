@@ -1,5 +1,5 @@
 add_library(pga_validation STATIC attention_kernels.cpp estimates.cpp fit.cpp kernel.cpp measurements.cpp
-                                  nkibench_kernels.cpp replays.cpp stability.cpp timed_kernels.cpp
+                                  nkibench_kernels.cpp replays.cpp stability.cpp tables.cpp timed_kernels.cpp
                                   tutorial_kernels.cpp whole_models.cpp)
 target_link_libraries(pga_validation PUBLIC pga_test_support pga_lower_oracles)
 # The time goes into the profiler, so optimising these would only slow the build.

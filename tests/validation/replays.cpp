@@ -10,6 +10,8 @@
 namespace pga::validation {
 namespace {
 
+constexpr auto listOfRuns = "measured/traces/TRACES.tsv";
+
 /// By how a run's name starts.
 constexpr std::array families{"attention",        "qwen3", "vector_add_trn1", "vector_add_trn2", "transpose",
                               "conv_tiny_writes", "conv"};
@@ -60,7 +62,7 @@ Cycles spanOf(const Trace& trace)
 Predictions predictReplays(Calibration calibration)
 {
     Predictions predictions;
-    for (const test::TableRow& row : test::sharedTable("measured/traces/TRACES.tsv")) {
+    for (const test::TableRow& row : test::sharedTable(listOfRuns)) {
         const std::string& name = row.at("name");
         const std::filesystem::path file = test::sharedPath("measured/traces/" + name + ".neff");
         if (!std::filesystem::exists(file))
@@ -82,6 +84,11 @@ Predictions predictReplays(Calibration calibration)
         prediction.measured.microseconds = std::stod(row.at("span_us"));
     }
     return predictions;
+}
+
+std::size_t listedReplayCount()
+{
+    return test::sharedTable(listOfRuns).size();
 }
 
 } // namespace pga::validation

@@ -14,4 +14,7 @@ enum class Calibration : std::uint8_t {
 /// Each against its trace, from the first packet of data until the last work is complete.
 Predictions predictReplays(Calibration calibration);
 
+/// With those whose files are absent. Some state no licence, and so are not kept with the others.
+std::size_t listedReplayCount();
+
 } // namespace pga::validation

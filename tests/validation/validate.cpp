@@ -1,12 +1,14 @@
 // Prints predictions against published hardware timings, for kernels, replays and whole models, as Markdown.
+// `--csv docs/data --plot docs/images/validation.svg` renews the manual's copies.
 
 #include "core/base/support/files.h"
 #include "tests/validation/fit.h"
 #include "tests/validation/replays.h"
+#include "tests/validation/tables.h"
 #include "tests/validation/timed_kernels.h"
 #include "tests/validation/whole_models.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -20,33 +22,45 @@ std::string percent(double share)
     return fmt::format("{:.1f}%", share * 100);
 }
 
-void printRows(const Predictions& predictions)
+std::string signedPercent(double share)
 {
-    fmt::print("| Row | Family | Measured, us | Predicted, us | Error |\n|---|---|--:|--:|--:|\n");
+    return fmt::format("{:+.1f}%", share * 100);
+}
+
+std::string fixed(double number, int decimals)
+{
+    return fmt::format("{:.{}f}", number, decimals);
+}
+
+void publishTimes(const Publisher& publisher, std::string_view name, const Predictions& predictions)
+{
+    Table table{{"Row", "Family", "Measured (us)", "Predicted (us)", "Error"}};
     for (const Prediction& row : predictions) {
         const int decimals = row.measured.microseconds < 100 ? 2 : 0;
-        fmt::print("| {} | {} | {:.{}f} | {:.{}f} | {:+.1f}% |\n", row.measured.id, row.measured.family,
-                   row.measured.microseconds, decimals, row.microseconds, decimals, row.error() * 100);
+        table.rows.push_back({row.measured.id, row.measured.family, fixed(row.measured.microseconds, decimals),
+                              fixed(row.microseconds, decimals), signedPercent(row.error())});
     }
+    publisher.publish(name, table);
     fmt::print("\nOver {} rows, the median error is {} and the 90th percentile {}.\n", predictions.size(),
                percent(medianError(predictions)), percent(errorPercentile(predictions, 90)));
 }
 
 /// `heldOut` may be empty.
-void printFamilies(const Predictions& predictions, const Predictions& heldOut)
+void publishFamilies(const Publisher& publisher, const Predictions& predictions, const Predictions& heldOut)
 {
-    fmt::print("\n| Family | Rows | Rank correlation | Median error | Worst | Median, left out of the fit | Worst |\n"
-               "|---|--:|--:|--:|--:|--:|--:|\n");
-    const auto errors = [](const Predictions& rows) {
-        return rows.empty() ? "- | -" : percent(medianError(rows)) + " | " + percent(errorPercentile(rows, 100));
-    };
+    Table table{{"Family", "Rows", "Rank correlation (Spearman's; times within 2% tie)", "Median error", "Worst",
+                 "Median left out of the fit", "Worst left out of the fit"}};
     for (const std::string& family : familiesOf(predictions)) {
         const Predictions members = ofFamily(predictions, family);
         const std::optional<double> correlation = rankCorrelation(members);
-        fmt::print("| {} | {} | {} | {} | {} |\n", family, members.size(),
-                   correlation ? fmt::format("{:.3f}", *correlation) : "-", errors(members),
-                   errors(ofFamily(heldOut, family)));
+        Row row{family, std::to_string(members.size()), correlation ? fixed(*correlation, 3) : ""};
+        for (const Predictions& rows : {members, ofFamily(heldOut, family)}) {
+            row.push_back(rows.empty() ? "" : percent(medianError(rows)));
+            row.push_back(rows.empty() ? "" : percent(errorPercentile(rows, 100)));
+        }
+        table.rows.push_back(std::move(row));
     }
+    publisher.publish("kernel-families", table);
     if (heldOut.empty())
         return;
     Predictions others = heldOut;
@@ -56,130 +70,154 @@ void printFamilies(const Predictions& predictions, const Predictions& heldOut)
                percent(medianError(heldOut)), percent(medianError(others)), percent(errorPercentile(heldOut, 90)));
 }
 
-void printFusionGains(const Predictions& predictions, const Predictions& heldOut)
+Table fusionGainsTable(const Predictions& predictions, const Predictions& heldOut)
 {
-    fmt::print("\n| Gain from fusing | Measured | Predicted | Error | Left out of the fit |\n|---|--:|--:|--:|--:|\n");
+    Table table{{"Fused kernel", "Measured gain", "Predicted gain", "Error", "Left out of the fit"}};
     const std::vector<FusionGain> gains = fusionGainsOf(predictions);
     const std::vector<FusionGain> heldOutGains = fusionGainsOf(heldOut);
     for (std::size_t index = 0; index < gains.size(); ++index) {
         const FusionGain& gain = gains[index];
-        fmt::print("| {} | {:.2f} | {:.2f} | {:+.1f}% | {} |\n", gain.id, gain.measured, gain.predicted,
-                   gain.error() * 100,
-                   heldOut.empty() ? "-" : fmt::format("{:+.1f}%", heldOutGains[index].error() * 100));
+        table.rows.push_back({gain.id, fixed(gain.measured, 2), fixed(gain.predicted, 2), signedPercent(gain.error()),
+                              heldOut.empty() ? "" : signedPercent(heldOutGains[index].error())});
     }
+    return table;
 }
 
-void printTraffic(const Predictions& predictions)
+Table trafficTable(const Predictions& predictions)
 {
-    fmt::print("\n| Row | On hardware | Measured HBM, MB | Predicted, MB | Of which spills | Error "
-               "|\n|---|---|--:|--:|--:|--:|\n");
-    const auto megabytes = [](Bytes bytes) { return ratio(bytes, Bytes(1'000'000)); };
+    Table table{{"Row", "On hardware", "Measured HBM (MB)", "Predicted (MB)", "Of which spills", "Error"}};
     for (const Prediction& row : predictions) {
-        const int decimals = megabytes(row.measured.hbmBytes) < 50 ? 1 : 0;
+        const auto megabytes = [&](Bytes bytes) {
+            return fixed(ratio(bytes, Bytes(1'000'000)), row.measured.hbmBytes < Bytes(50'000'000) ? 1 : 0);
+        };
         if (row.measured.hbmBytes > Bytes(0))
-            fmt::print("| {} | {} | {:.{}f} | {:.{}f} | {:.{}f} | {:+.1f}% |\n", row.measured.id, row.measured.traffic,
-                       megabytes(row.measured.hbmBytes), decimals, megabytes(row.score.hbmBytes), decimals,
-                       megabytes(row.score.spillBytes), decimals, row.trafficError() * 100);
+            table.rows.push_back({row.measured.id, row.measured.traffic, megabytes(row.measured.hbmBytes),
+                                  megabytes(row.score.hbmBytes), megabytes(row.score.spillBytes),
+                                  signedPercent(row.trafficError())});
     }
+    return table;
 }
 
 /// How much of the mamba kernels' time depends on the two rewrites that they are rebuilt with.
-void printMambaRewrites(const Predictions& predictions)
+Table mambaRewritesTable(const Predictions& predictions)
 {
     const Measurement& row = std::ranges::find(predictions, "mamba_v2_c4096_s512", [](const Prediction& p) {
                                  return p.measured.id;
                              })->measured;
-    fmt::print("\n| {} | Predicted, us | Error |\n|---|--:|--:|\n", row.id);
+    Table table{{row.id, "Predicted (us)", "Error"}};
     for (const auto& [label, switches] :
          {std::pair("The source's loops, with broadcasts in SBUF", " 0 0"),
           std::pair("Broadcasts read from PSUM", " 0 1"), std::pair("And delta * u hoisted", " 1 1")}) {
         const Module module = buildKernel(row.kernel + switches);
         const Prediction variant = predict(row, Analysis(module), loadTarget(row.target));
-        fmt::print("| {} | {:.0f} | {:+.1f}% |\n", label, variant.microseconds, variant.error() * 100);
+        table.rows.push_back({label, fixed(variant.microseconds, 0), signedPercent(variant.error())});
     }
+    return table;
 }
 
-void printRatios(std::string_view heading, const std::vector<Ratio>& ratios)
+Table leftOutTable()
 {
-    const bool hasLimits = ratios.front().limit > 0;
-    fmt::print("\n| {} |\n|---|--:|{}\n", heading, hasLimits ? "--:|" : "");
-    for (const Ratio& each : ratios)
-        fmt::print("| {} | {:.2f} |{}\n", each.file, each.ratio, hasLimits ? fmt::format(" {} |", each.limit) : "");
+    Table table{{"Left out", "Why"}};
+    for (const Measurement& row : readMeasurements()) {
+        if (!row.leftOut.empty())
+            table.rows.push_back({row.id, row.leftOut});
+    }
+    return table;
 }
 
-void printReplays()
+Table ratiosTable(Row columns, const std::vector<Ratio>& ratios)
+{
+    Table table{std::move(columns)};
+    for (const Ratio& each : ratios) {
+        table.rows.push_back({each.file, fixed(each.ratio, 2)});
+        if (each.limit > 0)
+            table.rows.back().push_back(fmt::to_string(each.limit));
+    }
+    return table;
+}
+
+void publishReplays(const Publisher& publisher)
 {
     const Predictions shipped = predictReplays(Calibration::AsShipped);
     const Predictions heldOut = predictReplays(Calibration::FamilyLeftOut);
     if (shipped.empty()) {
-        fmt::print("Replays are left out: their runs are not part of the project. Set PGA_SHARED_DIR.\n\n");
+        fmt::print("\nReplays are left out: their runs are not part of the project. Set PGA_SHARED_DIR.\n");
         return;
     }
-    fmt::print("| Run | Family | Measured, us | Replayed, us | Error | Family left out |\n|---|---|--:|--:|--:|--:|\n");
+    Table table{{"Run", "Family", "Measured (us)", "Replayed (us)", "Error", "Family left out"}};
     for (std::size_t index = 0; index < shipped.size(); ++index) {
         const Prediction& row = shipped[index];
-        fmt::print("| {} | {} | {:.1f} | {:.1f} | {:+.1f}% | {:+.1f}% |\n", row.measured.id, row.measured.family,
-                   row.measured.microseconds, row.microseconds, row.error() * 100, heldOut[index].error() * 100);
+        table.rows.push_back({row.measured.id, row.measured.family, fixed(row.measured.microseconds, 1),
+                              fixed(row.microseconds, 1), signedPercent(row.error()),
+                              signedPercent(heldOut[index].error())});
+    }
+    if (shipped.size() == listedReplayCount()) {
+        publisher.publish("replays", table);
+    } else {
+        print(table);
+        fmt::print("\nSome of the {} runs are absent, so replays.csv is not renewed.\n", listedReplayCount());
     }
     fmt::print("\nOver {} runs, the median error is {} and the 90th percentile {}. With each family left out, they are "
-               "{} and {}.\n\n",
+               "{} and {}.\n",
                shipped.size(), percent(medianError(shipped)), percent(errorPercentile(shipped, 90)),
                percent(medianError(heldOut)), percent(errorPercentile(heldOut, 90)));
 }
 
-void printBesideCompiled(const std::vector<CompiledPiece>& pieces)
+Table besideCompiledTable(const std::vector<CompiledPiece>& pieces)
 {
-    const auto print = [](std::string_view piece, const BesideCompiled& each) {
+    Table table{{"Piece", "Operator", "Stock cell (cycles)", "Compiled (cycles)", "Ratio"}};
+    const auto add = [&](const std::string& piece, const BesideCompiled& each) {
         const bool hasBoth = each.ours > Cycles() && each.compiled > Cycles();
-        fmt::print("| {} | {} | {} | {} | {} |\n", piece, each.name, each.ours.value, each.compiled.value,
-                   hasBoth ? fmt::format("{:.2f}", ratio(each.ours, each.compiled)) : "");
+        table.rows.push_back({piece, each.name, std::to_string(each.ours.value), std::to_string(each.compiled.value),
+                              hasBoth ? fixed(ratio(each.ours, each.compiled), 2) : ""});
     };
-    fmt::print("\n| Piece | Operator | Stock cell, cycles | Compiled, cycles | Ratio |\n|---|---|--:|--:|--:|\n");
     for (const auto& [whole, operators] : pieces) {
-        print(whole.name, {"all", whole.ours, whole.compiled});
+        add(whole.name, {"all", whole.ours, whole.compiled});
         BesideCompiled others{"others, each under 2%"};
         for (const BesideCompiled& each : operators) {
             if (each.ours * 50 >= whole.ours || each.compiled * 50 >= whole.compiled)
-                print({}, each);
+                add(whole.name, each);
             else
                 others = {others.name, others.ours + each.ours, others.compiled + each.compiled};
         }
         if (others.ours + others.compiled > Cycles())
-            print({}, others);
+            add(whole.name, others);
     }
+    return table;
 }
 
-void printWholeModels()
+void publishWholeModels(const Publisher& publisher)
 {
     const Predictions latencies = predictWholeModels();
     if (latencies.empty()) {
-        fmt::print("Whole models are left out: their graphs are not part of the project. Set PGA_SHARED_DIR.\n");
+        fmt::print("\nWhole models are left out: their graphs are not part of the project. Set PGA_SHARED_DIR.\n");
         return;
     }
-    printRows(latencies);
+    publishTimes(publisher, "whole-models", latencies);
     if (const Predictions busy = predictBusyTimes(); !busy.empty())
-        printRows(busy);
-    printTraffic(predictCompiledTraffic());
-    printBesideCompiled(compareWithCompiled());
-    printRatios("Small graph | Ratio | At most", ratiosOfLoweringCases());
+        publishTimes(publisher, "busy-times", busy);
+    publisher.publish("compiled-traffic", trafficTable(predictCompiledTraffic()));
+    publisher.publish("compiled-cycles", besideCompiledTable(compareWithCompiled()));
+    print(ratiosTable({"Small graph", "Ratio", "At most"}, ratiosOfLoweringCases()));
     const std::vector<Ratio> models = ratiosToRooflines();
-    printRatios("Model | Winner over roofline", models);
+    publisher.publish("rooflines", ratiosTable({"Model", "Winner over roofline"}, models));
     fmt::print("\nThe geometric mean is {:.2f}.\n", geometricMeanOf(models));
 }
 
 /// Returns whether the files hold the values that the fit finds.
-bool printFit(Bench& bench)
+bool publishFit(const Publisher& publisher, Bench& bench)
 {
-    fmt::print("\n| Target | Constant | Search starts at | Fitted | In the file |\n|---|---|--:|--:|--:|\n");
+    Table table{{"Target", "Constant", "Search starts at", "Fitted", "In the file"}};
     bool agrees = true;
     for (const char* name : measuredTargets) {
         Target inFile = loadTarget(name);
         Target fitted = bench.fit(inFile);
         for (const FittedConstant& constant : fittedConstantsOf(inFile))
-            fmt::print("| {} | `{}` | {} | {} | {} |\n", name, constant.key, constant.start, constant.of(fitted),
-                       constant.of(inFile));
+            table.rows.push_back({name, std::string(constant.key), fmt::to_string(constant.start),
+                                  fmt::to_string(constant.of(fitted)), fmt::to_string(constant.of(inFile))});
         agrees = agrees && fitted == inFile;
     }
+    publisher.publish("fitted-constants", table);
     return agrees;
 }
 
@@ -251,17 +289,21 @@ int run(std::span<char*> arguments)
 {
     bool fits = true;
     std::string plot;
+    std::string csvFolder;
     for (std::size_t index = 1; index < arguments.size(); ++index) {
         const std::string_view argument = arguments[index];
         if (argument == "--no-fit") {
             fits = false;
         } else if (argument == "--plot" && index + 1 < arguments.size()) {
             plot = arguments[++index];
+        } else if (argument == "--csv" && index + 1 < arguments.size()) {
+            csvFolder = arguments[++index];
         } else if (argument == "--kernels" && arguments.size() == 3) {
             printTimedKernels(arguments[2]);
             return 0;
         } else {
-            fmt::print(stderr, "usage: ./run validate [--no-fit] [--plot OUT.svg], or --kernels FOLDER\n");
+            fmt::print(stderr,
+                       "usage: ./run validate [--no-fit] [--plot OUT.svg] [--csv FOLDER], or --kernels FOLDER\n");
             return 2;
         }
     }
@@ -272,21 +314,17 @@ int run(std::span<char*> arguments)
         std::ranges::copy(bench.predictAll(loadTarget(name)), std::back_inserter(predictions));
     if (!plot.empty())
         writeFile(plot, scatterPlot(predictions));
-    printRows(predictions);
+    const Publisher publisher(csvFolder);
+    publishTimes(publisher, "kernel-times", predictions);
     const Predictions heldOut = fits ? predictHeldOut(bench) : Predictions();
-    printFamilies(predictions, heldOut);
-    printFusionGains(predictions, heldOut);
-    printTraffic(predictions);
-    printMambaRewrites(predictions);
-    fmt::print("\n| Left out | Why |\n|---|---|\n");
-    for (const Measurement& row : readMeasurements()) {
-        if (!row.leftOut.empty())
-            fmt::print("| {} | {} |\n", row.id, row.leftOut);
-    }
-    const bool agrees = !fits || printFit(bench);
-    fmt::print("\n");
-    printReplays();
-    printWholeModels();
+    publishFamilies(publisher, predictions, heldOut);
+    publisher.publish("fusion-gains", fusionGainsTable(predictions, heldOut));
+    publisher.publish("kernel-traffic", trafficTable(predictions));
+    publisher.publish("mamba-rewrites", mambaRewritesTable(predictions));
+    publisher.publish("kernels-left-out", leftOutTable());
+    const bool agrees = !fits || publishFit(publisher, bench);
+    publishReplays(publisher);
+    publishWholeModels(publisher);
     return agrees ? 0 : 1;
 }
 
