@@ -22,9 +22,9 @@ def has_none(faults: Iterable[str]) -> bool:
 
 
 def main() -> int:
-    files = [Path(name).resolve() for name in sys.argv[1:]] or tracked(ROOT, "*.cpp", "*.h", "*.py")
-    scripts = [file for file in files if file.suffix == ".py"]
-    code = [file for file in files if file.suffix != ".py"]
+    files = [Path(name).resolve() for name in sys.argv[1:]] or tracked(ROOT, "*.cpp", "*.h", "*.py", "*.pyi")
+    scripts = [file for file in files if file.suffix in (".py", ".pyi")]
+    code = [file for file in files if file not in scripts]
     results = {
         "includes": has_none(Layers(ROOT).faults_in(code)),
         "joined files": has_none(fault for unit in commands_by_unit() if unit.exists()

@@ -78,9 +78,8 @@ void addCompiledOption(Arguments& arguments, std::string& file)
 
 void addJobsOption(Arguments& arguments, std::size_t& jobs)
 {
-    arguments.addOption("-j,--jobs", "N", "Threads (default: one for each core)", [&](const std::string& text) {
-        jobs = static_cast<std::size_t>(parseWholeNumber(text, 1, 1024));
-    });
+    arguments.addOption("-j,--jobs", "N", "Threads (default: one for each core)",
+                        [&](const std::string& text) { jobs = parseJobs(text); });
 }
 
 } // namespace pga

@@ -7,12 +7,10 @@ add_executable(pga
     inspect_command.cpp
     invocation.cpp
     main.cpp
-    measured_run.cpp
     profile_command.cpp
     report_command.cpp
     settings_command.cpp
     suite_command.cpp
-    suite_run.cpp
     sweep_command.cpp
     tune_command.cpp)
-target_link_libraries(pga PRIVATE pga_app)
+target_link_libraries(pga PRIVATE pga_app pga_uses)

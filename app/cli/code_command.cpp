@@ -1,4 +1,3 @@
-#include "app/cli/chosen_run.h"
 #include "app/cli/commands.h"
 #include "core/base/support/printable.h"
 #include "core/explore/inspect/event_queries.h"
@@ -64,7 +63,7 @@ ExitStatus runCode(Invocation& invocation, const CodeFlags& flags)
 {
     if (flags.asProgram && (flags.isTensor || !flags.name.empty()))
         throw Error(ErrorKind::BadSetting, "--program", "it lists everything, so leave out NAME and --tensor");
-    const auto inspection = chosenRun(invocation, flags.baseline);
+    const auto inspection = invocation.chosenRun(flags.baseline);
     if (!inspection)
         return ExitStatus::Negative;
     if (flags.asProgram) {

@@ -1,4 +1,3 @@
-#include "app/cli/chosen_run.h"
 #include "app/cli/commands.h"
 #include "core/base/support/ascii.h"
 #include "core/base/support/error.h"
@@ -95,7 +94,7 @@ std::shared_ptr<const Comparison> compareFiles(Invocation& invocation, const Com
     if (invocation.settings.target.empty())
         invocation.settings.target = before.target().name;
     invocation.settings.load.dropsUnknownNames = true;
-    const Subject after = invocation.open(flags.otherFile);
+    const Subject after = invocation.open({flags.otherFile});
     const Pin pin = flags.pin.value_or(Pin());
     const auto cellOf = [&](const Subject& side) {
         return pin.isWinner ? invocation.chooseCell(side) : ChosenCell{side, pin.splitting};
@@ -141,7 +140,7 @@ ExitStatus compareWithProfile(Invocation& invocation, const CompareFlags& flags)
     const DeviceProfile profile = readDeviceProfile(flags.profile);
     if (invocation.settings.target.empty())
         invocation.settings.target = profile.target;
-    const auto inspection = chosenRun(invocation, flags.baseline);
+    const auto inspection = invocation.chosenRun(flags.baseline);
     if (!inspection)
         return ExitStatus::Negative;
     invocation.report(

@@ -3,10 +3,6 @@
 #include "app/complaints.h"
 #include "core/base/support/error.h"
 #include "core/base/support/printable.h"
-#include "core/explore/sweep/summary.h"
-#include "core/explore/threads/pool_executor.h"
-#include "core/output/report/json_report.h"
-#include "core/output/report/text_report.h"
 
 #include <unistd.h>
 
@@ -28,15 +24,14 @@ Invocation::Invocation()
           "pga", "Simulates an AWS Trainium program over any two settings; by default, those of the tensor splitter.",
           "Exit status: 0 done, 1 a negative answer (nothing feasible, a check that differs), 2 bad input or usage.")
 {
+    wants.text = true;
 }
-
-Invocation::~Invocation() = default;
 
 Arguments Invocation::addCommand(const std::string& name, const std::string& help, std::function<ExitStatus()> action)
 {
     Arguments arguments =
         m_commandLine.arguments().addCommand(name, help, [this, action = std::move(action)] { m_status = action(); });
-    arguments.addFlag("--json", "Print the result as JSON", json);
+    arguments.addFlag("--json", "Print the result as JSON", [this] { wants = {.json = true}; });
     return arguments;
 }
 
@@ -76,27 +71,19 @@ ExitStatus Invocation::run(int argc, const char* const* argv)
     return ExitStatus::BadInput;
 }
 
-Subject Invocation::open(const std::string& path)
+std::shared_ptr<const Inspection> Invocation::chosenInspection(bool baseline, bool isOfSplitter)
 {
-    Subject module = openModule(readNamedInput(path), settings);
-    spare(module.files());
-    state(module);
-    return module;
+    const std::optional<ChosenCell> cell = cellToInspect(open(), baseline, isOfSplitter);
+    return cell ? inspectionOf(*cell) : nullptr;
 }
 
-Subject Invocation::openAnySize()
+std::shared_ptr<const Inspection> Invocation::chosenRun(bool baseline)
 {
-    Subject subject = openSubject(readNamedInput(file), settings);
-    spare(subject.files());
-    state(subject);
-    return subject;
-}
-
-void Invocation::refuseKnobs() const
-{
-    if (settings.level || settings.threshold)
-        throw Error(ErrorKind::BadSetting, "--set",
-                    "this command splits nothing; for a cell, use `pga sweep` or `pga apply`");
+    std::shared_ptr<const Inspection> inspection = chosenInspection(baseline);
+    if (!inspection || inspection->score.feasible())
+        return inspection;
+    warn(file + ": " + inspection->infeasibleText());
+    return nullptr;
 }
 
 void Invocation::refuseUnlessTiles(const Study& study, std::string_view what) const
@@ -108,81 +95,12 @@ void Invocation::refuseUnlessTiles(const Study& study, std::string_view what) co
     }
 }
 
-void Invocation::state(const Subject& subject)
-{
-    if (!m_statedSettings)
-        m_statedSettings = subject.overview.premises.settings;
-    state(subject.warnings());
-}
-
-void Invocation::state(const std::vector<std::string>& warnings)
-{
-    for (const std::string& warning : warnings) {
-        if (std::ranges::count(m_warnings, warning) == 0)
-            showWarnings({m_warnings.emplace_back(warning)});
-    }
-}
-
-void Invocation::stateAdviceOf(const SweepResult& result)
-{
-    m_swept = result;
-    if (appliedOf(result) != Advice::Winner)
-        state(std::vector{"the advice is not to use the winner. " + summarize(result).headline});
-}
-
-Executor& Invocation::executor()
-{
-    if (!m_executor)
-        m_executor = std::make_unique<PoolExecutor>(jobs);
-    return *m_executor;
-}
-
-SweepListener Invocation::progressFor(const Grid& grid)
-{
-    return {.cellScored = [done = std::size_t(), total = grid.size()](CellId, const Cell&) mutable {
-        showProgress(++done < total ? std::to_string(done) + " of " + std::to_string(total) + " cells" : "");
-    }};
-}
-
-std::optional<SweepResult> Invocation::sweepForWinner(const Subject& module)
-{
-    SweepResult result = pga::sweepForWinner(module, settings.load.parting, executor(),
-                                             progressFor(withGridNarrowed(module.settings).grid));
-    if (!winnerOf(result).valid()) {
-        warn(module.input.name
-             + (result.goal.maxLatency ? ": no cell runs within the latency" : ": no cell is feasible")
-             + ", so there is no winner; name a cell with --level and --threshold");
-        return std::nullopt;
-    }
-    if (!module.settings.level && !module.settings.threshold && !m_swept)
-        stateAdviceOf(result);
-    return result;
-}
-
-std::optional<ChosenCell> Invocation::chooseCell(const Subject& module, bool asApplied)
-{
-    std::optional<ChosenCell> chosen;
-    if (module.overview.compiledBy && module.settings.grid.changesOnlyKnobs()) {
-        chosen = ChosenCell{module, Baseline()};
-    } else if (namesOneCell(module.settings)) {
-        chosen = namedCellOf(module);
-    } else if (const std::optional<SweepResult> swept = sweepForWinner(module)) {
-        const bool isOpen = !module.settings.level && !module.settings.threshold;
-        chosen = cellFor(asApplied && isOpen ? appliedOf(*swept) : Advice::Winner, module, *swept);
-    }
-    if (chosen && !module.settings.grid.changesOnlyKnobs()) {
-        m_statedSettings.reset();
-        state(chosen->module);
-    }
-    return chosen;
-}
-
 bool Invocation::outputIsStandard() const
 {
     return output == "-" || isStandardOutput(output);
 }
 
-void Invocation::spare(const std::vector<std::filesystem::path>& inputs) const
+void Invocation::spare(const std::vector<std::filesystem::path>& inputs)
 {
     if (output != "-")
         refuseToOverwrite(output, inputs);
@@ -207,40 +125,42 @@ void Invocation::writeModule(const Module& module, const Study& study) const
 void Invocation::report(const std::function<void(JsonWriter&)>& writeMembers,
                         const std::function<std::string()>& text) const
 {
-    const auto writeAll = [&](JsonWriter& writer) {
-        writeMembers(writer);
-        if (m_swept && adviceOf(*m_swept))
-            writeAdviceMember(writer, adviceOf(*m_swept));
-        if (m_statedSettings)
-            writeSettingsMember(writer, *m_statedSettings);
-        writer.member("warnings", m_warnings);
-    };
-    print(json ? jsonReport(writeAll) : printableLines(text()));
+    print(reportOf(uses::Outcome::Positive, writeMembers, text));
 }
 
-void Invocation::print(const std::string& report) const
+ExitStatus Invocation::print(const uses::Report& report) const
 {
+    const std::string& shown = wants.json ? report.json : report.text;
     if (outputIsStandard())
-        std::cerr << report;
+        std::cerr << shown;
     else
-        printToOutput(report);
+        printToOutput(shown);
+    return report.outcome == uses::Outcome::AllFailed ? ExitStatus::BadInput
+                                                      : statusOf(report.outcome == uses::Outcome::Positive);
+}
+
+void Invocation::showWarning(const std::string& warning)
+{
+    showNote("warning: " + warning);
+}
+
+void Invocation::showNote(const std::string& note)
+{
+    if (m_showsProgress)
+        showProgress({});
+    warn(note);
+}
+
+void Invocation::showProgress(const uses::Progress& progress)
+{
+    m_showsProgress = !progress.text.empty();
+    if (::isatty(STDERR_FILENO) != 0)
+        std::cerr << "\r\033[K" << progress.text;
 }
 
 void warn(std::string_view message)
 {
     complain("pga", message);
-}
-
-void showProgress(const std::string& text)
-{
-    if (::isatty(STDERR_FILENO) != 0)
-        std::cerr << "\r\033[K" << text;
-}
-
-void showWarnings(const std::vector<std::string>& warnings)
-{
-    for (const std::string& warning : warnings)
-        warn("warning: " + warning);
 }
 
 } // namespace pga::cli

@@ -1,24 +1,17 @@
 #include "app/cli/commands.h"
-#include "app/cli/suite_run.h"
-#include "core/base/support/printable.h"
-#include "core/output/report/json_report.h"
-#include "core/output/report/suite_report.h"
+#include "app/cli/suite_flags.h"
 
 namespace pga::cli {
 namespace {
 
 ExitStatus runSuite(Invocation& invocation, const SuiteFlags& flags)
 {
-    invocation.file = flags.paths.front();
-    const SuiteResult result = runSuiteOf(invocation, flags);
-
-    invocation.print(invocation.json ? jsonReport([&](JsonWriter& json) { writeSuiteMembers(json, result); })
-                                     : printableLines(suiteText(result)));
-    // It may now be one of the records that were kept.
-    invocation.spare(result.files());
+    const uses::SuiteReport report = uses::suiteUse(invocation, flags.inputsFor(invocation));
+    const ExitStatus status = invocation.print(report);
+    invocation.spare(report.spared);
     if (!invocation.output.empty())
-        invocation.writeOutput([&](const TextSink& sink) { sink(suiteCsv(result)); });
-    return statusOf(result);
+        invocation.writeOutput([&](const TextSink& sink) { sink(report.file); });
+    return status;
 }
 
 } // namespace

@@ -1,29 +1,18 @@
 #include "app/cli/commands.h"
-#include "core/explore/record/record_file.h"
+#include "core/explore/sensitivity/sensitivity.h"
 #include "core/explore/settings/values.h"
-#include "core/explore/sweep/reference.h"
-#include "core/output/report/compiled_report.h"
-#include "core/output/report/json_report.h"
-#include "core/output/report/sensitivity_report.h"
-#include "core/output/report/text_report.h"
+#include "core/explore/sweep/summary.h"
 
 #include <iostream>
 
 namespace pga::cli {
 namespace {
 
-struct SweepFlags {
-    bool reference = false;
-    bool records = false;
-    std::size_t schedules = 0;
-    std::string compiled;
-};
-
 /// A failure is reported rather than thrown, so that the sweep's result is still shown.
-bool save(const Invocation& invocation, const Record& record)
+bool save(const Invocation& invocation, const std::string& record)
 {
     try {
-        invocation.writeOutput([&](const TextSink& sink) { sink(recordText(record)); });
+        invocation.writeOutput([&](const TextSink& sink) { sink(record); });
         return true;
     } catch (const Error& error) {
         warn(error.what());
@@ -31,74 +20,27 @@ bool save(const Invocation& invocation, const Record& record)
     }
 }
 
-void sweepAsFarAsMemoryLasts(Invocation& invocation, const Subject& subject, SweepResult& result)
+ExitStatus runSweep(Invocation& invocation, uses::SweepRequest request)
 {
-    try {
-        sweep(subject, result, invocation.executor(), Invocation::progressFor(result.grid));
-    } catch (const std::bad_alloc&) {
+    request.ranOutOfMemory = [&](const SweepResult& result) {
         // The finished cells are still shown, but not where a program expects other text.
+        std::ostream& out = invocation.wants.json || invocation.outputIsStandard() ? std::cerr : std::cout;
         for (const CellId id : result.grid.cells()) {
             if (result.cells[id])
-                (invocation.json || invocation.outputIsStandard() ? std::cerr : std::cout)
-                    << logLine(result, id) << '\n';
+                out << logLine(result, id) << '\n';
         }
-        throw;
-    }
-}
-
-ExitStatus runSweep(Invocation& invocation, const SweepFlags& flags)
-{
-    invocation.settings = withGridNarrowed(invocation.settings);
-    std::optional<Subject> compiled;
-    if (!flags.compiled.empty()) {
-        invocation.spare({flags.compiled});
-        compiled = openCompiled(flags.compiled);
-        if (invocation.settings.target.empty() && invocation.settings.grid.axisNamed("target") == nullptr)
-            invocation.settings.target = compiled->target().name;
-    }
-    const Subject subject = invocation.openAnySize();
-    invocation.spare({neffBeside(subject)});
-    SweepResult result(subject.settings.grid, subject.settings.goal);
-    if (flags.reference)
-        referenceSweep(subject, result);
-    else
-        sweepAsFarAsMemoryLasts(invocation, subject, result);
-    invocation.state(cellWarningsOf(result, subject.overview));
-
-    std::optional<Sensitivity> sensitivity;
-    if (flags.schedules > 0)
-        sensitivity = testSensitivity(subject, result, flags.schedules, invocation.executor());
-
-    const Beside beside = besideCompiled(subject, result, compiled);
-    if (!beside.warning.empty())
-        invocation.state(std::vector{beside.warning});
-
-    ExitStatus status = statusOf(hasAnswer(result));
-    if (flags.records) {
-        Record record = makeRecord(subject, result);
-        record.sensitivity = sensitivity;
-        status = save(invocation, record) ? status : ExitStatus::BadInput;
-    }
-    invocation.report(
-        [&](JsonWriter& json) {
-            writeSweepMembers(json, subject.overview, result);
-            if (sensitivity)
-                writeSensitivity(json.key("sensitivity"), *sensitivity, result);
-            if (beside.comparison)
-                writeCompiledMember(json, *beside.comparison);
-        },
-        [&] {
-            return sweepText(subject, result) + (sensitivity ? "\n" + sensitivityText(*sensitivity, result) : "")
-                + (beside.comparison ? "\n" + compiledText(*beside.comparison) : "");
-        });
-    return status;
+    };
+    const uses::Report report = uses::sweepUse(invocation, {invocation.file}, request);
+    const bool isSaved = !request.records || save(invocation, report.file);
+    const ExitStatus status = invocation.print(report);
+    return isSaved ? status : ExitStatus::BadInput;
 }
 
 } // namespace
 
 void addSweepCommand(Invocation& invocation)
 {
-    const auto flags = std::make_shared<SweepFlags>();
+    const auto flags = std::make_shared<uses::SweepRequest>();
     Arguments arguments =
         invocation.addSweepCommand("sweep", "Score every cell of a map of two settings, and pick the winner",
                                    [&invocation, flags] { return runSweep(invocation, *flags); });

@@ -57,9 +57,10 @@ ExitStatus runTune(Invocation& invocation, const TuneSettings& settings)
     const SweepResult swept =
         startForTuning(subject, invocation.sweepForWinner(subject).value_or(SweepResult()), invocation.executor());
     const std::optional<TuneResult> result = tune(study, swept, settings, invocation.executor(), [&](std::size_t done) {
-        showProgress(fmt::format("{} of at most {} evaluations", done, settings.limit()));
+        invocation.showProgress(
+            {done, settings.limit(), fmt::format("{} of at most {} evaluations", done, settings.limit())});
     });
-    showProgress({});
+    invocation.showProgress({});
     if (!result) {
         invocation.report([](JsonWriter& json) { json.key("best").null().key("tuned").null(); },
                           [] { return "No cell is feasible, so there is no winner to start from.\n"; });

@@ -174,7 +174,7 @@ std::variant<DocumentPointer, Refusal> openDocument(const Request& request, cons
         return std::make_shared<const Document>(
             documentOf(loadedBefore->stamp, loadedBefore->subject()->evaluator->open(request.settings, stop)));
     } catch (const LoadError& error) {
-        return Refusal{request, error, isDeviceTrace(toPath(request.source.path))};
+        return Refusal{request, error, isDeviceTrace({toPath(request.source.path)})};
     } catch (const Error& error) {
         return Refusal{request, LoadError(error)};
     }

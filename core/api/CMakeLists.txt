@@ -1,3 +1,13 @@
+# What the command and the Python module share.
+add_library(pga_uses STATIC uses/call.cpp uses/inspect_use.cpp uses/page_use.cpp uses/profile_use.cpp
+                            uses/suite_use.cpp uses/sweep_use.cpp)
+target_link_libraries(pga_uses PUBLIC pga_core)
+target_precompile_headers(pga_uses REUSE_FROM pga_standard_headers)
+
+if(PGA_BUILD_PYTHON)
+    add_subdirectory(python)
+endif()
+
 # The installed library. It holds the engine and exports only pga::api, so its users need none of the engine's
 # dependencies, and no other header is a promise.
 add_library(pga_library SHARED pga.cpp)

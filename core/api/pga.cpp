@@ -54,6 +54,8 @@ SweepSettings settingsOf(const Options& options, AutoCast autoCast)
         settings.load.operators = parseOperatorRange(options.ops);
     if (options.budget)
         settings.limits.budget = Bytes(*options.budget);
+    for (const auto& [name, value] : options.arg)
+        bindArgument(settings, fmt::format("{}={}", name, value));
     for (const auto& [name, value] : options.set)
         assign(settings, {name, value});
     return settings;
@@ -62,7 +64,8 @@ SweepSettings settingsOf(const Options& options, AutoCast autoCast)
 SweepSettings withGrid(SweepSettings settings, const SweepOptions& options)
 {
     settings.grid = gridOf({options.rows, options.columns, fmt::to_string(fmt::join(options.levels, ", ")),
-                            thresholdsText(options.thresholds)});
+                            thresholdsText(options.thresholds)},
+                           settings.load);
     if (!options.objective.empty())
         assign(settings, {"objective", options.objective});
     if (!options.maxLatency.empty())
@@ -169,7 +172,8 @@ Module::Module(const State& state)
 
 Module::Module(const std::filesystem::path& file, const Options& options, AutoCast autoCast)
     : m_state(withPublicErrors([&] {
-        return std::make_shared<const State>(State{openSubject(readInput(file), settingsOf(options, autoCast))});
+        Input input = options.arg.empty() ? readInput(file) : readNamedInput(file);
+        return std::make_shared<const State>(State{openSubject(std::move(input), settingsOf(options, autoCast))});
     }))
 {
 }
@@ -204,7 +208,6 @@ std::vector<Part> Module::parts() const
 
 Module Module::byParts() const
 {
-
     return withPublicErrors([&] { return Module(State{withParting(*m_state, Parting::Always)}); });
 }
 

@@ -70,6 +70,9 @@ struct Options {
     std::uint32_t schedule = 0;
     /// Any setting by its name, as with `--set`: {"hbm_bandwidth", "2x"}, {"total", "past+seq"}.
     std::map<std::string, std::string> set{};
+    /// A kernel's arguments: {"x", "bf16[512,1024]"}, {"TILES", "4"}. A kernel is Python, and opening it runs it, so a
+    /// Module takes one only if this has an entry. A suite never does.
+    std::map<std::string, std::string> arg{};
 };
 
 /// Each member means what the `pga` option of its name does.
@@ -100,7 +103,7 @@ struct Score {
 };
 
 struct Cell {
-    std::int64_t level = 0;
+    std::int64_t level = 0; ///< This and the next are 0 for a kernel that is scored as it is written.
     double threshold = 0;
     Score score{};
     std::map<std::string, std::string> settings{}; ///< The values of its axes. The stock cell has none.
@@ -127,8 +130,8 @@ struct Part {
 /// Its functions throw Error.
 class Module {
 public:
-    /// Reads BIR JSON, HLO, StableHLO, ONNX or .pt2, told apart by content. A large graph is taken by parts, and its
-    /// scores are estimates.
+    /// Reads BIR JSON, HLO, StableHLO, ONNX, .pt2 or an NKI kernel, told apart by content. A large graph is taken by
+    /// parts, and its scores are estimates.
     explicit Module(const std::filesystem::path& file, const Options& options = {}, AutoCast autoCast = AutoCast::None);
     // With no move operations there is no empty Module.
     Module(const Module&) = default;

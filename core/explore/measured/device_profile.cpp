@@ -245,10 +245,10 @@ DeviceProfile profileOf(const neff::DeviceTrace& trace)
 
 } // namespace
 
-bool isDeviceTrace(const std::filesystem::path& path)
+bool isDeviceTrace(const InputSource& source)
 {
     constexpr std::size_t enough = 4096;
-    const std::string start = decodeStart(startOfFile(path, enough), enough);
+    const std::string start = decodeStart(source.start(enough), enough);
     return neff::looksLikeTrace(start) && readerFor(start) == nullptr;
 }
 
@@ -260,8 +260,14 @@ DeviceProfile parseDeviceProfile(std::string content, const std::stop_token& sto
 
 DeviceProfile readDeviceProfile(const std::filesystem::path& path, const std::stop_token& stop)
 {
+    return readDeviceProfile(InputSource{path}, stop);
+}
+
+DeviceProfile readDeviceProfile(const InputSource& source, const std::stop_token& stop)
+{
+    const std::filesystem::path path = source.name;
     try {
-        std::string content = decodeContent(readBytes(path, stop), stop);
+        std::string content = decodeContent(source.allBytes(stop), stop);
         // A trace that is too damaged to be recognised is still told what it lacks as one.
         const bool isNamedRaw = path.extension() == ".ntff" && !content.starts_with('{');
         DeviceProfile profile =

@@ -2,6 +2,7 @@
 
 #include "core/explore/inspect/coverage.h"
 #include "core/machine/cost/lane.h"
+#include "core/readers/input/input.h"
 
 #include <array>
 #include <filesystem>
@@ -40,12 +41,13 @@ struct DeviceProfile {
     std::vector<std::string> warnings{}; ///< Whole sentences.
 };
 
-/// Whether it is a regular file that holds an NTFF.
-bool isDeviceTrace(const std::filesystem::path& path);
+/// Whether it is an NTFF. Of paths, only a regular file's can be.
+bool isDeviceTrace(const InputSource& source);
 
 /// From an NTFF, or from the JSON that AWS's profiler makes of one. Either may be gzipped. Throws Error, naming the
 /// file, also for JSON that is simulated or has work on several cores. Or throws Stopped.
 DeviceProfile readDeviceProfile(const std::filesystem::path& path, const std::stop_token& stop = {});
+DeviceProfile readDeviceProfile(const InputSource& source, const std::stop_token& stop = {});
 /// The same from what such a file holds, with no gzip around it.
 DeviceProfile parseDeviceProfile(std::string content, const std::stop_token& stop = {});
 

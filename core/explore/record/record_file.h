@@ -14,8 +14,13 @@ std::string recordText(const Record& record);
 Record parseRecord(std::string text);
 /// The same, with the file's name in the error.
 Record readRecord(const std::filesystem::path& path);
+Record readRecord(const InputSource& source);
 
 /// Whether a regular file starts as a record does, be it whole or damaged. It never throws.
 bool isRecordFile(const std::filesystem::path& path);
+bool isRecord(const InputSource& source);
+
+/// For an output that is no record. Throws Error (BadSetting) if one is there, since it took long to make.
+void refuseToOverwriteRecord(const std::filesystem::path& output);
 
 } // namespace pga

@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 
 namespace pga {
 namespace {
@@ -391,21 +390,32 @@ Record parseRecord(std::string text)
 
 Record readRecord(const std::filesystem::path& path)
 {
+    return readRecord(InputSource{path});
+}
+
+Record readRecord(const InputSource& source)
+{
     try {
-        return parseRecord(readFile(path));
+        return parseRecord(source.bytes ? *source.bytes : readFile(source.name));
     } catch (const Error& error) {
-        throw error.inFile(path.string());
+        throw error.inFile(source.name);
     }
 }
 
 bool isRecordFile(const std::filesystem::path& path)
 {
-    if (std::error_code missing; !std::filesystem::is_regular_file(path, missing))
-        return false;
-    std::string start(probeBytes, '\0');
-    std::ifstream file(path, std::ios::binary);
-    start.resize(static_cast<std::size_t>(file.read(start.data(), probeBytes).gcount()));
-    return namesTheFormat(decodeStart(start, probeBytes));
+    return isRecord({path});
+}
+
+bool isRecord(const InputSource& source)
+{
+    return namesTheFormat(decodeStart(source.start(probeBytes), probeBytes));
+}
+
+void refuseToOverwriteRecord(const std::filesystem::path& output)
+{
+    if (isRecordFile(output))
+        throw Error(ErrorKind::BadSetting, {}, "this would overwrite a record; choose another name", output.string());
 }
 
 } // namespace pga

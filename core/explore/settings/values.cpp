@@ -97,6 +97,11 @@ std::int64_t parseWholeNumber(std::string_view text, std::int64_t least, std::in
     return *number;
 }
 
+std::size_t parseJobs(std::string_view text)
+{
+    return static_cast<std::size_t>(parseWholeNumber(text, 1, 1024));
+}
+
 Bytes parseBytes(std::string_view text)
 {
     return Bytes(parseSize(text, 1, maxPieceBytes.value));

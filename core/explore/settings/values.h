@@ -24,6 +24,8 @@ std::vector<std::string_view> separated(std::string_view text, char separator);
 bool isCount(std::string_view text);
 
 std::int64_t parseWholeNumber(std::string_view text, std::int64_t least, std::int64_t most);
+/// A number of threads.
+std::size_t parseJobs(std::string_view text);
 /// A level or a budget: bytes per partition, at least 1. Here, in a dimension and in an amount, "10k" is 10240.
 Bytes parseBytes(std::string_view text);
 std::int64_t parseDimension(std::string_view text);

@@ -148,9 +148,9 @@ bool RecordShelf::mayReplace(const fs::path& path, const std::string& owner) con
 fs::path RecordShelf::keep(const SuiteModule& module, const Variant& variant, const std::string& text)
 {
     std::error_code missing;
-
-    const fs::path file =
-        fs::canonical(fs::absolute(module.input.path).parent_path(), missing) / module.input.path.filename();
+    const fs::path file = module.source.bytes
+        ? fs::path(module.file)
+        : fs::canonical(fs::absolute(module.input.path).parent_path(), missing) / module.input.path.filename();
     const std::string owner = file.string() + '\n' + settingsPhrase(variant.settings) + '\n';
     const std::string first = placeFor(module, variant).string();
     fs::path path = first;

@@ -76,35 +76,38 @@ void addFilesIn(const fs::path& folder, std::vector<SuiteFile>& files, std::vect
     if (found.empty())
         warnings.push_back(folder.string() + " holds no module and no record");
     for (const auto& [path, isRecord] : found)
-        files.push_back({path, isRecord});
+        files.push_back({{path}, isRecord});
 }
 
 } // namespace
 
-std::vector<SuiteFile> findSuiteFiles(const std::vector<fs::path>& paths, std::vector<std::string>& warnings,
-                                      const std::stop_token& stop)
+std::vector<SuiteFile> findSuiteFiles(const std::vector<fs::path>& paths, const std::vector<InputSource>& held,
+                                      std::vector<std::string>& warnings, const std::stop_token& stop)
 {
     std::vector<SuiteFile> files;
     for (const fs::path& path : paths) {
         if (std::error_code missing; fs::is_directory(path, missing))
             addFilesIn(path, files, warnings, stop);
         else
-            files.push_back({path, seemsARecord(path)});
+            files.push_back({{path}, seemsARecord(path)});
     }
     // A link to a folder leads to the same files. A link to a file is a module of its own, as in a download cache.
     std::set<fs::path> seen;
     std::erase_if(files, [&](const SuiteFile& file) {
         std::error_code missing;
-        const fs::path folder = fs::canonical(absoluteOf(file.path).parent_path(), missing);
-        return !seen.insert(missing ? absoluteOf(file.path) : folder / file.path.filename()).second;
+        const fs::path path = file.source.name;
+        const fs::path folder = fs::canonical(absoluteOf(path).parent_path(), missing);
+        return !seen.insert(missing ? absoluteOf(path) : folder / path.filename()).second;
     });
-    if (files.empty()) {
+    if (files.empty() && held.empty()) {
         throw Error(ErrorKind::Unreadable, {}, fmt::format("there is no record here, and no {}", readableFormats()),
                     paths.empty() ? "" : paths.front().string(), warnings);
     }
     const fs::path root = commonFolderOf(paths);
     for (SuiteFile& file : files)
-        file.name = absoluteOf(file.path).lexically_relative(root).generic_string();
+        file.name = absoluteOf(file.source.name).lexically_relative(root).generic_string();
+    for (const InputSource& source : held)
+        files.push_back({source, isRecord(source), source.name});
     return files;
 }
 

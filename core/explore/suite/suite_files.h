@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/readers/input/input.h"
+
 #include <filesystem>
 #include <stop_token>
 #include <string>
@@ -11,7 +13,7 @@ namespace pga {
 constexpr std::string_view recordEnding = ".record.json";
 
 struct SuiteFile {
-    std::filesystem::path path;
+    InputSource source;
     bool isRecord = false;
     std::string name{}; ///< Its path below the folder that holds all of the suite.
 };
@@ -19,6 +21,7 @@ struct SuiteFile {
 /// Each file once. A folder gives its modules or, if it has none, its records. Whatever is left out and might have
 /// counted gets a warning. Throws Stopped, or Error if there is nothing at all.
 std::vector<SuiteFile> findSuiteFiles(const std::vector<std::filesystem::path>& paths,
-                                      std::vector<std::string>& warnings, const std::stop_token& stop);
+                                      const std::vector<InputSource>& held, std::vector<std::string>& warnings,
+                                      const std::stop_token& stop);
 
 } // namespace pga

@@ -34,15 +34,22 @@ RecordKind commonestKindOf(const RecordKinds& records)
     return std::ranges::max_element(counts, {}, rank)->first;
 }
 
+/// As far as it is known before it is read.
+SuiteModule listedModule(const SuiteFile& file)
+{
+    const fs::path path = file.source.bytes ? "" : file.source.name;
+    return {.file = file.name, .input = {.path = path, .files = {path}}, .source = file.source};
+}
+
 SuiteModule recordedModule(SuiteFile file, RecordKinds& kinds)
 {
     std::string& name = file.name;
     if (name.ends_with(recordEnding) && name.size() > recordEnding.size())
         name.resize(name.size() - recordEnding.size());
-    SuiteModule module{.file = std::move(name), .input = {.path = file.path, .files = {file.path}}};
+    SuiteModule module = listedModule(file);
     try {
-        const Record record = readRecord(file.path);
-        kinds.emplace_back(file.path, RecordKind{record.result.grid, record.modelVersion});
+        const Record record = readRecord(file.source);
+        kinds.emplace_back(file.source.name, RecordKind{record.result.grid, record.modelVersion});
         module.input.sha256 = record.inputSha256;
         module.setOutcome(std::make_shared<const ModuleOutcome>(record.overview, record.result),
                           SuiteModule::Origin::Record);
@@ -54,11 +61,11 @@ SuiteModule recordedModule(SuiteFile file, RecordKinds& kinds)
 
 SuiteModule identifiedModule(const SuiteFile& file, const std::stop_token& stop)
 {
-    SuiteModule module{.file = file.name, .input = {.path = file.path, .files = {file.path}}};
+    SuiteModule module = listedModule(file);
     try {
-        if (std::error_code missing; file.path == "-" || fs::is_other(file.path, missing))
+        if (std::error_code missing; module.input.path == "-" || fs::is_other(module.input.path, missing))
             throw Error(ErrorKind::Unreadable, {}, "a suite reads each file twice, so it takes no pipe");
-        const Input input = readInput(file.path, stop);
+        const Input input = file.source.read(stop);
         module.input = input.identity();
         module.inputBytes = input.content.size();
     } catch (const Error& error) {
@@ -88,7 +95,7 @@ void dropRecordsOfItsModules(SuiteResult& result)
             recorded != nullptr && (!module.outcome->isLowered || recorded->target == targetForArch({}).name);
         if (recorded != nullptr
             && (sweeps.contains({key, recorded->target}) || (hasOwnTarget && sweeps.contains({key, ""}))))
-            result.warnings.push_back(module.input.path.string()
+            result.warnings.push_back(module.source.name
                                       + " is the record of a module that is swept here too, and is left out");
         else
             kept.add(std::move(module));
@@ -122,7 +129,7 @@ void refuseNamesThatNoneHas(const SuiteResult& result, const std::stop_token& st
         if (module.isDone() || (skips.empty() && (dimensions.empty() || module.variant != VariantId(0))))
             continue;
         try {
-            const Input input = readInput(module.input.path, stop);
+            const Input input = module.source.read(stop);
             for (const std::string& name :
                  dimensions.empty() ? std::vector<std::string>() : dimensionsOf(input, settings.load, stop)) {
                 offered.insert(name);
@@ -158,7 +165,7 @@ SuiteResult planSuite(const SuiteRequest& request, const std::stop_token& stop)
     result.variants = variantsOf(result.settings, request.varied);
     RecordKinds kinds;
     bool sweeps = false;
-    for (const SuiteFile& file : findSuiteFiles(request.paths, result.warnings, stop)) {
+    for (const SuiteFile& file : findSuiteFiles(request.paths, request.held, result.warnings, stop)) {
         throwIfStopped(stop);
         if (file.isRecord) {
             result.modules.add(recordedModule(file, kinds));

@@ -9,6 +9,7 @@ struct SuiteRequest {
     std::vector<std::filesystem::path> paths{}; ///< Modules, records, and folders of either.
     SweepSettings settings{}; ///< With records alone, a standard grid gives way to theirs.
     std::vector<std::string> varied{}; ///< `--vary`
+    std::vector<InputSource> held{}; ///< Modules and records that are in no file. They come after the paths.
 };
 
 /// Lists and identifies the modules, and takes in the records among them. Throws Stopped, or Error for a bad setting,

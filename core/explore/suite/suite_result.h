@@ -35,6 +35,7 @@ struct SuiteModule {
 
     std::string file{}; ///< Its path below the folder that holds all of the suite.
     InputIdentity input{}; ///< Of a record, only its own path.
+    InputSource source{};
     std::size_t inputBytes = 0;
     VariantId variant{}; ///< Not valid for a record.
     std::shared_ptr<const ModuleOutcome> outcome{}; ///< Null until it is swept, and if that fails.

@@ -128,14 +128,14 @@ private:
                                             const std::stop_token& stop)
     {
         std::unique_lock lock(m_mutex);
-        if (m_latest && m_latestFile == module.input.path && m_latest->servesFor(settings))
+        if (m_latest && m_latestInput == module.input.sha256 && m_latest->servesFor(settings))
             return m_latest;
         m_latest.reset();
         lock.unlock();
-        auto evaluator = std::make_shared<Evaluator>(readInput(module.input.path, stop), settings, stop);
+        auto evaluator = std::make_shared<Evaluator>(module.source.read(stop), settings, stop);
         lock.lock();
         m_latest = evaluator;
-        m_latestFile = module.input.path;
+        m_latestInput = module.input.sha256;
         return evaluator;
     }
 
@@ -209,7 +209,7 @@ private:
     const SuiteListener& m_listener;
     std::mutex m_mutex; // Guards the listener, the outcomes that it may read, and the next two.
     std::shared_ptr<Evaluator> m_latest;
-    std::filesystem::path m_latestFile;
+    std::string m_latestInput;
 };
 
 } // namespace

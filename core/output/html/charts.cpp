@@ -4,7 +4,6 @@
 #include "core/explore/diagnose/glance.h"
 #include "core/explore/inspect/flame.h"
 #include "core/explore/inspect/roofline_points.h"
-#include "core/explore/sweep/sweep_result.h"
 #include "core/output/report/palette.h"
 
 #include <algorithm>
@@ -14,62 +13,9 @@
 namespace pga {
 namespace {
 
-Html fillOf(Rgb color)
-{
-    return html("background:#{:06x};color:#{:06x}", color, isLight(color) ? 0 : 0xffffff);
-}
-
 Html keyOf(Cause cause, const std::string& figure = {})
 {
     return html(R"(<span class="key"><i style="{}"></i>{} {}</span>)", fillOf(rgbOf(cause)), nameOf(cause), figure);
-}
-
-/// From a value of the map to its colour.
-std::function<Rgb(double)> colorsOf(const Grid& grid, const MapFigures& map)
-{
-    // Colours go by logarithms, in which less is better.
-    const double sign = map.higherIsBetter ? -1 : 1;
-    const auto costOf = [sign](double value) { return sign * std::log(std::max(value, 1e-300)); };
-    std::vector<double> costs;
-    for (const CellId id : grid.cells()) {
-        if (const std::optional<double> value = map.valueOf(id))
-            costs.push_back(costOf(*value));
-    }
-    const auto range = costs.empty() ? std::ranges::minmax_result{0.0, 0.0} : std::ranges::minmax(costs);
-    if (map.isRatio) {
-        const double span = std::max({narrowestHeatSpan, -range.min, range.max});
-        return [=](double value) { return rgbBetween(ratioStops, (1 - costOf(value) / span) / 2); };
-    }
-    if (costs.size() == grid.size() && isNearOrBelow(std::exp(range.max - range.min), 1))
-        return [](double /*value*/) { return calmColor; };
-    const double span = std::max(narrowestHeatSpan, range.max - range.min);
-    return [=](double value) { return rgbBetween(heatStops, 1 - (costOf(value) - range.min) / span); };
-}
-
-Html mapHtml(const Grid& grid, const MapFigures& map, CellId best, CellId stock)
-{
-    const std::function<Rgb(double)> colorOf = colorsOf(grid, map);
-    const auto cellHtml = [&](CellId id) {
-        const std::optional<double> value = map.valueOf(id);
-        if (!value)
-            return html(R"(<td class="faint">infeasible</td>)");
-        return html(R"(<td class="{}" style="{}">{}{}{}</td>)", std::string_view(id == best ? "best" : ""),
-                    fillOf(colorOf(*value)), std::string_view(id == best ? "★" : ""),
-                    std::string_view(id == stock ? "◆" : ""), map.textOf(*value));
-    };
-    Html rows;
-    for (std::size_t row = grid.rowCount(); row-- > 0;) {
-        Html cells;
-        for (std::size_t column = 0; column < grid.columnCount(); ++column)
-            cells += cellHtml(grid.cellAt(row, column));
-        rows += html("<tr><th>{}</th>{}</tr>\n", grid.rows.labelAt(row), cells);
-    }
-    Html columns;
-    for (std::size_t column = 0; column < grid.columns.values.size(); ++column)
-        columns += html("<th>{}</th>", grid.columns.labelAt(column));
-    return html(
-        R"(<div class="wide"><h3>{} <span class="faint">({} is better)</span></h3><table class="map">{}<tr><th></th>{}</tr></table></div>)",
-        map.title, std::string_view(map.higherIsBetter ? "higher" : "lower"), rows, columns);
 }
 
 /// Whole decades of a figure, laid out between two places.
@@ -86,20 +32,6 @@ struct Decades {
 };
 
 } // namespace
-
-Html mapsHtml(const Grid& grid, const std::vector<MapFigures>& maps, CellId best, CellId stock)
-{
-    if (grid.size() == 0)
-        return {};
-    Html all;
-    for (const MapFigures& map : maps)
-        all += mapHtml(grid, map, best, stock);
-    return html(
-        R"(<div class="row maps">{}</div><p class="faint">Rows: {}.{}{}{}</p>)", all, grid.rows.name,
-        grid.isCurve() ? "" : " Columns: " + grid.columns.name + '.',
-        std::string_view(best.valid() ? " ★ is the best cell." : ""),
-        std::string_view(stock.valid() ? " ◆ is the stock cell, which is what you get by changing nothing." : ""));
-}
 
 Html timeBarHtml(const CyclesByCause& time)
 {

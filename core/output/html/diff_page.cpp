@@ -1,5 +1,5 @@
 #include "core/base/support/figures.h"
-#include "core/output/html/charts.h"
+#include "core/output/html/maps.h"
 #include "core/output/html/pages.h"
 #include "core/output/report/diff_report.h"
 
@@ -45,11 +45,7 @@ std::string diffPageOf(const RecordDiff& diff, std::string_view nameBefore, std:
         if (change != &diff.winner || diff.hasWinners)
             scores.push_back(scoreRowOf(change->label, *change));
     }
-    const MapFigures ratios{.title = "Cycles of B against A",
-                            .valueOf = [&](CellId id) { return diff.cells[id].cyclesRatio(); },
-                            .textOf = ratioText,
-                            .isRatio = true};
-    body += sectionHtml("Cells", html("{}<p></p>{}", tableHtml(scores, "lrrr"), mapsHtml(diff.grid, {ratios}, {}, {})));
+    body += sectionHtml("Cells", html("{}<p></p>{}", tableHtml(scores, "lrrr"), mapsHtml(mapsOf(diff))));
 
     std::vector<std::vector<std::string>> tensors{{"tensor", "in A", "in B", "first in cell"}};
     for (const CutChange& change : std::span(diff.tensors).first(std::min(diff.tensors.size(), mostChangesOnPage)))

@@ -49,6 +49,11 @@ std::string escapedForHtml(std::string_view text)
     return escaped;
 }
 
+Html fillOf(Rgb color)
+{
+    return html("background:#{:06x};color:#{:06x}", color, inkOn(color));
+}
+
 Html sectionHtml(std::string_view title, const Html& content)
 {
     return content.markup.empty() ? Html() : html("<h2>{}</h2>\n{}\n", title, content);

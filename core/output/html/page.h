@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/output/report/palette.h"
+
 #include <fmt/core.h>
 
 #include <string>
@@ -38,6 +40,9 @@ Html html(fmt::format_string<decltype(htmlArgumentOf(std::declval<Values>()))...
 {
     return {fmt::format(form, htmlArgumentOf(values)...)};
 }
+
+/// The style of a box of this colour, with text that can be read on it.
+Html fillOf(Rgb color);
 
 /// These three are empty if they would have no content.
 Html sectionHtml(std::string_view title, const Html& content);

@@ -1,6 +1,6 @@
 #include "core/explore/settings/settings_text.h"
 #include "core/explore/suite/suite_summary.h"
-#include "core/output/html/charts.h"
+#include "core/output/html/maps.h"
 #include "core/output/html/pages.h"
 #include "core/output/report/suite_report.h"
 
@@ -10,22 +10,10 @@ std::string suitePageOf(const SuiteResult& result, std::string_view name)
 {
     const SuiteCells cells = cellsOf(result);
     const Summary summary = summarize(result, cells);
-    const auto mapOf = [&](const char* title, double SuiteCell::* ratio) {
-        return MapFigures{.title = title,
-                          .valueOf =
-                              [&cells, ratio](CellId id) {
-                                  return cells[id].feasible() ? std::optional(cells[id].*ratio) : std::nullopt;
-                              },
-                          .textOf = percentOverText,
-                          .isRatio = true};
-    };
     Html body = headlineHtml(summary.headline);
     if (!cells.empty()) {
-        const Html maps = mapsHtml(
-            result.grid(), {mapOf("Geometric mean", &SuiteCell::geometricMean), mapOf("Worst case", &SuiteCell::worst)},
-            bestOf(cells), result.stockId());
         body += sectionHtml("Each module's cycles against its stock cell's",
-                            html("{}{}", maps, listHtml(summary.findings)));
+                            html("{}{}", mapsHtml(mapsOf(result)), listHtml(summary.findings)));
     }
     body += sectionHtml("Modules",
                         tableHtml(moduleRowsOf(result, bestOf(cells)), result.canHaveBest() ? "lllrrrl" : "llr"));

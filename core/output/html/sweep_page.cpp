@@ -2,6 +2,7 @@
 #include "core/explore/diagnose/glance.h"
 #include "core/explore/settings/settings_text.h"
 #include "core/output/html/charts.h"
+#include "core/output/html/maps.h"
 #include "core/output/html/pages.h"
 
 #include <algorithm>
@@ -68,25 +69,7 @@ Html findingsHtml(const Diagnosis& diagnosis)
 
 Html sweepMapsHtml(const SweepResult& result, const Summary& summary)
 {
-    const auto figureOf = [&](auto read) {
-        return [&result, read](CellId id) {
-            const Score& score = result.cells[id]->score;
-            return score.feasible() ? std::optional<double>(std::invoke(read, score)) : std::nullopt;
-        };
-    };
-    // One unit for all cells, so that they compare digit by digit.
-    Cycles longest;
-    for (const std::optional<Cell>& cell : result.cells)
-        longest = std::max(longest, cell->score.latency());
-    const auto [unit, length] = longest < Cycles(2'000'000) ? std::pair("µs", 1e3) : std::pair("ms", 1e6);
-    const MapFigures latency{fmt::format("Latency in {}", unit), figureOf([length = length](const Score& score) {
-                                 return static_cast<double>(score.latency().value) / length;
-                             }),
-                             figure::plain};
-    const MapFigures other = result.grid.isScenario()
-        ? MapFigures{"Items/s on a chip", figureOf(&Score::itemsPerSecond), figure::plain, true}
-        : MapFigures{"memeff", figureOf(&Score::memeff), figure::plain, true};
-    Html maps = mapsHtml(result.grid, {other, latency}, winnerOf(result), result.stockId);
+    Html maps = mapsHtml(mapsOf(result));
     if (const std::string flat = flatNote(result); !flat.empty())
         maps = html("<details><summary>{}</summary>{}</details>", flat, maps);
     return sectionHtml("The maps", html("<p>{}</p>{}{}", summary.headline, maps, listHtml(summary.findings)));

@@ -53,4 +53,9 @@ constexpr bool isLight(Rgb color)
     return 299 * (color >> 16U) + 587 * (color >> 8U & 0xFFU) + 114 * (color & 0xFFU) > 120'000;
 }
 
+constexpr Rgb inkOn(Rgb color)
+{
+    return isLight(color) ? 0 : 0xffffff;
+}
+
 } // namespace pga

@@ -139,6 +139,13 @@ void refuseStub(const fs::path& path, std::string_view bytes)
                     fmt::format("this is a stub of {} bytes, and no NEFF; compile the model again", bytes.size()));
 }
 
+std::string withoutArchive(std::string bytes, const std::stop_token& stop)
+{
+    if (neff::looksLikeNeff(bytes))
+        return neff::bytesOf(neff::unpack(bytes, stop));
+    return torch::looksLikeArchive(bytes) ? torch::programInArchive(bytes, maxStreamBytes, stop) : std::move(bytes);
+}
+
 std::string contentOf(const fs::path& path, const std::stop_token& stop)
 {
     const std::string start = startOfFile(path, 2 * neff::headerBytes);
@@ -152,9 +159,7 @@ std::string contentOf(const fs::path& path, const std::stop_token& stop)
     std::string bytes =
         readBytes(path, stop, [](std::string_view first) { requireReader(decodeStart(first, largeInputBytes)); });
     refuseStub(path, bytes);
-    if (neff::looksLikeNeff(bytes))
-        return neff::bytesOf(neff::unpack(bytes, stop));
-    return torch::looksLikeArchive(bytes) ? torch::programInArchive(bytes, maxStreamBytes, stop) : std::move(bytes);
+    return withoutArchive(std::move(bytes), stop);
 }
 
 /// Reads from the regular files in the folder of `model`, or below it, and from no others. Links are followed first.
@@ -277,6 +282,36 @@ Input readNamedInput(const fs::path& path, const std::stop_token& stop)
 {
     Input input = readInput(path, stop);
     input.mayRun = path == "-" || input.path == path;
+    return input;
+}
+
+std::string InputSource::start(std::size_t size) const
+{
+    return bytes ? bytes->substr(0, size) : startOfFile(name, size);
+}
+
+std::string InputSource::allBytes(const std::stop_token& stop) const
+{
+    return bytes ? *bytes : readBytes(name, stop);
+}
+
+Input InputSource::read(const std::stop_token& stop) const
+{
+    if (!bytes)
+        return readInput(name, stop);
+    try {
+        return Input(name, withoutArchive(*bytes, stop));
+    } catch (const Error& error) {
+        throw LoadError(error.inFile(name));
+    }
+}
+
+Input InputSource::readNamed(const std::stop_token& stop) const
+{
+    if (!bytes)
+        return readNamedInput(name, stop);
+    Input input = read(stop);
+    input.mayRun = true;
     return input;
 }
 

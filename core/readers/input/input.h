@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -55,6 +56,18 @@ Input readInput(const std::filesystem::path& path, const std::stop_token& stop =
 
 /// The same for a path that the user has named, with leave to run it. A folder's module does not get that.
 Input readNamedInput(const std::filesystem::path& path, const std::stop_token& stop = {});
+
+/// Where an input comes from: a path, or bytes that a program holds.
+struct InputSource {
+    std::string name; ///< The path, unless it has bytes.
+    std::shared_ptr<const std::string> bytes{};
+
+    /// As startOfFile, readBytes, readInput and readNamedInput do for a path.
+    std::string start(std::size_t size) const;
+    std::string allBytes(const std::stop_token& stop = {}) const;
+    Input read(const std::stop_token& stop = {}) const;
+    Input readNamed(const std::stop_token& stop = {}) const;
+};
 
 /// About how much readInput has to read of a regular file: of an archive, little.
 std::uintmax_t bytesToReadOf(const std::filesystem::path& file);

@@ -46,6 +46,7 @@ struct LoadOptions {
     std::string launchGrid{}; ///< `--launch-grid`
     bool disablesDge = false; ///< `--dge off`
     nki::Limits traceLimits{};
+    nki::Interpreter interpreter{};
 
     bool operator==(const LoadOptions&) const = default;
 };

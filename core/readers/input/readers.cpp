@@ -236,7 +236,9 @@ constexpr auto readerTable = std::to_array<Reader>({
      .namesDimensions = true,
      .takesFunction = true,
      .recognises = nki::looksLikeScript,
-     .read = [](const Reading& reading) -> Reader::Content { return nki::Script{std::string(reading.content)}; }},
+     .read = [](const Reading& reading) -> Reader::Content {
+         return nki::Script{std::string(reading.content), reading.options.interpreter};
+     }},
 });
 
 } // namespace

@@ -36,6 +36,7 @@ std::string requestFor(const Kernel& kernel, const Call& call, const Target& tar
     for (const SourceFile& file : kernel.files)
         json.member(file.path.string(), file.text);
     json.endObject().member("function", call.function).member("launch_grid", call.launchGrid);
+    json.member("import_folders", kernel.interpreter.importFolders);
     json.member("arguments", call.arguments).member("dimensions", call.dimensions);
     json.member("generation", generationOf(target)).member("sbuf_bytes", target.sbufBytes);
     json.member("most_instructions", call.maxInstructions).member("seconds", call.limits.seconds);
@@ -146,8 +147,9 @@ const Function& Kernel::functionNamed(std::string_view name) const
 Kernel outline(const Script& script, const fs::path& path, const Limits& limits, const std::stop_token& stop)
 {
     const fs::path main = fs::absolute(path).lexically_normal();
-    Kernel kernel{{{main, main.filename().string(), script.text}}};
-    const Answer answer(runTracer(requestFor(kernel, {.limits = limits}, targetForArch({})), stop));
+    Kernel kernel{.files = {{main, main.filename().string(), script.text}}, .interpreter = script.interpreter};
+    const Answer answer(
+        runTracer(kernel.interpreter.program, requestFor(kernel, {.limits = limits}, targetForArch({})), stop));
     if (answer["fault"].exists())
         throw errorOf(answer["fault"], kernel);
     for (const auto& [file, text] : answer["texts"].members()) {
@@ -164,7 +166,7 @@ Kernel outline(const Script& script, const fs::path& path, const Limits& limits,
 
 Trace trace(const Kernel& kernel, const Call& call, const Target& target, const std::stop_token& stop)
 {
-    const Answer answer(runTracer(requestFor(kernel, call, target), stop));
+    const Answer answer(runTracer(kernel.interpreter.program, requestFor(kernel, call, target), stop));
     if (const JsonValue fault = answer["fault"]; fault["kind"].string() == "infeasible")
         return {infeasibleModule(reasonAt(placeOfFault(fault, kernel), textIn(fault["cause"])), target)};
     if (answer["fault"].exists())

@@ -12,9 +12,18 @@
 
 namespace pga::nki {
 
+/// The Python that runs a kernel.
+struct Interpreter {
+    std::string program = "/usr/bin/python3"; ///< Unless PGA_PYTHON names another.
+    std::vector<std::string> importFolders{}; ///< Where it looks for the kernel's imports, beside its usual places.
+
+    bool operator==(const Interpreter&) const = default;
+};
+
 /// A file's text, which nothing has run yet.
 struct Script {
     std::string text;
+    Interpreter interpreter{};
 };
 
 /// Whether it has a line that imports anything, as Python does. NKI itself may come through a helper.
@@ -59,6 +68,7 @@ struct Limits {
 struct Kernel {
     std::vector<SourceFile> files{}; ///< Its own, and then those that it imports, by name.
     std::vector<Function> functions{};
+    Interpreter interpreter{};
 
     std::span<const SourceFile> imports() const { return std::span(files).subspan(1); }
     /// For an empty name, the only kernel. Throws Error (BadSetting), which lists those that there are.

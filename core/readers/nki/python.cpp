@@ -89,18 +89,18 @@ std::vector<std::string> environmentOfTracer()
     return entries;
 }
 
-std::string pythonToUse()
+std::string pythonToUse(const std::string& usual)
 {
     const char* named = ::secure_getenv("PGA_PYTHON");
-    return named != nullptr && *named != '\0' ? named : "/usr/bin/python3";
+    return named != nullptr && *named != '\0' ? named : usual;
 }
 
 /// It leads a group of its own, so that what it starts can be ended with it.
 class Child {
 public:
-    Child(const Descriptor& request, const Pipe& reply, const Pipe& complaints)
+    Child(const std::string& python, const Descriptor& request, const Pipe& reply, const Pipe& complaints)
     {
-        std::vector<std::string> arguments{pythonToUse(), "-B", "-c", std::string(bootText)};
+        std::vector<std::string> arguments{python, "-B", "-c", std::string(bootText)};
         std::vector<std::string> environment = environmentOfTracer();
         posix_spawn_file_actions_t files;
         ::posix_spawn_file_actions_init(&files);
@@ -141,13 +141,13 @@ private:
     pid_t m_id = 0;
 };
 
-[[noreturn]] void failForEnding(const siginfo_t& ending, std::string_view complaints)
+[[noreturn]] void failForEnding(const std::string& python, const siginfo_t& ending, std::string_view complaints)
 {
     const bool wasKilled = ending.si_code != CLD_EXITED;
     if (wasKilled && ending.si_status == SIGXCPU)
         throw Error(ErrorKind::TooLarge, {}, "the kernel is past the limit on time");
     if (complaints.find("No module named 'numpy'") != std::string_view::npos)
-        failToRun(pythonToUse() + " has no numpy; install python3-numpy, or name another Python in PGA_PYTHON");
+        failToRun(python + " has no numpy; install python3-numpy, or name another Python in PGA_PYTHON");
     std::vector<std::string> lines;
     for (std::size_t start = 0; start < complaints.size();) {
         lines.emplace_back(complaints.substr(start, complaints.find('\n', start) - start));
@@ -175,14 +175,15 @@ bool readSome(const Pipe& reply, std::string& answer, const Pipe& complaints, st
 
 } // namespace
 
-std::string runTracer(const std::string& request, const std::stop_token& stop)
+std::string runTracer(const std::string& python, const std::string& request, const std::stop_token& stop)
 {
     const Descriptor input = lifted(::memfd_create("request", MFD_CLOEXEC));
     if (::pwrite(input.number(), request.data(), request.size(), 0) != std::ssize(request))
         failToRun("the kernel cannot be handed to Python: " + std::generic_category().message(errno));
     const Pipe reply;
     const Pipe complaints;
-    const Child child(input, reply, complaints);
+    const std::string program = pythonToUse(python);
+    const Child child(program, input, reply, complaints);
     std::string answer;
     std::string complained;
     for (std::optional<siginfo_t> ending;; ending = ending ? ending : child.ending()) {
@@ -192,7 +193,7 @@ std::string runTracer(const std::string& request, const std::stop_token& stop)
         if (readSome(reply, answer, complaints, complained) || !ending)
             continue;
         if (ending->si_status != 0 || !answer.starts_with('{'))
-            failForEnding(*ending, complained);
+            failForEnding(program, *ending, complained);
         return answer;
     }
 }

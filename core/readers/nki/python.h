@@ -5,8 +5,8 @@
 
 namespace pga::nki {
 
-/// Runs the tracer in the system's Python, or in the one that PGA_PYTHON names, and gives its answer. Whatever it
+/// Runs the tracer in that Python, or in the one that PGA_PYTHON names, and gives its answer. Whatever it
 /// prints is dropped, and whatever it started ends with it. Throws Error, or Stopped.
-std::string runTracer(const std::string& request, const std::stop_token& stop);
+std::string runTracer(const std::string& python, const std::string& request, const std::stop_token& stop);
 
 } // namespace pga::nki

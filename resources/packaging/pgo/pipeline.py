@@ -69,7 +69,8 @@ class Pipeline:
 
     def setup(self) -> dict[str, str]:
         """What decides the instrumented program."""
-        sources = [file for name in ("app", "core", "resources/targets") for file in (self.source / name).rglob("*")]
+        sources = [file for name in ("app", "core", "resources/targets") for file in (self.source / name).rglob("*")
+                   if "__pycache__" not in file.parts]
         return {"compiler": compiler_version(), "flags": f"{FLAGS} {INSTRUMENT}",
                 "launcher": file_digest(HERE / "compile.sh"),
                 "sources": digest_of(self.source, [*sources, self.source / "CMakeLists.txt"])}
@@ -86,7 +87,8 @@ class Pipeline:
         self.show("cmake", "-S", self.source, "-B", folder, "-G", "Ninja", "--no-warn-unused-cli", "--log-level=NOTICE",
                   f"-DCMAKE_CXX_COMPILER={COMPILER}", "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_CXX_FLAGS=",
                   f"-DCMAKE_CXX_FLAGS_RELEASE={FLAGS} {flags}", f"-DPGA_BUILD_WINDOW={target != 'pga'}",
-                  "-DPGA_BUILD_TESTS=OFF", "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON",
+                  f"-DPGA_BUILD_PYTHON={target != 'pga'}", "-DPGA_BUILD_TESTS=OFF", "-DCMAKE_UNITY_BUILD=ON",
+                  "-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON",
                   f"-DCMAKE_CXX_COMPILER_LAUNCHER={HERE / 'compile.sh'};{self.source}", *options)
         self.show("cmake", "--build", folder, "--parallel", os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(CORES),
                   "--target", target)

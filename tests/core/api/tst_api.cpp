@@ -1,5 +1,6 @@
 #include "core/api/pga/pga.h"
 #include "tests/support/layered_model.h"
+#include "tests/support/paths.h"
 #include "tests/support/program.h"
 
 #include <QDir>
@@ -94,6 +95,23 @@ private slots:
         const auto throughput = [](const api::Cell& cell) { return cell.score.itemsPerSecond; };
         QCOMPARE(module.sweep(options).best->settings, std::ranges::max(map.cells, {}, throughput).settings);
         QVERIFY_THROWS_EXCEPTION(api::Error, module.with({{"weights", "int3"}}));
+    }
+
+    void aKernelRunsOnlyIfItIsGivenArguments()
+    {
+        const std::filesystem::path file = test::sourcePath("resources/examples/matmul.py");
+        const api::Module kernel(file, {.arg = {{"lhsT", "bf16[1024,512]"}, {"rhs", "bf16[1024,512]"}}});
+        const api::Sweep map = kernel.sweep({.rows = "TILES_M=1,4"});
+        // With one block, each operand and the result move once. With four, rhs moves four times.
+        QCOMPARE(map.cells.at(1).score.hbmBytes, 2 * (2 * 1024 + 512) * 512);
+        QCOMPARE(map.cells.at(0).score.hbmBytes, 2 * (5 * 1024 + 512) * 512);
+        QCOMPARE(map.best->settings.at("TILES_M"), "4");
+        QCOMPARE(kernel.with(map.best->settings).profile().cycles, map.best->score.cycles);
+
+        const QString marker = m_folder.filePath("ran");
+        const QString script = m_folder.write("script.py", "import os\nos.mkdir('" + marker.toStdString() + "')\n");
+        QVERIFY_THROWS_EXCEPTION(api::Error, api::Module(script.toStdString()));
+        QVERIFY(!QFile::exists(marker));
     }
 
 private:

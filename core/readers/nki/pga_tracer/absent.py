@@ -9,7 +9,7 @@ from .faults import Lacking, lacking_call
 
 # They are never imported, even if they are installed: that takes seconds, and some would look for a chip.
 FRAMEWORKS = frozenset("""torch torch_xla torch_neuronx torchvision jax jaxlib jax_neuronx neuronx_distributed scipy
-                          ml_dtypes pytest matplotlib pandas transformers""".split())
+                          ml_dtypes pytest matplotlib pandas transformers pga""".split())
 
 
 class Absent:

@@ -68,7 +68,7 @@ class Kernel:
 
     def __call__(self, *given: Any, **named: Any) -> Any:
         if not current.is_allowed:
-            raise CalledOnImport
+            raise CalledOnImport("the stand-in for NKI computes nothing; give the kernel to pga.sweep or pga.inspect")
         if current.is_running:
             return self.func(*given, **named)
         current.is_running, current.grid, current.shared = True, self.grid, []

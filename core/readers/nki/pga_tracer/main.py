@@ -104,6 +104,7 @@ def main(request: Answer) -> None:
     random.seed(0)
     np.random.seed(0)
     sys.argv = [request["main"]]
+    sys.path[:0] = request["import_folders"]
     arguments = Arguments(request["arguments"], request["dimensions"])
     sources = Sources(request["main"], request["texts"], request["function"], dict(arguments.texts),
                       arguments.value_of)

@@ -3,6 +3,7 @@ from __future__ import annotations
 
 import contextlib
 import sys
+from collections.abc import Container
 from enum import Enum, IntEnum
 from types import ModuleType, SimpleNamespace
 from typing import Any
@@ -131,11 +132,14 @@ def _add(name: str, members: dict[str, Any]) -> None:
         setattr(sys.modules[parent], own, package)
 
 
-def install() -> None:
+def install(roots: Container[str] = ("nki", "neuronxcc")) -> None:
     """They take the place of any that are really installed."""
-    _add("neuronxcc", {})
+    if "neuronxcc" in roots:
+        _add("neuronxcc", {})
     for root, isa, language, kernel in (("nki", _isa(), _language(loops.static_range), launch.KernelOnCores),
                                         ("neuronxcc.nki", _legacy_isa(), _legacy_language(), launch.Kernel)):
+        if root.partition(".")[0] not in roots:
+            continue
         jit = launch.jit(made=kernel)
         _add(root, {**dict.fromkeys(("jit", "trace", "baremetal", "benchmark", "profile", "simulate"), jit),
                     "simulate_kernel": launch.simulate_kernel, "tensor": Tensor, "dtype": dtypes.DType})

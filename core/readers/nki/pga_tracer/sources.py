@@ -35,6 +35,16 @@ def _only_defines(statement: ast.stmt) -> bool:
             or not any(isinstance(each, ast.Call) for each in ast.walk(statement)))
 
 
+def _in_running_order(body: list[ast.stmt]) -> list[ast.stmt]:
+    """A notebook's kernel keeps the line numbers of its cell, so what must run before it may stand below it. Its file
+    then ends with a list of the lines on which the statements start."""
+    match body[-1:]:
+        case [ast.Assign(targets=[ast.Name(id="__pga_order__")], value=listed)]:
+            by_line = {statement.lineno: statement for statement in body}
+            return [by_line[line] for line in ast.literal_eval(listed)]
+    return body
+
+
 class Sources(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """`texts` has each file by its path. One that is there from the start is not read again."""
 
@@ -66,7 +76,7 @@ class Sources(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self._set_constants(tree, file)
         names[GIVEN] = self.value_of
         is_testing = False
-        for statement in tree.body:
+        for statement in _in_running_order(tree.body):
             try:
                 if isinstance(statement, (ast.Import, ast.ImportFrom)):
                     run_import(statement, file, names)
