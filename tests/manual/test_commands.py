@@ -22,7 +22,8 @@ from pages import PAGES, ROOT, blocks_in
 
 PROGRAMS = Path(sys.argv.pop(1)).resolve()
 MARKS = {"not run", "exit status", "given", "file"}
-PAGES_NOT_RUN = {"packaging.md": "its commands build and install packages"}
+PAGES_NOT_RUN = {"packaging.md": "its commands build and install packages",
+                 "python.md": "its commands install the module, and tests/core/api runs its Python"}
 
 # A window would stay open, so it saves its picture once the sweep is done, and exits.
 WINDOW = f'#!/bin/sh\n"{PROGRAMS}/pga-explorer" --screenshot window.png "$@" && test -s window.png && rm window.png\n'
