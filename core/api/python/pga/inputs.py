@@ -19,10 +19,17 @@ def _is_a(value: object, package: str, name: str) -> bool:
 
 def _saved(program: Any) -> bytes:
     """Only the graph is read, so the weights, which may be many gigabytes, are left out."""
+    torch = sys.modules["torch"]
+
+    def emptied(values: dict[str, Any]) -> dict[str, Any]:
+        return {name: torch.nn.Parameter(torch.empty(1)) if isinstance(value, torch.nn.Parameter)
+                else torch.empty(1) if isinstance(value, torch.Tensor) else value for name, value in values.items()}
+
     bare = copy.copy(program)
-    bare._state_dict, bare._constants, bare._example_inputs = {}, {}, None
+    bare._state_dict, bare._constants = emptied(program.state_dict), emptied(program.constants)
+    bare._example_inputs = None
     archive = io.BytesIO()
-    sys.modules["torch"].export.save(bare, archive)
+    torch.export.save(bare, archive)
     return archive.getvalue()
 
 

@@ -2,8 +2,10 @@
 from __future__ import annotations
 
 import atexit
+import difflib
 import importlib.util
 import os
+import re
 import select
 import sys
 import warnings
@@ -13,7 +15,7 @@ from typing import TYPE_CHECKING
 from . import _engine
 from .errors import Error, InputWarning
 from .kernels import Kernel
-from .settings import Settings
+from .settings import Settings, setting_table
 
 if TYPE_CHECKING:
     from ._engine import Ending
@@ -39,6 +41,15 @@ def _wait_for(call: _engine.Call, progress: Progress | None) -> None:
             progress(*(shown := now))
 
 
+def _hints_for(error: Error, settings: Settings) -> str:
+    """The engine takes a mistyped setting for a dimension, and so blames the model."""
+    known = [row["name"].replace("-", "_") for row in setting_table()] + ["rows", "columns", "levels", "thresholds"]
+    blamed = [name for name in settings if name.replace("-", "_") not in known and error.kind == "bad_setting"
+              and re.search(rf"\b{re.escape(name)}\b", f"{error.place} {error.cause}")]
+    return "".join(f"\n  No setting is named {name}. Did you mean {close}?"
+                   for name in blamed for close in difflib.get_close_matches(name, known, 1, 0.75))
+
+
 def run(start: Callable[[_engine.Call], None], settings: Settings, kernel: Kernel | None, jobs: int | None,
         progress: Progress | None) -> Ending:
     """Any exception while it waits, such as KeyboardInterrupt, stops the engine and the kernels that it runs."""
@@ -56,7 +67,11 @@ def run(start: Callable[[_engine.Call], None], settings: Settings, kernel: Kerne
     finally:
         stop()
         atexit.unregister(stop)
-    ending = call.ending()
+    try:
+        ending = call.ending()
+    except Error as error:
+        error.args = (f"{error}{_hints_for(error, settings)}",)
+        raise
     for warning in ending["warnings"]:
         warnings.warn(warning, InputWarning, stacklevel=3)
     if not ending["json"] or ending["all_failed"]:

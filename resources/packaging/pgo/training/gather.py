@@ -9,6 +9,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+from kernels import write_kernels
 from networks import networks
 
 HERE = Path(__file__).resolve().parent
@@ -58,16 +59,19 @@ def device_profile() -> str:
 
 
 def main(folder: Path) -> None:
-    for name in ("networks", "modules", "operators", "compiled"):
+    for name in ("networks", "modules", "operators", "compiled", "kernels"):
         (folder / name).mkdir(parents=True)
-    shutil.copy(HERE / "train.sh", folder)
+    for script in ("train.sh", "replay.sh"):
+        shutil.copy(HERE / script, folder)
     shutil.copy(ROOT / "resources" / "targets" / "trn2.json", folder / "target.json")
+    shutil.copy(ROOT / "tests" / "release" / "1bbd328" / "rows.mlir", folder / "dynamic.mlir")
     (folder / "device.json").write_text(device_profile())
     for name, text in networks().items():
         (folder / "networks" / f"{name}.hlo").write_text(text)
     for file in (*(ROOT / "resources" / "examples").glob("*.hlo"), *CASES.glob("*.bir.json.gz")):
         shutil.copy(file, folder / "modules")
     write_operators(folder / "operators")
+    write_kernels(ROOT, folder / "kernels")
     samples = [sys.executable, str(ROOT / "tests" / "support" / "compiled_samples.py"), str(folder / "compiled")]
     subprocess.run(samples, check=True)
     subprocess.run([*samples, "20000"], check=True)

@@ -31,3 +31,22 @@ run inspect compiled/long.neff
 run compare compiled/scaling.neff --measured compiled/scaling.ntff
 run code modules/attention.hlo
 run trace modules/mlp.hlo --output trace.json
+run profile compiled/scaling.ntff
+run sweep modules/mlp.hlo --compiled compiled/scaling.neff
+
+run sweep networks/decode.hlo --rows hbm_bandwidth=0.5x,2x --columns weights=none,int8 --max-latency 1s
+run sweep modules/conv_stack.hlo --rows sbuf_usable=0.125x,1x --columns level=2560,20480 --json
+run sweep dynamic.mlir --rows arg0.0=64:1024:*4 --columns target=trn1,trn2 --record scenarios.json
+run inspect modules/denoiser.hlo --json
+run report modules/attention.hlo --output page.html
+run report modules/attention.hlo --target trn2 --against record.json --output page.html
+run report modules/mlp.hlo --vary dtype=none,bf16 --records records --output page.html
+suite records
+
+# Each line has a kernel's folder and its flags. See kernels.py.
+export PGA_PYTHON=./replay.sh
+set -f
+while read -r KERNEL command; do
+    export KERNEL
+    run $command <"$KERNEL/kernel.py"
+done <kernels/commands

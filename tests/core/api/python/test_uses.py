@@ -76,7 +76,7 @@ class Settings(InExamples):
                                 (pga.suite, "mlp.hlo"), (pga.report, "mlp.hlo"), (pga.report, record)]:
             for value in (4, "trn2"):
                 with self.subTest(function=function.__name__, value=value):
-                    self.assertIn("taget", str(self.refusal(function, given, taget=value)))
+                    self.assertIn("taget. Did you mean target?", str(self.refusal(function, given, taget=value)))
         self.assertIn("TILE_X", self.refusal(pga.profile, "matmul.py", TILE_X=2, **SHAPES).cause)
 
     def test_a_bad_value_is_refused_with_its_name(self):
@@ -123,20 +123,24 @@ class Inputs(InExamples):
         self.assertEqual(pga.profile(lowered, {"arg0.0": 64}), pga.profile("rows.mlir", {"arg0.0": 64}))
 
     def test_an_exported_program_is_saved_without_its_weights_and_keeps_them(self):
+        class ExportedProgram:
+            __module__ = "torch.export.exported_program"
+            state_dict = property(lambda self: self._state_dict)
+            constants = property(lambda self: self._constants)
+
         def save(program, file):
-            self.assertEqual(program._state_dict, {})
+            saved.append({name: len(value) for name, value in (program.state_dict | program.constants).items()})
             with zipfile.ZipFile(file, "w") as archive:
-                archive.writestr("m/models/model.json", graph)
+                archive.writestr("m/models/model.json", cases[0]["model"])
 
         cases = json.loads(gzip.decompress((ROOT / "tests/cases/frameworks/torch.json.gz").read_bytes()))["cases"]
-        graph = cases[0]["model"]
-        program = type("ExportedProgram", (), {"__module__": "torch.export.exported_program"})()
-        program._state_dict = {"weight": object()}
-        with mock.patch.dict(sys.modules, torch=types.SimpleNamespace(export=types.SimpleNamespace(save=save))):
+        saved, program = [], ExportedProgram()
+        program._state_dict, program._constants = {"weight": bytearray(99)}, {"mask": bytes(99)}
+        torch = mock.Mock(Tensor=bytes, empty=bytes, nn=mock.Mock(Parameter=bytearray), export=mock.Mock(save=save))
+        with mock.patch.dict(sys.modules, torch=torch):
             result = pga.profile(program)
-        self.assertIn("weight", program._state_dict)
-        program._state_dict = {}
         save(program, "model.pt2")
+        self.assertEqual(saved, [{"weight": 1, "mask": 1}, {"weight": 99, "mask": 99}])
         self.assertEqual(result, printed_json("profile model.pt2"))
 
     def test_what_is_no_input_is_told_how_to_become_one(self):
