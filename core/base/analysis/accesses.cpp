@@ -6,22 +6,26 @@ Accesses::Accesses(const Module& module)
     : m_instructions(module.operands.size())
     , m_writes(module.operands.size())
 {
-    m_byTensor = {module.tensors.size(), [&](const auto& add) {
-                      for (const Instruction& instruction : module.instructions) {
-                          for (const OperandId id : instruction.operandIds()) {
-                              if (module.operands[id].isAccess())
-                                  add(module.storageOf(module.operands[id].tensor), id);
-                          }
-                      }
-                  }};
+    const bool hasAliases = std::ranges::any_of(module.tensors, &TensorId::valid, &Tensor::aliasOf);
+    IdVector<TensorId, TensorId> storages(hasAliases ? module.tensors.size() : 0);
+    for (const TensorId id : storages.ids())
+        storages[id] = module.storageOf(id);
+
+    // The operands' tensors are gathered once, so that the lists are built from a third of the memory.
+    std::vector<std::pair<TensorId, OperandId>> accesses(module.operands.size());
+    std::size_t count = 0;
     for (const InstructionId id : module.instructions.ids()) {
         const Instruction& instruction = module.instructions[id];
         for (const OperandId operand : instruction.operandIds()) {
             m_instructions[operand] = id;
-            if (operand >= instruction.firstOutput())
-                m_writes.insert(operand);
+            if (const TensorId tensor = module.operands[operand].tensor; tensor.valid())
+                accesses[count++] = {hasAliases ? storages[tensor] : tensor, operand};
         }
+        for (const OperandId output : instruction.outputIds())
+            m_writes.insert(output);
     }
+    accesses.resize(count);
+    m_byTensor = Lists<TensorId, OperandId>::fromPairs(module.tensors.size(), accesses);
 }
 
 bool fillsTensor(const Module& module, const Operand& access)

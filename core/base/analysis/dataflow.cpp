@@ -1,5 +1,6 @@
 #include "core/base/analysis/dataflow.h"
 
+#include "core/base/analysis/alike_tensors.h"
 #include "core/base/analysis/owner_map.h"
 #include "core/base/support/error.h"
 #include "core/base/support/stop.h"
@@ -68,6 +69,7 @@ public:
         , m_result(result)
         , m_stop(stop)
         , m_maxLinks(maxLinks)
+        , m_alike(module, accesses)
     {
     }
 
@@ -78,6 +80,14 @@ public:
         m_pitch = m_result.m_pitches[tensor];
         if (m_list.empty() || walkWithoutGeometry())
             return;
+        if (const TensorId example = m_alike.firstLike(tensor, m_pitch); example != tensor) {
+            copyFactsOf(m_accesses.of(example));
+            return;
+        }
+        m_ranks.resize(m_module.operands.size());
+        for (std::uint32_t rank = 0; rank < m_list.size(); ++rank)
+            m_ranks[m_list[rank]] = rank;
+        m_lastListed.assign(m_list.size(), 0);
 
         const std::size_t listed = m_result.m_lists.size();
         if (walkGeometry(Footprint::usualRuns))
@@ -92,6 +102,25 @@ public:
     }
 
 private:
+    /// From the accesses of a tensor that is alike.
+    void copyFactsOf(std::span<const OperandId> example)
+    {
+        const auto translated = [&](Slice theirs) {
+            Slice own = beginList();
+            for (std::uint32_t index = 0; index < theirs.count; ++index)
+                addToList(own, m_list[m_ranks[m_result.m_lists[theirs.first + index]]]);
+            return own;
+        };
+        const bool hasOverwriters = !m_result.m_overwriters.empty();
+        for (std::size_t rank = 0; rank < m_list.size(); ++rank) {
+            Facts& own = facts(m_list[rank]) = facts(example[rank]);
+            own.sources = translated(own.sources);
+            if (hasOverwriters)
+                m_result.m_overwriters[m_list[rank]] = translated(m_result.m_overwriters[example[rank]]);
+        }
+        refuseTooManyLinks();
+    }
+
     /// False if it gave up, as the footprints were too fine.
     bool walkGeometry(std::int64_t maxRuns)
     {
@@ -261,25 +290,27 @@ private:
 
     Slice collectOwners(const Footprint& footprint, bool& foundUnowned)
     {
-        if (m_lastListed.empty())
-            m_lastListed.resize(m_module.operands.size());
         ++m_listNumber;
         Slice slice = beginList();
         m_owners.forEachCell(footprint, [&](OperandId owner, const auto&) {
             if (!owner.valid()) {
                 foundUnowned = true;
-            } else if (m_lastListed[owner] != m_listNumber) {
-                m_lastListed[owner] = m_listNumber;
+            } else if (std::exchange(m_lastListed[m_ranks[owner]], m_listNumber) != m_listNumber) {
                 addToList(slice, owner);
             }
         });
+        refuseTooManyLinks();
+        return slice;
+    }
+
+    void refuseTooManyLinks() const
+    {
         if (m_result.m_lists.size() > m_maxLinks) {
             throw Error(ErrorKind::TooLarge, "tensor " + m_module.nameOf(m_module.operands[m_list.front()].tensor),
                         fmt::format("its accesses each overlap so many writes that the module passes its limit of {} "
                                     "links between accesses; write it in larger parts, or read less of it at a time",
                                     m_maxLinks));
         }
-        return slice;
     }
 
     Slice beginList() const { return {static_cast<std::uint32_t>(m_result.m_lists.size()), 0}; }
@@ -311,6 +342,7 @@ private:
     Dataflow& m_result;
     const std::stop_token& m_stop;
     std::size_t m_maxLinks;
+    AlikeTensors m_alike;
     std::span<const OperandId> m_list;
     Bytes m_pitch;
     std::int64_t m_maxRuns = 0;
@@ -318,7 +350,8 @@ private:
     std::size_t m_keptCount = 0;
     Footprint m_footprint;
     OwnerMap m_owners;
-    IdVector<OperandId, std::uint32_t> m_lastListed; // Keeps a write from being listed twice.
+    IdVector<OperandId, std::uint32_t> m_ranks; // Places among their tensor's accesses, where its geometry was walked.
+    std::vector<std::uint32_t> m_lastListed; // By rank. Keeps a write from being listed twice.
     std::uint32_t m_listNumber = 0;
 };
 

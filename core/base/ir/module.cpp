@@ -66,13 +66,6 @@ void dropUnusedTensors(Module& module)
     module.tensors = std::move(kept);
 }
 
-bool isIndirect(const Module& module, const Instruction& instruction)
-{
-    const Operation& operation = module.operationOf(instruction);
-    return operation.isIndirect || instruction.indexCount > 0
-        || (operation.opClass == OpClass::Dma && instruction.inputCount > 1);
-}
-
 std::int64_t elementsMovedBy(const Module& module, const Instruction& instruction, const Operand& access)
 {
     std::int64_t elements = module.patternOf(access).elements();

@@ -230,7 +230,12 @@ struct Module {
 void dropUnusedTensors(Module& module);
 
 /// Its addresses depend on data.
-bool isIndirect(const Module& module, const Instruction& instruction);
+inline bool isIndirect(const Module& module, const Instruction& instruction)
+{
+    const Operation& operation = module.operationOf(instruction);
+    return operation.isIndirect || instruction.indexCount > 0
+        || (operation.opClass == OpClass::Dma && instruction.inputCount > 1);
+}
 
 /// The indexed side of an indirect DMA names all that it might touch. The other side says how much moves.
 std::int64_t elementsMovedBy(const Module& module, const Instruction& instruction, const Operand& access);

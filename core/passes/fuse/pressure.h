@@ -2,6 +2,7 @@
 
 #include "core/base/analysis/analysis.h"
 #include "core/machine/target/target.h"
+#include "core/passes/fuse/reuse_distances.h"
 
 namespace pga {
 
@@ -26,27 +27,24 @@ public:
 private:
     struct State {
         std::int64_t size = 0; ///< Bytes per partition in SBUF, banks in PSUM.
-        std::int64_t touchedBefore = 0; ///< The bytes of all touches before its last.
         std::uint32_t firstPosition = TensorId::none;
         std::uint32_t lastPosition = 0;
         std::uint32_t accessesLeft = 0;
-        std::uint32_t lastTouch = 0; ///< Counted from 1 within the window; 0 if it does not exist.
+        ReuseDistances::TouchId lastTouch{}; ///< Not valid before its first in the window.
         std::int32_t savedShare = 0;
         bool isPsum = false;
         bool isLoaded = false; ///< It is only ever written from HBM, so it needs no save.
     };
 
-    template <typename Touch, typename Release, typename Finish>
-    void walk(std::span<const InstructionId> window, std::size_t begin, const Touch& touch, const Release& release,
-              const Finish& finish);
+    void countAccesses(std::span<const InstructionId> window, std::size_t begin);
     std::int64_t trafficOfReuse(State& state, std::int64_t distance) const;
-    std::int64_t spillTrafficOf(std::span<const InstructionId> window, std::size_t begin);
 
     Lists<InstructionId, TensorId> m_onChipOperands;
     IdVector<TensorId, State> m_states;
     std::int64_t m_sbufCapacity;
     std::int64_t m_psumBanks;
-    std::vector<TensorId> m_touched; // By the window being measured.
+    ReuseDistances m_distances;
+    std::vector<TensorId> m_takenOver; // By the window being measured, from before it.
 };
 
 } // namespace pga

@@ -4,25 +4,10 @@
 #include "core/base/support/stop.h"
 #include "core/machine/program/resources.h"
 #include "core/passes/profile/occupancy.h"
+#include "core/passes/profile/rank_set.h"
 
 namespace pga {
 namespace {
-
-/// Priority, task and "is the alternative", from the highest bits down. Less is more urgent.
-class Urgency {
-public:
-    Urgency(Position priority, TaskId task, bool isAlternative)
-        : m_bits(std::uint64_t{priority.value} << 32U | std::uint64_t{task.value} << 1U | (isAlternative ? 1U : 0U))
-    {
-    }
-
-    TaskId task() const { return TaskId((m_bits & 0xFFFFFFFFU) >> 1U); }
-    bool isAlternative() const { return (m_bits & 1U) != 0; }
-    auto operator<=>(const Urgency&) const = default;
-
-private:
-    std::uint64_t m_bits = 0;
-};
 
 class ListScheduler {
 public:
@@ -32,10 +17,14 @@ public:
         , m_priorities(priorities)
         , m_target(target)
         , m_triggerLead(target.dmaLatency * policy.triggerLead / 100)
+        , m_allDmaEngines(dmaEnginesOf(0, partitionCount, target).length())
         , m_occupancy(graph, residencies, priorities, policy, room, m_timetable)
         , m_states(graph.tasks.size())
     {
-        m_timetable.onAlternative.resize(graph.tasks.size());
+        rankTasks();
+        for (Queue& queue : m_queues)
+            queue = {RankSet(graph.tasks.size()), RankSet(graph.tasks.size())};
+        m_timetable.onAlternative = IdSet<TaskId>(graph.tasks.size());
         m_timetable.startOrder.reserve(graph.tasks.size());
         for (const TaskId task : graph.tasks.ids()) {
             m_states[task].unfinished = graph.dependenceCounts[task];
@@ -48,12 +37,12 @@ public:
     {
         while (m_now != never) {
             throwIfStopped(stop);
-            for (; nextArrival() <= m_now; m_arrivals.pop())
-                enqueue(m_arrivals.top().second);
+            while (m_arrivals.nextTime() <= m_now)
+                enqueue(m_arrivals.take());
             if (m_occupancy.nextRelease() <= m_now)
                 releaseSpace();
             startMostUrgent();
-            m_now = std::max(m_now, std::min({nextArrival(), m_occupancy.nextRelease(), std::ranges::min(m_wakes)}));
+            m_now = std::max(m_now, nextEvent());
         }
         ensure(m_timetable.startOrder.size() == m_states.size(), "no tasks wait for each other in a circle");
         m_timetable.busiestLane = std::ranges::max(m_work);
@@ -64,15 +53,29 @@ private:
     struct State {
         Cycles ready{}; ///< When all that it depends on is done.
         std::uint32_t unfinished = 0; ///< Tasks that it still waits for.
-        bool hasStarted = false;
+        Rank rank;
     };
 
     /// The tasks of one engine whose inputs are there.
     struct Queue {
-        MinHeap<Urgency> ready;
-        MinHeap<Urgency> wanting; ///< Those that had no space when they arrived.
-        const LaneCost* next = nullptr; ///< The cost of the task on top of `ready`.
+        RankSet ready;
+        RankSet wanting; ///< Those that had no space when they arrived.
+        const LaneCost* next = nullptr; ///< The cost of the first task in `ready`.
     };
+
+    /// A counting sort by priority. Equal ones go by their index.
+    void rankTasks()
+    {
+        std::vector<std::uint32_t> starts(m_states.size() + 1);
+        for (const Position priority : m_priorities)
+            ++starts[priority.value + 1];
+        std::partial_sum(starts.begin(), starts.end(), starts.begin());
+        m_tasks.resize(m_states.size());
+        for (const TaskId task : m_states.ids()) {
+            m_states[task].rank = Rank(starts[m_priorities[task].value]++);
+            m_tasks[m_states[task].rank] = task;
+        }
+    }
 
     /// What the task takes of an engine.
     const Cost& costOf(TaskId id) const
@@ -80,23 +83,35 @@ private:
         const Task& task = m_graph.tasks[id];
         return m_graph.costs[task.isTransfer() ? task.trigger : task.cost];
     }
-    Cycles nextArrival() const { return m_arrivals.empty() ? never : m_arrivals.top().first; }
+    const LaneCost& costOn(Lane lane, TaskId id) const
+    {
+        const Cost& cost = costOf(id);
+        return cost.preferred.lane == lane ? cost.preferred : *cost.alternative;
+    }
+
+    Cycles nextEvent() const
+    {
+        std::int64_t next = std::min(m_arrivals.nextTime().value, m_occupancy.nextRelease().value);
+        for (const Cycles wake : m_wakes)
+            next = std::min(next, wake.value);
+        return Cycles(next);
+    }
 
     void enqueue(TaskId task)
     {
         const bool hasSpace = m_occupancy.hasSpaceFor(task);
-        const auto offer = [&](const LaneCost& cost, bool isAlternative) {
-            const Urgency urgency(m_priorities[task], task, isAlternative);
+        const Rank rank = m_states[task].rank;
+        const auto offer = [&](const LaneCost& cost) {
             Queue& queue = m_queues[indexOf(cost.lane)];
-            (hasSpace ? queue.ready : queue.wanting).push(urgency);
-            if (hasSpace && queue.ready.top() == urgency)
+            (hasSpace ? queue.ready : queue.wanting).insert(rank);
+            if (queue.ready.first() == rank)
                 queue.next = &cost;
-            wake(cost.lane);
+            m_wakes[indexOf(cost.lane)] = m_resources.engine(cost.lane).until;
         };
         const Cost& cost = costOf(task);
-        offer(cost.preferred, false);
+        offer(cost.preferred);
         if (cost.alternative)
-            offer(*cost.alternative, true);
+            offer(*cost.alternative);
     }
 
     /// Has an engine look at its queue again, as soon as it could act on it.
@@ -125,17 +140,26 @@ private:
     /// Of those that can start now, if any.
     void startMostUrgent()
     {
+        unsigned due = 0;
+        for (std::size_t lane = 0; lane < engineCount; ++lane)
+            due |= (m_wakes[lane].value <= m_now.value ? 1U : 0U) << lane;
         Queue* chosen = nullptr;
-        for (std::size_t lane = 0; lane < engineCount; ++lane) {
-            if (m_wakes[lane] > m_now)
-                continue;
+        for (; due != 0; due &= due - 1) {
+            const auto lane = static_cast<std::size_t>(std::countr_zero(due));
             Queue& queue = m_queues[lane];
             m_wakes[lane] = prepare(queue, static_cast<Lane>(lane));
-            if (m_wakes[lane] <= m_now && (!chosen || queue.ready.top() < chosen->ready.top()))
+            if (m_wakes[lane] <= m_now && (!chosen || isMoreUrgent(queue, *chosen)))
                 chosen = &queue;
         }
         if (chosen)
             start(*chosen);
+    }
+
+    /// A task that is first on two engines goes to the one that it prefers.
+    bool isMoreUrgent(const Queue& queue, const Queue& other) const
+    {
+        const Rank rank = queue.ready.first();
+        return rank == other.ready.first() ? queue.next == &costOf(m_tasks[rank]).preferred : rank < other.ready.first();
     }
 
     /// A transfer that has yet to ask for its space runs ahead of its turn. It is triggered just in time, so that few
@@ -153,52 +177,38 @@ private:
     /// when it could be used at once, and only for the most urgent task that wants some.
     Cycles prepare(Queue& queue, Lane lane)
     {
-        if (!queue.wanting.empty() && (!queue.next || queue.wanting.top() < queue.ready.top())) {
-            const TaskId task = queue.wanting.top().task();
-            const Cycles free =
-                std::max(m_resources.engine(lane).until, earliestTriggerOf(task, m_occupancy.hasSpaceFor(task)));
+        if (queue.wanting.first() < queue.ready.first()) {
+            const TaskId task = m_tasks[queue.wanting.first()];
+            const bool hasSpace = m_occupancy.hasSpaceFor(task);
+            const Cycles free = std::max(m_resources.engine(lane).until, earliestTriggerOf(task, hasSpace));
             if (free > m_now)
                 return free;
-            admit(queue, lane);
+            if (hasSpace || getsSpace(task, lane)) {
+                queue.ready.insert(m_states[task].rank);
+                queue.wanting.erase(m_states[task].rank);
+                queue.next = &costOn(lane, task);
+            }
         }
         if (!queue.next)
             return never;
-        return std::max(m_resources.bottleneckOf(*queue.next).until, earliestTriggerOf(queue.ready.top().task(), true));
+        return std::max(m_resources.bottleneckOf(*queue.next).until, earliestTriggerOf(m_tasks[queue.ready.first()], true));
     }
 
-    void admit(Queue& queue, Lane lane)
+    bool getsSpace(TaskId task, Lane lane)
     {
-        const Urgency first = queue.wanting.top();
-        if (!m_occupancy.hasSpaceFor(first.task())) {
-            if (m_refused[indexOf(lane)] == first.task())
-                return;
-            if (!m_occupancy.requestSpaceFor(first.task())) {
-                m_refused[indexOf(lane)] = first.task();
-                return;
-            }
-        }
-        queue.ready.push(first);
-        queue.wanting.pop();
-        dropStarted(queue);
-    }
-
-    void dropStarted(Queue& queue)
-    {
-        for (MinHeap<Urgency>* heap : {&queue.ready, &queue.wanting}) {
-            while (!heap->empty() && m_states[heap->top().task()].hasStarted)
-                heap->pop();
-        }
-        queue.next = nullptr;
-        if (!queue.ready.empty()) {
-            const Cost& cost = costOf(queue.ready.top().task());
-            queue.next = queue.ready.top().isAlternative() ? &*cost.alternative : &cost.preferred;
-        }
+        TaskId& refused = m_refused[indexOf(lane)];
+        if (refused != task && m_occupancy.requestSpaceFor(task))
+            return true;
+        refused = task;
+        return false;
     }
 
     /// A task that was offered to the engine has started, there or elsewhere.
-    void withdrawFrom(Lane lane)
+    void withdrawFrom(Lane lane, Rank rank)
     {
-        dropStarted(m_queues[indexOf(lane)]);
+        Queue& queue = m_queues[indexOf(lane)];
+        queue.ready.erase(rank);
+        queue.next = queue.ready.empty() ? nullptr : &costOn(lane, m_tasks[queue.ready.first()]);
         wake(lane);
     }
 
@@ -216,18 +226,20 @@ private:
                 std::min(start - unhindered, m_graph.costs[m_graph.tasks[before].cost].preferred.busy);
         }
         m_resources.take(cost, task.dmaEngines(), {start + cost.busy, id}, m_target.dmaSpacing);
-        m_work[indexOf(Lane::Dma)] +=
-            cost.busy * task.dmaEngines().length() / dmaEnginesOf(0, partitionCount, m_target).length();
+        const std::int64_t engines = task.dmaEngines().length();
+        m_work[indexOf(Lane::Dma)] += engines == m_allDmaEngines ? cost.busy : cost.busy * engines / m_allDmaEngines;
         return start + cost.busy;
     }
 
     void start(Queue& queue)
     {
-        const TaskId id = queue.ready.top().task();
+        const Rank rank = queue.ready.first();
+        const TaskId id = m_tasks[rank];
         const Task& task = m_graph.tasks[id];
+        const Cost& choices = costOf(id);
         const LaneCost& cost = *queue.next;
-        m_states[id].hasStarted = true;
-        m_timetable.onAlternative[id] = queue.ready.top().isAlternative() ? 1 : 0;
+        if (&cost != &choices.preferred)
+            m_timetable.onAlternative.insert(id);
         m_timetable.startOrder.push_back(id);
         Cycles end = m_now + cost.busy;
         m_resources.take(cost, {end, id});
@@ -237,9 +249,12 @@ private:
             end = queueTransfer(id, end + cost.latency);
         m_timetable.end = std::max(m_timetable.end, end);
 
-        withdrawFrom(costOf(id).preferred.lane);
-        if (const std::optional<LaneCost>& alternative = costOf(id).alternative)
-            withdrawFrom(alternative->lane);
+        if (choices.alternative) {
+            const Lane other = &cost == &choices.preferred ? choices.alternative->lane : choices.preferred.lane;
+            m_queues[indexOf(other)].wanting.erase(rank);
+            withdrawFrom(other, rank);
+        }
+        withdrawFrom(cost.lane, rank);
         // The window of space moves on.
         if (!m_graph.opened[id].empty())
             wakeThoseWantingSpace();
@@ -251,7 +266,7 @@ private:
             later.ready =
                 std::max(later.ready, followsUnbidden(dependence, work.lane, dependence.lane) ? end : available);
             if (--later.unfinished == 0)
-                m_arrivals.emplace(later.ready, dependence.later);
+                m_arrivals.add(later.ready, dependence.later);
         }
     }
 
@@ -259,16 +274,18 @@ private:
     const Priorities& m_priorities;
     const Target& m_target;
     Cycles m_triggerLead;
+    std::int64_t m_allDmaEngines;
     Timetable m_timetable;
     Resources<TaskId> m_resources;
     Occupancy m_occupancy;
     IdVector<TaskId, State> m_states;
+    IdVector<Rank, TaskId> m_tasks;
     Cycles m_now;
     std::array<Queue, engineCount> m_queues;
     std::array<Cycles, engineCount> m_wakes; // No engine can start anything before this.
     std::array<TaskId, engineCount> m_refused; // Since the last release. Asking again cannot help.
     std::array<Cycles, laneCount> m_work;
-    MinHeap<std::pair<Cycles, TaskId>> m_arrivals; // Tasks that will be ready at a known time.
+    Agenda<TaskId> m_arrivals; // Tasks that will be ready at a known time.
 };
 
 } // namespace

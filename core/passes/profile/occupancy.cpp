@@ -110,14 +110,13 @@ void Occupancy::start(TaskId task, Cycles now, Cycles available)
         Cycles& until = m_timetable.lives[id].until;
         until = std::max(until, available);
         if (--m_stays[id].usersLeft == 0)
-            m_releases.emplace(until, id);
+            m_releases.add(until, id);
     }
 }
 
 void Occupancy::releaseNext()
 {
-    const Stay& stay = m_stays[m_releases.top().second];
-    m_releases.pop();
+    const Stay& stay = m_stays[m_releases.take()];
     ledgerOf(stay).release(stay.turn);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/passes/profile/agenda.h"
 #include "core/passes/profile/policy.h"
 #include "core/passes/profile/priorities.h"
 #include "core/passes/profile/space_ledger.h"
@@ -17,7 +18,8 @@ public:
 
     bool hasSpaceFor(TaskId task) const
     {
-        return std::ranges::all_of(m_graph.opened[task], [&](ResidencyId id) { return has(m_stays[id]); });
+        const std::span<const ResidencyId> opened = m_graph.opened[task];
+        return opened.empty() || std::ranges::all_of(opened, [&](ResidencyId id) { return has(m_stays[id]); });
     }
     /// True if the task now has it.
     bool requestSpaceFor(TaskId task);
@@ -25,7 +27,7 @@ public:
     void start(TaskId task, Cycles now, Cycles available);
 
     /// When some space is next given up, as far as is known.
-    Cycles nextRelease() const { return m_releases.empty() ? never : m_releases.top().first; }
+    Cycles nextRelease() const { return m_releases.nextTime(); }
     void releaseNext();
 
 private:
@@ -55,7 +57,7 @@ private:
     IdVector<ResidencyId, Stay> m_stays;
     SpaceLedger m_sbuf;
     SpaceLedger m_psum;
-    MinHeap<std::pair<Cycles, ResidencyId>> m_releases;
+    Agenda<ResidencyId> m_releases;
 };
 
 } // namespace pga

@@ -2,14 +2,14 @@
 
 #include "core/base/support/units.h"
 
-#include <algorithm>
 #include <bit>
 #include <vector>
 
 namespace pga {
 
-/// A level that goes up or down at each of a row of places, as memory in use does. Changing a step, and finding the
-/// highest level over a stretch, both take logarithmic time.
+/// A level that goes up or down at each of a row of places, as memory in use does. It finds the highest level over a
+/// stretch in logarithmic time. Most stretches are short and are simply walked, so a change only marks its block, and
+/// the tree over the blocks is mended when a long stretch needs it.
 class PeakTree {
 public:
     /// Both are relative to the level before it, so the peak is never negative.
@@ -21,46 +21,35 @@ public:
     };
 
     PeakTree() = default;
-    explicit PeakTree(const std::vector<Bytes>& steps)
-        : m_leaves(std::bit_ceil(steps.size() + 1))
-        , m_nodes(2 * m_leaves)
-    {
-        for (std::size_t place = 0; place < steps.size(); ++place)
-            m_nodes[m_leaves + place] = leafOf(steps[place]);
-        for (std::size_t node = m_leaves - 1; node > 0; --node)
-            sumUp(node);
-    }
+    explicit PeakTree(std::vector<Bytes> steps);
 
-    Bytes stepAt(std::size_t place) const { return m_nodes[m_leaves + place].rise; }
+    Bytes stepAt(std::size_t place) const { return m_steps[place]; }
 
     /// Raises the level from `place` on.
     void add(std::size_t place, Bytes change)
     {
-        m_nodes[m_leaves + place] = leafOf(stepAt(place) + change);
-        for (std::size_t node = (m_leaves + place) / 2; node > 0; node /= 2)
-            sumUp(node);
+        m_steps[place] += change;
+        for (std::size_t node = m_leaves + place / blockSize; node > 0 && !m_nodes[node].isStale; node /= 2)
+            m_nodes[node].isStale = true;
     }
 
     /// The steps in [begin, end).
-    Stretch over(std::size_t begin, std::size_t end) const
-    {
-        Stretch left;
-        Stretch right;
-        for (std::size_t low = m_leaves + begin, high = m_leaves + end; low < high; low /= 2, high /= 2) {
-            if (low % 2 == 1)
-                left = left.then(m_nodes[low++]);
-            if (high % 2 == 1)
-                right = m_nodes[--high].then(right);
-        }
-        return left.then(right);
-    }
+    Stretch over(std::size_t begin, std::size_t end);
 
 private:
-    static Stretch leafOf(Bytes step) { return {step, std::max(step, Bytes())}; }
-    void sumUp(std::size_t node) { m_nodes[node] = m_nodes[2 * node].then(m_nodes[2 * node + 1]); }
+    static constexpr std::size_t blockSize = 16;
 
+    struct Node {
+        Stretch stretch;
+        bool isStale = true; ///< Then so are all above it.
+    };
+
+    Stretch walk(std::size_t begin, std::size_t end) const;
+    Stretch stretchOf(std::size_t node);
+
+    std::vector<Bytes> m_steps;
     std::size_t m_leaves = 0;
-    std::vector<Stretch> m_nodes; // Node n sums up nodes 2n and 2n + 1.
+    std::vector<Node> m_nodes; // Node n sums up nodes 2n and 2n + 1, and a leaf one block.
 };
 
 } // namespace pga

@@ -22,7 +22,7 @@ SpaceLedger::SpaceLedger(IdVector<Turn, Claim> claims, RunAheadLimits limits)
         steps[turn.value] += m_claims[turn].size;
         steps[m_claims[turn].end.value] -= m_claims[turn].size;
     }
-    m_outlook = PeakTree(steps);
+    m_outlook = PeakTree(std::move(steps));
     grantInTurn();
 }
 

@@ -3,12 +3,7 @@
 #include "core/machine/program/execute.h"
 #include "core/passes/profile/task_graph.h"
 
-#include <queue>
-
 namespace pga {
-
-template <typename Value>
-using MinHeap = std::priority_queue<Value, std::vector<Value>, std::greater<>>;
 
 /// A residency holds its space in [from, until).
 struct Life {
@@ -21,7 +16,7 @@ struct Life {
 /// When the scheduler expects each task to run. The machine gets only the order.
 struct Timetable {
     std::vector<TaskId> startOrder{};
-    IdVector<TaskId, std::uint8_t> onAlternative{};
+    IdSet<TaskId> onAlternative{};
     IdVector<ResidencyId, Life> lives{};
     std::vector<ResidencyId> openingOrder{};
     Cycles end{};
@@ -34,7 +29,7 @@ inline const LaneCost& laneCostOf(const TaskGraph& graph, const Timetable& timet
 {
     const Task& task = graph.tasks[id];
     const Cost& cost = graph.costs[task.isTransfer() ? task.trigger : task.cost];
-    return timetable.onAlternative[id] != 0 ? *cost.alternative : cost.preferred;
+    return timetable.onAlternative.contains(id) ? *cost.alternative : cost.preferred;
 }
 
 /// Whether an engine's own order is enough, with no wait. It reads before it overwrites, and matmuls follow each other
