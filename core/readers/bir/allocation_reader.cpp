@@ -2,6 +2,7 @@
 
 #include "core/readers/bir/bir_fields.h"
 #include "core/readers/bir/bir_names.h"
+#include "core/readers/bir/outline.h"
 
 #include <utility>
 
@@ -37,18 +38,31 @@ std::string sourceLineIn(JsonValue debug)
 
 } // namespace
 
-AllocationReader::AllocationReader(ModuleBuilder& builder, JsonValue allocations)
+AllocationReader::AllocationReader(ModuleBuilder& builder, JsonValue allocations,
+                                   std::span<const std::string_view> batches)
     : m_builder(builder)
 {
     std::size_t index = 0;
-    for (const JsonValue set : optionalListField("allocations", allocations))
+    const std::function<bool(JsonValue)> readNext = [&](JsonValue set) {
         within("allocation", set, index++, [&] { readSet(set); });
-    for (const auto& entry : m_aliases)
-        within("memory location", entry.second, 0, [&] { readAliases(entry.second["alias"], entry.first); });
+        return true;
+    };
+    for (const JsonValue entry : optionalListField("allocations", allocations))
+        forEachElement(entry, batches, readNext);
+    for (const auto& entry : m_aliases) {
+        const JsonDocument location(entry.second);
+        within("memory location", location.root(), 0, [&] { readAliases(location.root()["alias"], entry.first); });
+    }
     if (!m_aliases.empty()) {
         for (const TensorId id : builder.module().tensors.ids())
             flattenedStorageOf(id);
     }
+}
+
+std::string_view AllocationReader::kept(std::string_view name)
+{
+    auto* copy = static_cast<char*>(m_names.allocate(name.size() + 1, 1));
+    return {copy, name.copy(copy, name.size())};
 }
 
 void AllocationReader::readSet(JsonValue json)
@@ -96,7 +110,7 @@ void AllocationReader::readSet(JsonValue json)
         within("memory location", location, set.locationCount++, [&] { readLocation(location, common); });
     }
     m_sets.add(set);
-    if (!m_setsByName.add(setName, id))
+    if (!m_setsByName.add(kept(setName), id))
         throw Error(ErrorKind::Invalid, {}, "another allocation has this name");
 }
 
@@ -121,7 +135,7 @@ void AllocationReader::readLocation(JsonValue json, Tensor tensor)
         if (key == "allocated")
             isPlaced = member.value.flag().value_or(false);
         else if (key == "alias" && !member.value.elements().empty())
-            m_aliases.emplace_back(tensor.origin, json);
+            json.appendTo(m_aliases.emplace_back(tensor.origin, "").second);
     }
 
     const std::string_view locationName = stringField("name", name);
@@ -134,7 +148,7 @@ void AllocationReader::readLocation(JsonValue json, Tensor tensor)
     readDims(dims, tensor);
     if (isPlaced && tensor.onChip() && !json["pinned"].flag().value_or(false))
         failStage("it already has an address, so this dump is from after allocation");
-    if (!m_locations.add(locationName, m_builder.module().tensors.add(tensor)))
+    if (!m_locations.add(kept(locationName), m_builder.module().tensors.add(tensor)))
         throw Error(ErrorKind::Invalid, {}, "another memory location has this name");
 }
 

@@ -5,6 +5,7 @@
 #include "core/base/support/name_index.h"
 
 #include <map>
+#include <memory_resource>
 
 namespace pga::bir {
 
@@ -17,7 +18,8 @@ public:
         std::int64_t partitionDimension = 0;
     };
 
-    AllocationReader(ModuleBuilder& builder, JsonValue allocations);
+    /// `batches` are those of the outline that `allocations` is in.
+    AllocationReader(ModuleBuilder& builder, JsonValue allocations, std::span<const std::string_view> batches);
 
     /// These throw Error (Invalid) for a name that nothing has.
     TensorId location(std::string_view name) const;
@@ -30,16 +32,19 @@ public:
     ModelOperatorId modelOperator(JsonValue debug);
 
 private:
+    /// A copy that outlasts the batch.
+    std::string_view kept(std::string_view name);
     void readSet(JsonValue json);
     void readLocation(JsonValue json, Tensor tensor);
     void readAliases(JsonValue aliases, TensorId owner);
     TensorId flattenedStorageOf(TensorId id);
 
     ModuleBuilder& m_builder;
+    std::pmr::monotonic_buffer_resource m_names;
     NameIndex<TensorId> m_locations;
     NameIndex<TensorSetId> m_setsByName;
     IdVector<TensorSetId, Set> m_sets;
-    std::vector<std::pair<TensorId, JsonValue>> m_aliases;
+    std::vector<std::pair<TensorId, std::string>> m_aliases; // Their JSON, which may name a later location.
     std::map<std::pair<TensorId, std::int64_t>, TensorId> m_impliedLocations;
     std::unordered_map<std::string, ModelOperatorId> m_modelOperators;
     std::string m_scratch;

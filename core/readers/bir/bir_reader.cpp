@@ -22,7 +22,7 @@ bool doesWork(JsonValue function, std::span<const std::string_view> batches)
     };
     for (const JsonValue block : function["blocks"].elements()) {
         for (const JsonValue entry : block["instructions"].elements()) {
-            if (!forEachInstruction(entry, batches, isIdle))
+            if (!forEachElement(entry, batches, isIdle))
                 return true;
         }
     }
@@ -67,7 +67,7 @@ void readFunction(JsonValue function, std::span<const std::string_view> batches,
         tables.blockName = (*blocks.begin())["name"].string().value_or(tables.blockName);
         tables.keptBlockKeys = membersExcept(*blocks.begin(), {"name", "instructions"});
     }
-    AllocationReader allocations(builder, function["allocations"]);
+    AllocationReader allocations(builder, function["allocations"], batches);
     InstructionReader(builder, allocations, options.maxInstructions, stop).readBlocks(function["blocks"], batches);
 }
 

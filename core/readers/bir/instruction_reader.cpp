@@ -84,7 +84,7 @@ void InstructionReader::readBlocks(JsonValue blocks, std::span<const std::string
     };
     for (const JsonValue block : listField("blocks", blocks)) {
         for (const JsonValue entry : optionalListField("instructions", block["instructions"]))
-            forEachInstruction(entry, batches, readNext);
+            forEachElement(entry, batches, readNext);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/support/stop.h"
 
 #include <array>
+#include <map>
 #include <utility>
 
 namespace pga::bir {
@@ -29,6 +30,13 @@ public:
         std::size_t depth = 0;
         std::array<char, inBlock + 1> opened{};
         std::array<std::string_view, inBlock + 1> lastString; // At an opening bracket, this is its key.
+        const auto opensLongList = [&] {
+            const std::string_view path = std::string_view(&opened[1], inBlock).substr(0, depth);
+            if (depth > inBlock || lastString[inModule] != "functions")
+                return false;
+            return (path == "{[{" && lastString[inFunction] == "allocations")
+                || (path == "{[{[{" && lastString[inFunction] == "blocks" && lastString[inBlock] == "instructions");
+        };
         for (std::size_t at = 0; at < m_file.size(); ++at) {
             const char character = m_file[at];
             if (character == '"') {
@@ -36,9 +44,7 @@ public:
                 at = closingQuote(first);
                 if (depth <= inBlock)
                     lastString[depth] = m_file.substr(first, at - first);
-            } else if (character == '[' && depth == inBlock && std::string_view(&opened[1], inBlock) == "{[{[{"
-                       && lastString[inModule] == "functions" && lastString[inFunction] == "blocks"
-                       && lastString[inBlock] == "instructions") {
+            } else if (character == '[' && opensLongList()) {
                 at = setAside(at + 1);
             } else if (character == '[' || character == '{') {
                 if (++depth <= inBlock)
@@ -103,9 +109,10 @@ private:
     std::size_t m_copied = 0; ///< The file up to here is in the outline.
 };
 
-/// Appends `value`. If it is an object, `appendEntry` takes over for the entries of its list named `key`.
-void appendWithList(std::string& json, JsonValue value, std::string_view key,
-                    const std::function<void(JsonValue)>& appendEntry)
+using AppendEntry = std::function<void(JsonValue)>;
+
+/// Appends `value`. If it is an object, `lists` take over for the entries of the lists that they name.
+void appendWithLists(std::string& json, JsonValue value, const std::map<std::string_view, AppendEntry>& lists)
 {
     if (!value.isObject()) {
         value.appendTo(json);
@@ -113,13 +120,13 @@ void appendWithList(std::string& json, JsonValue value, std::string_view key,
     }
     json += '{';
     for (const JsonValue::Member member : value.members()) {
-        if (member.key != key || !member.value.isArray()) {
+        if (!lists.contains(member.key) || !member.value.isArray()) {
             member.appendTo(json);
             continue;
         }
-        json.append(json.back() == '{' ? "\"" : ",\"").append(key).append("\":[");
+        json.append(json.back() == '{' ? "\"" : ",\"").append(member.key).append("\":[");
         for (const JsonValue entry : member.value.elements())
-            appendEntry(entry);
+            lists.at(member.key)(entry);
         json += ']';
     }
     json += '}';
@@ -127,32 +134,33 @@ void appendWithList(std::string& json, JsonValue value, std::string_view key,
 
 } // namespace
 
-bool forEachInstruction(JsonValue entry, std::span<const std::string_view> batches,
-                        const std::function<bool(JsonValue)>& visit)
+bool forEachElement(JsonValue entry, std::span<const std::string_view> batches,
+                    const std::function<bool(JsonValue)>& visit)
 {
     const auto number = static_cast<std::size_t>(entry.integer().value_or(-1));
     if (number >= batches.size())
         return visit(entry);
     const JsonDocument batch("[" + std::string(batches[number]) + "]");
     bool goesOn = true;
-    for (const JsonValue instruction : batch.root().elements())
-        goesOn = goesOn && visit(instruction);
+    for (const JsonValue element : batch.root().elements())
+        goesOn = goesOn && visit(element);
     return goesOn;
 }
 
 void appendFunction(std::string& json, JsonValue function, std::span<const std::string_view> batches)
 {
     const auto separate = [&] { json += json.back() == '[' ? "" : ","; };
-    const auto appendInstruction = [&](JsonValue instruction) {
+    const auto appendElement = [&](JsonValue element) {
         separate();
-        instruction.appendTo(json);
+        element.appendTo(json);
         return true;
     };
-    appendWithList(json, function, "blocks", [&](JsonValue block) {
+    const AppendEntry appendBatch = [&](JsonValue entry) { forEachElement(entry, batches, appendElement); };
+    const AppendEntry appendBlock = [&](JsonValue block) {
         separate();
-        appendWithList(json, block, "instructions",
-                       [&](JsonValue entry) { forEachInstruction(entry, batches, appendInstruction); });
-    });
+        appendWithLists(json, block, {{"instructions", appendBatch}});
+    };
+    appendWithLists(json, function, {{"allocations", appendBatch}, {"blocks", appendBlock}});
 }
 
 Outline outlineOf(std::string_view file, const std::stop_token& stop)
