@@ -95,6 +95,7 @@ public:
         m_result.m_lists.resize(listed);
         for (const OperandId access : m_list) {
             facts(access) = {};
+            sources(access) = {};
             if (!m_result.m_overwriters.empty())
                 m_result.m_overwriters[access] = {};
         }
@@ -105,20 +106,19 @@ private:
     /// From the accesses of a tensor that is alike.
     void copyFactsOf(std::span<const OperandId> example)
     {
-        const auto translated = [&](Slice theirs) {
-            Slice own = beginList();
-            for (std::uint32_t index = 0; index < theirs.count; ++index)
-                addToList(own, m_list[m_ranks[m_result.m_lists[theirs.first + index]]]);
-            return own;
+        const auto translated = [&](const Links& theirs) {
+            m_found.clear();
+            for (const OperandId write : m_result.listAt(theirs))
+                m_found.push_back(m_list[m_ranks[write]]);
+            return linksToFound();
         };
         const bool hasOverwriters = !m_result.m_overwriters.empty();
         for (std::size_t rank = 0; rank < m_list.size(); ++rank) {
-            Facts& own = facts(m_list[rank]) = facts(example[rank]);
-            own.sources = translated(own.sources);
+            facts(m_list[rank]) = facts(example[rank]);
+            sources(m_list[rank]) = translated(sources(example[rank]));
             if (hasOverwriters)
                 m_result.m_overwriters[m_list[rank]] = translated(m_result.m_overwriters[example[rank]]);
         }
-        refuseTooManyLinks();
     }
 
     /// False if it gave up, as the footprints were too fine.
@@ -143,6 +143,7 @@ private:
     bool givesUp() const { return m_maxRuns > OwnerMap::coarseRuns && m_owners.isTooFineFor(m_list.size()); }
 
     Facts& facts(OperandId access) { return m_result.m_facts[access]; }
+    Links& sources(OperandId access) { return m_result.m_sources[access]; }
 
     bool keepsOldData(OperandId write) const
     {
@@ -157,22 +158,22 @@ private:
         });
         if (!isSimple)
             return false;
-        Slice latest;
+        OperandId latest;
         std::size_t firstExposed = 0;
         for (std::size_t index = 0; index < m_list.size(); ++index) {
             const OperandId access = m_list[index];
             const bool isWrite = m_accesses.isWrite(access);
             if (!isWrite || keepsOldData(access)) {
-                facts(access).sources = latest;
-                facts(access).readsUnwritten = latest.count == 0;
-                if (latest.count > 0)
-                    facts(m_result.m_lists[latest.first]).isRead = true;
+                sources(access) = {latest};
+                facts(access).readsUnwritten = !latest.valid();
+                if (latest.valid())
+                    facts(latest).isRead = true;
             }
             if (!isWrite)
                 continue;
-            latest = listOf(access);
+            latest = access;
             for (; firstExposed < index; ++firstExposed)
-                setOverwriters(m_list[firstExposed], latest);
+                setOverwriters(m_list[firstExposed], {latest});
         }
         return true;
     }
@@ -252,10 +253,12 @@ private:
             Facts& own = facts(access);
             own.isBlurred = footprint.isBlurred();
             if (!isWrite || own.isBlurred || keepsOldData(access)) {
-                own.sources =
-                    repeatsWrite(index) ? listOf(m_list[index - 1]) : collectOwners(footprint, own.readsUnwritten);
+                bool isPartlyUnwritten = false;
+                sources(access) =
+                    repeatsWrite(index) ? Links{m_list[index - 1]} : collectOwners(footprint, isPartlyUnwritten);
+                own.readsUnwritten = isPartlyUnwritten;
                 mayOverwrite = mayOverwrite || own.readsUnwritten;
-                for (const OperandId source : m_result.listAt(own.sources))
+                for (const OperandId source : m_result.listAt(sources(access)))
                     facts(source).isRead = true;
             }
             if (isWrite)
@@ -272,7 +275,7 @@ private:
             const Footprint& footprint = footprintAt(index);
             bool isPartlyFinal = false;
             setOverwriters(
-                access, repeatsWrite(index + 1) ? listOf(m_list[index + 1]) : collectOwners(footprint, isPartlyFinal));
+                access, repeatsWrite(index + 1) ? Links{m_list[index + 1]} : collectOwners(footprint, isPartlyFinal));
             if (m_accesses.isWrite(access) && !repeatsWrite(index))
                 paint(footprint, access);
         }
@@ -288,19 +291,18 @@ private:
         return replaced;
     }
 
-    Slice collectOwners(const Footprint& footprint, bool& foundUnowned)
+    Links collectOwners(const Footprint& footprint, bool& foundUnowned)
     {
         ++m_listNumber;
-        Slice slice = beginList();
+        m_found.clear();
         m_owners.forEachCell(footprint, [&](OperandId owner, const auto&) {
             if (!owner.valid()) {
                 foundUnowned = true;
             } else if (std::exchange(m_lastListed[m_ranks[owner]], m_listNumber) != m_listNumber) {
-                addToList(slice, owner);
+                m_found.push_back(owner);
             }
         });
-        refuseTooManyLinks();
-        return slice;
+        return linksToFound();
     }
 
     void refuseTooManyLinks() const
@@ -313,22 +315,19 @@ private:
         }
     }
 
-    Slice beginList() const { return {static_cast<std::uint32_t>(m_result.m_lists.size()), 0}; }
-
-    void addToList(Slice& slice, OperandId write)
+    Links linksToFound()
     {
-        m_result.m_lists.push_back(write);
-        ++slice.count;
+        if (m_found.size() < 2)
+            return {m_found.empty() ? OperandId() : m_found.front()};
+        std::vector<OperandId>& lists = m_result.m_lists;
+        const Links links{OperandId(Links::elsewhere + lists.size())};
+        lists.emplace_back(m_found.size());
+        lists.insert(lists.end(), m_found.begin(), m_found.end());
+        refuseTooManyLinks();
+        return links;
     }
 
-    Slice listOf(OperandId write)
-    {
-        Slice slice = beginList();
-        addToList(slice, write);
-        return slice;
-    }
-
-    void setOverwriters(OperandId access, Slice writes)
+    void setOverwriters(OperandId access, Links writes)
     {
         if (m_result.m_overwriters.empty())
             m_result.m_overwriters.resize(m_module.operands.size());
@@ -353,13 +352,14 @@ private:
     IdVector<OperandId, std::uint32_t> m_ranks; // Places among their tensor's accesses, where its geometry was walked.
     std::vector<std::uint32_t> m_lastListed; // By rank. Keeps a write from being listed twice.
     std::uint32_t m_listNumber = 0;
+    std::vector<OperandId> m_found;
 };
 
 Dataflow::Dataflow(const Module& module, const Accesses& accesses, const std::stop_token& stop, std::size_t maxLinks)
     : m_facts(module.operands.size())
+    , m_sources(module.operands.size())
     , m_pitches(module.tensors.size())
 {
-    m_lists.reserve(module.instructions.size() * 2);
     TensorWalk walk(module, accesses, *this, stop, maxLinks);
     for (const TensorId tensor : module.tensors.ids()) {
         m_pitches[tensor] = choosePitch(module, accesses, tensor);

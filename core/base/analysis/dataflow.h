@@ -8,7 +8,7 @@
 namespace pga {
 
 /// As many as the lists can index.
-constexpr std::size_t anyLinks = std::numeric_limits<std::uint32_t>::max();
+constexpr std::size_t anyLinks = std::size_t{1} << 30;
 
 /// The links that a module from outside may have. Most accesses have one or two. But if each step of a loop reads what
 /// all steps before it wrote, they grow with the square of the steps, and so would the time and memory of every pass.
@@ -26,7 +26,7 @@ public:
              std::size_t maxLinks = anyLinks);
 
     /// The writes whose data an access sees. A write has some if it keeps part of what was there.
-    std::span<const OperandId> sourcesOf(OperandId access) const { return listAt(m_facts[access].sources); }
+    std::span<const OperandId> sourcesOf(OperandId access) const { return listAt(m_sources[access]); }
     /// For each byte of the access, the next write to it.
     std::span<const OperandId> overwritersOf(OperandId access) const
     {
@@ -47,23 +47,34 @@ public:
 private:
     class TensorWalk;
 
-    struct Slice {
-        std::uint32_t first = 0;
-        std::uint32_t count = 0;
+    /// Some writes. Nearly all such lists have one or none, and are then just that. A longer one is `elsewhere` plus
+    /// its place in m_lists, where its length stands before it.
+    struct Links {
+        static constexpr std::uint32_t elsewhere = 1U << 31U;
+        OperandId only{};
     };
 
     struct Facts {
-        Slice sources;
-        bool readsUnwritten = false;
-        bool isBlurred = false;
-        bool isRead = false;
-        bool overwrites = false;
+        bool readsUnwritten : 1 = false;
+        bool isBlurred : 1 = false;
+        bool isRead : 1 = false;
+        bool overwrites : 1 = false;
     };
 
-    std::span<const OperandId> listAt(Slice slice) const { return {m_lists.data() + slice.first, slice.count}; }
+    /// It lasts no longer than `links`.
+    std::span<const OperandId> listAt(const Links& links) const
+    {
+        if (links.only.value < Links::elsewhere)
+            return {&links.only, 1};
+        if (!links.only.valid())
+            return {};
+        const OperandId* length = &m_lists[links.only.value - Links::elsewhere];
+        return {length + 1, length->value};
+    }
 
     IdVector<OperandId, Facts> m_facts;
-    IdVector<OperandId, Slice> m_overwriters; // Empty until something is overwritten.
+    IdVector<OperandId, Links> m_sources;
+    IdVector<OperandId, Links> m_overwriters; // Empty until something is overwritten.
     std::vector<OperandId> m_lists;
     IdVector<TensorId, Bytes> m_pitches;
 };

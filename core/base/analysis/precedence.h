@@ -52,7 +52,9 @@ void forEachPrecedence(const Analysis& analysis, const Visit& visit,
                     visit(writer, id, Precedence::Data);
             }
             for (const OperandId overwriter : dataflow.overwritersOf(operand)) {
-                if (const InstructionId writer = accesses.instructionOf(overwriter); writer != id)
+                // One that adds to this write is visited for its data, which asks more.
+                const bool addsToIt = std::ranges::equal(dataflow.sourcesOf(overwriter), std::span(&operand, 1));
+                if (const InstructionId writer = accesses.instructionOf(overwriter); writer != id && !addsToIt)
                     visit(id, writer, Precedence::Overwrite);
             }
         }

@@ -44,18 +44,6 @@ std::int64_t largestDivisor(std::int64_t size, std::int64_t limit)
     return divisor;
 }
 
-std::int64_t saturatingProduct(std::int64_t a, std::int64_t b)
-{
-    std::int64_t product = 0;
-    return __builtin_mul_overflow(a, b, &product) ? std::numeric_limits<std::int64_t>::max() : product;
-}
-
-std::int64_t saturatingSum(std::int64_t a, std::int64_t b)
-{
-    std::int64_t sum = 0;
-    return __builtin_add_overflow(a, b, &sum) ? std::numeric_limits<std::int64_t>::max() : sum;
-}
-
 Dims stridesOf(const Dims& dims)
 {
     Dims strides(dims.size());

@@ -40,9 +40,18 @@ bool isFloat(DType type);
 std::int64_t productOf(const Dims& sizes);
 /// Of `size`, up to `limit`; at least 1.
 std::int64_t largestDivisor(std::int64_t size, std::int64_t limit);
+
 /// For counts of zero or more. These stop at the largest int64 instead of overflowing.
-std::int64_t saturatingProduct(std::int64_t a, std::int64_t b);
-std::int64_t saturatingSum(std::int64_t a, std::int64_t b);
+inline std::int64_t saturatingProduct(std::int64_t a, std::int64_t b)
+{
+    std::int64_t product = 0;
+    return __builtin_mul_overflow(a, b, &product) ? std::numeric_limits<std::int64_t>::max() : product;
+}
+inline std::int64_t saturatingSum(std::int64_t a, std::int64_t b)
+{
+    std::int64_t sum = 0;
+    return __builtin_add_overflow(a, b, &sum) ? std::numeric_limits<std::int64_t>::max() : sum;
+}
 
 /// How far apart neighbours along each axis lie, in row-major order.
 Dims stridesOf(const Dims& dims);

@@ -200,8 +200,11 @@ Grouping Grouper::finish()
     const Module& module = m_analysis.module;
     Grouping result{.levels = m_levels};
     result.figures.pieces = m_pieces.size();
+    result.pieces.reserve(m_pieces.size());
     for (const Piece& piece : m_pieces) {
         result.pieces.add(piece.all);
+        for (const auto& [fill, clip] : piece.fills)
+            result.clips.add(clip);
         result.figures.largestPiece = std::max(result.figures.largestPiece, piece.all.bytesPerPartition());
     }
     result.placements = {m_accesses.size(), [&](const auto& add) {
@@ -209,9 +212,10 @@ Grouping Grouper::finish()
                                  for (const PieceId piece : m_accesses[rank].pieces)
                                      add(rank, {piece, {}});
                              }
+                             std::size_t clips = 0;
                              for (const PieceId piece : m_pieces.ids()) {
                                  for (const auto& [fill, clip] : m_pieces[piece].fills)
-                                     add(fill, {piece, clip});
+                                     add(fill, {piece, ClipId(clips++)});
                              }
                          }};
 
@@ -220,8 +224,8 @@ Grouping Grouper::finish()
         const OperandId id = m_operands[rank.value];
         const auto placements = result.placements[rank];
         const Access& access = m_accesses[rank];
-        dropsOrClips =
-            dropsOrClips || placements.empty() || (access.isFill && !placements[0].clip.contains(access.extent.box));
+        dropsOrClips = dropsOrClips || placements.empty()
+            || (access.isFill && !result.clips[placements[0].clip].contains(access.extent.box));
         if (!m_analysis.accesses.isWrite(id)) {
             ensure(placements.size() == 1, "a read lies in exactly one piece");
             result.fingerprint = mixInto(result.fingerprint, placements[0].piece.value);

@@ -9,6 +9,7 @@
 namespace pga {
 
 using PieceId = Id<struct PieceTag>;
+using ClipId = Id<struct ClipTag>;
 /// The place of an access in Accesses::of(tensor).
 using AccessRank = Id<struct AccessRankTag>;
 
@@ -16,12 +17,13 @@ using AccessRank = Id<struct AccessRankTag>;
 struct Grouping {
     struct Placement {
         PieceId piece;
-        Box clip; ///< For a constant Memset, the hull of the piece's reads that see it.
+        ClipId clip{}; ///< Only for a constant Memset.
     };
 
     IdVector<PieceId, Extent> pieces;
     /// A read has one placement. A write has one for each piece that holds it.
     Lists<AccessRank, Placement> placements;
+    IdVector<ClipId, Box> clips; ///< The hull of a piece's reads that see a Memset.
     GroupingFigures figures;
     /// The tensor was in SBUF and is its own single piece, so only its name changes. Then there are no placements.
     bool onlyRenames = false;

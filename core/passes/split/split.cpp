@@ -156,7 +156,8 @@ private:
         if (!m_input.tensors[output.tensor].onChip())
             fill.engine = Engine::Unassigned;
         for (const Grouping::Placement& placement : m_placements[0])
-            m_writer.addFill(fill, redirect(output, placement.piece), pitch, placement.clip, m_footprint);
+            m_writer.addFill(fill, redirect(output, placement.piece), pitch,
+                             m_plan.groupings[output.tensor]->clips[placement.clip], m_footprint);
     }
 
     void rewriteTransfer(const Instruction& instruction, const Operand& from, const Operand& to)

@@ -10,7 +10,7 @@ std::uint64_t Plan::key() const
     std::uint64_t hash = 0;
     for (const TensorId id : groupings.ids()) {
         if (groupings[id])
-            hash = mixInto(hash ^ groupings[id]->fingerprint, id.value);
+            hash += mixInto(groupings[id]->fingerprint, id.value); // No term waits for the one before.
     }
     return hash;
 }
