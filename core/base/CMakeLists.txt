@@ -6,4 +6,4 @@ pga_stage(support error.cpp figures.cpp files.cpp invariant.cpp json_reader.cpp 
           printable.cpp sha256.cpp)
 pga_stage(ir dtype.cpp module.cpp module_builder.cpp operation.cpp pattern.cpp verify_module.cpp)
 pga_stage(analysis accesses.cpp alike_tensors.cpp copy_shape.cpp dataflow.cpp footprint.cpp lattice.cpp
-          module_stats.cpp owner_map.cpp precedence.cpp)
+          module_stats.cpp owner_map.cpp precedence.cpp sections.cpp)

@@ -4,7 +4,7 @@ target_link_libraries(pga_explore PUBLIC pga_readers pga_lower pga_passes)
 pga_stage(threads executor.cpp pool_executor.cpp thread_pool.cpp thread_room.cpp)
 pga_stage(load dimensions.cpp kernel_call.cpp load.cpp lower_graph.cpp)
 pga_stage(settings axes.cpp grid.cpp setting_table.cpp settings.cpp settings_text.cpp values.cpp)
-pga_stage(evaluate combination.cpp evaluate.cpp evaluator.cpp overview.cpp study.cpp subject.cpp)
+pga_stage(evaluate combination.cpp distinct_sections.cpp evaluate.cpp evaluator.cpp overview.cpp study.cpp subject.cpp)
 pga_stage(sweep axis_findings.cpp choose.cpp questions.cpp rates.cpp reference.cpp scenario.cpp summary.cpp
           sweep.cpp sweep_result.cpp trends.cpp)
 pga_stage(inspect causes.cpp comparison.cpp event_queries.cpp exposure.cpp flame.cpp inspection.cpp listing.cpp

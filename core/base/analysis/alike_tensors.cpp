@@ -32,8 +32,9 @@ TensorId AlikeTensors::firstLike(TensorId tensor, Bytes pitch)
         if (m_module.operands[accesses[rank]].tensor != tensor)
             return tensor;
         const Trait& trait = m_traits[rank] = traitOf(accesses[rank]);
-        hash = quickMixInto(hash, static_cast<std::uint64_t>(trait.offset) << 24U ^ trait.pattern.value << 2U
-                                      ^ static_cast<std::uint64_t>(trait.effect));
+        hash = quickMixInto(hash,
+                            static_cast<std::uint64_t>(trait.offset) << 24U ^ trait.pattern.value << 2U
+                                ^ static_cast<std::uint64_t>(trait.effect));
     }
     const Bytes bytes = m_module.tensors[tensor].bytes();
     const auto [entry, isNew] = m_examples.try_emplace(mixInto(hash, static_cast<std::uint64_t>(bytes.value)));

@@ -149,6 +149,7 @@ Operation::Operation(std::string opcodeName, std::vector<Attribute> attributeLis
     readsOutput = keepsOldOutput(*this);
     usesAccumulator = opcode.ends_with("Accumulator") || (!word("acc").empty() && word("acc") != "Idle");
     loadsTable = opcode == "LoadActFuncSet";
+    endsSection = opcode == "AllEngineBarrier" && isSet(attribute("ends_section"));
     hasStaticDescriptors = word("dge_type") == "None";
     onlyScalesAndAdds = opClass == OpClass::Copy
         || (opClass == OpClass::TensorScalar

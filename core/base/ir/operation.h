@@ -74,6 +74,7 @@ struct Operation {
     bool loadsTable = false; ///< For the Scalar engine's functions.
     bool hasStaticDescriptors = false; ///< A transfer that is known to need none worked out at run time.
     bool onlyScalesAndAdds = false; ///< At most a product and then a sum, which the Scalar engine can do too.
+    bool endsSection = false; ///< A barrier that the lowering has put in. See Sections.
     bool needsGpSimd = false; ///< A power, or a reduction across the partitions.
 };
 

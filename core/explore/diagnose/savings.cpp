@@ -122,7 +122,7 @@ Saving savingInNewOrder(const Inspection& inspection, const Target& target, cons
             byInstruction[step.instruction] = reliefs[id];
     }
     const Analysis& analysis = inspection.analysis ? *inspection.analysis : inspection.study.analysis();
-    const Program program = schedule(analysis, target, SchedulePolicy(), stop, byInstruction).assembly.program;
+    const Program program = schedule(analysis, target, SchedulePolicy(), stop, byInstruction).program;
     Reliefs byStep(reliefs.empty() ? 0 : program.steps.size());
     for (const StepId id : byStep.ids()) {
         if (const Step& step = program.steps[id]; isOwnWork(step))

@@ -1,14 +1,12 @@
 #pragma once
 
-#include "core/base/support/stop.h"
 #include "core/base/support/units.h"
+#include "core/explore/evaluate/claims.h"
 
-#include <condition_variable>
 #include <list>
 #include <map>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <string>
 
 namespace pga {
@@ -56,20 +54,9 @@ public:
     template <typename Make>
     Pointer get(const std::string& key, const Make& make, const std::stop_token& stop)
     {
-        std::unique_lock lock(m_mutex);
-        m_finished.wait(lock, stop, [&] { return !m_underWay.contains(key); });
-        throwIfStopped(stop);
-        if (Pointer known = lookUp(key))
+        const auto claim = m_claims.claim(key, stop);
+        if (Pointer known = find(key))
             return known;
-        m_underWay.insert(key);
-        lock.unlock();
-
-        const auto finish = [&](const void*) {
-            const std::scoped_lock ending(m_mutex);
-            m_underWay.erase(key);
-            m_finished.notify_all();
-        };
-        const std::unique_ptr<const void, decltype(finish)> inAnyCase(this, finish);
         Pointer made = std::make_shared<const Value>(make());
         keep(key, made);
         return made;
@@ -85,9 +72,8 @@ private:
     Bytes m_room;
     Bytes m_used;
     mutable std::mutex m_mutex;
-    std::condition_variable_any m_finished;
     std::map<std::string, std::weak_ptr<const Value>> m_known;
-    std::set<std::string> m_underWay;
+    Claims<std::string> m_claims;
     std::list<Pointer> m_held; // The oldest first.
 };
 

@@ -1,35 +1,32 @@
 #include "core/explore/evaluate/study.h"
 
 #include "core/base/support/error.h"
+#include "core/explore/evaluate/distinct_sections.h"
 #include "core/passes/profile/hbm_use.h"
 #include "core/passes/profile/profile.h"
 
-#include <map>
-#include <mutex>
-
 namespace pga {
 
-class Study::Scores {
+/// By the schedule, and the plan unless it is the baseline.
+class Study::Scores : public ScoreCache<std::pair<std::uint64_t, std::optional<PlanKey>>> {
 public:
-    /// The schedule, and the plan unless it is the baseline.
-    using Key = std::pair<std::uint64_t, std::optional<PlanKey>>;
-
-    template <typename Simulate>
-    Score of(const Key& key, const Simulate& simulate)
+    Scores(const Analysis& analysis, const Target& target, const std::stop_token& stop)
     {
-        std::unique_lock lock(m_mutex);
-        if (const auto known = m_known.find(key); known != m_known.end())
-            return known->second;
-        lock.unlock();
-        Score score = simulate();
-        lock.lock();
-        m_known.emplace(key, score);
-        return score;
+        if (const Sections sections(analysis.module); sections.count() > 1) {
+            m_sections.emplace(sections, stop);
+            m_unrun = unrunScore(analysis, target);
+        }
+    }
+
+    /// Nothing if the whole module has to be simulated.
+    std::optional<Score> bySections(const Plan* plan, const Target& target, const std::stop_token& stop)
+    {
+        return m_sections ? m_sections->score(plan, target, m_unrun, stop) : std::nullopt;
     }
 
 private:
-    std::mutex m_mutex;
-    std::map<Key, Score> m_known;
+    std::optional<DistinctSections> m_sections;
+    Score m_unrun;
 };
 
 Study::Study(std::shared_ptr<const Module> module, Target target, SplitLimits limits, const std::stop_token& stop,
@@ -45,7 +42,7 @@ Study::Study(std::shared_ptr<const Module> module, Target target, SplitLimits li
                              : lowerBoundOf(*m_analysis, *m_target, stop))
     , m_residentHbm(residentHbmOf(*m_module))
     , m_premises(std::make_shared<const Premises>(Premises{{.target = m_target->name, .limits = m_limits}}))
-    , m_scores(std::make_shared<Scores>())
+    , m_scores(std::make_shared<Scores>(*m_analysis, *m_target, stop))
 {
 }
 
@@ -94,9 +91,15 @@ Overview Study::overview() const
 
 Score Study::baseline(const std::stop_token& stop) const
 {
-    return m_scores->of({target().scheduleSeed, std::nullopt}, [&] {
-        return m_program ? replay(*m_analysis, *m_program, target(), stop) : profile(*m_analysis, target(), stop);
-    });
+    return m_scores->of(
+        {target().scheduleSeed, std::nullopt},
+        [&] {
+            if (m_program)
+                return replay(*m_analysis, *m_program, target(), stop);
+            const std::optional<Score> sum = m_scores->bySections(nullptr, target(), stop);
+            return sum ? *sum : profile(*m_analysis, target(), stop);
+        },
+        stop);
 }
 
 FusedModule Study::apply(const Plan& plan, const std::stop_token& stop) const
@@ -123,8 +126,13 @@ Score Study::score(const Plan& plan, const std::stop_token& stop) const
 {
     if (m_program)
         return baseline(stop);
-    return m_scores->of({target().scheduleSeed, plan.key()},
-                        [&] { return profile(*apply(plan, stop).analysis, target(), stop); });
+    return m_scores->of(
+        {target().scheduleSeed, plan.key()},
+        [&] {
+            const std::optional<Score> sum = m_scores->bySections(&plan, target(), stop);
+            return sum ? *sum : profile(*apply(plan, stop).analysis, target(), stop);
+        },
+        stop);
 }
 
 Score Study::score(const Splitting& splitting, const std::stop_token& stop) const

@@ -10,7 +10,7 @@ namespace pga {
 
 /// Raise this with any change that can alter a score, a decision or the bytes of an applied module. It is how
 /// `pga check` tells a changed engine from a result that is not reproducible.
-constexpr std::int64_t engineModelVersion = 11;
+constexpr std::int64_t engineModelVersion = 12;
 
 /// Raise this when an older reader would misread a new record, and keep a sample of each version in tests/release.
 constexpr std::int64_t recordFormatVersion = 4;

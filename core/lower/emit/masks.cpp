@@ -22,6 +22,12 @@ TensorId Masks::ones(DType dtype)
     return row;
 }
 
+void Masks::forget()
+{
+    m_blocks.clear();
+    m_ones.clear();
+}
+
 TensorId Masks::makeBlocks(DType dtype, std::int64_t blockRows)
 {
     // The square is a small loop nest of its own, apart from the layer's.

@@ -19,6 +19,8 @@ public:
     TensorId blocks(DType dtype, std::int64_t blockRows);
     /// One partition of ones.
     TensorId ones(DType dtype);
+    /// Those that are wanted from now on are made anew.
+    void forget();
 
 private:
     TensorId makeBlocks(DType dtype, std::int64_t blockRows);

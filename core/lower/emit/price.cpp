@@ -32,6 +32,7 @@ void Price::add(const Cost& cost, std::int64_t firstPartition, Transfer transfer
         // One that shares an engine with the partitions below it waits for their transfer, and so on down to the first.
         const bool isInTurn = engines.begin == 0 || dmaEnginesOf(firstPartition - 1, 1, target).begin == engines.begin;
         const auto charge = [&](Busy& busy) {
+            addTo(busy[HbmBytes], cost.hbmBytes.value, times);
             addTo(busy[Trigger], target.dmaTrigger.value, times);
             addTo(busy[FirstDmaEngine], isInTurn ? own.busy.value : 0, times);
             addTo(busy[AllDmaEngines], scaled(own.busy.value, engines.length(), target.dmaEngines), times);

@@ -27,6 +27,8 @@ public:
     /// The same with no transfer avoided.
     Price spilled() const;
     std::int64_t instructions() const { return m_certain[Instructions]; }
+    /// What no splitting can save of the traffic.
+    Bytes certainTraffic() const { return Bytes(m_certain[HbmBytes]); }
     Bytes largestTile() const { return m_largestTile; }
     /// An estimate for work that goes through the resources in `steps` like portions.
     Cycles time(std::int64_t steps) const;
@@ -45,6 +47,7 @@ private:
         FirstDmaEngine,
         AllDmaEngines,
         Instructions,
+        HbmBytes,
         ResourceCount
     };
     using Busy = std::array<std::int64_t, ResourceCount>;

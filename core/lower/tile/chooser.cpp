@@ -24,7 +24,8 @@ bool isClearlyCheaper(const Choice& later, const Choice& earlier)
     return later.cost() < earlier.cost() - earlier.cost() / clearGain;
 }
 
-/// All that a layer's price depends on, but for where in its buffers it starts.
+} // namespace
+
 std::uint64_t signatureOf(const Layer& layer)
 {
     std::uint64_t hash = 0;
@@ -57,8 +58,6 @@ std::uint64_t signatureOf(const Layer& layer)
     }
     return hash;
 }
-
-} // namespace
 
 Chooser::Chooser(const Target& target, Router& router, std::stop_token stop)
     : m_pricer(target)

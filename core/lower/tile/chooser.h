@@ -20,6 +20,9 @@ struct Choice {
     Cycles cost() const { return Cycles(saturatingSum(estimate.time.value, loss.value)); }
 };
 
+/// A hash of all that a layer's price depends on, but for where in its buffers it starts.
+std::uint64_t signatureOf(const Layer& layer);
+
 /// What other layers lose if an access obstructs its buffer.
 using LossOf = std::function<Cycles(TermId)>;
 

@@ -1,6 +1,7 @@
 #include "core/lower/tile/emit_plan.h"
 
 #include "core/lower/emit/emit_layer.h"
+#include "core/lower/tile/sectioning.h"
 
 #include <numeric>
 #include <unordered_map>
@@ -51,10 +52,13 @@ public:
         for (const GraphOutput& output : m_graph.outputs)
             declareOutput(output, copies);
 
+        const std::vector<NodeId> sectionStarts = sectionStartsOf(m_tiled, m_emitter.target());
         for (const NodeId id : m_graph.nodes.ids()) {
             const Buffer& buffer = m_plan.buffers[id];
             if (!buffer.isUsed() || m_plan.isExternal(id))
                 continue;
+            if (std::ranges::binary_search(sectionStarts, id))
+                endSection();
             declareInternal(id);
             if (const auto* opaque = m_graph[id].as<op::Opaque>())
                 emitOpaque(id, *opaque);
@@ -112,6 +116,14 @@ private:
         if (!m_tensors[owner].valid())
             m_tensors[owner] = declare(owner, m_graph.sources[m_graph[owner].source].name, TensorKind::Internal);
         m_tensors[id] = m_tensors[owner];
+    }
+
+    /// Masks are all that a layer leaves on chip.
+    void endSection()
+    {
+        const OperationId barrier = m_emitter.operation("AllEngineBarrier", {Attribute::flag("ends_section", true)});
+        m_emitter.add(barrier, std::span<const Operand>(), std::span<const Operand>());
+        m_transfers.masks().forget();
     }
 
     /// All of a tensor, spread over as many partitions as divide it.

@@ -1,7 +1,6 @@
 #include "core/lower/tile/lower.h"
 
 #include "core/graph/ir/roles.h"
-
 #include "core/graph/simplify/decompose.h"
 #include "core/lower/tile/emit_plan.h"
 #include "core/lower/tile/outliner.h"
@@ -120,8 +119,8 @@ Module lower(const Graph& graph, const Target& target, const LowerOptions& optio
 {
     Lowering lowering(graph, target, stop);
     const std::size_t limit = options.maxInstructions;
-    // Counting takes a third as long as building, and is wasted where the prices say that there is ample room.
-    const bool mayPass = std::cmp_greater(lowering.estimate().instructions, limit / 2);
+    // Counting takes a third as long as building, and is wasted where the prices say that there is room.
+    const bool mayPass = std::cmp_greater(lowering.estimate().instructions, limit);
     if (const std::optional<LimitPassed> overflow = mayPass ? lowering.findOverflow(limit) : std::nullopt)
         refuse(graph, *overflow, limit);
     try {

@@ -28,6 +28,7 @@ public:
         StepId by;
     };
 
+    void reserve(std::size_t signals) { m_rises.reserve(signals); }
     std::int64_t total() const { return m_rises.empty() ? 0 : m_rises.back().total; }
 
     /// For a value from 1 to the total.
@@ -86,6 +87,13 @@ public:
     {
         m_runs.resize(program.steps.size());
         m_result.startOrder.reserve(program.steps.size());
+        IdVector<SemaphoreId, std::size_t> signals(m_semaphores.size());
+        for (const Step& step : program.steps) {
+            if (step.signal.semaphore.valid())
+                ++signals[step.signal.semaphore];
+        }
+        for (const SemaphoreId id : signals.ids())
+            m_semaphores[id].reserve(signals[id]);
     }
 
     Execution run(const std::stop_token& stop) &&
@@ -251,6 +259,10 @@ private:
         StepRun& run = m_runs[id];
         const Relief relief = m_reliefs.empty() ? Relief() : m_reliefs[id];
         relief.applyTo(cost);
+        const bool endsSection = m_hasSections && step.action == Action::Run
+            && m_module.operationOf(m_module.instructions[step.instruction]).endsSection;
+        if (endsSection)
+            cost.latency = {};
         const bool isPaced = cost.lane == Lane::Tensor && step.action == Action::Run;
         run.end = run.start + (isPaced ? m_pace.run(run.start, cost.busy, cost.partitions) : cost.busy);
         if (step.action == Action::Transfer) {
@@ -267,13 +279,25 @@ private:
             m_result.last = id;
         }
         if (step.isTrigger()) {
-            run.available = run.end + m_variation.triggerLatencyOf(id.value, cost.latency);
+            run.available = run.end + m_variation.triggerLatencyOf(id.value - m_sectionStart.value, cost.latency);
             release(id);
         } else {
             // A stream's steps complete in order, or a count would not tell which are done.
             run.available = stream.lastSignal = std::max(run.end + cost.latency, stream.lastSignal);
         }
+        if (endsSection)
+            beginSection(StepId(id.value + 1));
         signal(step.signal, step.isTrigger() ? run.end : run.available, id);
+    }
+
+    /// Nothing carries over, so that a section takes as long wherever it stands.
+    void beginSection(StepId first)
+    {
+        m_sectionStart = first;
+        m_pace = TensorPace(m_target);
+        m_resources = {};
+        for (Stream& stream : m_streams)
+            stream.lastTurn = 0;
     }
 
     void release(StepId trigger)
@@ -339,6 +363,8 @@ private:
     IdVector<SemaphoreId, Semaphore> m_semaphores;
     Resources<StepId> m_resources;
     std::uint64_t m_turns = 0;
+    bool m_hasSections = std::ranges::any_of(m_module.tables->operations, &Operation::endsSection);
+    StepId m_sectionStart{0};
     Execution m_result;
     IdVector<StepId, StepRun>& m_runs = m_result.runs;
 };

@@ -40,10 +40,9 @@ IdSet<InstructionId> findDeadInstructions(const Analysis& analysis, const IdSet<
     return dead;
 }
 
-void dropInstructions(SplitModule& split, const Accesses& before, const IdSet<InstructionId>& dropped)
+void dropInstructions(SplitModule& split, const IdSet<InstructionId>& dropped)
 {
     Module& module = split.module;
-    IdSet<TensorId> stays = visibleTensors(module);
     std::size_t instructionCount = 0;
     std::size_t operandCount = 0;
     for (const InstructionId id : module.instructions.ids()) {
@@ -53,31 +52,39 @@ void dropInstructions(SplitModule& split, const Accesses& before, const IdSet<In
         Instruction& kept = module.instructions[InstructionId(instructionCount++)];
         kept = instruction;
         kept.firstOperand = OperandId(operandCount);
-        for (const Operand& operand : module.operandsOf(instruction)) {
+        for (const Operand& operand : module.operandsOf(instruction))
             module.operands[OperandId(operandCount++)] = operand;
-            if (operand.isAccess())
-                stays.insert(operand.tensor);
-        }
     }
     module.instructions.resize(instructionCount);
     module.operands.resize(operandCount);
+    split.exempt = {};
+}
 
+IdVector<TensorId, TensorId> dropIdleTensors(SplitModule& split, const Accesses& before)
+{
+    Module& module = split.module;
+    IdSet<TensorId> stays = visibleTensors(module);
+    for (const Operand& operand : module.operands) {
+        if (operand.isAccess())
+            stays.insert(operand.tensor);
+    }
     IdVector<TensorId, TensorId> newIds(module.tensors.size());
-    std::size_t tensorCount = 0;
+    IdVector<TensorId, TensorId> oldIds;
+    oldIds.reserve(newIds.size());
     for (const TensorId id : newIds.ids()) {
         if (!stays.contains(id) && !before.of(id).empty())
             continue;
-        newIds[id] = TensorId(tensorCount++);
+        newIds[id] = oldIds.add(id);
         module.tensors[newIds[id]] = module.tensors[id];
         split.roles[newIds[id]] = split.roles[id];
     }
-    module.tensors.resize(tensorCount);
-    split.roles.resize(tensorCount);
+    module.tensors.resize(oldIds.size());
+    split.roles.resize(oldIds.size());
     for (Tensor& tensor : module.tensors)
         tensor.aliasOf = tensor.aliasOf.valid() ? newIds[tensor.aliasOf] : TensorId();
     for (Operand& operand : module.operands)
         operand.tensor = operand.isAccess() ? newIds[operand.tensor] : TensorId();
-    split.exempt = {};
+    return oldIds;
 }
 
 } // namespace pga

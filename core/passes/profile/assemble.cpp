@@ -26,6 +26,43 @@ struct Needs {
     void add(const Needs& other) { std::ranges::transform(marks, other.marks, marks.begin(), std::ranges::max); }
 };
 
+/// What the tasks that have not begun need so far. Few of them need anything at a time, so they share the room.
+class PendingNeeds {
+public:
+    explicit PendingNeeds(std::size_t tasks)
+        : m_slotOf(tasks)
+    {
+    }
+
+    Needs& of(TaskId task)
+    {
+        Slot& slot = m_slotOf[task];
+        if (!slot.valid() && m_free.empty()) {
+            slot = m_slots.add({});
+        } else if (!slot.valid()) {
+            slot = m_free.back();
+            m_free.pop_back();
+        }
+        return m_slots[slot];
+    }
+
+    Needs take(TaskId task)
+    {
+        const Slot slot = m_slotOf[task];
+        if (!slot.valid())
+            return {};
+        m_free.push_back(slot);
+        return std::exchange(m_slots[slot], {});
+    }
+
+private:
+    using Slot = Id<struct NeedsSlotTag>;
+
+    IdVector<TaskId, Slot> m_slotOf;
+    IdVector<Slot, Needs> m_slots;
+    std::vector<Slot> m_free;
+};
+
 /// Who had each address of a memory last.
 class LastTenants {
 public:
@@ -71,7 +108,11 @@ public:
     {
         m_program.residencies = std::move(residencies);
         m_program.spills = graph.spills;
-        m_program.steps.reserve(graph.tasks.size() * 3 / 2);
+        // A few more, for the loads of tables.
+        const auto transfers = static_cast<std::size_t>(std::ranges::count_if(graph.tasks, &Task::isTransfer));
+        const std::size_t steps = graph.tasks.size() + transfers + graph.tasks.size() / 32;
+        m_program.steps.reserve(steps);
+        m_program.waits.reserve(steps, steps / 2);
         m_result.firstSteps.resize(graph.tasks.size());
         for (std::size_t lane = 0; lane < engineCount; ++lane)
             m_program.semaphores.add(std::string(nameOf(engineOf(static_cast<Lane>(lane)))));
@@ -132,23 +173,26 @@ private:
     {
         const Task& task = m_graph.tasks[id];
         const Lane lane = laneCostOf(m_graph, m_timetable, id).lane;
+        Needs needs = m_needs.take(id);
         for (const ResidencyId residency : m_graph.opened[id])
-            m_needs[id].add(clearingOf(residency));
+            needs.add(clearingOf(residency));
+        for (std::size_t semaphore = 0; task.endsSection && semaphore < semaphoreCount; ++semaphore)
+            needs.add(SemaphoreId(semaphore), m_counts[semaphore], false);
         const Signal signal{SemaphoreId(indexOf(lane) + (task.isTransfer() ? engineCount : 0))};
         Step step{.engine = engineOf(lane), .instruction = task.instruction, .spill = task.spill};
         if (task.isTransfer()) {
             step.action = task.isStatic ? Action::StaticTrigger : Action::Trigger;
-            m_result.firstSteps[id] = m_program.add(step, waitsFor(m_needs[id], lane, true));
+            m_result.firstSteps[id] = m_program.add(step, waitsFor(needs, lane, true));
             m_program.add(
                 {Action::Transfer, step.engine, step.instruction, step.spill, QueueId(indexOf(lane)), signal});
         } else {
             step.signal = signal;
-            m_result.firstSteps[id] = m_program.add(step, waitsFor(m_needs[id], lane, false));
+            m_result.firstSteps[id] = m_program.add(step, waitsFor(needs, lane, false));
         }
         const std::uint32_t count = ++m_counts[signal.semaphore.value];
         for (const Dependence& dependence : m_graph.dependents[id]) {
             if (!followsUnbidden(dependence, task.isTransfer() ? Lane::Dma : lane, laneOfWork(dependence.later)))
-                m_needs[dependence.later].add(signal.semaphore, count, dependence.isForSpace);
+                m_needs.of(dependence.later).add(signal.semaphore, count, dependence.isForSpace);
         }
         for (const ResidencyId residency : m_graph.used[id])
             m_places[residency].used.add(signal.semaphore, count, true);
@@ -191,7 +235,7 @@ private:
     const Timetable& m_timetable;
     Assembly m_result;
     Program& m_program = m_result.program;
-    IdVector<TaskId, Needs> m_needs;
+    PendingNeeds m_needs;
     IdVector<ResidencyId, Place> m_places;
     LastTenants m_inSbuf;
     LastTenants m_inPsum;

@@ -159,7 +159,8 @@ private:
     bool isMoreUrgent(const Queue& queue, const Queue& other) const
     {
         const Rank rank = queue.ready.first();
-        return rank == other.ready.first() ? queue.next == &costOf(m_tasks[rank]).preferred : rank < other.ready.first();
+        return rank == other.ready.first() ? queue.next == &costOf(m_tasks[rank]).preferred
+                                           : rank < other.ready.first();
     }
 
     /// A transfer that has yet to ask for its space runs ahead of its turn. It is triggered just in time, so that few
@@ -191,7 +192,8 @@ private:
         }
         if (!queue.next)
             return never;
-        return std::max(m_resources.bottleneckOf(*queue.next).until, earliestTriggerOf(m_tasks[queue.ready.first()], true));
+        return std::max(m_resources.bottleneckOf(*queue.next).until,
+                        earliestTriggerOf(m_tasks[queue.ready.first()], true));
     }
 
     bool getsSpace(TaskId task, Lane lane)

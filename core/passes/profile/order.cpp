@@ -26,7 +26,9 @@ Order orderByNeed(const Analysis& analysis, const Variation& variation)
     IdVector<InstructionId, Slot> slots(count);
     for (std::size_t index = count; index-- > 0;) {
         const InstructionId id(index);
-        if (successors[id].empty() || !onlyBringsData(module, module.instructions[id]))
+        if (module.operationOf(module.instructions[id]).endsSection)
+            slots[id] = Slot(count - 1 + Variation::longestDelay);
+        else if (successors[id].empty() || !onlyBringsData(module, module.instructions[id]))
             slots[id] = Slot(index + variation.delayOf(id.value));
         for (const InstructionId later : successors[id])
             slots[id] = std::min(slots[id], slots[later]);

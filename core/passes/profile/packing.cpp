@@ -178,9 +178,11 @@ bool pack(Residencies& residencies, const Timetable& timetable, Memory memory, B
         return std::ranges::all_of(order, [&](ResidencyId id) { return packer.place(id, stop); });
     };
     // Giving up costs another simulation of the whole module, so a large one is worth more moves. Two other orders then
-    // get a short try: by size alone, and mostly by life.
+    // get a short try: by size alone, and mostly by life. With many to place, those all but never succeed.
     constexpr std::size_t fewMoves = 400;
-    return packs(300, fewMoves + members.size() / 32) || packs(members.size(), fewMoves) || packs(40, fewMoves);
+    constexpr std::size_t many = 2000;
+    return packs(300, fewMoves + members.size() / 32)
+        || (members.size() < many && (packs(members.size(), fewMoves) || packs(40, fewMoves)));
 }
 
 } // namespace pga

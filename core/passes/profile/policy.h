@@ -28,7 +28,9 @@ struct SchedulePolicy {
     OutOfTurn work{97, 3};
     OutOfTurn loads{95, 6};
     std::int64_t farOutOfTurn = 50; ///< Neither falls below this.
-    std::int64_t roomAfterHoldUp = 80; ///< For the next try, where early loads held up more urgent transfers.
+    /// Where early loads held up more urgent transfers, the next try keeps this much of the room that is to spare.
+    std::int64_t spareAfterHoldUp = 33;
+    std::int64_t leastSpare = 20; ///< With less there is no such try.
 
     // In percent of PSUM.
     std::int64_t psumOutOfTurn = 88; ///< The other banks stay free for the work whose turn it is.
@@ -44,8 +46,10 @@ struct SchedulePolicy {
     std::int64_t rest = 600; ///< Of an address before it is used again, where there is room.
 
     // In percent of a run's time.
-    std::int64_t closeEnough = 2; ///< To its busiest lane. Otherwise it is planned again.
-    std::int64_t toleratedLoss = 1; ///< Through fewer spills, through early loads, or through one plan less.
+    std::int64_t closeEnough = 8; ///< To its busiest lane. Otherwise it is planned again.
+    std::int64_t worthAnotherPlan = 3; ///< What the last plan must have gained.
+    std::int64_t toleratedHoldUp = 3; ///< Of urgent transfers by early loads.
+    std::int64_t toleratedLoss = 1; ///< Through fewer spills, or through one try less.
 };
 
 } // namespace pga

@@ -8,17 +8,6 @@
 namespace pga {
 namespace {
 
-/// All that is known before a run.
-Score unrunScore(const Analysis& analysis, const Target& target, std::string reason)
-{
-    return {.reason = std::move(reason),
-            .launchOverhead = target.launch,
-            .ioBytes = ioBytesOf(analysis),
-            .peakHbm = residentHbmOf(analysis.module),
-            .hbmCapacity = target.hbmOfACore(),
-            .chipItems = target.cores * analysis.module.tables->items};
-}
-
 void addRun(Score& score, const Program& program, const Execution& execution, ProfileListener* listener)
 {
     score.cycles = execution.end;
@@ -35,14 +24,14 @@ void addRun(Score& score, const Program& program, const Execution& execution, Pr
 
 void reportResidencies(const Scheduled& scheduled, const Execution& execution, ProfileListener& listener)
 {
-    const auto& [program, firstSteps] = scheduled.assembly;
+    const Program& program = scheduled.program;
     IdVector<ResidencyId, Life> lives(program.residencies.size());
-    for (const TaskId task : firstSteps.ids()) {
-        const StepId first = firstSteps[task];
-        const StepId last(first.value + (scheduled.graph.tasks[task].isTransfer() ? 1 : 0));
-        for (const ResidencyId id : scheduled.graph.opened[task])
+    for (const TaskId task : scheduled.firstSteps.ids()) {
+        const StepId first = scheduled.firstSteps[task];
+        const StepId last(first.value + (program.steps[first].isTrigger() ? 1 : 0));
+        for (const ResidencyId id : scheduled.opened[task])
             lives[id].from = std::min(lives[id].from, execution.runs[first].start);
-        for (const ResidencyId id : scheduled.graph.used[task])
+        for (const ResidencyId id : scheduled.used[task])
             lives[id].until = std::max(lives[id].until, execution.runs[last].end);
     }
     listener.onOrder(scheduled.order.instructions);
@@ -52,16 +41,26 @@ void reportResidencies(const Scheduled& scheduled, const Execution& execution, P
 
 } // namespace
 
+Score unrunScore(const Analysis& analysis, const Target& target, std::string reason)
+{
+    return {.reason = std::move(reason),
+            .launchOverhead = target.launch,
+            .ioBytes = ioBytesOf(analysis),
+            .peakHbm = residentHbmOf(analysis.module),
+            .hbmCapacity = target.hbmOfACore(),
+            .chipItems = target.cores * analysis.module.tables->items};
+}
+
 Score profile(const Analysis& analysis, const Target& target, const std::stop_token& stop, ProfileListener* listener)
 {
     Score score = unrunScore(analysis, target, whyInfeasible(analysis.module, target));
     if (!score.feasible())
         return score;
     const Scheduled scheduled = schedule(analysis, target, SchedulePolicy(), stop);
-    const Program& program = scheduled.assembly.program;
+    const Program& program = scheduled.program;
     const Execution execution = execute(analysis.module, program, target, stop);
     score.peakSbuf = scheduled.peakSbuf;
-    score.peakHbm += peakScratchHbmOf(analysis, scheduled.order, program);
+    score.peakHbm += scheduled.peakScratchHbm;
     addRun(score, program, execution, listener);
     if (listener)
         reportResidencies(scheduled, execution, *listener);

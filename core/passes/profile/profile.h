@@ -15,4 +15,7 @@ Score profile(const Analysis& analysis, const Target& target, const std::stop_to
 Score replay(const Analysis& analysis, const Program& program, const Target& target, const std::stop_token& stop = {},
              ProfileListener* listener = nullptr);
 
+/// All that is known before a run. `reason` is why there can be none, or is empty.
+Score unrunScore(const Analysis& analysis, const Target& target, std::string reason = {});
+
 } // namespace pga

@@ -4,8 +4,11 @@
 
 #include "core/passes/profile/scheduler.h"
 
+#include "core/base/analysis/sections.h"
 #include "core/base/support/invariant.h"
 #include "core/machine/cost/space.h"
+#include "core/passes/profile/hbm_use.h"
+#include "core/passes/profile/join.h"
 #include "core/passes/profile/list_scheduling.h"
 #include "core/passes/profile/packing.h"
 
@@ -54,7 +57,7 @@ public:
     }
 
     /// It always ends: with no room at all, only one instruction's operands are on chip at a time.
-    Attempt withHeadroom() const
+    Attempt withHeadroom()
     {
         // Where spills are needed anyway, they make room for a few more tiles, so that transfers overlap the work.
         SpillLimits limits{percent(m_policy.toleratedNeed), percent(m_policy.toleratedNeed)};
@@ -87,7 +90,7 @@ public:
 
     /// Headroom is worth spills only if it saves time. This is the module with none, if it then moves clearly fewer
     /// bytes and is about as fast.
-    std::optional<Attempt> withoutHeadroom(const Attempt& rival) const
+    std::optional<Attempt> withoutHeadroom(const Attempt& rival)
     {
         // Far past the capacity, a little more of it cannot save much.
         if (rival.spills.unspilledPeak.sbuf > m_planned.sbuf * 2)
@@ -133,37 +136,49 @@ private:
         return {std::move(spills), std::move(graph)};
     }
 
-    /// With much room, loads run so far ahead that they hold up the transfers that are needed now. Less may be better.
-    Timetable timed(const Attempt& work, Room room) const
+    Timetable timedBy(const Priorities& priorities, const Attempt& work, Room room) const
     {
-        Timetable best = timedWithin(work, room);
-        for (Cycles heldUp = best.behindEarlyLoads;
-             std::min(heldUp, best.end - best.busiestLane) * 100 > best.end * m_policy.toleratedLoss;) {
-            room.sbuf = room.sbuf * m_policy.roomAfterHoldUp / 100;
-            if (room.sbuf <= work.spills.peak.sbuf)
+        return listSchedule(work.graph, work.spills.residencies, priorities, m_target, m_policy, room, m_stop);
+    }
+
+    bool isClearlySooner(const Timetable& timetable, const Timetable& rival) const
+    {
+        return timetable.end * 100 < rival.end * (100 - m_policy.toleratedLoss);
+    }
+
+    /// With much room, loads run so far ahead that they hold up the transfers that are needed now. Less may be better.
+    Timetable timed(const Attempt& work, Room room)
+    {
+        const Priorities byOrder = prioritiesByOrder(work.graph, m_order);
+        Timetable best = timedBy(byOrder, work, room);
+        for (bool pays = true; pays;) {
+            const Cycles heldUp = std::min(best.behindEarlyLoads, best.end - best.busiestLane);
+            const Bytes spare = room.sbuf - work.spills.peak.sbuf;
+            if (heldUp * 100 <= best.end * m_policy.toleratedHoldUp || spare * 100 < room.sbuf * m_policy.leastSpare)
                 break;
-            Timetable tighter = timedWithin(work, room);
-            heldUp = tighter.behindEarlyLoads;
-            // Even with no hold-up at all this would lose, and less room only makes that worse.
-            if (tighter.end - heldUp > best.end)
-                break;
-            if (tighter.end < best.end)
+            const Room less{work.spills.peak.sbuf + spare * m_policy.spareAfterHoldUp / 100, room.psum};
+            Timetable tighter = timedBy(byOrder, work, less);
+            pays = isClearlySooner(tighter, best);
+            if (tighter.end < best.end) {
                 best = std::move(tighter);
+                room = less;
+            }
         }
-        return best;
+        return replanned(std::move(best), work, room);
     }
 
     /// A timetable shows what can overlap, and leads another for as long as that pays, or until some lane is nearly
-    /// always busy.
-    Timetable timedWithin(const Attempt& work, Room room) const
+    /// always busy. Attempts differ little, so what gained nothing in one is not tried in the next.
+    Timetable replanned(Timetable best, const Attempt& work, Room room)
     {
-        const auto scheduleBy = [&](const Priorities& priorities) {
-            return listSchedule(work.graph, work.spills.residencies, priorities, m_target, m_policy, room, m_stop);
-        };
-        Timetable best = scheduleBy(prioritiesByOrder(work.graph, m_order));
-        for (bool pays = true; pays && best.end > best.busiestLane * (100 + m_policy.closeEnough) / 100;) {
-            Timetable next = scheduleBy(prioritiesByStart(work.graph, best.startOrder));
-            pays = next.end * 100 < best.end * (100 - m_policy.toleratedLoss);
+        const auto isCloseEnough = [&] { return best.end <= best.busiestLane * (100 + m_policy.closeEnough) / 100; };
+        if (!m_replanningPays || isCloseEnough())
+            return best;
+        m_replanningPays = false;
+        for (bool pays = true; pays && !isCloseEnough();) {
+            Timetable next = timedBy(prioritiesByStart(work.graph, best.startOrder), work, room);
+            m_replanningPays = m_replanningPays || isClearlySooner(next, best);
+            pays = next.end * 100 < best.end * (100 - m_policy.worthAnotherPlan);
             if (next.end < best.end)
                 best = std::move(next);
         }
@@ -180,7 +195,7 @@ private:
         return std::nullopt;
     }
 
-    std::optional<Memory> timeAndPack(Attempt& work, Room room) const
+    std::optional<Memory> timeAndPack(Attempt& work, Room room)
     {
         work.timetable = timed(work, room);
         return overflowOf(work);
@@ -194,15 +209,14 @@ private:
     const std::stop_token& m_stop;
     Room m_capacity;
     Room m_planned;
+    bool m_replanningPays = true;
 };
 
-} // namespace
-
-Scheduled schedule(const Analysis& analysis, const Target& target, const SchedulePolicy& policy,
-                   const std::stop_token& stop, const InstructionReliefs& reliefs)
+Scheduled scheduleSection(const Analysis& analysis, const Target& target, const SchedulePolicy& policy,
+                          const std::stop_token& stop, const InstructionReliefs& reliefs)
 {
     Order order = orderByNeed(analysis, Variation(target));
-    const Attempts attempts(analysis, order, target, policy, reliefs, stop);
+    Attempts attempts(analysis, order, target, policy, reliefs, stop);
     Attempt chosen = attempts.withHeadroom();
     if (chosen.graph.spillBytes > Bytes()) {
         if (std::optional<Attempt> tight = attempts.withoutHeadroom(chosen))
@@ -211,7 +225,47 @@ Scheduled schedule(const Analysis& analysis, const Target& target, const Schedul
     attempts.spreadOut(chosen);
     Assembly assembly =
         assemble(analysis.module, chosen.graph, chosen.timetable, std::move(chosen.spills.residencies), stop);
-    return {std::move(order), std::move(chosen.graph), std::move(assembly), chosen.spills.peak.sbuf};
+    const Bytes peakScratchHbm = peakScratchHbmOf(analysis, order, assembly.program);
+    return {std::move(order),
+            std::move(assembly.program),
+            std::move(assembly.firstSteps),
+            std::move(chosen.graph.opened),
+            std::move(chosen.graph.used),
+            chosen.spills.peak.sbuf,
+            peakScratchHbm};
+}
+
+} // namespace
+
+Scheduled schedule(const Analysis& analysis, const Target& target, const SchedulePolicy& policy,
+                   const std::stop_token& stop, const InstructionReliefs& reliefs)
+{
+    const Sections sections(analysis.module);
+    if (sections.count() == 1)
+        return scheduleSection(analysis, target, policy, stop, reliefs);
+
+    // Sections that are alike stand together, so only the last one's schedule is kept.
+    struct {
+        std::optional<Module> module;
+        InstructionReliefs reliefs;
+        Scheduled scheduled;
+    } last;
+    Scheduled whole;
+    for (const SectionId id : sections.ids()) {
+        CutOut cut = sections.cutOut(id);
+        InstructionReliefs own;
+        for (InstructionId at = sections.firstOf(id); !reliefs.empty() && at != sections.endOf(id); ++at.value)
+            own.add(reliefs[at]);
+        if (!last.module || !areAlike(*last.module, cut.module) || last.reliefs != own) {
+            last.scheduled = scheduleSection(Analysis(cut.module, stop), target, policy, stop, own);
+            last.module = std::move(cut.module);
+            last.reliefs = std::move(own);
+        }
+        append(whole, last.scheduled, cut.wholeTensors);
+        whole.peakScratchHbm =
+            std::max(whole.peakScratchHbm, last.scheduled.peakScratchHbm + sections.sharedBytesIn(id));
+    }
+    return whole;
 }
 
 } // namespace pga

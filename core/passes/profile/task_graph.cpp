@@ -20,14 +20,13 @@ public:
         , m_order(order)
         , m_residencies(residencies)
         , m_target(target)
-
         , m_stays(m_module.tensors.size())
     {
     }
 
     TaskGraph build(const std::stop_token& stop) &&
     {
-        m_edges.reserve(m_module.operands.size() * 2);
+        m_edges.reserve(m_module.operands.size() * 5 / 4);
         m_used.reserve(m_module.operands.size());
         addInstructions(stop);
         const auto addEdge = [&](InstructionId earlier, InstructionId later, Precedence why) {
@@ -44,6 +43,7 @@ public:
             for (const OperandId access : m_module.instructions[id].operandIds())
                 addAccess(id, access);
         }
+        putBarrierLast();
         m_graph.dependents = Lists<TaskId, Dependence>::fromPairs(m_graph.tasks.size(), m_edges);
         m_graph.dependenceCounts.resize(m_graph.tasks.size());
         for (const auto& [earlier, dependence] : m_edges)
@@ -86,6 +86,22 @@ private:
         const Cost& cost = m_graph.costs[m_graph.tasks[later].cost];
         m_edges.push_back(
             {earlier, {later, isForSpace, cost.alternative ? std::nullopt : std::optional(cost.preferred.lane)}});
+    }
+
+    /// The barrier that ends a section follows each task that nothing else follows.
+    void putBarrierLast()
+    {
+        const TaskId last(m_module.instructions.size() - 1);
+        if (!last.valid() || !m_module.operationOf(m_module.instructions[InstructionId(last.value)]).endsSection)
+            return;
+        m_graph.tasks[last].endsSection = true;
+        IdSet<TaskId> followed(m_graph.tasks.size());
+        for (const auto& [earlier, dependence] : m_edges)
+            followed.insert(earlier);
+        for (const TaskId task : m_graph.tasks.ids()) {
+            if (task != last && !followed.contains(task))
+                precede(task, last);
+        }
     }
 
     /// Gives a transfer its DMA engines and its trigger.

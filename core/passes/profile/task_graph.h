@@ -16,6 +16,7 @@ struct Task {
     SpillId spill{};
     bool onlyBringsData = false; ///< A load, a reload or a fill.
     bool isStatic = false; ///< The module says that the compiler writes its descriptors.
+    bool endsSection = false;
     std::uint8_t firstEngine = 0;
     std::uint8_t endEngine = 0;
 

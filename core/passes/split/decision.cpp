@@ -55,6 +55,8 @@ std::string reasonOf(const Decision& decision, const Module& module, Threshold t
         return "it shares its bytes with another tensor";
     case Verdict::Irregular:
         return fmt::format("the access of {} is too irregular to cut", culprit);
+    case Verdict::CrossesSections:
+        return fmt::format("it is used on both sides of {}, which ends a section", culprit);
     case Verdict::NotConsidered:
         break;
     }

@@ -24,6 +24,7 @@ enum class Verdict : std::uint8_t {
     Opaque,
     Aliased,
     Irregular,
+    CrossesSections,
     NotConsidered, ///< An input, an output, a constant or a PSUM tensor.
 };
 

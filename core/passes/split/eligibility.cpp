@@ -1,6 +1,7 @@
 #include "core/passes/split/eligibility.h"
 
 #include "core/base/analysis/copy_shape.h"
+#include "core/base/analysis/sections.h"
 #include "core/base/support/error.h"
 #include "core/base/support/stop.h"
 
@@ -102,12 +103,15 @@ IdVector<TensorId, Eligibility> eligibilityOf(const Analysis& analysis, const st
         if (const TensorId storage = module.tensors[id].aliasOf; storage.valid())
             result[id] = result[storage] = {Verdict::Aliased};
     }
+    const Sections sections(module);
     for (const TensorId id : module.tensors.ids()) {
         throwIfStopped(stop);
         const Tensor& tensor = module.tensors[id];
         if (tensor.kind != TensorKind::Internal || tensor.memory == Memory::Psum || tensor.birType.valid()
             || module.tables->compiledBy)
             result[id] = {Verdict::NotConsidered};
+        else if (const InstructionId barrier = sections.barrierWithin(id); barrier.valid())
+            result[id] = {Verdict::CrossesSections, barrier};
         else if (result[id].verdict == Verdict::Split)
             result[id] = judgeTensor(analysis, id);
     }
