@@ -9,7 +9,7 @@
 #include "core/output/report/measured_report.h"
 #include "core/output/report/text_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include "core/output/report/inspection_report.h"
 #include "core/output/report/inspection_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga::cli {
 namespace {

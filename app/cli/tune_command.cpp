@@ -8,7 +8,7 @@
 #include "core/output/report/json_report.h"
 #include "core/output/report/text_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga::cli {
 namespace {

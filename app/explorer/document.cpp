@@ -8,7 +8,7 @@
 #include <QDir>
 #include <QFile>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga::explorer {
 namespace {

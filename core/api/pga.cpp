@@ -12,6 +12,7 @@
 #include "core/explore/threads/thread_pool.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace pga::api {
 namespace {

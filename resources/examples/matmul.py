@@ -1,4 +1,4 @@
-"""A blocked matmul, whose block is worth tuning. docs/kernels.md goes through it.
+"""A blocked matmul, whose block is worth tuning. docs/tune-a-kernel.md goes through it.
 
     pga sweep matmul.py --arg 'lhsT=bf16[8192,4096]' --arg 'rhs=bf16[8192,8192]' \\
         --rows TILES_M=1,2,4,8 --columns TILES_N=1,2,4,8

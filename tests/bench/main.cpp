@@ -1,4 +1,4 @@
-// Runs the benchmarks, and then prints the table of docs/performance.md.
+// Runs the benchmarks, and then prints the tables of docs/performance.md.
 
 #include "app/heap.h"
 #include "tests/bench/samples.h"
@@ -7,6 +7,8 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -41,6 +43,36 @@ public:
 private:
     std::map<std::string, double> m_values;
 };
+
+/// A dash for what was not run.
+std::string shown(double value, int decimals, std::string_view unit)
+{
+    return std::isnan(value) ? "–" : fmt::format("{:.{}f}{}", value, decimals, unit);
+}
+
+void printModels(const Results& results)
+{
+    fmt::print("\n| Model | One thread | Two threads | Two against one | Against $PGA_AGAINST |\n"
+               "|---|--:|--:|--:|--:|\n");
+    for (const bool isLarge : {true, false}) {
+        std::array<double, 2> products{1, 1};
+        double count = 0;
+        for (const pga::bench::PublicModel& model : pga::bench::realModels()) {
+            const double one = results["model/1_thread/" + model.name];
+            const double two = results["model/2_threads/" + model.name];
+            if (model.isLargeTransformer != isLarge || std::isnan(one))
+                continue;
+            const std::array gains{one / two, results["model/other/" + model.name] / one};
+            fmt::print("| {} | {} | {} | {} | {} |\n", model.name, shown(one / 1000, 2, " s"),
+                       shown(two / 1000, 2, " s"), shown(gains[0], 2, "×"), shown(gains[1], 2, "×"));
+            std::ranges::transform(products, gains, products.begin(), std::multiplies());
+            ++count;
+        }
+        if (count > 0)
+            fmt::print("| Their geometric mean | | | {} | {} |\n", shown(std::pow(products[0], 1 / count), 2, "×"),
+                       shown(std::pow(products[1], 1 / count), 2, "×"));
+    }
+}
 
 void printFigures(const Results& results)
 {
@@ -77,6 +109,7 @@ void printFigures(const Results& results)
     ratio("Reading BIR against parsing alone, 400k", "read/400k", "simdjson/400k");
     ratio("Opening and replaying a NEFF against profiling BIR, 50k", "open/long.neff", "open/50k");
     row("Peak memory, 400k, 64 cells", results["two_threads/400k:peak_MB"], " MB");
+    row("The same with $PGA_AGAINST", results["other/400k:peak_MB"], " MB");
     row("Peak memory, 400k, 16 cells", results["16_cells/400k:peak_MB"], " MB");
     ratio("A map against its 64 runs: two constants", "apart/constants", "map/constants");
     ratio("A map against its 64 runs: batch and sequence", "apart/sizes", "map/sizes");
@@ -106,12 +139,14 @@ int main(int argc, char** argv)
     benchmark::SetDefaultTimeUnit(benchmark::kMillisecond);
     pga::bench::registerEngineBenchmarks();
     pga::bench::registerProgramBenchmarks();
+    pga::bench::registerModelBenchmarks();
     pga::bench::registerMapBenchmarks();
     pga::bench::registerKernelBenchmarks();
     pga::bench::registerWindowBenchmarks();
 
     Results results;
     benchmark::RunSpecifiedBenchmarks(&results);
+    printModels(results);
     printFigures(results);
     return results.failed ? 1 : 0;
 }

@@ -29,6 +29,13 @@ void runProfile(benchmark::State& state, const std::string& sample)
         runMeasured(state, command);
 }
 
+void runOther(benchmark::State& state, const std::string& sample)
+{
+    const QStringList command{"sweep", test::toQString(sampleFile(sample)), "--jobs", "2"};
+    while (state.KeepRunning())
+        runMeasured(state, command, otherPga());
+}
+
 void add(const std::string& name, const std::string& sample, const QStringList& options)
 {
     benchmark::RegisterBenchmark((name + "/" + sample).c_str(), runSweep, sample, options)->MinTime(2)->UseRealTime();
@@ -36,9 +43,15 @@ void add(const std::string& name, const std::string& sample, const QStringList& 
 
 } // namespace
 
-std::string runMeasured(benchmark::State& state, const QStringList& arguments)
+QString otherPga()
 {
-    const test::Run run = test::runProgram("/usr/bin/time", QStringList{"--format=%M", test::pgaPath()} + arguments);
+    return qEnvironmentVariable("PGA_AGAINST");
+}
+
+std::string runMeasured(benchmark::State& state, const QStringList& arguments, const QString& other)
+{
+    const QString program = other.isEmpty() ? test::pgaPath() : other;
+    const test::Run run = test::runProgram("/usr/bin/time", QStringList{"--format=%M", program} + arguments);
     // Status 1 is an answer too: that nothing is feasible.
     if (run.status != 0 && run.status != 1)
         state.SkipWithError(run.err.c_str());
@@ -61,6 +74,8 @@ void registerProgramBenchmarks()
     add("one_thread", "200k", {"--jobs", "1"});
     add("two_threads", "200k", {"--jobs", "2"});
     add("two_threads", "400k", {"--jobs", "2"});
+    if (!otherPga().isEmpty())
+        benchmark::RegisterBenchmark("other/400k", runOther, "400k")->UseRealTime();
     add("16_cells", "400k", {"--jobs", "2", "--levels", "2560,20480"});
 }
 

@@ -5,7 +5,7 @@
 #include "tests/support/paths.h"
 #include "tests/support/program.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga::bench {
 namespace {

@@ -17,12 +17,27 @@ std::vector<std::string> realSamples();
 /// written on first use, and removed at exit. "long.neff" is a generated NEFF of 50,000.
 std::filesystem::path sampleFile(const std::string& name);
 
-/// Runs `pga`, and gives its output. It notes the peak memory in the state, or a failure.
-std::string runMeasured(benchmark::State& state, const QStringList& arguments);
+/// A public model that takes a while to sweep.
+struct PublicModel {
+    std::string name;
+    std::string file; ///< For test::sharedPath.
+    bool isLargeTransformer = false;
+    QStringList options{};
+};
+
+/// Those that are there.
+std::vector<PublicModel> realModels();
+
+/// The build of `pga` that $PGA_AGAINST names, to compare with. Empty if there is none.
+QString otherPga();
+
+/// Runs `pga`, or another build of it, and gives its output. It notes the peak memory in the state, or a failure.
+std::string runMeasured(benchmark::State& state, const QStringList& arguments, const QString& other = {});
 
 void registerEngineBenchmarks();
 void registerKernelBenchmarks();
 void registerMapBenchmarks();
+void registerModelBenchmarks();
 void registerProgramBenchmarks();
 void registerWindowBenchmarks();
 

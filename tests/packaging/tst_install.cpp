@@ -5,7 +5,7 @@
 #include <QJsonArray>
 #include <QTest>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 using namespace pga;
 

@@ -4,7 +4,7 @@
 #include "tests/support/shared_models.h"
 #include "tests/validation/estimates.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

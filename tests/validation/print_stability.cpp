@@ -11,7 +11,7 @@
 #include "tests/support/shared_models.h"
 #include "tests/validation/stability.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga::validation {
 namespace {

@@ -3,6 +3,7 @@
 #include "core/base/support/files.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <iomanip>
 #include <sstream>

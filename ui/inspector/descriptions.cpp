@@ -69,8 +69,10 @@ QString describeEvent(const Inspection& inspection, EventId id)
     if (event.hbmBytes > Bytes())
         lines << u"HBM traffic: "_s + bytesText(event.hbmBytes);
     if (event.waitedFor.valid()) {
-        lines << u"Waited %1 for %2: %3"_s.arg(durationText(event.waited), toQString(nameOf(event.cause)),
-                                               nameOfEvent(inspection, inspection.timeline.events[event.waitedFor]));
+        const QString awaited = event.waitedFor == event.trigger ? u"its trigger"_s
+                                                                 : toQString(nameOf(event.cause)) + u": "_s
+                + nameOfEvent(inspection, inspection.timeline.events[event.waitedFor]);
+        lines << u"Waited %1 for %2"_s.arg(durationText(event.waited), awaited);
     }
     if (event.critical > Cycles())
         lines << u"On the critical path for "_s + durationText(event.critical);

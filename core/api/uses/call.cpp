@@ -6,7 +6,7 @@
 #include "core/explore/threads/pool_executor.h"
 #include "core/output/report/json_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga::uses {
 

@@ -56,7 +56,8 @@ std::optional<Report> inspectUse(Call& call, const InputSource& input, const Ins
                 + operatorsText(inspection, request.listsAll ? inspection.operators.costliest.size() : listedEntries)
                 + "\n" + lanesText(inspection) + "\n" + peakText(inspection) + "\n";
         }
-        text += "By HBM traffic:\n" + tensorsText(inspection, request.listsAll ? tensors : headOf(tensors)) + "\n";
+        if (!tensors.empty())
+            text += "By HBM traffic:\n" + tensorsText(inspection, request.listsAll ? tensors : headOf(tensors)) + "\n";
         if (knobs) {
             text += breakpointsText(breakpoints, knobs->level) + "\n"
                 + flagsText(compilerFlagsOf(cell->module.overview, advised));

@@ -3,7 +3,7 @@
 #include "core/explore/suite/suite_summary.h"
 #include "core/output/html/pages.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga::uses {
 namespace {

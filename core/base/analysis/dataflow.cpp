@@ -5,7 +5,7 @@
 #include "core/base/support/error.h"
 #include "core/base/support/stop.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga {
 namespace {

@@ -1,6 +1,7 @@
 #include "core/base/support/error.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <system_error>

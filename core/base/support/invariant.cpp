@@ -1,6 +1,6 @@
 #include "core/base/support/invariant.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

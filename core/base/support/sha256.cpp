@@ -3,6 +3,7 @@
 #include "core/base/support/error.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <openssl/evp.h>
 
 #include <array>

@@ -191,8 +191,10 @@ private:
         Remedy& remedy = larger.front();
         if (!isClearlyBetter(remedy.after, m_advised.after))
             return;
-        remedy.price = fmt::format("a run takes {} in place of {}", figure::duration(remedy.after.latency()),
-                                   figure::duration(remedy.before.latency()));
+        remedy.price = remedy.after.latency() <= remedy.before.latency()
+            ? "each run must wait for more items"
+            : fmt::format("a run takes {} in place of {}", figure::duration(remedy.after.latency()),
+                          figure::duration(remedy.before.latency()));
         keep(remedy);
     }
 

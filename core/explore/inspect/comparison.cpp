@@ -8,7 +8,7 @@
 
 #include "core/explore/sweep/scenario.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

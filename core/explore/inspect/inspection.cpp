@@ -7,6 +7,7 @@
 #include "core/passes/profile/profile.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace pga {
 namespace {

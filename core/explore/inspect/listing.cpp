@@ -1,6 +1,7 @@
 #include "core/explore/inspect/listing.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 

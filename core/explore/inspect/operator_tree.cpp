@@ -4,6 +4,7 @@
 #include "core/explore/inspect/search_words.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <unordered_map>
 

@@ -4,6 +4,7 @@
 #include "core/readers/import/size_formula.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

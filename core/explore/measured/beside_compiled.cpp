@@ -6,7 +6,7 @@
 #include "core/explore/sweep/summary.h"
 #include "core/readers/neff/archive.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga {
 namespace {
@@ -87,6 +87,8 @@ CompiledComparison compareWithCompiled(const Subject& ours, const SweepResult& r
         .score = replayed->score,
         .headline = headlineBeside(replayed->score, ourScore,
                                    result.canHaveWinner() ? "the winner" : result.labelOf(leading, "cell"))};
+    // A NEFF does not say how many items it does, but the graph that it was compiled from does.
+    comparison.score.chipItems = study.target().cores * cell.studies[PartId(0)].module().tables->items;
     std::vector<std::string>& notes = comparison.notes;
     if (study.target().name != cell.target().name) {
         notes.push_back(fmt::format(

@@ -11,6 +11,7 @@
 #include "core/readers/neff/ntff.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <set>

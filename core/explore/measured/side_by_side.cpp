@@ -3,7 +3,7 @@
 #include "core/base/support/figures.h"
 #include "core/readers/neff/opcodes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -4,7 +4,7 @@
 #include "core/base/support/json_reader.h"
 #include "core/machine/target/constants.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

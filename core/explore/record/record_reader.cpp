@@ -6,7 +6,7 @@
 #include "core/explore/settings/setting_table.h"
 #include "core/readers/input/decode.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 #include "core/explore/evaluate/evaluator.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include "core/explore/evaluate/evaluate.h"
 #include "core/explore/sweep/summary.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,7 @@
 #include "core/explore/settings/grid.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -8,6 +8,7 @@
 #include "core/readers/import/size_formula.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

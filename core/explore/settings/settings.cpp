@@ -7,7 +7,7 @@
 #include "core/explore/settings/setting_table.h"
 #include "core/explore/settings/values.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga {
 namespace {

@@ -3,6 +3,7 @@
 #include "core/explore/settings/setting_table.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

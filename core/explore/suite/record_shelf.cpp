@@ -11,7 +11,7 @@
 #include <fstream>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga {
 namespace {

@@ -4,7 +4,7 @@
 #include "core/explore/record/record_file.h"
 #include "core/readers/input/folder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -10,6 +10,7 @@
 #include "core/explore/suite/suite_files.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

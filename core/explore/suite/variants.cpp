@@ -5,7 +5,7 @@
 #include "core/explore/settings/values.h"
 #include "core/machine/target/target.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

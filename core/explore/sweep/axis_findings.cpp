@@ -2,7 +2,7 @@
 
 #include "core/explore/settings/setting_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga {
 

@@ -8,6 +8,7 @@
 #include "core/explore/settings/values.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

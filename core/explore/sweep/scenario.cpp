@@ -6,6 +6,7 @@
 #include "core/explore/sweep/trends.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

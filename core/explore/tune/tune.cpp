@@ -7,7 +7,7 @@
 #include "core/explore/sweep/summary.h"
 #include "core/explore/tune/moves.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <set>
 
 namespace pga {

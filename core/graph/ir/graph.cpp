@@ -3,7 +3,7 @@
 #include "core/base/ir/module.h"
 #include "core/base/support/error.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

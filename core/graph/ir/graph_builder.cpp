@@ -1,6 +1,6 @@
 #include "core/graph/ir/graph_builder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

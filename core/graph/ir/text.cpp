@@ -5,6 +5,7 @@
 #include "core/graph/ir/fields.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

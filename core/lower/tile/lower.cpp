@@ -6,7 +6,7 @@
 #include "core/lower/tile/outliner.h"
 #include "core/machine/cost/peak_rates.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga {
 namespace {

@@ -14,7 +14,7 @@
 #include "core/machine/program/resources.h"
 #include "core/machine/target/variation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga {
 namespace {

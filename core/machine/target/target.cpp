@@ -7,7 +7,7 @@
 #include "core/base/support/json_writer.h"
 #include "core/machine/target/constants.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

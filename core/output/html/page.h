@@ -2,7 +2,7 @@
 
 #include "core/output/report/palette.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 #include <type_traits>

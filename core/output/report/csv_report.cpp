@@ -6,6 +6,7 @@
 #include "core/explore/sweep/summary.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -6,7 +6,7 @@
 #include "core/output/report/approximation_report.h"
 #include "core/output/report/text_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga {
 namespace {

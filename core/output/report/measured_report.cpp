@@ -4,7 +4,7 @@
 #include "core/output/report/inspection_report.h"
 #include "core/output/report/text_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga {
 namespace {

@@ -3,7 +3,7 @@
 #include "core/base/support/figures.h"
 #include "core/output/report/text_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga {
 namespace {

@@ -5,6 +5,7 @@
 #include "core/machine/cost/lane.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace pga {
 namespace {

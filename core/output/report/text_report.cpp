@@ -10,7 +10,7 @@
 #include "core/explore/sweep/summary.h"
 #include "core/output/report/parts_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga {
 namespace {

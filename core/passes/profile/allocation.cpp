@@ -2,7 +2,7 @@
 
 #include "core/machine/cost/space.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/passes/split/decision.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga {
 namespace {

@@ -4,7 +4,7 @@
 #include "core/base/support/stop.h"
 #include "core/passes/verify/elements.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

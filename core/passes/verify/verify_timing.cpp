@@ -2,7 +2,7 @@
 
 #include "core/base/analysis/module_stats.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

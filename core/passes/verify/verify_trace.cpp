@@ -3,7 +3,7 @@
 #include "core/passes/verify/byte_history.h"
 #include "core/passes/verify/verify_timing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -5,7 +5,7 @@
 #include "core/readers/import/gradients.h"
 #include "core/readers/import/layers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -4,7 +4,7 @@
 #include "core/graph/ir/arithmetic.h"
 #include "core/readers/hlo/site.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -7,7 +7,7 @@
 #include "core/readers/import/layers.h"
 #include "core/readers/import/loops.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -6,7 +6,7 @@
 #include "core/readers/import/text_protobuf.h"
 #include "core/readers/import/wire.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hlo_module.pb.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "core/readers/hlo/site.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga::hlo {
 namespace {

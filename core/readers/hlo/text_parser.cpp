@@ -3,7 +3,7 @@
 #include "core/base/support/stop.h"
 #include "core/readers/hlo/text_values.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

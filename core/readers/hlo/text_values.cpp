@@ -1,6 +1,6 @@
 #include "core/readers/hlo/text_values.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

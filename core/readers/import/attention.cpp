@@ -4,7 +4,7 @@
 #include "core/readers/import/arrays.h"
 #include "core/readers/import/layers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -3,7 +3,7 @@
 #include "core/base/support/stop.h"
 #include "core/graph/ir/arithmetic.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

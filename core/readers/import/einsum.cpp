@@ -1,6 +1,6 @@
 #include "core/readers/import/einsum.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include "core/graph/ir/arithmetic.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

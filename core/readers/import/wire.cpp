@@ -2,7 +2,7 @@
 
 #include "core/base/support/error.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/message.h>
 

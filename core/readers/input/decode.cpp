@@ -5,7 +5,7 @@
 #include "core/base/support/stop.h"
 #include "core/readers/import/inflater.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <iconv.h>
 
 #include <algorithm>

@@ -9,7 +9,7 @@
 #include "core/readers/neff/archive.h"
 #include "core/readers/torch/archive.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -12,6 +12,7 @@
 #include "core/readers/neff/origins.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -7,7 +7,7 @@
 #include "core/base/support/stop.h"
 #include "core/readers/import/wire.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <neuron.pb.h>
 
 #include <deque>

@@ -3,7 +3,7 @@
 
 #include "core/readers/neff/opcodes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga::neff {
 namespace {

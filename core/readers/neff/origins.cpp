@@ -4,7 +4,7 @@
 #include "core/base/support/json_reader.h"
 #include "core/readers/import/wire.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <neuron.pb.h>
 
 #include <unordered_map>

@@ -3,7 +3,7 @@
 #include "core/base/support/error.h"
 #include "core/readers/neff/decoder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <list>
 

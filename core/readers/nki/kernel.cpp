@@ -7,6 +7,7 @@
 #include "core/readers/nki/trace_reader.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include "core/readers/onnx/site.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -3,7 +3,7 @@
 #include "core/graph/ir/arithmetic.h"
 #include "core/readers/import/loops.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ranges>

@@ -4,7 +4,7 @@
 #include "core/readers/onnx/control_flow.h"
 #include "core/readers/onnx/dimensions.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

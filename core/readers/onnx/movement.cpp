@@ -6,7 +6,7 @@
 #include "core/graph/ir/arithmetic.h"
 #include "core/readers/import/borders.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

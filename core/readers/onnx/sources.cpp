@@ -4,7 +4,7 @@
 
 #include "core/graph/ir/arithmetic.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

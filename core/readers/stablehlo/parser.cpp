@@ -11,7 +11,7 @@
 #include "core/readers/hlo/text_values.h"
 #include "core/readers/stablehlo/values.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

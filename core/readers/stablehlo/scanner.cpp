@@ -1,6 +1,6 @@
 #include "core/readers/stablehlo/scanner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga::stablehlo {
 

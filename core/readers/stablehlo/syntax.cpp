@@ -1,6 +1,6 @@
 #include "core/readers/stablehlo/syntax.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -10,7 +10,7 @@
 #include "core/readers/stablehlo/expansions.h"
 #include "core/readers/stablehlo/instructions.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

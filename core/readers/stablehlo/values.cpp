@@ -2,7 +2,7 @@
 
 #include "core/graph/ir/shape.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

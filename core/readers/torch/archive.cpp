@@ -3,7 +3,7 @@
 #include "core/base/support/error.h"
 #include "core/base/support/stop.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zip.h>
 
 #include <algorithm>

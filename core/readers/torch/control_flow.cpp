@@ -2,7 +2,7 @@
 
 #include "core/readers/import/loops.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga::torch {
 namespace {

@@ -6,7 +6,7 @@
 #include "core/readers/torch/control_flow.h"
 #include "core/readers/torch/targets.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pga::torch {
 namespace {

@@ -6,7 +6,7 @@
 #include "core/readers/import/einsum.h"
 #include "core/readers/import/grouped_dot.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

@@ -178,6 +178,8 @@ private slots:
             test::runPga({"sweep", graph, "--json", "--target=trn2"}).json().value("compiled").toObject();
         QCOMPARE(compiled["cycles"], profileOf(neff).value("cycles"));
         QCOMPARE(compiled["operators"][0]["name"].toString(), "scaled");
+        // Alone it counts as one item. The graph says that it does 128.
+        QCOMPARE(compiled["items_per_second"].toDouble(), 128 * profileOf(neff).value("items_per_second").toDouble());
         QCOMPARE(test::runPga({"suite", cache.path(), "--json"}).json().value("modules").toArray().size(), 1);
         QCOMPARE(test::runPga({"sweep", graph, "--record", neff}).status, 2);
 

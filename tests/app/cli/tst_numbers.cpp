@@ -3,7 +3,7 @@
 
 #include <QJsonArray>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 using namespace pga;
 using test::numbersCase;

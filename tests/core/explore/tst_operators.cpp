@@ -13,6 +13,7 @@
 #include "tests/support/subjects.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 

@@ -11,7 +11,7 @@
 
 #include <QTest>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

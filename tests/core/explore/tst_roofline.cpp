@@ -6,7 +6,7 @@
 
 #include <QTest>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -7,7 +7,7 @@
 #include "tests/support/errors.h"
 #include "tests/support/subjects.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 using namespace pga;
 

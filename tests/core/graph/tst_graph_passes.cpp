@@ -5,7 +5,7 @@
 #include "tests/core/oracles/random_graph.h"
 #include "tests/support/errors.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 using namespace pga;
 using namespace pga::test;

@@ -10,7 +10,7 @@
 
 #include <QTest>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 using namespace pga;
 using namespace pga::test;

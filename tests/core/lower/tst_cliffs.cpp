@@ -5,7 +5,7 @@
 
 #include <QTest>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

@@ -6,7 +6,7 @@
 #include "tests/support/load_file.h"
 #include "tests/support/paths.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <deque>
