@@ -32,7 +32,7 @@ def packages_of_headers():
 
 class Copyright(unittest.TestCase):
     def test_each_linked_library_is_listed_and_no_other(self):
-        compiled_in = {"libcli11", "pybind11", "libpython3", "linux-libc", "Files"}
+        compiled_in = {"libcli11", "pybind11", "libpython3", "libgl", "linux-libc", "Files"}
         self.assertEqual(linked_libraries(), LISTED - compiled_in)
 
     def test_each_library_whose_headers_are_used_is_listed(self):

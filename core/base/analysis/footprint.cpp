@@ -118,4 +118,26 @@ bool Footprint::overlaps(const Footprint& other) const
     });
 }
 
+Box hullOf(const Module& module, const Operand& access, Bytes pitch)
+{
+    const std::int64_t size = sizeOf(access.dtype);
+    const Pattern& pattern = module.patternOf(access);
+    const std::int64_t start = (access.offset + pattern.lowestReach()) * size;
+    const std::int64_t row = start / pitch.value;
+    const std::int64_t column = start % pitch.value;
+    Box box{{row, row + 1}, {column, column + size}};
+    for (const auto& [step, count] : pattern) {
+        const std::int64_t bytes = count == 1 ? 0 : std::abs(step) * size;
+        if (bytes == pitch.value)
+            box.rows.end += count - 1;
+        else
+            box.columns.end += bytes * (count - 1);
+    }
+    if (!access.isDynamic && box.columns.end <= pitch.value)
+        return box;
+    Footprint footprint;
+    footprint.assign(module, access, pitch);
+    return footprint.hull();
+}
+
 } // namespace pga

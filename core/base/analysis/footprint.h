@@ -58,4 +58,7 @@ private:
     bool m_blurred = false;
 };
 
+/// The hull of an access's footprint. For one that keeps within its rows, as most do, it needs no footprint.
+Box hullOf(const Module& module, const Operand& access, Bytes pitch);
+
 } // namespace pga

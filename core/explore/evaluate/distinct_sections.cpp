@@ -61,7 +61,8 @@ std::optional<Score> DistinctSections::score(const Plan* plan, const Target& tar
     }
 
     Score sum = std::move(unrun);
-    sum.cycles = {};
+    // The engines hear of each barrier a moment after it.
+    sum.cycles = target.handover * (std::ssize(m_sections) - 1);
     Bytes peakScratch;
     for (const SectionId id : jobs.ids()) {
         const Section& section = m_sections[id];

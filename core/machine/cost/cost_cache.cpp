@@ -24,6 +24,14 @@ CostId CostCache::of(const Instruction& instruction)
     return entry.cost;
 }
 
+CostId CostCache::ofSpill(Bytes bytes, std::int64_t rows, bool isSave)
+{
+    CostId& known = m_spills[{bytes, rows, isSave}];
+    if (!known.valid())
+        known = m_costs.add(spillCost(bytes, rows, isSave, m_target));
+    return known;
+}
+
 bool CostCache::costTheSame(const Instruction& a, const Instruction& b) const
 {
     const auto alike = [&](const Operand& x, const Operand& y) {

@@ -3,6 +3,8 @@
 #include "core/machine/cost/cost_model.h"
 
 #include <array>
+#include <map>
+#include <tuple>
 
 namespace pga {
 
@@ -12,6 +14,8 @@ public:
     CostCache(const Module& module, const Target& target, Operands operands, IdVector<CostId, Cost>& costs);
 
     CostId of(const Instruction& instruction);
+    /// See spillCost.
+    CostId ofSpill(Bytes bytes, std::int64_t rows, bool isSave);
 
 private:
     struct Entry {
@@ -26,6 +30,7 @@ private:
     Operands m_operands;
     IdVector<CostId, Cost>& m_costs;
     std::array<Entry, 1024> m_entries; // A newcomer replaces whatever has its slot.
+    std::map<std::tuple<Bytes, std::int64_t, bool>, CostId> m_spills;
 };
 
 } // namespace pga

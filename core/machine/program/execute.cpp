@@ -153,8 +153,7 @@ private:
         const Spill* spill = step.spill.valid() ? &m_program.spills[step.spill] : nullptr;
         const bool isAdded = spill != nullptr && m_module.tensors[spill->tensor].onChip();
         const Instruction& instruction = m_module.instructions[step.instruction];
-        run.cost = isAdded ? m_result.costs.add(spillCost(spill->bytes, spill->rows.length(), spill->isSave, m_target))
-                           : cache.of(instruction);
+        run.cost = isAdded ? cache.ofSpill(spill->bytes, spill->rows.length(), spill->isSave) : cache.of(instruction);
         const Cost& cost = m_result.costs[run.cost];
         std::int64_t first = 0;
         if (cost.preferred.partitions < partitionCount)
@@ -259,10 +258,6 @@ private:
         StepRun& run = m_runs[id];
         const Relief relief = m_reliefs.empty() ? Relief() : m_reliefs[id];
         relief.applyTo(cost);
-        const bool endsSection = m_hasSections && step.action == Action::Run
-            && m_module.operationOf(m_module.instructions[step.instruction]).endsSection;
-        if (endsSection)
-            cost.latency = {};
         const bool isPaced = cost.lane == Lane::Tensor && step.action == Action::Run;
         run.end = run.start + (isPaced ? m_pace.run(run.start, cost.busy, cost.partitions) : cost.busy);
         if (step.action == Action::Transfer) {
@@ -285,7 +280,8 @@ private:
             // A stream's steps complete in order, or a count would not tell which are done.
             run.available = stream.lastSignal = std::max(run.end + cost.latency, stream.lastSignal);
         }
-        if (endsSection)
+        if (m_hasSections && step.action == Action::Run
+            && m_module.operationOf(m_module.instructions[step.instruction]).endsSection)
             beginSection(StepId(id.value + 1));
         signal(step.signal, step.isTrigger() ? run.end : run.available, id);
     }

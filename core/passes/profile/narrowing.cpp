@@ -19,7 +19,6 @@ void narrowStays(Residencies& residencies, const Analysis& analysis, const Order
 
     IdVector<TensorId, ResidencyId> current(module.tensors.size());
     IdVector<ResidencyId, Interval> used(residencies.size());
-    Footprint footprint;
     ResidencyId next(0);
     for (const Position position : order.instructions.ids()) {
         for (; next != residencies.nextId() && residencies[next].first == position; ++next.value)
@@ -28,8 +27,7 @@ void narrowStays(Residencies& residencies, const Analysis& analysis, const Order
             if (!operand.isAccess() || !narrowed.contains(operand.tensor))
                 continue;
             const Bytes row = module.tensors[operand.tensor].rowBytes;
-            footprint.assign(module, operand, row);
-            const Interval columns = operand.isDynamic ? Interval{0, row.value} : footprint.hull().columns;
+            const Interval columns = operand.isDynamic ? Interval{0, row.value} : hullOf(module, operand, row).columns;
             Interval& all = used[current[operand.tensor]];
             all = all.hull(columns);
         }

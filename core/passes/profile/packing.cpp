@@ -59,6 +59,9 @@ public:
         return true;
     }
 
+    /// How many tenants the last one to displace any had to choose among.
+    std::size_t lastCrowd() const { return m_lastCrowd; }
+
 private:
     /// From this address on, a place costs so much more.
     struct Step {
@@ -76,23 +79,26 @@ private:
         return (size * forced * forced) << (lifeBits / 2);
     }
 
-    /// By digits, which for hundreds of tenants is several times quicker than comparing.
+    /// Into bins by address, and then within each. Steps lie about evenly, so for hundreds of tenants this is several
+    /// times quicker than comparing them all.
     void sortSteps()
     {
-        constexpr unsigned digitBits = 9;
-        constexpr std::size_t digits = 1U << digitBits;
+        constexpr int binBits = 8;
+        const auto shift =
+            std::max(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(m_capacity))) - binBits, 0);
+        const auto binOf = [&](const Step& step) { return static_cast<std::size_t>(step.address >> shift); };
+        std::array<std::uint32_t, 1U << binBits> places{};
+        for (const Step& step : m_steps)
+            ++places[binOf(step)];
+        std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
         m_sorted.resize(m_steps.size());
-        for (unsigned shift = 0; m_capacity >> shift != 0; shift += digitBits) {
-            const auto digitOf = [&](const Step& step) {
-                return static_cast<std::size_t>(step.address >> shift) % digits;
-            };
-            std::array<std::uint32_t, digits> places{};
-            for (const Step& step : m_steps)
-                ++places[digitOf(step)];
-            std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
-            for (const Step& step : m_steps)
-                m_sorted[places[digitOf(step)]++] = step;
-            m_steps.swap(m_sorted);
+        for (const Step& step : m_steps)
+            m_sorted[places[binOf(step)]++] = step;
+        for (std::size_t index = 0; index < m_sorted.size(); ++index) {
+            std::size_t place = index;
+            for (; place > 0 && m_steps[place - 1].address > m_sorted[index].address; --place)
+                m_steps[place] = m_steps[place - 1];
+            m_steps[place] = m_sorted[index];
         }
     }
 
@@ -123,6 +129,7 @@ private:
     std::int64_t clearCheapestPlace(Life life, std::int64_t size)
     {
         const std::span<const Tenant> tenants = m_floor.tenantsDuring(life);
+        m_lastCrowd = tenants.size();
         const std::int64_t best = cheapestPlaceAmong(tenants, size);
         for (const Tenant& tenant : tenants) {
             if (tenant.begin < best + size && best < tenant.end) {
@@ -137,6 +144,7 @@ private:
     const IdVector<ResidencyId, Life>& m_lives;
     std::int64_t m_capacity;
     std::size_t m_mostMoves; // To house one newcomer.
+    std::size_t m_lastCrowd = 0;
     FloorPlan m_floor;
     IdVector<ResidencyId, int> m_forced; // How often each has had to displace others.
     std::vector<ResidencyId> m_homeless;
@@ -171,18 +179,21 @@ bool pack(Residencies& residencies, const Timetable& timetable, Memory memory, B
     std::vector<ResidencyId> members;
     std::ranges::copy_if(timetable.openingOrder, std::back_inserter(members),
                          [&](ResidencyId id) { return residencies[id].memory == memory; });
+    std::size_t crowd = 0;
     const auto packs = [&](std::size_t manyBirths, std::size_t mostMoves) {
         Packer packer(residencies, timetable.lives, members, capacity, mostMoves);
         std::vector<ResidencyId> order = members;
         sortHardestFirst(order, residencies, timetable.lives, manyBirths);
-        return std::ranges::all_of(order, [&](ResidencyId id) { return packer.place(id, stop); });
+        const bool fits = std::ranges::all_of(order, [&](ResidencyId id) { return packer.place(id, stop); });
+        crowd = packer.lastCrowd();
+        return fits;
     };
     // Giving up costs another simulation of the whole module, so a large one is worth more moves. Two other orders then
-    // get a short try: by size alone, and mostly by life. With many to place, those all but never succeed.
+    // get a short try: by size alone, and mostly by life. In a crowd each move is slow, and those seldom succeed.
     constexpr std::size_t fewMoves = 400;
-    constexpr std::size_t many = 2000;
+    constexpr std::size_t many = 200;
     return packs(300, fewMoves + members.size() / 32)
-        || (members.size() < many && (packs(members.size(), fewMoves) || packs(40, fewMoves)));
+        || (crowd < many && (packs(members.size(), fewMoves) || packs(40, fewMoves)));
 }
 
 } // namespace pga

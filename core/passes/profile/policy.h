@@ -29,7 +29,7 @@ struct SchedulePolicy {
     OutOfTurn loads{95, 6};
     std::int64_t farOutOfTurn = 50; ///< Neither falls below this.
     /// Where early loads held up more urgent transfers, the next try keeps this much of the room that is to spare.
-    std::int64_t spareAfterHoldUp = 33;
+    std::int64_t spareAfterHoldUp = 50;
     std::int64_t leastSpare = 20; ///< With less there is no such try.
 
     // In percent of PSUM.
@@ -49,7 +49,9 @@ struct SchedulePolicy {
     std::int64_t closeEnough = 8; ///< To its busiest lane. Otherwise it is planned again.
     std::int64_t worthAnotherPlan = 3; ///< What the last plan must have gained.
     std::int64_t toleratedHoldUp = 3; ///< Of urgent transfers by early loads.
-    std::int64_t toleratedLoss = 1; ///< Through fewer spills, or through one try less.
+    std::int64_t toleratedLoss = 1; ///< Through fewer spills, or on the way to less room.
+
+    std::int64_t leastGain = 1000; ///< Planning again has gained nothing if it is less than one part in this many.
 };
 
 } // namespace pga

@@ -141,24 +141,22 @@ private:
         return listSchedule(work.graph, work.spills.residencies, priorities, m_target, m_policy, room, m_stop);
     }
 
-    bool isClearlySooner(const Timetable& timetable, const Timetable& rival) const
-    {
-        return timetable.end * 100 < rival.end * (100 - m_policy.toleratedLoss);
-    }
-
     /// With much room, loads run so far ahead that they hold up the transfers that are needed now. Less may be better.
     Timetable timed(const Attempt& work, Room room)
     {
         const Priorities byOrder = prioritiesByOrder(work.graph, m_order);
         Timetable best = timedBy(byOrder, work, room);
-        for (bool pays = true; pays;) {
-            const Cycles heldUp = std::min(best.behindEarlyLoads, best.end - best.busiestLane);
-            const Bytes spare = room.sbuf - work.spills.peak.sbuf;
-            if (heldUp * 100 <= best.end * m_policy.toleratedHoldUp || spare * 100 < room.sbuf * m_policy.leastSpare)
+        Room less = room;
+        for (Cycles behind = best.behindEarlyLoads;;) {
+            const Cycles heldUp = std::min(behind, best.end - best.busiestLane);
+            const Bytes spare = less.sbuf - work.spills.peak.sbuf;
+            if (heldUp * 100 <= best.end * m_policy.toleratedHoldUp || spare * 100 < less.sbuf * m_policy.leastSpare)
                 break;
-            const Room less{work.spills.peak.sbuf + spare * m_policy.spareAfterHoldUp / 100, room.psum};
+            less.sbuf = work.spills.peak.sbuf + spare * m_policy.spareAfterHoldUp / 100;
             Timetable tighter = timedBy(byOrder, work, less);
-            pays = isClearlySooner(tighter, best);
+            if (tighter.end * 100 > best.end * (100 + m_policy.toleratedLoss))
+                break;
+            behind = tighter.behindEarlyLoads;
             if (tighter.end < best.end) {
                 best = std::move(tighter);
                 room = less;
@@ -177,7 +175,7 @@ private:
         m_replanningPays = false;
         for (bool pays = true; pays && !isCloseEnough();) {
             Timetable next = timedBy(prioritiesByStart(work.graph, best.startOrder), work, room);
-            m_replanningPays = m_replanningPays || isClearlySooner(next, best);
+            m_replanningPays = m_replanningPays || next.end < best.end - best.end / m_policy.leastGain;
             pays = next.end * 100 < best.end * (100 - m_policy.worthAnotherPlan);
             if (next.end < best.end)
                 best = std::move(next);

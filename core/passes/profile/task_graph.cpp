@@ -83,9 +83,14 @@ private:
 
     void precede(TaskId earlier, TaskId later, bool isForSpace = false)
     {
-        const Cost& cost = m_graph.costs[m_graph.tasks[later].cost];
-        m_edges.push_back(
-            {earlier, {later, isForSpace, cost.alternative ? std::nullopt : std::optional(cost.preferred.lane)}});
+        m_edges.push_back({earlier, {later, isForSpace, m_onlyLanes[later]}});
+    }
+
+    TaskId add(const Task& task)
+    {
+        const Cost& cost = m_graph.costs[task.cost];
+        m_onlyLanes.add(cost.alternative ? std::nullopt : std::optional(cost.preferred.lane));
+        return m_graph.tasks.add(task);
     }
 
     /// The barrier that ends a section follows each task that nothing else follows.
@@ -123,11 +128,10 @@ private:
     {
         m_graph.tasks.reserve(m_module.instructions.size() * 9 / 8);
         m_graph.hasGivenOrder = hasGivenOrder(m_module);
-        CostCache costs(m_module, m_target, Operands::AsGiven, m_graph.costs);
         for (const InstructionId id : m_module.instructions.ids()) {
             throwIfStopped(stop);
             const Instruction& instruction = m_module.instructions[id];
-            Task task{.cost = costs.of(instruction),
+            Task task{.cost = m_costs.of(instruction),
                       .instruction = id,
                       .onlyBringsData = onlyBringsData(m_module, instruction),
                       .isStatic = m_module.operationOf(instruction).hasStaticDescriptors};
@@ -135,7 +139,7 @@ private:
             if (const LaneCost cost = m_graph.costs[task.cost].preferred; cost.lane == Lane::Dma)
                 prepareTransfer(task, cost.partitions == partitionCount ? 0 : firstPartitionOf(m_module, instruction),
                                 instruction.engine);
-            m_graph.tasks.add(task);
+            add(task);
         }
     }
 
@@ -162,11 +166,10 @@ private:
             reload(initialValueOf(tensor), access, task);
     }
 
-    Box boxOf(OperandId access)
+    Box boxOf(OperandId access) const
     {
         const Operand& operand = m_module.operands[access];
-        m_footprint.assign(m_module, operand, m_analysis.dataflow.pitchOf(operand.tensor));
-        return m_footprint.hull();
+        return hullOf(m_module, operand, m_analysis.dataflow.pitchOf(operand.tensor));
     }
 
     SpilledValue& initialValueOf(TensorId id)
@@ -239,7 +242,7 @@ private:
 
     TaskId addSpill(InstructionId instruction, const Spill& spill)
     {
-        Task task{.cost = m_graph.costs.add(spillCost(spill.bytes, spill.rows.length(), spill.isSave, m_target)),
+        Task task{.cost = m_costs.ofSpill(spill.bytes, spill.rows.length(), spill.isSave),
                   .instruction = instruction,
                   .spill = m_graph.spills.add(spill),
                   .onlyBringsData = !spill.isSave,
@@ -247,7 +250,7 @@ private:
         m_graph.hbmBytes += spill.bytes;
         m_graph.spillBytes += spill.bytes;
         prepareTransfer(task, spill.rows.begin % partitionCount, Engine::Unassigned);
-        return m_graph.tasks.add(task);
+        return add(task);
     }
 
     const Analysis& m_analysis;
@@ -257,13 +260,14 @@ private:
     const Target& m_target;
 
     TaskGraph m_graph;
+    CostCache m_costs{m_module, m_target, Operands::AsGiven, m_graph.costs};
+    IdVector<TaskId, std::optional<Lane>> m_onlyLanes; // Nothing for a task that has a choice.
     std::array<std::array<CostId, 2>, engineCount> m_triggers; // Dynamic and static.
     std::vector<std::pair<TaskId, Dependence>> m_edges;
     IdVector<TensorId, Stays> m_stays;
     std::vector<std::pair<TaskId, ResidencyId>> m_opened;
     std::vector<std::pair<TaskId, ResidencyId>> m_used;
     std::unordered_map<std::size_t, SpilledValue> m_spilled; // By write; initial values come after those.
-    Footprint m_footprint;
 };
 
 } // namespace

@@ -111,6 +111,28 @@ private slots:
         QCOMPARE(ioBytesOf(Analysis(sketch.module())), Bytes(128) * 4 * (50 + 10 + 5));
     }
 
+    void anAccessHasTheHullOfItsBytes()
+    {
+        VERIFY_NO_FAULT(test::counterexample(50, [](const test::RandomCase& sample) {
+            const Module& module = *sample.module;
+            for (const Operand& access : module.operands) {
+                if (!access.isAccess() || access.isDynamic || !module.tensors[access.tensor].onChip())
+                    continue;
+                const Bytes pitch = module.tensors[access.tensor].rowBytes;
+                const std::int64_t size = sizeOf(access.dtype);
+                Box expected;
+                for (const std::int64_t element : elementsOf(module.patternOf(access), access.offset)) {
+                    const std::int64_t row = element * size / pitch.value;
+                    const std::int64_t column = element * size % pitch.value;
+                    expected = expected.hull({{row, row + 1}, {column, column + size}});
+                }
+                if (hullOf(module, access, pitch) != expected)
+                    return "wrong for " + module.nameOf(access.tensor);
+            }
+            return std::string();
+        }));
+    }
+
     void macsAreTheProductOfAMatmulsThreeSizes()
     {
         Sketch sketch;

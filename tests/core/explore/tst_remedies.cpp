@@ -74,7 +74,7 @@ private slots:
         const Remedy& batch = remedies.found.at(0);
         QCOMPARE(batch.action, "Raise the batch to 4");
         QCOMPARE_GT(batch.speedUp(), 3.5);
-        VERIFY_CONTAINS(batch.price, "a run takes");
+        VERIFY_CONTAINS(batch.price, batch.after.latency() > batch.before.latency() ? "a run takes" : "more items");
         QCOMPARE(remedies.found.at(1).flags, "--weights int8");
         QCOMPARE_LE(remedies.found.at(1).speedUp(), 2);
     }

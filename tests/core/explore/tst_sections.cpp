@@ -204,7 +204,7 @@ private slots:
     {
         QCOMPARE(Sections(*lowered(test::layeredModel(8))).count(), 1U);
         // Each layer has 2 MiB of weights, and hands on 32 MiB.
-        const std::shared_ptr<const Module> manyTokens = lowered(test::layeredModel(8, 32768));
+        const std::shared_ptr<const Module> manyTokens = lowered(test::layeredModel(16, 32768));
         QCOMPARE_GE(manyTokens->instructions.size(), 40'000U);
         QCOMPARE(Sections(*manyTokens).count(), 1U);
     }

@@ -1,11 +1,14 @@
+#include "core/base/support/fingerprint.h"
 #include "core/passes/profile/packing.h"
 #include "core/passes/profile/profile.h"
+#include "core/passes/profile/rank_set.h"
 #include "core/passes/profile/space_ledger.h"
 #include "tests/support/sketch.h"
 
 #include <QTest>
 
 #include <random>
+#include <set>
 
 using namespace pga;
 using test::Sketch;
@@ -136,6 +139,27 @@ private slots:
         const Cycles withLittle = scoreOn(sketch, target).cycles;
         target.sbufBytes = Bytes(400'000);
         QCOMPARE_LE(scoreOn(sketch, target).cycles.value, withLittle.value * 103 / 100);
+    }
+
+    void aRankSetKnowsItsLeast()
+    {
+        // Few ranks in a wide range, so that words of every level fill and empty.
+        constexpr std::size_t bound = 600'000;
+        RankSet ranks(bound);
+        std::set<Rank> expected;
+        for (std::uint64_t step = 0; step < 20'000; ++step) {
+            const std::uint64_t random = mixInto(step, 0);
+            const Rank any((random >> 8U) % (random % 16 < 8 ? bound : 200));
+            if (random % 5 < 2) {
+                ranks.insert(any);
+                expected.insert(any);
+            } else {
+                const Rank gone = random % 5 == 2 || expected.empty() ? any : *expected.begin();
+                ranks.erase(gone);
+                expected.erase(gone);
+            }
+            QCOMPARE(ranks.first(), expected.empty() ? Rank() : *expected.begin());
+        }
     }
 
     void whereALoadStandsInTheProgramMakesNoDifference()
