@@ -1,7 +1,6 @@
 #include "core/lower/tile/emit_plan.h"
 
 #include "core/lower/emit/emit_layer.h"
-#include "core/lower/tile/sectioning.h"
 
 #include <numeric>
 #include <unordered_map>
@@ -42,7 +41,7 @@ public:
     {
     }
 
-    IdVector<NodeId, TensorId> run() &&
+    IdVector<NodeId, TensorId> run(std::span<const SectionStart> sections) &&
     {
         for (const NodeId id : m_graph.nodes.ids()) {
             if (m_plan.isExternal(id) && m_plan.buffers[id].isUsed())
@@ -52,13 +51,13 @@ public:
         for (const GraphOutput& output : m_graph.outputs)
             declareOutput(output, copies);
 
-        const std::vector<NodeId> sectionStarts = sectionStartsOf(m_tiled, m_emitter.target());
+        auto nextSection = sections.begin();
         for (const NodeId id : m_graph.nodes.ids()) {
             const Buffer& buffer = m_plan.buffers[id];
             if (!buffer.isUsed() || m_plan.isExternal(id))
                 continue;
-            if (std::ranges::binary_search(sectionStarts, id))
-                endSection();
+            if (nextSection != sections.end() && nextSection->node == id)
+                beginSection(*nextSection++);
             declareInternal(id);
             if (const auto* opaque = m_graph[id].as<op::Opaque>())
                 emitOpaque(id, *opaque);
@@ -67,6 +66,7 @@ public:
                     emitLayer({m_emitter, m_transfers, &m_tensors}, tiled.layer, tiled.tiling);
             }
         }
+        restoreOriginals();
         for (const auto& [node, tensor] : copies) {
             m_emitter.setSource(m_graph[node].source);
             m_emitter.move(ModuleTables::dmaCopy, wholeOf(node, m_tensors[node]), wholeOf(node, tensor));
@@ -118,12 +118,43 @@ private:
         m_tensors[id] = m_tensors[owner];
     }
 
-    /// Masks are all that a layer leaves on chip.
-    void endSection()
+    void beginSection(const SectionStart& section)
     {
         const OperationId barrier = m_emitter.operation("AllEngineBarrier", {Attribute::flag("ends_section", true)});
         m_emitter.add(barrier, std::span<const Operand>(), std::span<const Operand>());
-        m_transfers.masks().forget();
+        m_transfers.masks().forget(); // They are all that a layer leaves on chip.
+        restoreOriginals();
+        for (const NodeId id : section.copied)
+            m_originals.emplace_back(id, std::exchange(m_tensors[id], emitCopyOf(id)));
+    }
+
+    void restoreOriginals()
+    {
+        for (const auto& [node, tensor] : std::exchange(m_originals, {}))
+            m_tensors[node] = tensor;
+    }
+
+    /// It goes through the chip in the tiles that layers write, so that the splitter can keep it there.
+    TensorId emitCopyOf(NodeId id)
+    {
+        const TensorId copy = declare(id, m_graph.sources[m_graph[id].source].name + "_copy", TensorKind::Internal);
+        const DType dtype = m_graph[id].shape.dtype;
+        const std::int64_t pitch = m_tiled.layouts[id].pitch;
+        const std::int64_t allRows = m_graph[id].shape.elements() / pitch;
+        const OperationId load = m_emitter.operation("Load");
+        const OperationId save = m_emitter.operation("Save");
+        for (std::int64_t top = 0; top < allRows; top += partitionCount) {
+            for (std::int64_t left = 0; left < pitch; left += narrowTile) {
+                const std::int64_t rows = std::min(allRows - top, partitionCount);
+                const std::int64_t columns = std::min(pitch - left, narrowTile);
+                const TensorId tile = m_emitter.addTensor({.dtype = dtype, .rows = rows, .columns = columns});
+                const Access onChip{tile, dtype, 0, {{columns, rows}, {1, columns}}};
+                const Pattern inHbm{{pitch, rows}, {1, columns}};
+                m_emitter.move(load, {m_tensors[id], dtype, top * pitch + left, inHbm}, onChip);
+                m_emitter.move(save, onChip, {copy, dtype, top * pitch + left, inHbm});
+            }
+        }
+        return copy;
     }
 
     /// All of a tensor, spread over as many partitions as divide it.
@@ -166,13 +197,15 @@ private:
     Namer m_namer;
     IdVector<NodeId, TensorId> m_tensors;
     IdVector<NodeId, TensorId> m_donors; // The input that an output updates in place.
+    std::vector<std::pair<NodeId, TensorId>> m_originals; // Of the buffers that this section has copies of.
 };
 
 } // namespace
 
-IdVector<NodeId, TensorId> emitPlan(const TiledPlan& tiled, Emitter& emitter, Router& router)
+IdVector<NodeId, TensorId> emitPlan(const TiledPlan& tiled, std::span<const SectionStart> sections, Emitter& emitter,
+                                    Router& router)
 {
-    return PlanEmitter(tiled, emitter, router).run();
+    return PlanEmitter(tiled, emitter, router).run(sections);
 }
 
 } // namespace pga::lowering

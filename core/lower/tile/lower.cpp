@@ -56,7 +56,7 @@ public:
     {
         Emitter counter(m_graph, m_target, Emitter::Mode::Count, limit, m_stop);
         try {
-            emitPlan(m_tiled, counter, m_router);
+            emitPlan(m_tiled, sections(), counter, m_router);
         } catch (const LimitPassed& overflow) {
             return overflow;
         }
@@ -81,7 +81,7 @@ public:
     Module build(const LowerOptions& options, const Graph& model)
     {
         Emitter emitter(m_graph, m_target, Emitter::Mode::Build, options.maxInstructions, m_stop);
-        outlineOperators(model, m_graph, emitPlan(m_tiled, emitter, m_router), emitter.builder());
+        outlineOperators(model, m_graph, emitPlan(m_tiled, sections(), emitter, m_router), emitter.builder());
         ModuleTables& tables = emitter.builder().tables();
         std::int64_t weightedMacs = 0;
         for (const SourceId id : m_weightedMacs.ids()) {
@@ -95,6 +95,11 @@ public:
     }
 
 private:
+    std::vector<SectionStart> sections() const
+    {
+        return sectionsFrom(sectionCutsOf(m_tiled, m_target), m_tiled, m_target);
+    }
+
     const Target& m_target;
     std::stop_token m_stop;
     IdVector<SourceId, std::int64_t> m_weightedMacs;

@@ -8,6 +8,7 @@
 
 #include "core/base/support/fingerprint.h"
 #include "core/lower/tile/chooser.h"
+#include "core/machine/cost/peak_rates.h"
 
 namespace pga::lowering {
 namespace {
@@ -18,7 +19,7 @@ constexpr std::int64_t leastSaving = 20'000;
 constexpr std::size_t longestPeriod = 2048;
 /// What a barrier may add to a section's traffic, and to its time, in percent.
 constexpr std::int64_t mostAddedTraffic = 3;
-constexpr std::int64_t mostAddedTime = 1;
+constexpr std::int64_t mostAddedTime = 2;
 /// The engines run dry before a barrier and fill again after it. That takes about so many latencies of a trigger.
 constexpr std::int64_t drainLatencies = 8;
 
@@ -191,18 +192,59 @@ private:
         // Layers that move this much cannot be run tile by tile together, so no more than fits could have stayed.
         handedOver = std::min(handedOver, m_target.sbufBytes * partitionCount * 2);
         return handedOver <= traffic / 100 * mostAddedTraffic
-            && m_target.dmaLatency * drainLatencies <= time / 100 * mostAddedTime;
+            && m_target.dmaLatency * drainLatencies + timeToMove(handedOver, m_target) <= time / 100 * mostAddedTime;
     }
 
     const Target& m_target;
     std::vector<Stage> m_stages;
 };
 
+/// The buffers from before `first` that are worth a copy to the nodes from there up to `end`.
+std::vector<NodeId> muchReadBy(NodeId first, NodeId end, const TiledPlan& tiled, const Target& target)
+{
+    constexpr std::int64_t manyTimes = 4;
+    const LayerPlan& plan = tiled.plan;
+    std::map<NodeId, std::int64_t> elementsRead;
+    for (const NodeId id : idRange<NodeId>(first.value, end.value)) {
+        for (const LayerId writer : plan.buffers[id].writers) {
+            for (const auto& [layer, tiling] : tiled.layers[writer]) {
+                for (const Term& term : layer.terms) {
+                    if (term.users == 0 || term.kind != TermKind::Load || term.node >= first)
+                        continue;
+                    // A matmul keeps its operands on chip between their uses.
+                    const LoopSet loops = term.isOperand ? term.position.loops() : LoopSet(layer.order());
+                    elementsRead[term.node] = saturatingSum(elementsRead[term.node], layer.sizes().product(loops));
+                }
+            }
+        }
+    }
+    std::vector<NodeId> nodes;
+    for (const auto& [id, elements] : elementsRead) {
+        const Buffer& buffer = plan.buffers[id];
+        const Shape& shape = plan.graph[id].shape;
+        const bool couldStay = !plan.isExternal(id) && !buffer.mustBeStored() && !buffer.sharedWith.valid()
+            && tiled.layouts[id].pitch != 0 && bytesOf(shape) <= target.sbufBytes * partitionCount;
+        if (couldStay && elements / manyTimes >= shape.elements())
+            nodes.push_back(id);
+    }
+    return nodes;
+}
+
 } // namespace
 
-std::vector<NodeId> sectionStartsOf(const TiledPlan& tiled, const Target& target)
+std::vector<NodeId> sectionCutsOf(const TiledPlan& tiled, const Target& target)
 {
     return RunFinder(StageLister(tiled).run(), target).starts();
+}
+
+std::vector<SectionStart> sectionsFrom(std::span<const NodeId> nodes, const TiledPlan& tiled, const Target& target)
+{
+    std::vector<SectionStart> starts;
+    for (std::size_t index = 0; index < nodes.size(); ++index) {
+        const NodeId end = index + 1 < nodes.size() ? nodes[index + 1] : tiled.plan.graph.nodes.nextId();
+        starts.push_back({nodes[index], muchReadBy(nodes[index], end, tiled, target)});
+    }
+    return starts;
 }
 
 } // namespace pga::lowering

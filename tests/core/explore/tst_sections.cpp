@@ -7,6 +7,7 @@
 #include "core/passes/verify/verify_trace.h"
 #include "core/readers/bir/bir_reader.h"
 #include "core/readers/bir/bir_writer.h"
+#include "tests/core/oracles/lowered.h"
 #include "tests/support/errors.h"
 #include "tests/support/layered_model.h"
 #include "tests/support/load_file.h"
@@ -193,11 +194,39 @@ private slots:
         QVERIFY(profile(Analysis(applied), target, {}, &trace) == score);
         VERIFY_NO_FAULT(faultOfTiming(applied, target, trace.events));
 
-        // The lowering allows the barriers 1% of the time and 3% of the traffic.
+        // The lowering allows the barriers 2% of the time and 3% of the traffic.
         const Study undivided(std::make_shared<const Module>(withoutSections(study.module())), target);
         const Score free = undivided.evaluate(stock).score;
         QCOMPARE_LE(ratio(score.cycles, free.cycles), 1.02);
         QCOMPARE_LE(ratio(score.hbmBytes, free.hbmBytes), 1.03);
+    }
+
+    void aSectionKeepsItsOwnCopyOfAMaskOnChip()
+    {
+        // The mask is made once, and each layer adds it to 16 heads.
+        const auto model = [](int layers, std::string_view width) {
+            std::string text = fmt::format("HloModule m ENTRY e {{ h0 = f32[16,128,{0}] parameter(0)\n"
+                                           "a = f32[128,128] parameter(1) b = f32[128,{0}] parameter(2)\n"
+                                           "mask = f32[128,{0}] dot(a, b), {1}\n"
+                                           "masks = f32[16,128,{0}] broadcast(mask), dimensions={{1,2}}\n",
+                                           width, "lhs_contracting_dims={1}, rhs_contracting_dims={0}");
+            for (int layer = 0; layer < layers; ++layer) {
+                text += fmt::format("s{0} = f32[16,128,{2}] add(h{0}, masks) w{0} = f32[{2},{2}] parameter({3})\n"
+                                    "h{1} = f32[16,128,{2}] dot(s{0}, w{0}), {4}\n",
+                                    layer, layer + 1, width, layer + 3,
+                                    "lhs_contracting_dims={2}, rhs_contracting_dims={0}");
+            }
+            return text + "}";
+        };
+        const Graph small = readGraph(model(4, "96"), {}).graph;
+        for (const std::uint32_t seed : {1, 3, 5, 7})
+            VERIFY_FAITHFUL(small, test::trn1(), seed);
+
+        const Study study(lowered(model(12, "8192")), test::trn1());
+        std::size_t copiesOnChip = 0;
+        for (const Decision& decision : study.splitter().decisions(stock))
+            copiesOnChip += decision.split() && study.module().nameOf(decision.tensor).starts_with("mask_copy") ? 1 : 0;
+        QCOMPARE_GE(copiesOnChip, 2U);
     }
 
     void aModelStaysOneSectionIfItIsSmallOrHandsOnMuch()

@@ -48,6 +48,16 @@ void pickAnyCandidate(TiledLayer& tiled, const EmitContext& pricing, std::mt1993
         tiled = {layer, tiling};
 }
 
+std::vector<NodeId> anyCuts(const LayerPlan& plan, std::mt19937& random)
+{
+    std::vector<NodeId> cuts;
+    for (const NodeId id : plan.graph.nodes.ids()) {
+        if (plan.buffers[id].isUsed() && !plan.isExternal(id) && random() % 2 == 0)
+            cuts.push_back(id);
+    }
+    return cuts;
+}
+
 Values laidOut(const Values& values, const Layout& layout)
 {
     Values stored = values;
@@ -121,7 +131,8 @@ try {
             pickAnyCandidate(part, {pricer, transfers}, random);
     }
     Emitter emitter(simplified, target, Emitter::Mode::Build, maxModuleInstructions, {});
-    emitPlan(tiled, emitter, router);
+    emitPlan(tiled, sectionsFrom(seed % 2 == 0 ? std::vector<NodeId>() : anyCuts(tiled.plan, random), tiled, target),
+             emitter, router);
     const auto module = std::make_shared<const Module>(std::move(emitter).finish());
 
     verifyModule(*module);

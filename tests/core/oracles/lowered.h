@@ -13,7 +13,8 @@ Module lowered(const Graph& graph, const LowerOptions& options = {}, const std::
 
 /// How the lowered module departs from the graph or from the hardware's rules; empty if it does not. It must also
 /// compute the same once it is split into small pieces and fused.
-/// With a seed other than 0, each operator and each layer gets a candidate at random, and not the cheapest.
+/// With a seed other than 0, each operator and each layer gets a candidate at random, and not the cheapest. With an
+/// odd one, sections end at random too.
 std::string faultOf(const Graph& graph, const Target& target = trn1(), std::uint32_t seed = 0);
 /// The same for a graph that has been through all rewrites.
 std::string faultOfLowering(const Graph& simplified, const NamedValues& given, const Target& target,

@@ -83,8 +83,10 @@ public:
 
     NamedValues run()
     {
-        for (const Instruction& instruction : m_module.instructions)
-            step(m_module.operationOf(instruction), m_module.inputsOf(instruction), m_module.outputsOf(instruction)[0]);
+        for (const Instruction& instruction : m_module.instructions) {
+            if (const Operation& operation = m_module.operationOf(instruction); !operation.endsSection)
+                step(operation, m_module.inputsOf(instruction), m_module.outputsOf(instruction)[0]);
+        }
         NamedValues outputs;
         for (const TensorId id : m_module.tensors.ids()) {
             if (m_module.tensors[id].kind != TensorKind::Output)

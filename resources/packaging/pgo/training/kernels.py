@@ -25,8 +25,9 @@ def answer_of(root: Path, text: str, function: str, arguments: dict[str, str]) -
     # The tracer answers on descriptor 3, and ends its process group if nobody listens.
     return subprocess.run(["sh", "-c", 'exec "$@" 3>&1 >/dev/null', "sh", PYTHON, "-B", "-c",
                            (tracer / "bootstrap.py").read_text()],
-                          input=json.dumps(request).encode(), stdout=subprocess.PIPE, check=True, start_new_session=True,
-                          env=os.environ | {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}).stdout
+                          input=json.dumps(request).encode(), stdout=subprocess.PIPE, check=True,
+                          env=os.environ | {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"},
+                          start_new_session=True).stdout
 
 
 def write_kernels(root: Path, folder: Path) -> None:
