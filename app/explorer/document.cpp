@@ -18,7 +18,8 @@ Input readSource(const Source& source, bool mayRun, const std::stop_token& stop)
     if (!source.isExample())
         return (mayRun ? readNamedInput : readInput)(toPath(source.path), stop);
     QFile resource(source.path);
-    resource.open(QIODevice::ReadOnly);
+    if (!resource.open(QIODevice::ReadOnly))
+        throw Error(ErrorKind::Unreadable, {}, "no example has this name", source.path.toStdString());
     Input input(source.name().toStdString(), resource.readAll().toStdString());
     input.mayRun = true;
     return input;

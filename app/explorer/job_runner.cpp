@@ -71,7 +71,7 @@ void JobRunner::post(Mail mail)
     const std::scoped_lock lock(m_mailMutex);
     m_mail.push_back(std::move(mail));
     if (m_mail.size() == 1)
-        emit mailPosted({});
+        emit mailPosted(QPrivateSignal());
 }
 
 void JobRunner::setProgress(Generation generation, std::size_t done, std::size_t total)

@@ -8,6 +8,23 @@
 #include "core/output/report/text_report.h"
 
 namespace pga::uses {
+namespace {
+
+std::string breakdownText(const Inspection& inspection, const Diagnosis& diagnosis,
+                          const std::vector<TensorId>& tensors, bool listsAll)
+{
+    std::string text;
+    if (inspection.score.feasible()) {
+        text = diagnosisText(diagnosis) + "\n"
+            + operatorsText(inspection, listsAll ? inspection.operators.costliest.size() : listedEntries) + "\n"
+            + lanesText(inspection) + "\n" + peakText(inspection) + "\n";
+    }
+    if (!tensors.empty())
+        text += "By HBM traffic:\n" + tensorsText(inspection, listsAll ? tensors : headOf(tensors)) + "\n";
+    return text;
+}
+
+} // namespace
 
 std::optional<Report> inspectUse(Call& call, const InputSource& input, const InspectRequest& request)
 {
@@ -51,13 +68,7 @@ std::optional<Report> inspectUse(Call& call, const InputSource& input, const Ins
     };
     const auto makeText = [&] {
         std::string text = (remedies ? remediesText(*remedies, diagnosis) + "\n" : "") + runText(inspection) + "\n";
-        if (inspection.score.feasible()) {
-            text += diagnosisText(diagnosis) + "\n"
-                + operatorsText(inspection, request.listsAll ? inspection.operators.costliest.size() : listedEntries)
-                + "\n" + lanesText(inspection) + "\n" + peakText(inspection) + "\n";
-        }
-        if (!tensors.empty())
-            text += "By HBM traffic:\n" + tensorsText(inspection, request.listsAll ? tensors : headOf(tensors)) + "\n";
+        text += breakdownText(inspection, diagnosis, tensors, request.listsAll);
         if (knobs) {
             text += breakpointsText(breakpoints, knobs->level) + "\n"
                 + flagsText(compilerFlagsOf(cell->module.overview, advised));

@@ -4,6 +4,7 @@
 #include "core/base/support/units.h"
 
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <vector>
 

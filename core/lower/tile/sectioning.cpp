@@ -199,6 +199,17 @@ private:
     std::vector<Stage> m_stages;
 };
 
+/// Adds the elements that a layer reads of each buffer. A matmul keeps its operands on chip between their uses.
+void countReads(const Layer& layer, std::map<NodeId, std::int64_t>& elementsRead)
+{
+    for (const Term& term : layer.terms) {
+        if (term.users == 0 || term.kind != TermKind::Load)
+            continue;
+        const LoopSet loops = term.isOperand ? term.position.loops() : LoopSet(layer.order());
+        elementsRead[term.node] = saturatingSum(elementsRead[term.node], layer.sizes().product(loops));
+    }
+}
+
 /// The buffers from before `first` that are worth a copy to the nodes from there up to `end`.
 std::vector<NodeId> muchReadBy(NodeId first, NodeId end, const TiledPlan& tiled, const Target& target)
 {
@@ -207,15 +218,8 @@ std::vector<NodeId> muchReadBy(NodeId first, NodeId end, const TiledPlan& tiled,
     std::map<NodeId, std::int64_t> elementsRead;
     for (const NodeId id : idRange<NodeId>(first.value, end.value)) {
         for (const LayerId writer : plan.buffers[id].writers) {
-            for (const auto& [layer, tiling] : tiled.layers[writer]) {
-                for (const Term& term : layer.terms) {
-                    if (term.users == 0 || term.kind != TermKind::Load || term.node >= first)
-                        continue;
-                    // A matmul keeps its operands on chip between their uses.
-                    const LoopSet loops = term.isOperand ? term.position.loops() : LoopSet(layer.order());
-                    elementsRead[term.node] = saturatingSum(elementsRead[term.node], layer.sizes().product(loops));
-                }
-            }
+            for (const TiledLayer& part : tiled.layers[writer])
+                countReads(part.layer, elementsRead);
         }
     }
     std::vector<NodeId> nodes;
@@ -224,7 +228,7 @@ std::vector<NodeId> muchReadBy(NodeId first, NodeId end, const TiledPlan& tiled,
         const Shape& shape = plan.graph[id].shape;
         const bool couldStay = !plan.isExternal(id) && !buffer.mustBeStored() && !buffer.sharedWith.valid()
             && tiled.layouts[id].pitch != 0 && bytesOf(shape) <= target.sbufBytes * partitionCount;
-        if (couldStay && elements / manyTimes >= shape.elements())
+        if (id < first && couldStay && elements / manyTimes >= shape.elements())
             nodes.push_back(id);
     }
     return nodes;
