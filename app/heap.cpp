@@ -26,11 +26,11 @@ void keepFreedMemory()
 
 } // namespace pga
 
-// The sanitizers have an operator new of their own.
+// The sanitizers have an operator new of their own. Inlined, these would seem to GCC to mix new with free.
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 
 /// Large blocks ask for huge pages. In small ones, their page faults would take a seventh of a large sweep's time.
-void* operator new(std::size_t size)
+[[gnu::noinline]] void* operator new(std::size_t size)
 {
     constexpr std::size_t pageBytes = 4096;
     void* const block = std::malloc(size == 0 ? 1 : size);
@@ -41,12 +41,12 @@ void* operator new(std::size_t size)
     return block;
 }
 
-void operator delete(void* block) noexcept
+[[gnu::noinline]] void operator delete(void* block) noexcept
 {
     std::free(block);
 }
 
-void operator delete(void* block, std::size_t /*size*/) noexcept
+[[gnu::noinline]] void operator delete(void* block, std::size_t /*size*/) noexcept
 {
     std::free(block);
 }
