@@ -79,26 +79,34 @@ private:
         return (size * forced * forced) << (lifeBits / 2);
     }
 
-    /// Into bins by address, and then within each. Steps lie about evenly, so for hundreds of tenants this is several
-    /// times quicker than comparing them all.
+    /// By digits, which for hundreds of tenants is several times quicker than comparing. Steps lie about evenly,
+    /// so unless they are many the top digit leaves each near its place, and inserting does the rest.
     void sortSteps()
     {
-        constexpr int binBits = 8;
-        const auto shift =
-            std::max(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(m_capacity))) - binBits, 0);
-        const auto binOf = [&](const Step& step) { return static_cast<std::size_t>(step.address >> shift); };
-        std::array<std::uint32_t, 1U << binBits> places{};
-        for (const Step& step : m_steps)
-            ++places[binOf(step)];
-        std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+        constexpr unsigned digitBits = 9;
+        constexpr std::size_t digits = 1U << digitBits;
+        constexpr std::size_t many = 4096;
+        const auto bits = static_cast<unsigned>(std::bit_width(static_cast<std::uint64_t>(m_capacity)));
         m_sorted.resize(m_steps.size());
-        for (const Step& step : m_steps)
-            m_sorted[places[binOf(step)]++] = step;
-        for (std::size_t index = 0; index < m_sorted.size(); ++index) {
+        for (unsigned shift = m_steps.size() < many && bits > digitBits ? bits - digitBits : 0;
+             m_capacity >> shift != 0; shift += digitBits) {
+            const auto digitOf = [&](const Step& step) {
+                return static_cast<std::size_t>(step.address >> shift) % digits;
+            };
+            std::array<std::uint32_t, digits> places{};
+            for (const Step& step : m_steps)
+                ++places[digitOf(step)];
+            std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+            for (const Step& step : m_steps)
+                m_sorted[places[digitOf(step)]++] = step;
+            m_steps.swap(m_sorted);
+        }
+        for (std::size_t index = 1; index < m_steps.size(); ++index) {
+            const Step step = m_steps[index];
             std::size_t place = index;
-            for (; place > 0 && m_steps[place - 1].address > m_sorted[index].address; --place)
+            for (; place > 0 && m_steps[place - 1].address > step.address; --place)
                 m_steps[place] = m_steps[place - 1];
-            m_steps[place] = m_sorted[index];
+            m_steps[place] = step;
         }
     }
 
