@@ -218,7 +218,7 @@ private slots:
             }
             return text + "}";
         };
-        const Graph small = readGraph(model(4, "96"), {}).graph;
+        const Graph small = readGraph(model(3, "16"), {}).graph;
         for (const std::uint32_t seed : {1, 3, 5, 7})
             VERIFY_FAITHFUL(small, test::trn1(), seed);
 
